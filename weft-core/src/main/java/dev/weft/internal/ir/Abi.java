@@ -1,0 +1,39 @@
+package dev.weft.internal.ir;
+
+/**
+ * How a compiled kernel is called: {@code void kernel(long *arguments)}. Each thread has its own
+ * argument words. These come first, and then what the kernel captured.
+ */
+public final class Abi {
+  /** The address of a word that is not zero once the launch is stopped. */
+  public static final int STOP = 0;
+
+  /** The address of this thread's message: one more than a site's number, then its details. */
+  public static final int MESSAGE = 1;
+
+  /** The address of this thread's local arrays. */
+  public static final int SCRATCH = 2;
+
+  /** A function {@code void (long message)} that takes a report. */
+  public static final int REPORTER = 3;
+
+  public static final int RANDOM_KEY = 4;
+
+  /** The address of the traversal's entries. */
+  public static final int ENTRIES = 5;
+
+  /** This call runs the iterations numbered from {@code BEGIN} up to {@code END}. */
+  public static final int BEGIN = 6;
+
+  public static final int END = 7;
+
+  /** Where to store the reduction of this call's iterations. */
+  public static final int PARTIAL = 8;
+
+  public static final int CAPTURED = 9;
+
+  /** The most iterations in one call. */
+  public static final int MAX_ITERATIONS = 1 << 30;
+
+  private Abi() {}
+}

@@ -1,0 +1,95 @@
+package dev.weft.internal.ir;
+
+import dev.weft.internal.layout.Combiner;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Slot;
+import java.util.List;
+
+/**
+ * The operations that lowering removes. They keep what cannot be recovered from addresses.
+ *
+ * <p>The operands of a {@link CellOp} start with an index of its node, counted from zero and
+ * already checked. A packed slot is read and written as its bits.
+ */
+public sealed interface FieldOp extends Op {
+  /** Whether it changes nothing. */
+  default boolean isQuery() {
+    return this instanceof IsActive
+        || this instanceof Length
+        || this instanceof Table
+        || this instanceof LocalLoad
+        || (this instanceof Read read && !read.atomic());
+  }
+
+  /**
+   * A node in a kernel.
+   *
+   * @param site where the user's code touches it; reported if memory is exhausted there
+   */
+  record Place(TreeRef tree, NodeLayout node, int site) {
+    @Override
+    public String toString() {
+      return tree + "." + node;
+    }
+  }
+
+  /** An operation on a cell, or a list, of a node. */
+  sealed interface CellOp extends FieldOp {
+    Place place();
+
+    /** The slots that it reads or writes. */
+    default List<Slot> slots() {
+      return List.of();
+    }
+  }
+
+  /** {@code (index) -> values}; zeros if the cell is inactive. */
+  record Read(Place place, List<Slot> slots, boolean atomic) implements CellOp {}
+
+  /** {@code (index, values)}. It activates the cell, as do the next four. */
+  record Write(Place place, List<Slot> slots, boolean atomic) implements CellOp {}
+
+  /** {@code (index, values)}: atomic, but others need not see it before the launch ends. */
+  record Add(Place place, List<Slot> slots) implements CellOp {}
+
+  /** {@code (index, values) -> old values}, atomically. On packed slots, only a wrapping add. */
+  record Update(Place place, List<Slot> slots, Combiner how) implements CellOp {}
+
+  /** {@code (index, expected, value) -> whether the one slot had the expected bits}. */
+  record Swap(Place place, List<Slot> slots) implements CellOp {}
+
+  /** {@code (index)}. */
+  record Activate(Place place) implements CellOp {}
+
+  /** {@code (index)}. On a list, it ignores the last coordinate and empties the list. */
+  record Deactivate(Place place) implements CellOp {}
+
+  /** {@code (index) -> whether the cell's ancestor at this depth of the path is active}. */
+  record IsActive(Place place, int depth) implements CellOp {}
+
+  /** {@code (index) -> the new last element, or -1 if the list is full}; as for {@link Length}. */
+  record Append(Place place) implements CellOp {}
+
+  /** {@code (index) -> the length of a list}. It ignores the last coordinate. */
+  record Length(Place place) implements CellOp {}
+
+  /** {@code (index) -> the address of the hash table at this depth of the cell's path}. */
+  record Table(Place place, int depth) implements CellOp {}
+
+  /**
+   * An array that belongs to one iteration.
+   *
+   * @param offset of its first byte among the kernel's local arrays
+   */
+  record Local(int offset, Scalar scalar, int length) {}
+
+  /** {@code (checked index) -> element}. */
+  record LocalLoad(Local array) implements FieldOp {}
+
+  /** {@code (checked index, element)}. */
+  record LocalStore(Local array) implements FieldOp {}
+
+  /** {@code (f64 term)}: this iteration's part in a reduction. */
+  record Contribute(Combiner how) implements FieldOp {}
+}

@@ -1,0 +1,56 @@
+package dev.weft.internal.ir;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** An operation with its operands, its results and the regions that it runs. */
+public final class Instruction {
+  private final Op op;
+  final List<Value> operands;
+  final List<Value> results = new ArrayList<>(1);
+  private final List<Region> regions;
+  Region region;
+
+  Instruction(Op op, List<Value> operands, List<Region> regions, Region region) {
+    this.op = op;
+    this.operands = operands;
+    this.regions = regions;
+    this.region = region;
+  }
+
+  Value addResult(Type type) {
+    Value result = Value.result(type, this);
+    results.add(result);
+    return result;
+  }
+
+  public Op op() {
+    return op;
+  }
+
+  public List<Value> operands() {
+    return operands;
+  }
+
+  public Value operand(int position) {
+    return operands.get(position);
+  }
+
+  public List<Value> results() {
+    return results;
+  }
+
+  /** The only result. */
+  public Value result() {
+    return results.getFirst();
+  }
+
+  public List<Region> regions() {
+    return regions;
+  }
+
+  /** The only region, or the first of a branch. */
+  public Region body() {
+    return regions.getFirst();
+  }
+}

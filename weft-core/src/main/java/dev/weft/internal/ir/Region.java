@@ -1,0 +1,57 @@
+package dev.weft.internal.ir;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Instructions that run in order, between parameters and yielded values. */
+public final class Region {
+  final List<Value> parameters = new ArrayList<>();
+  final List<Instruction> instructions = new ArrayList<>();
+  final List<Value> yields = new ArrayList<>();
+
+  /** While a builder is inside this region, its nesting depth; otherwise -1. */
+  int depth = -1;
+
+  /** Whether the builder moves invariant arithmetic out of it. */
+  boolean repeats;
+
+  Value addParameter(Type type) {
+    Value parameter = Value.parameter(type, this);
+    parameters.add(parameter);
+    return parameter;
+  }
+
+  public List<Value> parameters() {
+    return parameters;
+  }
+
+  public List<Instruction> instructions() {
+    return instructions;
+  }
+
+  public List<Value> yields() {
+    return yields;
+  }
+
+  /** Visits every instruction in and below this region, each before those nested in it. */
+  public void forEachNested(Consumer<Instruction> action) {
+    for (Instruction instruction : instructions) {
+      action.accept(instruction);
+      for (Region nested : instruction.regions()) {
+        nested.forEachNested(action);
+      }
+    }
+  }
+
+  /** How many instructions are in and below this region. */
+  public int size() {
+    int size = instructions.size();
+    for (Instruction instruction : instructions) {
+      for (Region nested : instruction.regions()) {
+        size += nested.size();
+      }
+    }
+    return size;
+  }
+}

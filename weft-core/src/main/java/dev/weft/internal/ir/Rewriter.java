@@ -1,0 +1,115 @@
+package dev.weft.internal.ir;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Copies code through a builder. A pass overrides {@link #rewrite} for what it changes. */
+public class Rewriter {
+  protected final Builder b;
+  private final Map<Value, Value> copies = new HashMap<>();
+
+  public Rewriter(Builder builder) {
+    this.b = builder;
+  }
+
+  /** Copies a whole function, and finishes the builder. */
+  public final Function copy(Function function) {
+    for (Value parameter : function.body().parameters()) {
+      bind(parameter, b.parameter(parameter.type()));
+    }
+    return b.finish(function.name(), inline(function.body()));
+  }
+
+  /** Copies a region whose parameters are bound, and returns what it yields. */
+  public List<Value> inline(Region region) {
+    for (Instruction instruction : region.instructions()) {
+      bind(instruction.results(), rewrite(instruction));
+    }
+    return get(region.yields());
+  }
+
+  /** Builds what replaces an instruction, and returns what replaces its results. */
+  protected List<Value> rewrite(Instruction instruction) {
+    if (!(instruction.op() instanceof Op.Control control)) {
+      return b.emit(instruction.op(), get(instruction.operands()));
+    }
+    Region body = instruction.body();
+    switch (control) {
+      case IF -> {
+        return b.choose(
+            get(instruction.operand(0)),
+            () -> inline(body),
+            () -> inline(instruction.regions().get(1)));
+      }
+      case LOOP -> {
+        return loop(instruction);
+      }
+      case SPREAD ->
+          b.spread(
+              get(instruction.operand(0)),
+              get(instruction.operand(1)),
+              (number, lane) -> {
+                bind(body.parameters(), List.of(number, lane));
+                var _ = inline(body);
+              });
+      case ATTEMPT -> b.attempt(() -> inline(body));
+    }
+    return List.of();
+  }
+
+  private List<Value> loop(Instruction old) {
+    List<Value> parameters = old.body().parameters();
+    List<Value> next = Loop.nextValues(old);
+    Loop loop = b.loop();
+    for (int p = 0; p < parameters.size(); p++) {
+      Value initial = get(old.operand(p));
+      boolean invariant = next.get(p) == parameters.get(p) || next.get(p).equals(old.operand(p));
+      bind(parameters.get(p), invariant ? initial : loop.carry(initial));
+    }
+    enteredLoop(old);
+    var _ = inline(old.body());
+    for (int p = 0; p < parameters.size(); p++) {
+      if (loop.carries(get(parameters.get(p)))) {
+        loop.next(get(parameters.get(p)), get(next.get(p)));
+      }
+    }
+    loop.end(get(Loop.condition(old)));
+    List<Value> results = new ArrayList<>();
+    for (Value exit : Loop.exitValues(old)) {
+      results.add(loop.export(get(exit)));
+    }
+    return results;
+  }
+
+  /** Called at the top of the copy of a loop's body. */
+  protected void enteredLoop(Instruction loop) {}
+
+  public final void bind(Value old, Value copy) {
+    copies.put(old, copy);
+  }
+
+  public final void bind(List<Value> old, List<Value> copy) {
+    for (int v = 0; v < old.size(); v++) {
+      copies.put(old.get(v), copy.get(v));
+    }
+  }
+
+  /** The copy of a value. */
+  public final Value get(Value old) {
+    Value copy = old.region() == null ? old : copies.get(old);
+    if (copy == null) {
+      throw new IllegalStateException("A value is used before it is defined: " + old.op());
+    }
+    return copy;
+  }
+
+  public final List<Value> get(List<Value> old) {
+    List<Value> copy = new ArrayList<>(old.size());
+    for (Value value : old) {
+      copy.add(get(value));
+    }
+    return copy;
+  }
+}
