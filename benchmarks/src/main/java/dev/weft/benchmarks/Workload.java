@@ -1,0 +1,43 @@
+package dev.weft.benchmarks;
+
+import dev.weft.Device;
+import java.util.Locale;
+
+/** The workloads. Each has a twin of the same name in {@code taichi_workloads.py}. */
+public enum Workload {
+  SAXPY,
+  DOT,
+  JACOBI,
+  JULIA,
+  NBODY,
+  RAYMARCH,
+  MPM2D,
+  MPM3D,
+  SHELL,
+  SPLAT,
+  BINS,
+  LAUNCH;
+
+  /** Returns the name used on the command line and in results. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Makes and fills the workload's fields, which last until the device is closed. */
+  public Run prepare(Device device, Size size) {
+    return switch (this) {
+      case SAXPY -> Streaming.saxpy(device, size);
+      case DOT -> Streaming.dot(device, size);
+      case JACOBI -> Streaming.jacobi(device, size);
+      case JULIA -> Arithmetic.julia(device, size);
+      case NBODY -> Arithmetic.nbody(device, size);
+      case RAYMARCH -> Arithmetic.raymarch(device, size);
+      case MPM2D -> Mpm.mpm2d(device, size);
+      case MPM3D -> Mpm.mpm3d(device, size);
+      case SHELL -> Sparse.shell(device, size);
+      case SPLAT -> Sparse.splat(device, size);
+      case BINS -> Sparse.bins(device, size);
+      case LAUNCH -> Streaming.launch(device, size);
+    };
+  }
+}

@@ -1,0 +1,87 @@
+package dev.weft;
+
+import dev.weft.math.Index;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Where fields live and kernels run. Several devices may be open at once, each is safe to use from
+ * any thread, and its launches run in order.
+ */
+public interface Device extends AutoCloseable {
+  /**
+   * Opens the device named by the environment variable {@code WEFT_DEVICE}, or else {@code cpu}.
+   */
+  static Device open() {
+    String name = System.getenv("WEFT_DEVICE");
+    return open(name == null || name.isBlank() ? "cpu" : name.strip());
+  }
+
+  /**
+   * Opens {@code jvm}, which runs lambdas as they are, or {@code cpu}, which compiles them. Options
+   * follow a colon, as in {@code cpu:threads=4,lanes=1}.
+   *
+   * @throws IllegalArgumentException if there is no such device here
+   */
+  static Device open(String name) {
+    return DeviceProvider.find(name);
+  }
+
+  /** The name of this kind of device, without options. */
+  String name();
+
+  /** A zeroed dense field, whose layout Weft picks. With no shape it holds one value. */
+  <T> Field<T> field(Class<T> type, int... shape);
+
+  /** A field over the caller's native memory, row-major, with records laid out as C structs. */
+  <T> Field<T> wrap(MemorySegment memory, Class<T> type, int... shape);
+
+  /** The node that every tree hangs from. */
+  Node root();
+
+  /** The indices from zero up to {@code shape}, without storage. */
+  Domain range(int... shape);
+
+  /** The indices from {@code from} up to but excluding {@code to}, without storage. */
+  Domain range(Index from, Index to);
+
+  default void forEach(int n, Kernel.Body1 body) {
+    range(n).forEach(body);
+  }
+
+  default void forEach(int n, int m, Kernel.Body2 body) {
+    range(n, m).forEach(body);
+  }
+
+  default void forEach(int n, int m, int l, Kernel.Body3 body) {
+    range(n, m, l).forEach(body);
+  }
+
+  /** Runs a kernel on one thread. */
+  void serial(Kernel.Action action);
+
+  /** Runs a kernel on one thread and returns its result. */
+  <T> T serial(Kernel.Query<T> query);
+
+  /**
+   * Returns {@code value}. In a kernel, it also has the kernel compiled for this captured value, so
+   * that it can size an array or unroll a loop.
+   */
+  default int constant(int value) {
+    return value;
+  }
+
+  /** Waits for earlier launches. */
+  void sync();
+
+  /** Restarts the random numbers that kernels draw. */
+  void seed(long seed);
+
+  Stats stats();
+
+  /** The tree at and below a node, a line for each node, with its sizes, active cells and bytes. */
+  String describe(Node node);
+
+  /** Frees everything that this device holds. Idempotent. */
+  @Override
+  void close();
+}

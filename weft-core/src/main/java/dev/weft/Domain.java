@@ -1,0 +1,111 @@
+package dev.weft;
+
+import dev.weft.math.Index;
+import java.util.List;
+
+/**
+ * A box of indices, some or all of them active: what ranges, nodes and fields share.
+ *
+ * <p>On the host, a loop method launches its lambda as a parallel kernel over the cells that are
+ * active at that moment, once each, in no promised order. Inside a kernel it runs serially.
+ * Reductions give the same bits for any number of threads; over no cells, {@code sum} is zero,
+ * {@code min} is positive infinity and {@code max} is negative infinity.
+ */
+public interface Domain {
+  /** The number of axes. */
+  int rank();
+
+  int size(int axis);
+
+  /** The first valid index on an axis; the last is {@code origin + size - 1}. */
+  int origin(int axis);
+
+  int[] shape();
+
+  /** Whether the index lies in the box, active or not. */
+  boolean contains(Index index);
+
+  default boolean contains(int i) {
+    return contains(Index.of(i));
+  }
+
+  default boolean contains(int i, int j) {
+    return contains(Index.of(i, j));
+  }
+
+  default boolean contains(int i, int j, int k) {
+    return contains(Index.of(i, j, k));
+  }
+
+  default boolean contains(int i, int j, int k, int l) {
+    return contains(Index.of(i, j, k, l));
+  }
+
+  /**
+   * Whether a cell is active.
+   *
+   * @throws IndexOutOfBoundsException if the index lies outside the box
+   */
+  boolean isActive(Index index);
+
+  default boolean isActive(int i) {
+    return isActive(Index.of(i));
+  }
+
+  default boolean isActive(int i, int j) {
+    return isActive(Index.of(i, j));
+  }
+
+  default boolean isActive(int i, int j, int k) {
+    return isActive(Index.of(i, j, k));
+  }
+
+  default boolean isActive(int i, int j, int k, int l) {
+    return isActive(Index.of(i, j, k, l));
+  }
+
+  long activeCount();
+
+  /** The active cells in row-major order. Host only. */
+  List<Index> activeIndices();
+
+  /**
+   * The index in {@code other} of the same place: {@code (i - origin) * other.size / size +
+   * other.origin} on each axis that both use. The result has only those axes.
+   *
+   * @throws IllegalArgumentException unless, on each shared axis, one size divides the other
+   */
+  Index rescale(Index index, Domain other);
+
+  void forEach(Kernel.Body1 body);
+
+  void forEach(Kernel.Body2 body);
+
+  void forEach(Kernel.Body3 body);
+
+  void forEachIndex(Kernel.BodyN body);
+
+  double sum(Kernel.Term1 term);
+
+  double sum(Kernel.Term2 term);
+
+  double sum(Kernel.Term3 term);
+
+  double sumByIndex(Kernel.TermN term);
+
+  double min(Kernel.Term1 term);
+
+  double min(Kernel.Term2 term);
+
+  double min(Kernel.Term3 term);
+
+  double minByIndex(Kernel.TermN term);
+
+  double max(Kernel.Term1 term);
+
+  double max(Kernel.Term2 term);
+
+  double max(Kernel.Term3 term);
+
+  double maxByIndex(Kernel.TermN term);
+}

@@ -1,0 +1,302 @@
+package dev.weft;
+
+import dev.weft.math.Index;
+import java.io.Serializable;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * A value in each cell of a node.
+ *
+ * <p>{@code T} is {@code Boolean}, {@code Byte}, {@code Short}, {@code Integer}, {@code Long},
+ * {@code Float}, {@code Double}, an enum, or a record of primitives, enums and such records. Boxing
+ * and records cost nothing in a kernel.
+ *
+ * <p>An inactive cell reads zero, and any write activates it. An index outside the shape throws
+ * {@link IndexOutOfBoundsException}; one of the wrong rank throws {@link IllegalArgumentException}.
+ *
+ * <p>Bulk transfers, which are for the host only, cover the whole shape in row-major order, with a
+ * record's components in declaration order. One whose type could lose bits throws {@link
+ * IllegalArgumentException}, as does one of the wrong length. Zeros copied in activate nothing.
+ */
+public interface Field<T> extends Domain, AutoCloseable {
+  /** Names a component of a record, as {@code Sphere::radius} does. */
+  @FunctionalInterface
+  interface Member<R, C> extends Function<R, C>, Serializable {}
+
+  T get(Index index);
+
+  default T get() {
+    return get(Index.of());
+  }
+
+  default T get(int i) {
+    return get(Index.of(i));
+  }
+
+  default T get(int i, int j) {
+    return get(Index.of(i, j));
+  }
+
+  default T get(int i, int j, int k) {
+    return get(Index.of(i, j, k));
+  }
+
+  default T get(int i, int j, int k, int l) {
+    return get(Index.of(i, j, k, l));
+  }
+
+  void set(Index index, T value);
+
+  default void set(T value) {
+    set(Index.of(), value);
+  }
+
+  default void set(int i, T value) {
+    set(Index.of(i), value);
+  }
+
+  default void set(int i, int j, T value) {
+    set(Index.of(i, j), value);
+  }
+
+  default void set(int i, int j, int k, T value) {
+    set(Index.of(i, j, k), value);
+  }
+
+  default void set(int i, int j, int k, int l, T value) {
+    set(Index.of(i, j, k, l), value);
+  }
+
+  /** The value at an index, or {@code fallback} if the index is outside the shape. */
+  T getOr(Index index, T fallback);
+
+  default T getOr(int i, T fallback) {
+    return getOr(Index.of(i), fallback);
+  }
+
+  default T getOr(int i, int j, T fallback) {
+    return getOr(Index.of(i, j), fallback);
+  }
+
+  default T getOr(int i, int j, int k, T fallback) {
+    return getOr(Index.of(i, j, k), fallback);
+  }
+
+  default T getOr(int i, int j, int k, int l, T fallback) {
+    return getOr(Index.of(i, j, k, l), fallback);
+  }
+
+  /** The value at the nearest index inside the shape. */
+  T getClamped(Index index);
+
+  default T getClamped(int i) {
+    return getClamped(Index.of(i));
+  }
+
+  default T getClamped(int i, int j) {
+    return getClamped(Index.of(i, j));
+  }
+
+  default T getClamped(int i, int j, int k) {
+    return getClamped(Index.of(i, j, k));
+  }
+
+  default T getClamped(int i, int j, int k, int l) {
+    return getClamped(Index.of(i, j, k, l));
+  }
+
+  /** Adds to a cell, atomically for each scalar of {@code T}. */
+  void add(Index index, T value);
+
+  default void add(T value) {
+    add(Index.of(), value);
+  }
+
+  default void add(int i, T value) {
+    add(Index.of(i), value);
+  }
+
+  default void add(int i, int j, T value) {
+    add(Index.of(i, j), value);
+  }
+
+  default void add(int i, int j, int k, T value) {
+    add(Index.of(i, j, k), value);
+  }
+
+  default void add(int i, int j, int k, int l, T value) {
+    add(Index.of(i, j, k, l), value);
+  }
+
+  /** A cell, for atomic operations. */
+  Cell<T> at(Index index);
+
+  default Cell<T> at() {
+    return at(Index.of());
+  }
+
+  default Cell<T> at(int i) {
+    return at(Index.of(i));
+  }
+
+  default Cell<T> at(int i, int j) {
+    return at(Index.of(i, j));
+  }
+
+  default Cell<T> at(int i, int j, int k) {
+    return at(Index.of(i, j, k));
+  }
+
+  default Cell<T> at(int i, int j, int k, int l) {
+    return at(Index.of(i, j, k, l));
+  }
+
+  /**
+   * Adds a value to the end of a list and returns its index there. The index leaves out the last
+   * axis.
+   *
+   * @throws IllegalStateException if the list is full
+   */
+  int append(Index index, T value);
+
+  default int append(T value) {
+    return append(Index.of(), value);
+  }
+
+  default int append(int i, T value) {
+    return append(Index.of(i), value);
+  }
+
+  default int append(int i, int j, T value) {
+    return append(Index.of(i, j), value);
+  }
+
+  default int append(int i, int j, int k, T value) {
+    return append(Index.of(i, j, k), value);
+  }
+
+  default int append(int i, int j, int k, int l, T value) {
+    return append(Index.of(i, j, k, l), value);
+  }
+
+  /** The length of a list. The index leaves out the last axis. */
+  int length(Index index);
+
+  default int length() {
+    return length(Index.of());
+  }
+
+  default int length(int i) {
+    return length(Index.of(i));
+  }
+
+  default int length(int i, int j) {
+    return length(Index.of(i, j));
+  }
+
+  default int length(int i, int j, int k) {
+    return length(Index.of(i, j, k));
+  }
+
+  default int length(int i, int j, int k, int l) {
+    return length(Index.of(i, j, k, l));
+  }
+
+  /** Empties a list, for every field placed in it. The index leaves out the last axis. */
+  void clearList(Index index);
+
+  default void clearList() {
+    clearList(Index.of());
+  }
+
+  default void clearList(int i) {
+    clearList(Index.of(i));
+  }
+
+  default void clearList(int i, int j) {
+    clearList(Index.of(i, j));
+  }
+
+  default void clearList(int i, int j, int k) {
+    clearList(Index.of(i, j, k));
+  }
+
+  default void clearList(int i, int j, int k, int l) {
+    clearList(Index.of(i, j, k, l));
+  }
+
+  /** A view of one component of this field's records. */
+  <C> Field<C> member(Member<T, C> component);
+
+  /** A view whose indices start at {@code origin}. */
+  Field<T> withOrigin(int... origin);
+
+  /** The node that this field is placed in, with this field's origin. */
+  Node parent();
+
+  /** Gives this field a name for messages, and returns it. */
+  Field<T> named(String name);
+
+  /** Sets every active cell. */
+  void fill(T value);
+
+  /**
+   * Copies a field of the same shape, from any device, over the cells that are active in either.
+   * Cells correspond by their distance from each field's origin.
+   */
+  void copyFrom(Field<T> source);
+
+  void copyFrom(float[] source);
+
+  void copyFrom(int[] source);
+
+  void copyFrom(double[] source);
+
+  void copyFrom(long[] source);
+
+  void copyFrom(short[] source);
+
+  void copyFrom(byte[] source);
+
+  void copyFrom(List<? extends T> source);
+
+  /** Copies from memory in which records are laid out as C structs. */
+  void copyFrom(MemorySegment source);
+
+  void copyTo(float[] target);
+
+  void copyTo(int[] target);
+
+  void copyTo(double[] target);
+
+  void copyTo(long[] target);
+
+  void copyTo(short[] target);
+
+  void copyTo(byte[] target);
+
+  /** Replaces the elements of a list that has one for each cell. */
+  void copyTo(List<? super T> target);
+
+  /** Copies to memory in which records are laid out as C structs. */
+  void copyTo(MemorySegment target);
+
+  float[] toFloats();
+
+  int[] toInts();
+
+  long[] toLongs();
+
+  double[] toDoubles();
+
+  List<T> toList();
+
+  /** The values of the active cells, in the order of {@link #activeIndices()}. */
+  List<T> activeValues();
+
+  /** Closes this field; on a view, only the view. Idempotent. */
+  @Override
+  void close();
+}

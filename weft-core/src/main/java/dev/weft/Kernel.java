@@ -1,0 +1,70 @@
+package dev.weft;
+
+import dev.weft.math.Index;
+import java.io.Serializable;
+
+/**
+ * The shapes of lambda that Weft compiles. They are {@link Serializable} only because that is how a
+ * lambda tells which method it runs; nothing is ever serialised.
+ */
+public interface Kernel extends Serializable {
+  /** The body of a loop over one axis. */
+  @FunctionalInterface
+  interface Body1 extends Kernel {
+    void run(int i);
+  }
+
+  /** The body of a loop over two axes. */
+  @FunctionalInterface
+  interface Body2 extends Kernel {
+    void run(int i, int j);
+  }
+
+  /** The body of a loop over three axes. */
+  @FunctionalInterface
+  interface Body3 extends Kernel {
+    void run(int i, int j, int k);
+  }
+
+  /** The body of a loop over any number of axes. */
+  @FunctionalInterface
+  interface BodyN extends Kernel {
+    void run(Index index);
+  }
+
+  /** One term of a reduction over one axis. */
+  @FunctionalInterface
+  interface Term1 extends Kernel {
+    double at(int i);
+  }
+
+  /** One term of a reduction over two axes. */
+  @FunctionalInterface
+  interface Term2 extends Kernel {
+    double at(int i, int j);
+  }
+
+  /** One term of a reduction over three axes. */
+  @FunctionalInterface
+  interface Term3 extends Kernel {
+    double at(int i, int j, int k);
+  }
+
+  /** One term of a reduction over any number of axes. */
+  @FunctionalInterface
+  interface TermN extends Kernel {
+    double at(Index index);
+  }
+
+  /** A one-thread kernel. */
+  @FunctionalInterface
+  interface Action extends Kernel {
+    void run();
+  }
+
+  /** A one-thread kernel with a result. */
+  @FunctionalInterface
+  interface Query<T> extends Kernel {
+    T get();
+  }
+}

@@ -1,0 +1,144 @@
+package dev.weft.internal.bytecode;
+
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.instruction.BranchInstruction;
+import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.LabelTarget;
+import java.lang.classfile.instruction.LineNumber;
+import java.lang.classfile.instruction.LookupSwitchInstruction;
+import java.lang.classfile.instruction.NewObjectInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.classfile.instruction.SwitchCase;
+import java.lang.classfile.instruction.TableSwitchInstruction;
+import java.lang.classfile.instruction.ThrowInstruction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** A method's basic blocks. Exception handlers are left out, since a fault ends an iteration. */
+public final class FlowGraph {
+  private final Map<Label, Block> targets = new HashMap<>();
+  private final List<Block> blocks = new ArrayList<>();
+  private final int locals;
+
+  FlowGraph(CodeModel code) {
+    locals = ((CodeAttribute) code).maxLocals();
+    split(code);
+    for (int b = 0; b < blocks.size(); b++) {
+      link(blocks.get(b), b + 1 < blocks.size() ? blocks.get(b + 1) : blocks.get(b));
+    }
+    code.exceptionHandlers().forEach(this::markCatch);
+    Structure.analyse(entry());
+  }
+
+  public Block entry() {
+    return blocks.getFirst();
+  }
+
+  public Block target(Label label) {
+    return Objects.requireNonNull(targets.get(label));
+  }
+
+  /** The slots that local variables take. */
+  public int locals() {
+    return locals;
+  }
+
+  private void split(CodeModel code) {
+    List<CodeElement> elements = code.elementList();
+    Set<Label> leaders = new HashSet<>();
+    for (CodeElement element : elements) {
+      if (element instanceof Instruction instruction) {
+        leaders.addAll(jumps(instruction));
+      } else if (element instanceof ExceptionCatch handler) {
+        leaders.addAll(List.of(handler.tryStart(), handler.tryEnd(), handler.handler()));
+      }
+    }
+    Block block = new Block();
+    int line = -1;
+    for (CodeElement element : elements) {
+      boolean ends = false;
+      if (element instanceof LineNumber number) {
+        line = number.line();
+      } else if (element instanceof LabelTarget target && leaders.contains(target.label())) {
+        if (!block.steps.isEmpty()) {
+          blocks.add(block);
+          block = new Block();
+        }
+        targets.put(target.label(), block);
+      } else if (element instanceof Instruction instruction) {
+        block.steps.add(new Block.Step(instruction, line));
+        ends = !jumps(instruction).isEmpty() || !fallsThrough(instruction);
+      }
+      if (ends) {
+        blocks.add(block);
+        block = new Block();
+      }
+    }
+  }
+
+  private void link(Block block, Block following) {
+    Instruction last = block.steps.getLast().instruction();
+    for (Label label : jumps(last)) {
+      if (!block.successors.contains(target(label))) {
+        block.successors.add(target(label));
+      }
+    }
+    if (fallsThrough(last)) {
+      block.next = following;
+      if (!block.successors.contains(following)) {
+        block.successors.add(following);
+      }
+    }
+  }
+
+  private void markCatch(ExceptionCatch handler) {
+    // javac wraps the accessors of a record pattern in a handler that throws MatchException.
+    boolean generated =
+        target(handler.handler()).steps.stream()
+            .anyMatch(
+                step ->
+                    step.instruction() instanceof NewObjectInstruction made
+                        && made.className().asInternalName().equals("java/lang/MatchException"));
+    if (handler.catchType().isPresent() && !generated) {
+      Block end = target(handler.tryEnd());
+      int b = blocks.indexOf(target(handler.tryStart()));
+      for (; b < blocks.size() && blocks.get(b) != end; b++) {
+        blocks.get(b).catches = true;
+      }
+    }
+  }
+
+  private static List<Label> jumps(Instruction instruction) {
+    return switch (instruction) {
+      case BranchInstruction branch -> List.of(branch.target());
+      case TableSwitchInstruction table -> cases(table.cases(), table.defaultTarget());
+      case LookupSwitchInstruction lookup -> cases(lookup.cases(), lookup.defaultTarget());
+      default -> List.of();
+    };
+  }
+
+  private static List<Label> cases(List<SwitchCase> cases, Label otherwise) {
+    List<Label> labels = new ArrayList<>(List.of(otherwise));
+    cases.forEach(one -> labels.add(one.target()));
+    return labels;
+  }
+
+  private static boolean fallsThrough(Instruction instruction) {
+    return !(instruction instanceof ReturnInstruction
+        || instruction instanceof ThrowInstruction
+        || instruction instanceof TableSwitchInstruction
+        || instruction instanceof LookupSwitchInstruction
+        || instruction.opcode() == Opcode.GOTO
+        || instruction.opcode() == Opcode.GOTO_W);
+  }
+}

@@ -1,0 +1,18 @@
+package dev.weft.internal.layout;
+
+import java.util.List;
+
+/**
+ * How one node on a path picks its cell from an index of the path's last node.
+ *
+ * @param digits one for each of the node's axes, outermost first
+ */
+public record Level(NodeLayout node, List<Digit> digits) {
+  /**
+   * A node's coordinate on one axis: {@code index[position] / below % size}.
+   *
+   * @param size zero for the top node, whose sizes are not part of the layout
+   * @param first whether no node above uses the axis, so that the remainder changes nothing
+   */
+  public record Digit(int position, int below, int size, boolean first) {}
+}

@@ -1,0 +1,62 @@
+package dev.weft.internal.layout;
+
+import java.util.List;
+
+/** The layout of a whole tree, apart from its top node's sizes. */
+public final class TreeLayout {
+  private final List<NodeLayout> nodes;
+  private final int pools;
+  private final long zeroBytes;
+  private final String signature;
+
+  /**
+   * Lays out a tree.
+   *
+   * @param planar whether the top node, dense and childless, gives each scalar a plane of its own
+   * @throws ArithmeticException if a size overflows
+   */
+  public TreeLayout(NodeSpec top, boolean planar) {
+    var numbering = new NodeLayout.Numbering();
+    var text = new StringBuilder();
+    new NodeLayout(top, null, planar, numbering).sign(text);
+    signature = text.toString();
+    nodes = List.copyOf(numbering.nodes);
+    pools = numbering.pools;
+    long zeros = pools == 0 ? 0 : 64;
+    for (NodeLayout node : nodes) {
+      zeros = Math.max(zeros, node.kind().isLinked() ? node.cellBytes() + 8 : 0);
+    }
+    zeroBytes = Struct.align(zeros, 64);
+  }
+
+  public NodeLayout top() {
+    return nodes.getFirst();
+  }
+
+  /** Every node, each before its children, and siblings in the order of their declaration. */
+  public List<NodeLayout> nodes() {
+    return nodes;
+  }
+
+  public int pools() {
+    return pools;
+  }
+
+  public NodeLayout ownerOfPool(int pool) {
+    int id = 0;
+    while (pool >= nodes.get(id).firstPool() + nodes.get(id).poolCount()) {
+      id++;
+    }
+    return nodes.get(id);
+  }
+
+  /** The offset of the top container, which follows the block of zeros. */
+  public long topOffset() {
+    return zeroBytes;
+  }
+
+  /** Text that is equal for two trees exactly when one kernel can address both. */
+  public String signature() {
+    return signature;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.weft.internal.memory;
+
+import dev.weft.internal.layout.Level;
+import dev.weft.internal.layout.NodeKind;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Traversal;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The entries of a {@link Traversal}: a snapshot of which cells of a node are active. */
+public final class ActiveCells {
+  private final Storage storage;
+  private final Traversal traversal;
+  private final int stride;
+  private long[] words = new long[64];
+  private int length;
+  private long count;
+
+  private ActiveCells(Storage storage, Traversal traversal) {
+    this.storage = storage;
+    this.traversal = traversal;
+    this.stride = traversal.entryWords();
+  }
+
+  static ActiveCells list(Storage storage, Traversal traversal) {
+    var cells = new ActiveCells(storage, traversal);
+    if (traversal.mode() == Traversal.Mode.MASKED) {
+      Containers.of(storage, traversal.node(), cells::addMasks);
+    } else {
+      Containers.cells(
+          storage, traversal.node(), traversal.anchor(), (at, index) -> cells.add(at, 0, 0, index));
+    }
+    return cells;
+  }
+
+  private void addMasks(long container, int[] index) {
+    NodeLayout node = traversal.node();
+    long start = storage.base() + container;
+    boolean list = node.kind() == NodeKind.DYNAMIC;
+    long cells = list ? Raw.acquireInt(start) : storage.cells(node);
+    long masks = start + node.maskOffset(cells);
+    for (long first = 0; first < cells; first += 64) {
+      long mask = list ? -1L >>> Math.max(first + 64 - cells, 0) : Raw.get(masks + first / 8);
+      if (mask != 0) {
+        add(container, mask, first, index);
+      }
+    }
+  }
+
+  private void add(long position, long mask, long first, int[] index) {
+    if (length > words.length - stride) {
+      if (length > Integer.MAX_VALUE / 2) {
+        throw new IllegalStateException(
+            "A loop cannot list more than %,d blocks: make blocks larger".formatted(entries()));
+      }
+      words = Arrays.copyOf(words, (int) Math.min(2L * words.length, Integer.MAX_VALUE - 8));
+    }
+    words[length + Traversal.POSITION] = position;
+    words[length + Traversal.MASK] = mask;
+    words[length + Traversal.FIRST] = first;
+    for (int axis = 0; axis < index.length; axis++) {
+      words[length + Traversal.INDEX + axis / 2] |= (long) index[axis] << (axis % 2 * 32);
+    }
+    length += stride;
+    count += mask == 0 ? traversal.boxCells() : Long.bitCount(mask);
+  }
+
+  public int entries() {
+    return length / stride;
+  }
+
+  /** How many cells are active. */
+  public long count() {
+    return count;
+  }
+
+  /** The entries, on the Java heap. */
+  public MemorySegment contents() {
+    return MemorySegment.ofArray(words).asSlice(0, 8L * length);
+  }
+
+  /** Gives each active cell's index, counted from zero, in one array that is reused. */
+  public void forEach(Consumer<int[]> action) {
+    List<Level> levels = traversal.boxLevels();
+    int[] index = new int[traversal.node().rank()];
+    for (int entry = 0; entry < length; entry += stride) {
+      long mask = words[entry + Traversal.MASK];
+      for (int cell = 0; cell < traversal.boxCells(); cell++) {
+        if (mask != 0 && (mask >>> cell & 1) == 0) {
+          continue;
+        }
+        for (int axis = 0; axis < index.length; axis++) {
+          index[axis] = (int) (words[entry + Traversal.INDEX + axis / 2] >>> (axis % 2 * 32));
+        }
+        long number = words[entry + Traversal.FIRST] + cell;
+        for (int level = levels.size() - 1; level >= 0; level--) {
+          number = Containers.move(storage, levels.get(level), number, index, 1);
+        }
+        action.accept(index);
+      }
+    }
+  }
+}

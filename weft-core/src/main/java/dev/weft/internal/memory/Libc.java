@@ -1,0 +1,52 @@
+package dev.weft.internal.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.weft.internal.layout.Handles;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** The C library. The compiler turns these calls into calls of the C functions of the same name. */
+public final class Libc {
+  /** Whether {@link #madvise} exists and knows {@link #HUGE_PAGES}. */
+  public static final boolean LINUX = System.getProperty("os.name", "").equals("Linux");
+
+  public static final long HUGE_PAGES = 14;
+
+  private static final Linker LINKER = Linker.nativeLinker();
+
+  // Every supported ABI passes these in registers, so one handle, slow to make, serves them all.
+  private static final MethodHandle CALL =
+      LINKER.downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+  private static final MemorySegment CALLOC = find("calloc");
+  private static final MemorySegment FREE = find("free");
+
+  private Libc() {}
+
+  public static long calloc(long count, long size) {
+    return call(CALLOC, count, size, 0);
+  }
+
+  public static void free(long address) {
+    call(FREE, address, 0, 0);
+  }
+
+  public static void madvise(long address, long bytes, long advice) {
+    call(find("madvise"), address, bytes, advice);
+  }
+
+  private static MemorySegment find(String name) {
+    return LINKER.defaultLookup().findOrThrow(name);
+  }
+
+  /** Calls any C function of at most three integer or pointer arguments. Host only. */
+  public static long call(MemorySegment function, long a, long b, long c) {
+    try {
+      return (long) CALL.invokeExact(function, a, b, c);
+    } catch (Throwable e) {
+      throw Handles.unchecked(e);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.weft.internal.model;
+
+import dev.weft.Cell;
+import dev.weft.internal.layout.Combiner;
+import dev.weft.math.Index;
+
+/** A cell on the host, where the device's lock makes each operation atomic. */
+public record HostCell<T>(HostField<T> field, Index index) implements Cell<T> {
+  @Override
+  public T get() {
+    return field.get(index);
+  }
+
+  @Override
+  public void set(T value) {
+    field.set(index, value);
+  }
+
+  @Override
+  public void add(T value) {
+    field.add(index, value);
+  }
+
+  @Override
+  public void min(T value) {
+    var _ = field.combine(index, value, Combiner.MIN);
+  }
+
+  @Override
+  public void max(T value) {
+    var _ = field.combine(index, value, Combiner.MAX);
+  }
+
+  @Override
+  public T getAndAdd(T value) {
+    long[] old = field.combine(index, value, Combiner.ADD);
+    return field.cast(field.values().build(old));
+  }
+
+  @Override
+  public boolean compareAndSet(T expected, T value) {
+    return field.compareAndSet(index, expected, value);
+  }
+}

@@ -1,0 +1,227 @@
+package dev.weft.internal.model;
+
+import dev.weft.Axes;
+import dev.weft.Device;
+import dev.weft.Domain;
+import dev.weft.Field;
+import dev.weft.Kernel;
+import dev.weft.Node;
+import dev.weft.Stats;
+import dev.weft.internal.intrinsic.RandomStream;
+import dev.weft.internal.layout.ElementType;
+import dev.weft.internal.layout.NodeKind;
+import dev.weft.internal.layout.NodeSpec;
+import dev.weft.internal.layout.Struct;
+import dev.weft.internal.memory.Ledger;
+import dev.weft.math.Index;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** A device whose trees lie in host memory and whose launches finish before they return. */
+public abstract class HostDevice implements Device {
+  /** The device whose kernel this thread is interpreting, if any. */
+  protected static final ScopedValue<HostDevice> INTERPRETING = ScopedValue.newInstance();
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Lifetime lifetime = new Lifetime(null);
+  private final Trees trees;
+  private final Root root = new Root(this);
+  private long seed;
+  private long launchesSinceSeed;
+  private long launches;
+
+  protected HostDevice(Options options) {
+    trees = new Trees(new Ledger(options.bytes("memory", 0)), lock, lifetime);
+  }
+
+  /**
+   * Runs a kernel, with the lock held.
+   *
+   * @param randomKey the key that each iteration's random numbers derive from
+   * @return a {@code Double} for a reduction, the result of a query, or null
+   */
+  protected abstract @Nullable Object execute(Launch launch, long randomKey);
+
+  protected abstract long compilations();
+
+  /** Frees what the back end holds. It is called once, with the lock held. */
+  protected abstract void release();
+
+  /** Runs a kernel after those before it. See {@link #execute} for the result. */
+  public final @Nullable Object launch(Launch launch) {
+    enter();
+    try {
+      HostDomain domain = launch.domain();
+      if (domain != null) {
+        domain.requireOpen();
+        if (launch.form().rank >= 0) {
+          domain.requireRank(domain.rank(), launch.form().rank);
+        }
+      }
+      long key = RandomStream.absorb(seed, launchesSinceSeed);
+      if (launch.counted() && !INTERPRETING.isBound()) {
+        launches++;
+        launchesSinceSeed++;
+      }
+      return execute(launch, key);
+    } finally {
+      leave();
+    }
+  }
+
+  /** Takes the lock, and throws without it if the device is closed. */
+  final void enter() {
+    lock.lock();
+    if (!lifetime.isOpen()) {
+      lock.unlock();
+      throw new IllegalStateException(Faults.here("The device is closed"));
+    }
+  }
+
+  final void leave() {
+    lock.unlock();
+  }
+
+  /** Runs an action with the lock held, even on a closed device. */
+  final void exclusively(Runnable action) {
+    lock.lock();
+    try {
+      action.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Whether this thread is inside a kernel of another device. */
+  final boolean isForeign() {
+    return INTERPRETING.isBound() && INTERPRETING.get() != this;
+  }
+
+  final Trees trees() {
+    return trees;
+  }
+
+  /** The count of this device's memory. */
+  protected final Ledger ledger() {
+    return trees.ledger();
+  }
+
+  @Override
+  public final <T> Field<T> field(Class<T> type, int... shape) {
+    ElementType element = ElementType.of(type);
+    return dense(element, shape, shape.length > 0 && element.slotCount() > 1, null);
+  }
+
+  @Override
+  public final <T> Field<T> wrap(MemorySegment memory, Class<T> type, int... shape) {
+    ElementType element = ElementType.of(type);
+    int alignment = Struct.of(element.schema()).alignment();
+    if (!memory.isNative() || memory.isReadOnly() || memory.address() % alignment != 0) {
+      throw new IllegalArgumentException(
+          "wrap needs native, writable memory that is aligned to "
+              + alignment
+              + " bytes, not "
+              + memory);
+    }
+    return dense(element, shape, false, memory);
+  }
+
+  private <T> Field<T> dense(
+      ElementType type, int[] shape, boolean planar, @Nullable MemorySegment memory) {
+    enter();
+    try {
+      var spec = new NodeSpec(null, NodeKind.DENSE, Axes.first(shape.length), shape);
+      var tree = new Tree(this, spec, planar, memory);
+      Field<T> field = HostNode.top(tree).place(type);
+      var _ = tree.storage();
+      return field;
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public final Node root() {
+    return root;
+  }
+
+  @Override
+  public final Domain range(int... shape) {
+    return HostRange.of(this, shape);
+  }
+
+  @Override
+  public final Domain range(Index from, Index to) {
+    return HostRange.between(this, from, to);
+  }
+
+  @Override
+  public final void serial(Kernel.Action action) {
+    var _ = launch(new Launch(null, action, Launch.Form.ACTION, null, true));
+  }
+
+  // A query may return null, but only where T itself allows it.
+  @SuppressWarnings({"unchecked", "NullAway"})
+  @Override
+  public final <T> T serial(Kernel.Query<T> query) {
+    return (T) launch(new Launch(null, query, Launch.Form.QUERY, null, true));
+  }
+
+  @Override
+  public final void sync() {
+    enter();
+    leave();
+  }
+
+  @Override
+  public final void seed(long newSeed) {
+    enter();
+    seed = newSeed;
+    launchesSinceSeed = 0;
+    leave();
+  }
+
+  @Override
+  public final Stats stats() {
+    lock.lock();
+    try {
+      return new Stats(compilations(), launches, lifetime.isOpen() ? trees.bytesInUse() : 0);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public final String describe(Node node) {
+    if (!(node instanceof HostDomain domain) || domain.device() != this) {
+      throw new IllegalArgumentException(Faults.otherDevice(node.toString()));
+    }
+    enter();
+    try {
+      return node instanceof HostNode top
+          ? Description.of(top)
+          : Description.ofAll(trees.reachable());
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public final void close() {
+    exclusively(
+        () -> {
+          if (lifetime.isOpen()) {
+            lifetime.close();
+            trees.closeAll();
+            release();
+            trees.ledger().close();
+          }
+        });
+  }
+
+  @Override
+  public final String toString() {
+    return "Device " + name();
+  }
+}

@@ -1,0 +1,458 @@
+package dev.weft.internal.model;
+
+import dev.weft.Cell;
+import dev.weft.Field;
+import dev.weft.Node;
+import dev.weft.internal.bytecode.Lambda;
+import dev.weft.internal.bytecode.Unreadable;
+import dev.weft.internal.layout.Combiner;
+import dev.weft.internal.layout.Element;
+import dev.weft.internal.layout.ElementType;
+import dev.weft.internal.layout.NodeKind;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.memory.Cursor;
+import dev.weft.math.Index;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A field, or a view of one. */
+public final class HostField<T> extends TreeDomain implements Field<T> {
+  /**
+   * Which values of a node's cells a field stands for.
+   *
+   * @param position among the fields placed in the node
+   * @param members the record components to follow from there
+   */
+  public record Selection(int position, List<String> members, ElementType type) {}
+
+  private static final ClassValue<List<String>[]> MEMBER_PATHS =
+      new ClassValue<>() {
+        @Override
+        @SuppressWarnings({"unchecked", "rawtypes"})
+        protected List<String>[] computeValue(Class<?> type) {
+          return new List[1];
+        }
+      };
+
+  private final HostNode node;
+  private final Selection selection;
+
+  /** The lifetime of the field that was placed, which its views depend on. */
+  private final Lifetime placed;
+
+  private volatile @Nullable String name;
+  private @Nullable Values values;
+
+  private HostField(
+      HostNode node,
+      Selection selection,
+      int[] origin,
+      Lifetime placed,
+      Lifetime own,
+      @Nullable String name) {
+    super(node.tree(), node.spec, origin, own);
+    this.node = node;
+    this.selection = selection;
+    this.placed = placed;
+    this.name = name;
+  }
+
+  static <T> HostField<T> placed(
+      HostNode node, int position, ElementType type, int[] origin, Lifetime lifetime) {
+    return new HostField<>(
+        node, new Selection(position, List.of(), type), origin, lifetime, lifetime, null);
+  }
+
+  public Selection selection() {
+    return selection;
+  }
+
+  /** Where this field's scalars lie. It puts the tree in use, and needs the lock. */
+  public Element element() {
+    return values().element();
+  }
+
+  Values values() {
+    if (values == null) {
+      Element element = layout().fields().get(selection.position());
+      for (String member : selection.members()) {
+        element = element.member(member);
+      }
+      values = new Values(element);
+    }
+    return values;
+  }
+
+  @Override
+  public String name() {
+    String given = name;
+    return given == null
+        ? "Field<" + selection.type().schema().type().getSimpleName() + ">"
+        : given;
+  }
+
+  @SuppressWarnings("unchecked")
+  T cast(Object value) {
+    return (T) value;
+  }
+
+  @Override
+  public T get(Index index) {
+    enter();
+    try {
+      Cursor cursor = cursor();
+      var _ = cursor.seek(locate(index, rank()));
+      return cast(values().get(cursor));
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public void set(Index index, T value) {
+    enter();
+    try {
+      long[] leaves = values().flatten(value);
+      values().write(activated(index), leaves);
+    } finally {
+      leave();
+    }
+  }
+
+  private Cursor activated(Index index) {
+    Cursor cursor = cursor();
+    cursor.activate(locate(index, rank()));
+    return cursor;
+  }
+
+  @Override
+  public T getOr(Index index, T fallback) {
+    requireOpen();
+    return contains(index) ? get(index) : fallback;
+  }
+
+  @Override
+  public T getClamped(Index index) {
+    requireRank(rank(), index.rank());
+    int[] nearest = index.toArray();
+    for (int axis = 0; axis < nearest.length; axis++) {
+      nearest[axis] =
+          Math.max(Math.min(nearest[axis], origin[axis] + shape[axis] - 1), origin[axis]);
+    }
+    return get(Index.of(nearest));
+  }
+
+  @Override
+  public void add(Index index, T value) {
+    var _ = combine(index, value, Combiner.ADD);
+  }
+
+  /** Folds a value into a cell, and returns the leaves that it had. */
+  long[] combine(Index index, T value, Combiner how) {
+    enter();
+    try {
+      selection.type().requireNumeric();
+      long[] leaves = values().flatten(value);
+      return values().combine(activated(index), leaves, how);
+    } finally {
+      leave();
+    }
+  }
+
+  boolean compareAndSet(Index index, T expected, T value) {
+    enter();
+    try {
+      selection.type().requireScalar();
+      long[] before = values().flatten(expected);
+      long[] after = values().flatten(value);
+      return values().compareAndSet(activated(index), before, after);
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public Cell<T> at(Index index) {
+    requireOpen();
+    var _ = locate(index, rank());
+    return new HostCell<>(this, index);
+  }
+
+  private int[] locateList(Index index) {
+    if (spec.kind() != NodeKind.DYNAMIC) {
+      throw new IllegalArgumentException(Faults.here(Faults.notAList(name())));
+    }
+    return locate(index, rank() - 1);
+  }
+
+  @Override
+  public int append(Index index, T value) {
+    enter();
+    try {
+      long[] leaves = values().flatten(value);
+      Cursor cursor = cursor();
+      int slot = cursor.append(locateList(index));
+      if (slot < 0) {
+        throw new IllegalStateException(
+            Faults.here(Faults.fullList(name(), index.toArray(), shape[rank() - 1])));
+      }
+      values().write(cursor, leaves);
+      return slot + origin[rank() - 1];
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public int length(Index index) {
+    enter();
+    try {
+      return cursor().length(locateList(index));
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public void clearList(Index index) {
+    enter();
+    try {
+      cursor().clearList(locateList(index));
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public <C> Field<C> member(Member<T, C> component) {
+    requireOpen();
+    List<String> members = new ArrayList<>(selection.members());
+    ElementType type = selection.type();
+    String label = name();
+    for (String member : memberPath(component)) {
+      type = Element.memberType(type, member);
+      members.add(member);
+      label += "." + member;
+    }
+    var part = new Selection(selection.position(), List.copyOf(members), type);
+    return new HostField<>(node, part, origin, placed, new Lifetime(placed), label);
+  }
+
+  private static List<String> memberPath(Member<?, ?> component) {
+    List<String>[] known = MEMBER_PATHS.get(component.getClass());
+    if (known[0] == null) {
+      try {
+        known[0] = memberPath(Lambda.isLambda(component.getClass()) ? Lambda.of(component) : null);
+      } catch (Unreadable e) {
+        throw new IllegalArgumentException(
+            "member cannot tell which component is meant: " + e.getMessage(), e);
+      }
+    }
+    return known[0];
+  }
+
+  /** The components that the argument of {@link #member} names; null stands for a named class. */
+  public static List<String> memberPath(@Nullable Lambda lambda) {
+    List<String> path = lambda == null ? List.of() : List.copyOf(lambda.accessorPath());
+    if (path.isEmpty()) {
+      throw new IllegalArgumentException("member needs an accessor, such as Sphere::radius");
+    }
+    return path;
+  }
+
+  @Override
+  public HostField<T> withOrigin(int... moved) {
+    requireOpen();
+    return new HostField<>(node, selection, checkOrigin(moved), placed, new Lifetime(placed), name);
+  }
+
+  @Override
+  public Node parent() {
+    return node.from(origin);
+  }
+
+  @Override
+  public Field<T> named(String newName) {
+    name = Objects.requireNonNull(newName);
+    return this;
+  }
+
+  @Override
+  public void fill(T value) {
+    Objects.requireNonNull(value, "A field cannot hold null");
+    Field<T> target = this;
+    forEachUncounted(index -> target.set(index, value));
+  }
+
+  @Override
+  public void copyFrom(Field<T> other) {
+    var source = (HostField<T>) other;
+    Class<?> type = selection.type().schema().type();
+    if (!Arrays.equals(shape, source.shape) || type != source.selection.type().schema().type()) {
+      throw new IllegalArgumentException("Cannot copy " + source + " to " + this);
+    }
+    if (source.device() != device()) {
+      Transfer.across(source, this);
+      return;
+    }
+    enter();
+    try {
+      HostField<T> from = source.withOrigin(origin);
+      Field<T> to = this;
+      if (!from.layout().isAlwaysActive()) {
+        forEachUncounted(index -> to.set(index, from.get(index)));
+      }
+      if (from.layout().isAlwaysActive() || !layout().isAlwaysActive()) {
+        from.forEachUncounted(index -> to.set(index, from.get(index)));
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public void copyFrom(float[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.F32).copyIn();
+  }
+
+  @Override
+  public void copyFrom(int[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I32).copyIn();
+  }
+
+  @Override
+  public void copyFrom(double[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.F64).copyIn();
+  }
+
+  @Override
+  public void copyFrom(long[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I64).copyIn();
+  }
+
+  @Override
+  public void copyFrom(short[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I16).copyIn();
+  }
+
+  @Override
+  public void copyFrom(byte[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I8).copyIn();
+  }
+
+  @Override
+  public void copyTo(float[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.F32).copyOut();
+  }
+
+  @Override
+  public void copyTo(int[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I32).copyOut();
+  }
+
+  @Override
+  public void copyTo(double[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.F64).copyOut();
+  }
+
+  @Override
+  public void copyTo(long[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I64).copyOut();
+  }
+
+  @Override
+  public void copyTo(short[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I16).copyOut();
+  }
+
+  @Override
+  public void copyTo(byte[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I8).copyOut();
+  }
+
+  @Override
+  public float[] toFloats() {
+    float[] array = new float[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public int[] toInts() {
+    int[] array = new int[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public long[] toLongs() {
+    long[] array = new long[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public double[] toDoubles() {
+    double[] array = new double[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public void copyFrom(List<? extends T> source) {
+    Transfer.fromList(this, source);
+  }
+
+  @Override
+  public void copyFrom(MemorySegment source) {
+    Transfer.structs(this, source).copyIn();
+  }
+
+  @Override
+  public void copyTo(List<? super T> target) {
+    Transfer.requireLength(this, cellCount(), target.size(), "elements");
+    var places = target.listIterator();
+    for (T value : toList()) {
+      places.next();
+      places.set(value);
+    }
+  }
+
+  @Override
+  public void copyTo(MemorySegment target) {
+    Transfer.structs(this, target).copyOut();
+  }
+
+  @Override
+  public List<T> toList() {
+    enter();
+    try {
+      List<T> list = new ArrayList<>(Transfer.arrayLength(cellCount(), "A list of " + this));
+      Cursor cursor = cursor();
+      visitAll(
+          at -> {
+            var _ = cursor.seek(at);
+            list.add(cast(values().get(cursor)));
+          });
+      return list;
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public List<T> activeValues() {
+    enter();
+    try {
+      List<T> list = new ArrayList<>();
+      activeIndices().forEach(index -> list.add(get(index)));
+      return list;
+    } finally {
+      leave();
+    }
+  }
+}

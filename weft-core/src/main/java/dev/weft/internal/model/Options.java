@@ -1,0 +1,54 @@
+package dev.weft.internal.model;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The options in a device's name. */
+public final class Options {
+  private final Map<String, String> given;
+
+  /**
+   * Checks the options' names.
+   *
+   * @throws IllegalArgumentException for one that is not {@code known}
+   */
+  public Options(Map<String, String> given, Set<String> known) {
+    this.given = given;
+    for (String name : given.keySet()) {
+      if (!known.contains(name)) {
+        throw new IllegalArgumentException(
+            "This device has no option \"" + name + "\"; it has " + new TreeSet<>(known));
+      }
+    }
+  }
+
+  /** A whole number from 1 to {@code most}. */
+  public int count(String name, int most, int otherwise) {
+    String text = given.get(name);
+    if (text == null) {
+      return otherwise;
+    }
+    if (!text.matches("[1-9][0-9]{0,8}") || Integer.parseInt(text) > most) {
+      throw new IllegalArgumentException(
+          "Option " + name + " must be a number from 1 to " + most + ", not \"" + text + "\"");
+    }
+    return Integer.parseInt(text);
+  }
+
+  /** A size such as {@code 512m} or {@code 8g}. */
+  long bytes(String name, long otherwise) {
+    String text = given.get(name);
+    if (text == null) {
+      return otherwise;
+    }
+    String lower = text.toLowerCase(Locale.ROOT);
+    if (!lower.matches("[1-9][0-9]{0,8}[kmg]")) {
+      throw new IllegalArgumentException(
+          "Option " + name + " must be a size such as 512m or 8g, not \"" + text + "\"");
+    }
+    int shift = 10 * (1 + "kmg".indexOf(lower.charAt(lower.length() - 1)));
+    return Long.parseLong(lower.substring(0, lower.length() - 1)) << shift;
+  }
+}

@@ -1,0 +1,254 @@
+package dev.weft.internal.model;
+
+import dev.weft.internal.layout.ElementType;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Schema;
+import dev.weft.internal.layout.Slot;
+import dev.weft.internal.layout.Struct;
+import dev.weft.internal.memory.Cursor;
+import dev.weft.internal.memory.Raw;
+import dev.weft.math.Index;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** A copy of a field's whole shape to or from the user's memory. Nothing changes if it throws. */
+final class Transfer {
+  private final HostField<?> field;
+  private final MemorySegment outside;
+  private final List<Conversion> conversions;
+  private final long stride;
+
+  private Transfer(
+      HostField<?> field, MemorySegment outside, List<Conversion> conversions, long stride) {
+    this.field = field;
+    this.outside = outside;
+    this.conversions = conversions;
+    this.stride = stride;
+  }
+
+  /** With an array in which each leaf is one element. */
+  static Transfer array(HostField<?> field, MemorySegment array, Scalar scalar) {
+    List<Conversion> conversions = new ArrayList<>();
+    for (Class<?> leaf : field.selection().type().schema().leaves()) {
+      conversions.add(new Conversion(leaf, scalar, (long) conversions.size() * scalar.bytes()));
+    }
+    requireLength(field, scalars(field), array.byteSize() / scalar.bytes(), "numbers");
+    return new Transfer(field, array, conversions, (long) conversions.size() * scalar.bytes());
+  }
+
+  /** With memory in which each value is a C struct. */
+  static Transfer structs(HostField<?> field, MemorySegment memory) {
+    Schema schema = field.selection().type().schema();
+    Struct struct = Struct.of(schema);
+    List<Conversion> conversions = new ArrayList<>();
+    for (Class<?> leaf : schema.leaves()) {
+      conversions.add(
+          new Conversion(leaf, Schema.storage(leaf), struct.offsets().get(conversions.size())));
+    }
+    requireLength(field, saturated(field.cellCount(), struct.bytes()), memory.byteSize(), "bytes");
+    return new Transfer(field, memory, conversions, struct.bytes());
+  }
+
+  private static long scalars(HostField<?> field) {
+    return saturated(field.cellCount(), field.selection().type().schema().leaves().size());
+  }
+
+  private static long saturated(long a, long b) {
+    return b != 0 && a > Long.MAX_VALUE / b ? Long.MAX_VALUE : a * b;
+  }
+
+  /** The length of an array for all of a field's leaves. */
+  static int arrayLength(HostField<?> field) {
+    field.requireOpen();
+    return arrayLength(scalars(field), "An array of " + field);
+  }
+
+  static int arrayLength(long length, String what) {
+    if (length > Integer.MAX_VALUE - 8) {
+      throw new IllegalArgumentException(
+          "%s would have %,d elements, which is more than Java allows".formatted(what, length));
+    }
+    return (int) length;
+  }
+
+  static void requireLength(HostField<?> field, long expected, long actual, String unit) {
+    if (expected != actual) {
+      throw new IllegalArgumentException(
+          Faults.here("%s takes %,d %s, not %,d".formatted(field, expected, unit, actual)));
+    }
+  }
+
+  private IllegalArgumentException lossy(Conversion conversion, String direction) {
+    return new IllegalArgumentException(
+        Faults.here(
+            "Copying the %s values of %s %s %s numbers could lose bits"
+                .formatted(
+                    conversion.leaf().getSimpleName(),
+                    field.name(),
+                    direction,
+                    conversion.outside())));
+  }
+
+  void copyOut() {
+    ElementType type = field.selection().type();
+    for (Conversion conversion : conversions) {
+      if (conversion.inside() != conversion.outside()
+          && !conversion.exportsExactly(type.packing())) {
+        throw lossy(conversion, "to");
+      }
+    }
+    field.enter();
+    try {
+      if (isStrided()) {
+        strided(false);
+        return;
+      }
+      outside.fill((byte) 0);
+      Cursor cursor = field.cursor();
+      long[] leaves = new long[conversions.size()];
+      field.visit(
+          at -> {
+            var _ = cursor.seek(at);
+            field.values().read(cursor, leaves);
+            long start = number(at) * stride;
+            for (int l = 0; l < leaves.length; l++) {
+              Conversion to = conversions.get(l);
+              Raw.store(outside, start + to.offset(), to.outside(), to.toOutside(leaves[l]));
+            }
+          });
+    } finally {
+      field.leave();
+    }
+  }
+
+  void copyIn() {
+    for (Conversion conversion : conversions) {
+      if (!conversion.importsExactly()) {
+        throw lossy(conversion, "from");
+      }
+      if (conversion.isChecked()) {
+        long limit = conversion.limit();
+        for (long at = conversion.offset(); at < outside.byteSize(); at += stride) {
+          conversion.validate(Raw.load(outside, at, conversion.outside()), limit);
+        }
+      }
+    }
+    field.enter();
+    try {
+      if (isStrided()) {
+        strided(true);
+        return;
+      }
+      Cursor cursor = field.cursor();
+      long[] leaves = new long[conversions.size()];
+      field.visitAll(
+          at -> {
+            long start = number(at) * stride;
+            for (int l = 0; l < leaves.length; l++) {
+              Conversion from = conversions.get(l);
+              leaves[l] = from.toInside(Raw.load(outside, start + from.offset(), from.outside()));
+            }
+            store(field, cursor, at, leaves);
+          });
+    } finally {
+      field.leave();
+    }
+  }
+
+  private static void store(HostField<?> field, Cursor cursor, int[] at, long[] leaves) {
+    if (!field.values().isZero(leaves) || cursor.seek(at)) {
+      cursor.activate(at);
+      field.values().write(cursor, leaves);
+    }
+  }
+
+  private long number(int[] at) {
+    long number = 0;
+    for (int axis = 0; axis < at.length; axis++) {
+      number = number * field.shape[axis] + at[axis];
+    }
+    return number;
+  }
+
+  /**
+   * Whether each leaf lies at a constant distance from that of the next cell in row-major order.
+   */
+  private boolean isStrided() {
+    return field.layout().isTop()
+        && field.layout().isAlwaysActive()
+        && field.selection().type().packing() == null;
+  }
+
+  private void strided(boolean inward) {
+    Cursor first = field.cursor();
+    var _ = first.seek(new int[field.rank()]);
+    MemorySegment wrapped = field.tree().storage().wrapped();
+    MemorySegment inside =
+        wrapped != null ? wrapped : Raw.ALL.asSlice(field.tree().storage().base());
+    long cells = field.cellCount();
+    for (int l = 0; l < conversions.size() && cells > 0; l++) {
+      Slot slot = field.element().slots().get(l);
+      Conversion leaf = conversions.get(l);
+      long position = first.position(slot);
+      long step = first.stride(slot);
+      if (leaf.inside() == leaf.outside() && step == stride && step == slot.scalar().bytes()) {
+        MemorySegment run = inside.asSlice(position, cells * step);
+        MemorySegment.copy(inward ? outside : run, 0, inward ? run : outside, 0, run.byteSize());
+        continue;
+      }
+      Scalar scalar = slot.scalar();
+      for (long cell = 0; cell < cells; cell++) {
+        long there = leaf.offset() + cell * stride;
+        long here = position + cell * step;
+        if (inward) {
+          Raw.store(inside, here, scalar, leaf.toInside(Raw.load(outside, there, leaf.outside())));
+        } else {
+          Raw.store(outside, there, leaf.outside(), leaf.toOutside(Raw.load(inside, here, scalar)));
+        }
+      }
+    }
+  }
+
+  static void fromList(HostField<?> field, List<?> source) {
+    requireLength(field, field.cellCount(), source.size(), "elements");
+    field.enter();
+    try {
+      // A null, however deep, is found before anything is written.
+      source.forEach(field.values()::flatten);
+      Iterator<?> values = source.iterator();
+      Cursor cursor = field.cursor();
+      field.visitAll(at -> store(field, cursor, at, field.values().flatten(values.next())));
+    } finally {
+      field.leave();
+    }
+  }
+
+  /**
+   * Copies between devices. It holds one lock at a time, so that opposite copies cannot deadlock.
+   */
+  static <T> void across(HostField<T> source, HostField<T> target) {
+    HostField<T> from = source.withOrigin(target.origin);
+    List<Index> indices;
+    List<T> values;
+    from.enter();
+    try {
+      indices = from.activeIndices();
+      values = indices.stream().map(from::get).toList();
+    } finally {
+      from.leave();
+    }
+    target.enter();
+    try {
+      Cursor cursor = target.cursor();
+      long[] zero = new long[target.selection().type().schema().leaves().size()];
+      target.visit(at -> store(target, cursor, at, zero));
+      for (int n = 0; n < indices.size(); n++) {
+        target.set(indices.get(n), values.get(n));
+      }
+    } finally {
+      target.leave();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.weft.internal.model;
+
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.NodeSpec;
+import dev.weft.internal.layout.Traversal;
+import dev.weft.internal.memory.Cursor;
+import dev.weft.math.Index;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The cells of one node of a tree: a node, a field, or a view of either. */
+public abstract sealed class TreeDomain extends HostDomain permits HostNode, HostField {
+  private final Tree tree;
+  final NodeSpec spec;
+  final Lifetime lifetime;
+  private @Nullable Traversal traversal;
+
+  TreeDomain(Tree tree, NodeSpec spec, int[] origin, Lifetime lifetime) {
+    super(tree.device(), spec.shape(), origin, spec.indexAxes());
+    this.tree = tree;
+    this.spec = spec;
+    this.lifetime = lifetime;
+  }
+
+  public final Tree tree() {
+    return tree;
+  }
+
+  /**
+   * How loops cover this node. Like {@link #layout}, it puts the tree in use, and needs the lock.
+   */
+  public final Traversal traversal() {
+    if (traversal == null) {
+      traversal = Traversal.of(tree.layoutOf(spec));
+    }
+    return traversal;
+  }
+
+  public final NodeLayout layout() {
+    return traversal().node();
+  }
+
+  final Cursor cursor() {
+    return new Cursor(tree.storage(), layout());
+  }
+
+  @Override
+  public final void requireOpen() {
+    if (!lifetime.isOpen()) {
+      throw new IllegalStateException(Faults.here(name() + " is closed"));
+    }
+    if (!tree.hasLiveMemory()) {
+      throw new IllegalStateException(
+          Faults.here("The memory that " + name() + " wraps is closed"));
+    }
+  }
+
+  @Override
+  public final void visit(Consumer<int[]> action) {
+    if (layout().isAlwaysActive()) {
+      visitAll(action);
+    } else {
+      tree.storage().active(traversal()).forEach(action);
+    }
+  }
+
+  @Override
+  public final boolean isActive(Index index) {
+    enter();
+    try {
+      return cursor().seek(locate(index, rank()));
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public final long activeCount() {
+    enter();
+    try {
+      return layout().isAlwaysActive() ? cellCount() : tree.storage().active(traversal()).count();
+    } finally {
+      leave();
+    }
+  }
+
+  public final void close() {
+    device()
+        .exclusively(
+            () -> {
+              lifetime.close();
+              tree.noteClosed();
+            });
+  }
+}
