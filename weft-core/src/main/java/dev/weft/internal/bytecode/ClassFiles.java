@@ -114,6 +114,11 @@ public final class ClassFiles {
     return methods.get(name + descriptor);
   }
 
+  /** The one method of this name that this class itself declares. */
+  public Method named(String name) {
+    return methods.values().stream().filter(method -> method.name().equals(name)).findAny().orElseThrow();
+  }
+
   /** The class that a name in this class file means. It is not initialised. */
   public Class<?> resolve(ClassDesc name) {
     return resolved.computeIfAbsent(name.descriptorString(), d -> resolve("()" + d).returnType());

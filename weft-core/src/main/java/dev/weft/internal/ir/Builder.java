@@ -25,7 +25,7 @@ public final class Builder {
   private final Map<Value, Region> facts = new HashMap<>();
 
   private final Simplifier simplifier = new Simplifier(this);
-  private int built;
+  
 
   private static final class Key {
     final Op op;
@@ -79,13 +79,10 @@ public final class Builder {
 
   void append(Instruction instruction) {
     instruction.region.instructions.add(instruction);
-    built++;
+    
   }
 
-  /** How many instructions have been built, those that were discarded included. */
-  public int built() {
-    return built;
-  }
+  
 
   /** Whether a value can be used here. */
   public static boolean isVisible(Value value) {
@@ -103,6 +100,19 @@ public final class Builder {
   public final class Mark {
     private final Region region = current();
     private final int length = region.instructions.size();
+
+    /** How many instructions have been built in this region, and below, since the mark. */
+    public int sizeSince() {
+      int size = 0;
+      for (Instruction instruction : region.instructions.subList(length, region.instructions.size())) {
+        // An access stands for the arithmetic of its address as well.
+        size += instruction.op() instanceof FieldOp ? 8 : 1;
+        for (Region nested : instruction.regions()) {
+          size += nested.size();
+        }
+      }
+      return size;
+    }
 
     /** Discards all that was built in this region and below since the mark, and what was learnt. */
     public void rollBack() {

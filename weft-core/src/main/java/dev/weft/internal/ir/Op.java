@@ -8,6 +8,9 @@ import dev.weft.internal.layout.Scalar;
  * never fused. It works lane by lane on vectors, and never traps.
  */
 public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful, FieldOp {
+  /** The space of a tree's own memory, about which nothing is assumed. */
+  String ANY_SPACE = "";
+
   /** An operation whose result depends on its operands alone. It may run early, or needlessly. */
   sealed interface Pure extends Op {}
 
@@ -155,6 +158,8 @@ public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful,
     PLAIN,
     /** A load of memory that nothing changes during the launch. Equal ones are merged. */
     STABLE,
+    /** A store that an atomic load sees only after all that was written before it. */
+    RELEASE,
     /** Indivisible for each scalar, and sequentially consistent. */
     ATOMIC
   }
@@ -175,8 +180,12 @@ public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful,
   record Load(Scalar scalar, int count, long displacement, Order order, String space)
       implements Memory {}
 
-  /** {@code (base, offset, values...)}. */
-  record Store(long displacement, Order order, String space) implements Memory {}
+  /**
+   * {@code (base, offset, values...)}.
+   *
+   * @param site where the user's code has it, or -1
+   */
+  record Store(long displacement, Order order, String space, int site) implements Memory {}
 
   /** {@code (base, offset, value) -> the old value}, atomically: ADD, MIN, MAX, AND or OR. */
   record Atomic(Binary how, long displacement) implements Memory {}

@@ -32,6 +32,15 @@ public abstract class HostDomain implements Domain {
     return device;
   }
 
+  /** The axis number at each position of an index. */
+  public final List<Integer> axisNumbers() {
+    return Arrays.stream(axes).boxed().toList();
+  }
+
+  public final boolean hasOriginOf(HostDomain other) {
+    return Arrays.equals(origin, other.origin);
+  }
+
   /** What messages call this domain. */
   public abstract String name();
 

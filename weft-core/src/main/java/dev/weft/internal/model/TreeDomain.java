@@ -40,6 +40,11 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
     return traversal().node();
   }
 
+  /** Whether {@link #requireOpen} passes. */
+  public final boolean isUsable() {
+    return lifetime.isOpen() && tree.hasLiveMemory();
+  }
+
   final Cursor cursor() {
     return new Cursor(tree.storage(), layout());
   }

@@ -1,0 +1,42 @@
+package dev.weft.internal.capture;
+
+import dev.weft.internal.memory.Storage;
+import dev.weft.internal.model.HostDevice;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The captured state of one launch. */
+public final class Binding {
+  /** The slot of the lambda. */
+  public static final int KERNEL = 0;
+
+  /** The slot of the domain that the launch loops over. */
+  public static final int DOMAIN = 1;
+
+  final HostDevice device;
+  final List<Storage> trees = new ArrayList<>(4);
+  @Nullable Object[] objects;
+  long[] words;
+
+  Binding(HostDevice device, @Nullable Object[] objects, int words) {
+    this.device = device;
+    this.objects = objects;
+    this.words = new long[words];
+  }
+
+  /** The object in a slot that does not hold null. */
+  public Object object(int slot) {
+    return java.util.Objects.requireNonNull(objects[slot]);
+  }
+
+  /** The kernel's argument words. */
+  public long[] words() {
+    return words;
+  }
+
+  /** The memory of each tree, by its number in the kernel. */
+  public List<Storage> trees() {
+    return trees;
+  }
+}

@@ -1,0 +1,244 @@
+package dev.weft.internal.capture;
+
+import dev.weft.internal.ir.Abi;
+import dev.weft.internal.layout.Boxes;
+import dev.weft.internal.model.HostDevice;
+import dev.weft.internal.model.Launch;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntSupplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the captured state of a first launch for the lifter, and records how. Objects are known by
+ * their <em>slot</em>, and numbers by their argument word. Asking twice gives the same answer.
+ */
+public final class Captures {
+  private final Binding binding;
+  private final List<Step> steps = new ArrayList<>();
+  private final Map<List<Object>, Integer> known = new HashMap<>();
+  private final Map<Object, Integer> constants = new IdentityHashMap<>();
+  private final Map<Integer, CapturedArray> arrays = new LinkedHashMap<>();
+  private final List<Integer> identified = new ArrayList<>();
+  private final CapturedDomains domains = new CapturedDomains(this);
+  private int slots = 2;
+  private int words = Abi.CAPTURED;
+
+  public Captures(HostDevice device, Launch launch) {
+    binding = new Binding(device, new Object[] {launch.kernel(), launch.domain()}, words);
+  }
+
+  /** The plan that repeats every read so far. */
+  public LaunchPlan plan() {
+    @Nullable Object[] template = new Object[slots];
+    constants.forEach((object, slot) -> template[slot] = object);
+    return new LaunchPlan(steps, template, words, List.copyOf(arrays.values()));
+  }
+
+  public CapturedDomains domains() {
+    return domains;
+  }
+
+  /** What a slot holds in this launch. */
+  public @Nullable Object sample(int slot) {
+    return binding.objects[slot];
+  }
+
+  /** What an argument word holds in this launch. */
+  public long sampleWord(int argument) {
+    return binding.words[argument];
+  }
+
+  Binding binding() {
+    return binding;
+  }
+
+  void record(Step step) {
+    if (!step.apply(binding)) {
+      throw new java.util.ConcurrentModificationException("What a kernel captured changed while it was compiled");
+    }
+    steps.add(step);
+  }
+
+  /** Reserves consecutive argument words, and returns the first. */
+  int newWords(int count) {
+    words += count;
+    binding.words = Arrays.copyOf(binding.words, words);
+    return words - count;
+  }
+
+  private int newSlot() {
+    if (slots == binding.objects.length) {
+      binding.objects = Arrays.copyOf(binding.objects, 2 * slots);
+    }
+    return slots++;
+  }
+
+  private int once(IntSupplier first, Object... key) {
+    Integer result = known.get(List.of(key));
+    if (result == null) {
+      result = first.getAsInt();
+      known.put(List.of(key), result);
+    }
+    return result;
+  }
+
+  /** The slot of an object that is the same in every launch. */
+  public int constant(Object object) {
+    Integer slot = constants.get(object);
+    if (slot == null) {
+      slot = newSlot();
+      binding.objects[slot] = object;
+      constants.put(object, slot);
+    }
+    return slot;
+  }
+
+  /** The value of a field that never changes, boxed. The owner of a static one is null. */
+  public static @Nullable Object readNow(Field field, @Nullable Object owner) {
+    return Readers.of(field).read(owner);
+  }
+
+  /** The slot of the object in a field of a slot's object, or in a static field. */
+  public int reference(int owner, Field field) {
+    return once(() -> fetch(owner, Readers.of(field)), isStatic(field) ? -1 : owner, field);
+  }
+
+  /** The argument that holds a primitive field of a slot's object, or a static one. */
+  public int number(int owner, Field field) {
+    return once(
+        () -> {
+          Readers.Reader reader = Readers.of(field);
+          return word(b -> Boxes.bits(java.util.Objects.requireNonNull(reader.read(b.objects[owner]))));
+        },
+        isStatic(field) ? -1 : owner,
+        field);
+  }
+
+  private static boolean isStatic(Field field) {
+    return Modifier.isStatic(field.getModifiers());
+  }
+
+  /** The slot of the device that launches the kernel. */
+  public int device() {
+    return once(
+        () -> {
+          int slot = newSlot();
+          record(
+              b -> {
+                b.objects[slot] = b.device;
+                return true;
+              });
+          return slot;
+        },
+        "device");
+  }
+
+  /** The argument that holds the value of a box. */
+  public int unboxed(int box) {
+    return once(() -> word(b -> Boxes.bits(b.object(box))), box, "unboxed");
+  }
+
+  /** The argument that holds an array's length. */
+  public int length(int array) {
+    return once(() -> word(b -> Array.getLength(b.object(array))), array, "length");
+  }
+
+  /** An array's length, which the kernel is now compiled for. */
+  public int pinnedLength(int array) {
+    return (int) pin(length(array));
+  }
+
+  /** The slot of an element, within the pinned length, of an array of objects. */
+  public int element(int array, int index) {
+    return once(() -> fetch(array, elements -> ((Object[]) java.util.Objects.requireNonNull(elements))[index]), array, index);
+  }
+
+  /** The slot of an array of a list's elements. */
+  public int snapshot(int list) {
+    return once(() -> fetch(list, elements -> Readers.snapshot((List<?>) java.util.Objects.requireNonNull(elements))), list, "snapshot");
+  }
+
+  /** The argument that holds the address of an array's copy. */
+  public int copyOf(int array) {
+    return arrays.computeIfAbsent(array, _ -> new CapturedArray(array, newWords(1), false)).argument();
+  }
+
+  /** Has an array's copy written back after each launch. */
+  public void noteWritten(int array) {
+    arrays.put(array, new CapturedArray(array, copyOf(array), true));
+  }
+
+  /** The argument that holds a number which is equal for two slots exactly if their objects are. */
+  public int identity(int slot) {
+    return once(
+        () -> {
+          identified.add(slot);
+          int[] earlier = identified.stream().mapToInt(Integer::intValue).toArray();
+          return word(
+              b -> {
+                int first = 0;
+                while (b.objects[earlier[first]] != b.objects[slot]) {
+                  first++;
+                }
+                return -1 - first;
+              });
+        },
+        slot,
+        "identity");
+  }
+
+  /** An argument's value, which the kernel is now compiled for. */
+  public long pin(int argument) {
+    long value = binding.words[argument];
+    var _ = once(() -> guard(b -> b.words[argument] == value), argument, "pin");
+    return value;
+  }
+
+  /** A string's value, which the kernel is now compiled for. */
+  public String pinString(int slot) {
+    String value = (String) binding.object(slot);
+    var _ = once(() -> guard(b -> value.equals(b.objects[slot])), slot, "pin string");
+    return value;
+  }
+
+  private int guard(Step step) {
+    record(step);
+    return 0;
+  }
+
+  private int word(ToLongFunction<Binding> source) {
+    int argument = newWords(1);
+    record(
+        b -> {
+          b.words[argument] = source.applyAsLong(b);
+          return true;
+        });
+    return argument;
+  }
+
+  /** Reads a reference. The kernel is compiled for its class, or its constant if it is an enum's. */
+  private int fetch(int owner, Readers.Reader reader) {
+    int slot = newSlot();
+    Object sample = reader.read(binding.objects[owner]);
+    binding.objects[slot] = sample;
+    Class<?> type = sample == null ? null : sample.getClass();
+    Object exactly = sample instanceof Enum<?> ? sample : null;
+    steps.add(
+        b -> {
+          Object value = reader.read(b.objects[owner]);
+          b.objects[slot] = value;
+          return value == null ? type == null : value.getClass() == type && (exactly == null || exactly == value);
+        });
+    return slot;
+  }
+}

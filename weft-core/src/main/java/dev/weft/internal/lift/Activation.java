@@ -1,0 +1,196 @@
+package dev.weft.internal.lift;
+
+import dev.weft.internal.bytecode.Block;
+import dev.weft.internal.bytecode.FlowGraph;
+import dev.weft.internal.bytecode.Method;
+import dev.weft.internal.ir.Value;
+import java.lang.classfile.Instruction;
+import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
+import java.lang.classfile.instruction.BranchInstruction;
+import java.lang.classfile.instruction.LookupSwitchInstruction;
+import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.classfile.instruction.SwitchCase;
+import java.lang.classfile.instruction.TableSwitchInstruction;
+import java.lang.classfile.instruction.ThrowInstruction;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One inlined call: it takes a method's blocks in the order that their structure gives. */
+final class Activation {
+  /** The deepest that calls may nest, which is also how far recursion may go before it folds away. */
+  private static final int MAX_DEPTH = 128;
+
+  private final Context cx;
+  private final FlowGraph graph;
+  private final Interpreter interpreter;
+  private final Trace entry;
+
+  /** The header of the loop that is being tried unrolled, while its own block runs. */
+  @Nullable Block unrolling;
+
+  /** The headers of the loops that are being lifted. */
+  final List<Block> active = new ArrayList<>();
+
+  private Activation(Context cx, Method method) {
+    this.cx = cx;
+    graph = method.graph();
+    interpreter = new Interpreter(cx, method.classFile());
+    entry = new Trace(method, -1, cx.trace, cx.trace == null ? 0 : cx.trace.depth() + 1);
+  }
+
+  /** Inlines a method that has bytecode. The arguments include the receiver. */
+  static Val call(Context cx, Method method, List<Val> arguments) {
+    if (method.isSynchronized()) {
+      throw cx.refuse(method + " is synchronized, and a kernel cannot take locks; use a field's atomics");
+    }
+    var activation = new Activation(cx, method);
+    if (activation.entry.depth() >= MAX_DEPTH) {
+      throw cx.refuse(
+          "the recursion of " + method.name() + " does not end within " + MAX_DEPTH
+              + " calls at compile time; write it as a loop, with a local array for a stack");
+    }
+    @Nullable Val[] locals = new Val[activation.graph.locals()];
+    int slot = 0;
+    for (Val argument : arguments) {
+      locals[slot] = argument;
+      slot += Interpreter.width(argument);
+    }
+    int young = cx.nextId;
+    Outcomes outcomes = activation.region(activation.graph.entry(), new State(locals, new ArrayList<>(), cx.world));
+    cx.trace = activation.entry.caller();
+    Val result = cx.result(outcomes);
+    cx.world.collect(List.of(result), young);
+    return result;
+  }
+
+  /** Lifts a block with all that it dominates. */
+  private Outcomes region(Block block, State state) {
+    if (!block.isLoopHeader()) {
+      return body(block, state);
+    }
+    state.keepLive(block);
+    cx.trace = entry.at(block.steps().getFirst().line());
+    return follow(new Loops(cx, this, block).lift(state), block.afterLoop());
+  }
+
+  /** As {@link #region}, but a header is taken once, without what comes after its loop. */
+  Outcomes body(Block block, State state) {
+    return follow(run(block, state), block.followers());
+  }
+
+  private Outcomes follow(Outcomes outcomes, List<Block> followers) {
+    for (Block follower : followers) {
+      Outcomes.Outcome reached = outcomes.remove(follower);
+      if (reached != null) {
+        Outcomes others = outcomes;
+        outcomes =
+            others.size() == 0
+                ? region(follower, reached.state())
+                : Outcomes.fork(cx, reached.guard(), () -> region(follower, reached.state()), () -> others);
+      }
+    }
+    return outcomes;
+  }
+
+  private Outcomes run(Block block, State state) {
+    List<Block.Step> steps = block.steps();
+    Instruction last = steps.getLast().instruction();
+    boolean tested = unrolling == block;
+    unrolling = null;
+    Trace here = entry.at(steps.getFirst().line());
+    cx.trace = here;
+    if (block.catches()) {
+      throw cx.refuse(
+          "a kernel cannot catch exceptions, since a fault ends its iteration; test for the case, or catch around the launch");
+    }
+    cx.spend(steps.size());
+    cx.world = state.world;
+    Value condition = Value.TRUE;
+    try {
+      for (int s = 0; s < steps.size(); s++) {
+        here = here.at(steps.get(s).line());
+        cx.trace = here;
+        Instruction instruction = steps.get(s).instruction();
+        if (s == steps.size() - 2 && Arithmetic.isOrdering(instruction) && last instanceof BranchInstruction jump && Arithmetic.testsSign(jump.opcode())) {
+          condition = Arithmetic.orderingTest(cx.b, instruction.opcode(), jump.opcode(), state);
+          break;
+        } else if (instruction instanceof BranchInstruction jump) {
+          condition = interpreter.test(jump.opcode(), state);
+        } else if (instruction instanceof ThrowInstruction) {
+          throw Reports.raise(cx, state.pop());
+        } else {
+          interpreter.execute(instruction, state);
+        }
+      }
+    } catch (Unwind unwind) {
+      unwind.require(Unwind.Reason.STOPPED);
+      return new Outcomes();
+    }
+    state.world = cx.world;
+    return leave(block, state, condition, tested);
+  }
+
+  private Outcomes leave(Block block, State state, Value condition, boolean tested) {
+    Instruction last = block.steps().getLast().instruction();
+    if (last instanceof BranchInstruction jump) {
+      Block target = graph.target(jump.target());
+      if (condition.is(1) || target == block.next()) {
+        return enter(target, state);
+      }
+      if (tested && !condition.isConstant() && (block.isLeftBy(target) || block.isLeftBy(block.next()))) {
+        throw new Unwind(Unwind.Reason.CANNOT_UNROLL);
+      }
+      // javac jumps when the source's condition fails, so this keeps the source's order.
+      return condition.is(0)
+          ? enter(block.next(), state)
+          : Outcomes.fork(cx, cx.b.not(condition), () -> enter(block.next(), state.copy()), () -> enter(target, state));
+    } else if (last instanceof ReturnInstruction) {
+      Val result = last.opcode() == Opcode.RETURN ? Val.NOTHING : state.pop();
+      return Outcomes.only(Outcomes.RETURN, State.holding(result, state.world));
+    } else if (last instanceof TableSwitchInstruction table) {
+      return choose(table.cases(), table.defaultTarget(), state);
+    } else if (last instanceof LookupSwitchInstruction lookup) {
+      return choose(lookup.cases(), lookup.defaultTarget(), state);
+    }
+    return enter(block.next(), state);
+  }
+
+  private Outcomes choose(List<SwitchCase> cases, Label fallback, State state) {
+    Value key = state.popValue();
+    Block otherwise = graph.target(fallback);
+    Map<Block, Value> conditions = new LinkedHashMap<>();
+    for (SwitchCase one : cases) {
+      if (graph.target(one.target()) != otherwise) {
+        conditions.merge(graph.target(one.target()), cx.b.equal(key, Value.i32(one.caseValue())), cx.b::or);
+      }
+    }
+    conditions.values().removeIf(condition -> condition.is(0));
+    return choose(new ArrayList<>(conditions.entrySet()), otherwise, state);
+  }
+
+  private Outcomes choose(List<Map.Entry<Block, Value>> cases, Block otherwise, State state) {
+    if (cases.isEmpty()) {
+      return enter(otherwise, state);
+    }
+    return Outcomes.fork(
+        cx,
+        cases.getFirst().getValue(),
+        () -> enter(cases.getFirst().getKey(), state.copy()),
+        () -> choose(cases.subList(1, cases.size()), otherwise, state));
+  }
+
+  private Outcomes enter(Block target, State state) {
+    // An inline header is entered once from outside; any later edge to it closes its loop.
+    if (target.isInline() && !active.contains(target)) {
+      return region(target, state);
+    }
+    state.keepLive(target);
+    return Outcomes.only(target, state);
+  }
+
+  
+}

@@ -1,0 +1,108 @@
+package dev.weft.internal.lift;
+
+import dev.weft.internal.bytecode.Lambda;
+import dev.weft.internal.capture.CapturedDomains;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.model.HostCell;
+import java.lang.reflect.Constructor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link Val.Struct} is, and what its parts are. Structs of equal kinds merge part by part. */
+sealed interface Kind {
+  Class<?> type();
+
+  /** A record, or another object whose fields are all final. The parts are its fields. */
+  record Fields(Class<?> type) implements Kind {}
+
+  /** A box. The part is its value. */
+  record Box(Class<?> type) implements Kind {}
+
+  /** An enum constant. The part is its ordinal. */
+  record Constant(Class<?> type) implements Kind {}
+
+  /** A lambda made in the kernel. The parts are what it captured. */
+  record Closure(Lambda lambda) implements Kind {
+    @Override
+    public Class<?> type() {
+      return lambda.implemented();
+    }
+  }
+
+  /** A string that is the parts, of these static types, one after another. */
+  record Text(List<Class<?>> types) implements Kind {
+    @Override
+    public Class<?> type() {
+      return String.class;
+    }
+  }
+
+  /** The result of {@link String#format}. The parts are the format and then its arguments. */
+  record Format(int arguments) implements Kind {
+    @Override
+    public Class<?> type() {
+      return String.class;
+    }
+  }
+
+  /** An exception, which the host makes if it is thrown. The parts are the arguments. */
+  record Thrown(Constructor<?> constructor) implements Kind {
+    @Override
+    public Class<?> type() {
+      return constructor.getDeclaringClass();
+    }
+  }
+
+  /**
+   * A range, a node or a field. The parts are its origin and then its sizes.
+   *
+   * @param slot of the captured domain that it is, or is a view of; -1 for a range made here
+   * @param suffix what messages add to that domain's name
+   */
+  record Domain(
+      Class<?> type,
+      int slot,
+      String suffix,
+      CapturedDomains.Status status,
+      List<Integer> axes,
+      CapturedDomains.@Nullable Cells cells)
+      implements Kind {}
+
+  /** A {@link dev.weft.Cell}. The parts are its field and then its checked index, from zero. */
+  record Cell(Domain field) implements Kind {
+    @Override
+    public Class<?> type() {
+      return HostCell.class;
+    }
+  }
+
+  /** The copy of a captured array, or of a row in it. The parts are its address and its length. */
+  record Copied(Class<?> type, int rootSlot) implements Kind {}
+
+  /** An array that the kernel made, in memory. It has no parts. */
+  record Local(Class<?> type, FieldOp.Local array, Object allocation) implements Kind {}
+
+  /** An {@code int[]} that the Java compiler made and never changes. It has no parts. */
+  record Table(List<Integer> entries) implements Kind {
+    @Override
+    public Class<?> type() {
+      return int[].class;
+    }
+  }
+
+  /** The array in which a coverage tool marks what has run. Kernels drop what is stored in it. */
+  record Probes() implements Kind {
+    @Override
+    public Class<?> type() {
+      return boolean[].class;
+    }
+  }
+
+  /** Several values of the lifter's own. */
+  record Tuple(int size) implements Kind {
+    @Override
+    public Class<?> type() {
+      return void.class;
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.weft.internal.lift;
+
+import dev.weft.KernelCompileException;
+import dev.weft.internal.bytecode.Unreadable;
+import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.CapturedDomains;
+import dev.weft.internal.capture.Captures;
+import dev.weft.internal.capture.LaunchPlan;
+import dev.weft.internal.capture.Site;
+import dev.weft.internal.ir.DeadCode;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.model.HostDevice;
+import dev.weft.internal.model.Launch;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Turns a launch's lambda into a program. */
+public final class Lifter {
+  /** The most instructions that a kernel may have once its calls are inlined. */
+  public static final int MAX_INSTRUCTIONS = 100_000;
+
+  /** A program, with all that the host needs in order to run it. */
+  public record Lifted(Program program, LaunchPlan plan, List<Site> sites, List<TreeRef> trees) {
+    /** The refusal of the code at a site, for a reason that ends with its remedy. */
+    public KernelCompileException refuse(int site, String reason) {
+      return Context.refusal(reason, sites.get(site).trace());
+    }
+  }
+
+  private Lifter() {}
+
+  /**
+   * Lifts a launch. It runs on the launching thread, which may be inside a static initialiser whose
+   * fields the kernel reads.
+   *
+   * @throws KernelCompileException if the kernel is refused
+   */
+  public static Lifted lift(HostDevice device, Launch launch) {
+    Map<Object, LocalArrays.Form> arrayForms = new HashMap<>();
+    while (true) {
+      var cx = new Context(new Captures(device, launch), arrayForms);
+      try {
+        return lift(cx, launch);
+      } catch (Unwind unwind) {
+        unwind.require(Unwind.Reason.RESTART);
+      } catch (Unreadable e) {
+        var refusal = cx.refuse(String.valueOf(e.getMessage()));
+        refusal.initCause(e.getCause());
+        throw refusal;
+      } catch (StackOverflowError e) {
+        throw cx.refuse("this kernel's calls and branches nest too deeply for the launching thread's stack; flatten them, or write recursion as a loop");
+      }
+    }
+  }
+
+  private static Lifted lift(Context cx, Launch launch) {
+    Program.Space space = launch.domain() == null ? new Program.Once() : enter(cx);
+    Launch.Form form = launch.form();
+    List<Val> arguments = new ArrayList<>(List.of(Hosts.captured(cx, Binding.KERNEL)));
+    if (form.rank < 0) {
+      arguments.add(View.index(cx, cx.loopIndex));
+    } else {
+      cx.loopIndex.forEach(coordinate -> arguments.add(new Val.Num(coordinate)));
+    }
+    try {
+      Val result = Calls.virtual(cx, form.type, form.method, form.descriptor, arguments.toArray(new Val[0]));
+      if (launch.reduction() != null) {
+        cx.b.effect(new FieldOp.Contribute(launch.reduction()), result.value());
+      } else if (form == Launch.Form.QUERY) {
+        throw Reports.stop(cx, Site.Purpose.RETURN, result);
+      }
+    } catch (Unwind unwind) {
+      unwind.require(Unwind.Reason.STOPPED);
+    }
+    Function iteration = DeadCode.remove(cx.b.finish("kernel", List.of()));
+    if (iteration.body().size() > MAX_INSTRUCTIONS) {
+      throw cx.tooLarge();
+    }
+    return new Lifted(new Program(iteration, space, cx.localBytes), cx.captures().plan(), List.copyOf(cx.sites), cx.captures().domains().trees());
+  }
+
+  /** Gives the function its index. */
+  private static Program.Space enter(Context cx) {
+    View domain = View.of(cx, Hosts.captured(cx, Binding.DOMAIN));
+    List<Value> index = new ArrayList<>();
+    for (int axis = 0; axis < domain.rank(); axis++) {
+      Value offset = cx.b.parameter(Type.I32);
+      cx.b.assume(cx.b.within(offset, domain.sizes().get(axis)));
+      index.add(cx.b.add(offset, domain.origin().get(axis)));
+    }
+    cx.loopIndex = index;
+    CapturedDomains.Captured captured = cx.captures().domains().get(Binding.DOMAIN);
+    CapturedDomains.Cells cells = captured.cells();
+    return cells != null
+        ? new Program.Cells(cells.tree(), cells.node())
+        : new Program.Box(IntStream.range(0, domain.rank()).mapToObj(axis -> captured.sizes() + axis).toList());
+  }
+}

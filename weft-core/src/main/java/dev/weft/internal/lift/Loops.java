@@ -1,0 +1,170 @@
+package dev.weft.internal.lift;
+
+import dev.weft.internal.bytecode.Block;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lifts one loop.
+ *
+ * <p>A loop that is not unrolled has a <em>shape</em>: its state at the header, with a marker for each
+ * scalar that changes. The body is lifted with a carried value for each marker. If the state at its
+ * end does not fit the shape, the shape is widened to cover it, and the body is lifted again.
+ */
+final class Loops {
+  /** A loop is unrolled for up to this many turns if it stays within the matching size. */
+  private static final int[] TURNS = {4, 16, 64};
+
+  private static final int[] SIZES = {4000, 800, 200};
+  private static final int MAX_WIDENINGS = 24;
+
+  private final Context cx;
+  private final Activation activation;
+  private final Block header;
+  private final @Nullable Trace trace;
+  private final int young;
+  private final int localBytes;
+  private final Map<Type, Value> markers = new HashMap<>();
+
+  Loops(Context cx, Activation activation, Block header) {
+    this.cx = cx;
+    this.activation = activation;
+    this.header = header;
+    trace = cx.trace;
+    young = cx.nextId;
+    localBytes = cx.localBytes;
+  }
+
+  Outcomes lift(State entry) {
+    activation.active.add(header);
+    List<Object> key = Arrays.asList(header, trace);
+    Outcomes outcomes = cx.isRoutine() || cx.rolledLoops.contains(key) ? null : unroll(entry.copy());
+    if (outcomes == null) {
+      cx.rolledLoops.add(key);
+      outcomes = roll(entry);
+    }
+    activation.active.removeLast();
+    return outcomes;
+  }
+
+  private @Nullable Outcomes unroll(State state) {
+    Builder.Mark mark = cx.b.mark();
+    try {
+      for (int turns = 0; isSmall(turns, mark); turns++) {
+        activation.unrolling = header;
+        Outcomes outcomes = activation.body(header, state);
+        Outcomes.Outcome again = outcomes.get(header);
+        if (again == null) {
+          return outcomes;
+        }
+        if (outcomes.size() > 1) {
+          break;
+        }
+        state = again.state();
+        state.world.collect(state.roots(), young);
+      }
+    } catch (Unwind unwind) {
+      unwind.require(Unwind.Reason.CANNOT_UNROLL);
+    }
+    undo(mark);
+    return null;
+  }
+
+  private static boolean isSmall(int turns, Builder.Mark mark) {
+    for (int limit = 0; limit < TURNS.length; limit++) {
+      if (turns <= TURNS[limit]) {
+        // One turn's code is needed anyway.
+        return turns <= 1 || mark.sizeSince() <= SIZES[limit];
+      }
+    }
+    return false;
+  }
+
+  private void undo(Builder.Mark mark) {
+    mark.rollBack();
+    cx.localBytes = localBytes;
+    cx.trace = trace;
+  }
+
+  private Outcomes roll(State entry) {
+    var carried = new CarriedObjects(cx, young, localBytes);
+    State shape = firstShape(entry);
+    for (int round = 0; round < MAX_WIDENINGS; round++) {
+      Builder.Mark mark = cx.b.mark();
+      Loop loop = cx.b.loop();
+      State start =
+          new Merger(cx, (known, first) -> isMarker(known) ? loop.carry(initial(known, first)) : Objects.requireNonNull(known))
+              .merge(shape, entry);
+      State turn = start.copy();
+      if (!cx.isRoutine()) {
+        cx.b.effect(Op.Signal.POLL);
+        turn.world.epoch = cx.b.add(turn.world.epoch, 1);
+      }
+      Outcomes outcomes = activation.body(header, turn);
+      Outcomes.Outcome again = outcomes.remove(header);
+      cx.trace = trace;
+      if (again != null) {
+        carried.rename(again.state());
+        State wider = new Merger(cx, this::widen).merge(shape, again.state());
+        if (!wider.isSameAs(shape)) {
+          undo(mark);
+          shape = wider;
+          continue;
+        }
+        var _ = new Merger(cx, (current, next) -> bind(loop, Objects.requireNonNull(current), next)).merge(start, again.state());
+      }
+      loop.end(again == null ? Value.FALSE : again.guard());
+      return outcomes.exportedFrom(cx, loop);
+    }
+    throw cx.refuse(
+        "each turn of this loop keeps more objects alive than the last, as a growing list or string does;"
+            + " keep the data in a field or in an array of constant length");
+  }
+
+  /** Guesses that all of each variable that the loop assigns changes, which saves a round or two. */
+  private State firstShape(State entry) {
+    State shape = entry.copy();
+    var changing = new Merger(cx, (value, _) -> marker(Objects.requireNonNull(value)));
+    for (int local = 0; local < shape.locals.length; local++) {
+      Val value = shape.locals[local];
+      if (value != null && header.assignsInLoop(local)) {
+        boolean record = value instanceof Val.Host host && host.sample() instanceof Record;
+        shape.locals[local] = changing.merge(record ? Hosts.byValue(cx, value) : value, null);
+      }
+    }
+    shape.world.epoch = marker(shape.world.epoch);
+    return shape;
+  }
+
+  private static Value initial(@Nullable Value marker, @Nullable Value first) {
+    return first != null ? first : Value.undefined(Objects.requireNonNull(marker).type());
+  }
+
+  private Value widen(@Nullable Value known, @Nullable Value next) {
+    return known != null && (next == null || known.equals(next)) ? known : marker(Objects.requireNonNull(next));
+  }
+
+  private static Value bind(Loop loop, Value current, @Nullable Value next) {
+    if (loop.carries(current)) {
+      loop.next(current, next != null ? next : Value.undefined(current.type()));
+    }
+    return current;
+  }
+
+  private Value marker(Value like) {
+    return markers.computeIfAbsent(like.type(), type -> new Builder().parameter(type));
+  }
+
+  private boolean isMarker(@Nullable Value value) {
+    return value != null && markers.get(value.type()) == value;
+  }
+}

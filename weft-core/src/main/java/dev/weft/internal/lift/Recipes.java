@@ -1,0 +1,156 @@
+package dev.weft.internal.lift;
+
+import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.Site.Recipe;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Boxes;
+import dev.weft.internal.layout.Handles;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Describes values so that the host can make them again from the scalars that a site reports. */
+final class Recipes {
+  private final Context cx;
+  private final List<Value> details = new ArrayList<>();
+
+  Recipes(Context cx) {
+    this.cx = cx;
+  }
+
+  /** The scalars that the recipes so far need. */
+  List<Value> details() {
+    return details;
+  }
+
+  /** Whether a reference is plain data that cannot change before the host sees it. */
+  static boolean canRebuild(Val value) {
+    if (value instanceof Val.Choice choice) {
+      return choice.options().stream().allMatch(option -> canRebuild(option.value()));
+    } else if (value instanceof Val.Struct struct) {
+      Kind kind = struct.kind();
+      boolean data = kind instanceof Kind.Box || kind instanceof Kind.Constant || kind instanceof Kind.Text
+              || kind instanceof Kind.Format || kind instanceof Kind.Thrown || (kind instanceof Kind.Fields && kind.type().isRecord());
+      return data && struct.parts().stream().allMatch(Recipes::canRebuild);
+    }
+    return !(value instanceof Val.Mutable);
+  }
+
+  /** The recipe for a value of a static type. It holds on to no captured object. */
+  Recipe of(Val value, Class<?> type) {
+    if (value instanceof Val.Num number) {
+      int at = detail(number.value());
+      return (numbers, _) -> Boxes.box(type, numbers[at]);
+    } else if (value instanceof Val.Host host) {
+      int slot = host.slot();
+      return (_, binding) -> binding.object(slot);
+    } else if (value instanceof Val.Choice choice) {
+      int[] guards = choice.options().stream().mapToInt(option -> detail(option.guard())).toArray();
+      List<Recipe> options = choice.options().stream().map(option -> of(option.value(), type)).toList();
+      return (numbers, binding) -> {
+        int taken = 0;
+        while (taken < guards.length - 1 && numbers[guards[taken]] == 0) {
+          taken++;
+        }
+        return options.get(taken).build(numbers, binding);
+      };
+    } else if (value == Val.Null.NULL) {
+      return (_, _) -> null;
+    } else if (value.type().isArray()) {
+      return array(value.type().getComponentType(), ArrayAccess.elements(cx, value));
+    } else if (value instanceof Val.Struct struct) {
+      return struct(struct);
+    }
+    throw unsupported(value);
+  }
+
+  private Recipe struct(Val.Struct struct) {
+    Kind kind = struct.kind();
+    Class<?> type = kind.type();
+    if (kind instanceof Kind.Box) {
+      return of(struct.parts().getFirst(), Boxes.unwrap(type));
+    } else if (kind instanceof Kind.Constant) {
+      int at = detail(struct.value(0));
+      return (numbers, _) -> type.getEnumConstants()[(int) numbers[at]];
+    } else if (kind instanceof Kind.Text text) {
+      List<Recipe> parts = parts(struct, text.types());
+      return (numbers, binding) -> {
+        var joined = new StringBuilder();
+        parts.forEach(part -> joined.append(part.build(numbers, binding)));
+        return joined.toString();
+      };
+    } else if (kind instanceof Kind.Format) {
+      List<Recipe> parts = parts(struct, java.util.Collections.nCopies(struct.parts().size(), Object.class));
+      return (numbers, binding) -> {
+        @Nullable Object[] all = build(parts, numbers, binding);
+        return String.format(String.valueOf(all[0]), Arrays.copyOfRange(all, 1, all.length));
+      };
+    } else if (kind instanceof Kind.Thrown thrown) {
+      return construction(thrown.constructor(), struct);
+    } else if (kind instanceof Kind.Fields && type.isRecord()) {
+      try {
+        Constructor<?> canonical = type.getDeclaredConstructor(ClassFields.of(type).instance.stream().map(Field::getType).toArray(Class<?>[]::new));
+        if (canonical.trySetAccessible()) {
+          return construction(canonical, struct);
+        }
+      } catch (NoSuchMethodException e) {
+        throw new IllegalStateException("A record has no canonical constructor", e);
+      }
+    }
+    throw unsupported(struct);
+  }
+
+  private Recipe construction(Constructor<?> constructor, Val.Struct struct) {
+    List<Recipe> parts = parts(struct, List.of(constructor.getParameterTypes()));
+    return (numbers, binding) -> {
+      try {
+        return constructor.newInstance(build(parts, numbers, binding));
+      } catch (InvocationTargetException e) {
+        throw Handles.unchecked(Objects.requireNonNull(e.getCause()));
+      } catch (ReflectiveOperationException e) {
+        throw Handles.unchecked(e);
+      }
+    };
+  }
+
+  private Recipe array(Class<?> component, List<Val> elements) {
+    List<Recipe> parts = elements.stream().map(element -> of(element, component)).toList();
+    return (numbers, binding) -> {
+      Object array = Array.newInstance(component, parts.size());
+      for (int e = 0; e < parts.size(); e++) {
+        Array.set(array, e, parts.get(e).build(numbers, binding));
+      }
+      return array;
+    };
+  }
+
+  private List<Recipe> parts(Val.Struct struct, List<? extends Class<?>> types) {
+    List<Recipe> parts = new ArrayList<>();
+    for (Val part : struct.parts()) {
+      parts.add(of(part, types.get(parts.size())));
+    }
+    return parts;
+  }
+
+  private static @Nullable Object[] build(List<Recipe> parts, long[] numbers, Binding binding) {
+    @Nullable Object[] objects = new Object[parts.size()];
+    Arrays.setAll(objects, p -> parts.get(p).build(numbers, binding));
+    return objects;
+  }
+
+  private int detail(Value value) {
+    details.add(value);
+    return details.size() - 1;
+  }
+
+  private RuntimeException unsupported(Val value) {
+    return cx.refuse(
+        "a " + value.type().getSimpleName() + " that a kernel made cannot outlive its iteration; return or throw numbers, strings, enums, records or arrays");
+  }
+}

@@ -1,0 +1,36 @@
+package dev.weft.internal.lift;
+
+import dev.weft.Domain;
+import dev.weft.math.Index;
+
+/**
+ * What {@link SerialLoops} asks about the levels of a sparse domain. The lifter answers these calls,
+ * so they have no code. Indices are the domain's, counted from zero.
+ */
+final class Walks {
+  private Walks() {}
+
+  /** The levels on the domain's path, or zero if all its cells are active. */
+  static native int depth(Domain domain);
+
+  /** The words in a key if a level is a hash node, and otherwise -1. */
+  static native int keyWords(Domain domain, int level);
+
+  /** Which of a level's own axes a position of the index is, or -1. */
+  static native int digit(Domain domain, int level, int position);
+
+  /** How far apart a level's cells are at a position of the index. */
+  static native int step(Domain domain, int level, int position);
+
+  /** A level's own size at a position of the index; one if it does not divide it. */
+  static native int size(Domain domain, int level, int position);
+
+  /** The address of the table of a hash level, above an index. */
+  static native long table(Domain domain, int level, Index at);
+
+  /** The length of the list at an index, or the largest {@code int} if the level is no list. */
+  static native int length(Domain domain, int level, Index at);
+
+  /** Whether the cell of a level above an index is active, given that its ancestors are. */
+  static native boolean isActive(Domain domain, int level, Index at);
+}
