@@ -327,7 +327,7 @@ public final class Maths {
     return Math.tanh(x);
   }
 
-  /** The inverse hyperbolic sine, within 2 ulps. */
+  /** The inverse hyperbolic sine, within 2.1 ulps. */
   public static float asinh(float x) {
     return FloatMath.asinh(x);
   }
@@ -337,7 +337,7 @@ public final class Maths {
     return DoubleExtras.asinh(x);
   }
 
-  /** The inverse hyperbolic cosine, within 2.4 ulps. */
+  /** The inverse hyperbolic cosine, within 2.5 ulps. */
   public static float acosh(float x) {
     return FloatMath.acosh(x);
   }
@@ -347,7 +347,7 @@ public final class Maths {
     return DoubleExtras.acosh(x);
   }
 
-  /** The inverse hyperbolic tangent, within 2 ulps. */
+  /** The inverse hyperbolic tangent, within 2.1 ulps. */
   public static float atanh(float x) {
     return FloatMath.atanh(x);
   }

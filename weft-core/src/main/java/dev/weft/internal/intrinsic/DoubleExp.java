@@ -73,8 +73,8 @@ final class DoubleExp {
     double a = Math.abs(x);
     Parts parts = Parts.of(a, 0);
     DoublePair less = parts.significandPlus(-1).normalized();
-    double ratio = less.hi() / parts.significand().rounded();
-    double sum = less.hi() + Math.fma(ratio, powerOfTwo(-Math.min(parts.k, 200)), less.lo());
+    DoublePair ratio = less.div(parts.significand().normalized());
+    double sum = less.addSmaller(ratio.scale(powerOfTwo(-Math.min(parts.k, 200)))).rounded();
     return Math.copySign(scale(sum, parts.k - 1, a), x);
   }
 
