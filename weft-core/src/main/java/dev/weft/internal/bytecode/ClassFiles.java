@@ -116,7 +116,10 @@ public final class ClassFiles {
 
   /** The one method of this name that this class itself declares. */
   public Method named(String name) {
-    return methods.values().stream().filter(method -> method.name().equals(name)).findAny().orElseThrow();
+    return methods.values().stream()
+        .filter(method -> method.name().equals(name))
+        .findAny()
+        .orElseThrow();
   }
 
   /** The class that a name in this class file means. It is not initialised. */

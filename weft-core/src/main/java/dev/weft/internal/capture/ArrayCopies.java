@@ -14,8 +14,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Native copies of a launch's captured arrays; pinning them would stall the collector. An array that
- * is reached in two ways has one copy.
+ * Native copies of a launch's captured arrays; pinning them would stall the collector. An array
+ * that is reached in two ways has one copy.
  *
  * <p>Elements are C structs. In an array of arrays, each is the row's address and its length, which
  * is -1 for null.
@@ -52,10 +52,13 @@ public final class ArrayCopies implements AutoCloseable {
     Class<?> component = array.getClass().getComponentType();
     if (copy == null) {
       copy = new Copy();
-      long bytes = (long) Array.getLength(array) * (component.isArray() ? ROW_BYTES : Struct.of(schema(array)).bytes());
+      long bytes =
+          (long) Array.getLength(array)
+              * (component.isArray() ? ROW_BYTES : Struct.of(schema(array)).bytes());
       copy.address = Libc.calloc(1, bytes + 1);
       if (copy.address == 0) {
-        throw new IllegalStateException("Out of memory for a copy of a captured array of %,d bytes".formatted(bytes));
+        throw new IllegalStateException(
+            "Out of memory for a copy of a captured array of %,d bytes".formatted(bytes));
       }
       copies.put(array, copy);
       if (!component.isArray()) {
@@ -122,7 +125,8 @@ public final class ArrayCopies implements AutoCloseable {
     long[] leaves = new long[scalars.size()];
     for (int e = 0; e < Array.getLength(array); e++) {
       Arrays.fill(leaves, 0);
-      schema.flatten(array instanceof Object[] objects ? objects[e] : Array.get(array, e), leaves, 0);
+      schema.flatten(
+          array instanceof Object[] objects ? objects[e] : Array.get(array, e), leaves, 0);
       boolean changed = false;
       for (int l = 0; l < leaves.length; l++) {
         long at = address + (long) e * struct.bytes() + struct.offsets().get(l);

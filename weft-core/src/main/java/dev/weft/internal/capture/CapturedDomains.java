@@ -37,7 +37,8 @@ public final class CapturedDomains {
    * @param origins the first of the arguments that hold its origin
    * @param sizes the same for its sizes; unused if it has cells, whose tree gives them
    */
-  public record Captured(Status status, List<Integer> axes, int origins, int sizes, @Nullable Cells cells) {}
+  public record Captured(
+      Status status, List<Integer> axes, int origins, int sizes, @Nullable Cells cells) {}
 
   private final Captures captures;
   private final Map<Integer, Captured> known = new LinkedHashMap<>();
@@ -45,11 +46,6 @@ public final class CapturedDomains {
 
   CapturedDomains(Captures captures) {
     this.captures = captures;
-  }
-
-  /** The trees that the kernel uses, by number. */
-  public List<TreeRef> trees() {
-    return List.copyOf(trees);
   }
 
   /** Captures the domain in a slot. */
@@ -81,7 +77,11 @@ public final class CapturedDomains {
     Status status = status(now, slot);
     int rank = domain(now, slot).rank();
     Class<?> type = now.object(slot).getClass();
-    captures.record(b -> b.object(slot).getClass() == type && status(b, slot) == status && domain(b, slot).rank() == rank);
+    captures.record(
+        b ->
+            b.object(slot).getClass() == type
+                && status(b, slot) == status
+                && domain(b, slot).rank() == rank);
     List<Integer> axes = domain(now, slot).axisNumbers();
     if (status == Status.TREE) {
       Cells cells = cells(slot, (TreeDomain) now.object(slot));
@@ -134,8 +134,8 @@ public final class CapturedDomains {
     TreeLayout layout = sample.layout();
     String signature = layout.signature();
     int first = captures.newWords(TreeRef.argumentCount(layout));
-    int rank = layout.top().rank();
     boolean wrapped = sample.wrapped() != null;
+    var tree = new TreeRef(trees.size(), layout, first, wrapped);
     captures.record(
         b -> {
           Storage storage = storage(b, slot);
@@ -145,15 +145,11 @@ public final class CapturedDomains {
             return false;
           }
           b.trees.add(storage);
-          b.words[first + TreeRef.BASE] = storage.base();
-          b.words[first + TreeRef.ADD_BASE] = storage.base();
-          for (int axis = 0; axis < rank; axis++) {
-            b.words[first + TreeRef.SIZES + axis] = storage.topSize(axis);
-          }
+          tree.fill(b.words, storage.base(), storage::topSize);
           return true;
         });
-    trees.add(new TreeRef(trees.size(), layout, first, wrapped));
-    return trees.getLast();
+    trees.add(tree);
+    return tree;
   }
 
   /** Views of one tree with one origin share its arguments, so that equal indices look equal. */

@@ -64,7 +64,8 @@ public final class Captures {
 
   void record(Step step) {
     if (!step.apply(binding)) {
-      throw new java.util.ConcurrentModificationException("What a kernel captured changed while it was compiled");
+      throw new java.util.ConcurrentModificationException(
+          "What a kernel captured changed while it was compiled");
     }
     steps.add(step);
   }
@@ -118,7 +119,8 @@ public final class Captures {
     return once(
         () -> {
           Readers.Reader reader = Readers.of(field);
-          return word(b -> Boxes.bits(java.util.Objects.requireNonNull(reader.read(b.objects[owner]))));
+          return word(
+              b -> Boxes.bits(java.util.Objects.requireNonNull(reader.read(b.objects[owner]))));
         },
         isStatic(field) ? -1 : owner,
         field);
@@ -160,17 +162,30 @@ public final class Captures {
 
   /** The slot of an element, within the pinned length, of an array of objects. */
   public int element(int array, int index) {
-    return once(() -> fetch(array, elements -> ((Object[]) java.util.Objects.requireNonNull(elements))[index]), array, index);
+    return once(
+        () ->
+            fetch(
+                array, elements -> ((Object[]) java.util.Objects.requireNonNull(elements))[index]),
+        array,
+        index);
   }
 
   /** The slot of an array of a list's elements. */
   public int snapshot(int list) {
-    return once(() -> fetch(list, elements -> Readers.snapshot((List<?>) java.util.Objects.requireNonNull(elements))), list, "snapshot");
+    return once(
+        () ->
+            fetch(
+                list,
+                elements -> Readers.snapshot((List<?>) java.util.Objects.requireNonNull(elements))),
+        list,
+        "snapshot");
   }
 
   /** The argument that holds the address of an array's copy. */
   public int copyOf(int array) {
-    return arrays.computeIfAbsent(array, _ -> new CapturedArray(array, newWords(1), false)).argument();
+    return arrays
+        .computeIfAbsent(array, _ -> new CapturedArray(array, newWords(1), false))
+        .argument();
   }
 
   /** Has an array's copy written back after each launch. */
@@ -226,7 +241,9 @@ public final class Captures {
     return argument;
   }
 
-  /** Reads a reference. The kernel is compiled for its class, or its constant if it is an enum's. */
+  /**
+   * Reads a reference. The kernel is compiled for its class, or its constant if it is an enum's.
+   */
   private int fetch(int owner, Readers.Reader reader) {
     int slot = newSlot();
     Object sample = reader.read(binding.objects[owner]);
@@ -237,7 +254,9 @@ public final class Captures {
         b -> {
           Object value = reader.read(b.objects[owner]);
           b.objects[slot] = value;
-          return value == null ? type == null : value.getClass() == type && (exactly == null || exactly == value);
+          return value == null
+              ? type == null
+              : value.getClass() == type && (exactly == null || exactly == value);
         });
     return slot;
   }

@@ -12,7 +12,8 @@ public final class LaunchPlan {
   private final int words;
   private final List<CapturedArray> arrays;
 
-  LaunchPlan(List<Step> steps, @Nullable Object[] constants, int words, List<CapturedArray> arrays) {
+  LaunchPlan(
+      List<Step> steps, @Nullable Object[] constants, int words, List<CapturedArray> arrays) {
     this.steps = steps.toArray(new Step[0]);
     this.constants = constants;
     this.words = words;

@@ -53,14 +53,18 @@ final class Readers {
     if (elements.length == 0 || elements[0] == null) {
       return elements;
     }
-    Class<?> first = elements[0] instanceof Enum<?> constant ? constant.getDeclaringClass() : elements[0].getClass();
+    Class<?> first =
+        elements[0] instanceof Enum<?> constant
+            ? constant.getDeclaringClass()
+            : elements[0].getClass();
     List<Class<?>> candidates = new ArrayList<>(List.of(first));
     for (int c = 0; c < candidates.size() && !Boxes.isBox(first); c++) {
       candidates.addAll(List.of(candidates.get(c).getInterfaces()));
     }
     // The widest type keeps the kernel's key the same as the mix of elements changes.
     for (Class<?> type : candidates.reversed()) {
-      if (Schemas.ofArray(type).isPresent() && list.stream().allMatch(e -> e == null || type.isInstance(e))) {
+      if (Schemas.ofArray(type).isPresent()
+          && list.stream().allMatch(e -> e == null || type.isInstance(e))) {
         return list.toArray((Object[]) Array.newInstance(type, 0));
       }
     }

@@ -30,7 +30,10 @@ public final class Abi {
   /** Where to store the reduction of this call's iterations. */
   public static final int PARTIAL = 8;
 
-  public static final int CAPTURED = 9;
+  /** The {@link Op.AddMode} of adds that go straight to a tree: owned, if this thread is alone. */
+  public static final int ADD_MODE = 9;
+
+  public static final int CAPTURED = 10;
 
   /** The most iterations in one call. */
   public static final int MAX_ITERATIONS = 1 << 30;

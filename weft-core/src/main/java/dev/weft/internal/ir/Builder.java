@@ -25,7 +25,6 @@ public final class Builder {
   private final Map<Value, Region> facts = new HashMap<>();
 
   private final Simplifier simplifier = new Simplifier(this);
-  
 
   private static final class Key {
     final Op op;
@@ -79,21 +78,12 @@ public final class Builder {
 
   void append(Instruction instruction) {
     instruction.region.instructions.add(instruction);
-    
   }
-
-  
 
   /** Whether a value can be used here. */
   public static boolean isVisible(Value value) {
     Region region = value.region();
     return region == null || region.depth >= 0;
-  }
-
-  /** Whether a value is defined outside every branch and loop that is being built. */
-  public static boolean isOutermost(Value value) {
-    Region region = value.region();
-    return region == null || region.depth == 0;
   }
 
   /** A point that building can go back to. */
@@ -104,7 +94,8 @@ public final class Builder {
     /** How many instructions have been built in this region, and below, since the mark. */
     public int sizeSince() {
       int size = 0;
-      for (Instruction instruction : region.instructions.subList(length, region.instructions.size())) {
+      for (Instruction instruction :
+          region.instructions.subList(length, region.instructions.size())) {
         // An access stands for the arithmetic of its address as well.
         size += instruction.op() instanceof FieldOp ? 8 : 1;
         for (Region nested : instruction.regions()) {

@@ -128,6 +128,8 @@ public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful,
   enum Lanes implements Pure {
     /** {@code (conditions) -> i64}, with bit {@code n} from lane {@code n}. */
     MASK_BITS,
+    /** {@code (vector) -> scalar}: the sum of the lanes, in a fixed order. */
+    SUM,
     /** {@code (vector, i32 lane) -> scalar}. */
     EXTRACT,
     /** {@code (vector, i32 lane, scalar) -> vector}. */
@@ -244,8 +246,12 @@ public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful,
     ZERO
   }
 
-  /** {@code (arguments...) -> what the routine yields}. */
-  record Call(Function routine) implements Effectful {}
+  /**
+   * {@code (arguments...) -> what the routine yields}.
+   *
+   * @param idempotent whether one call can stand for several with the same arguments
+   */
+  record Call(Function routine, boolean idempotent) implements Effectful {}
 
   /** {@code (i64 arguments...) -> i64}, or nothing: a function of the C library. */
   record CallC(String name, boolean returns) implements Effectful {}

@@ -68,7 +68,7 @@ public class Rewriter {
       boolean invariant = next.get(p) == parameters.get(p) || next.get(p).equals(old.operand(p));
       bind(parameters.get(p), invariant ? initial : loop.carry(initial));
     }
-    enteredLoop(old);
+
     var _ = inline(old.body());
     for (int p = 0; p < parameters.size(); p++) {
       if (loop.carries(get(parameters.get(p)))) {
@@ -82,9 +82,6 @@ public class Rewriter {
     }
     return results;
   }
-
-  /** Called at the top of the copy of a loop's body. */
-  protected void enteredLoop(Instruction loop) {}
 
   public final void bind(Value old, Value copy) {
     copies.put(old, copy);

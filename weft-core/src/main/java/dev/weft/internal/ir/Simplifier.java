@@ -112,6 +112,12 @@ final class Simplifier {
         || (op == SUB && y.is(0))) {
       return x;
     }
+    if ((op == Binary.MIN || op == Binary.MAX) && !Double.isNaN(c)) {
+      // A NaN fails the test and is kept. On a tie, only the sign of zero tells the two apart.
+      Compare beyond =
+          (op == Binary.MIN) == negativeZero && c == 0 ? Compare.LESS_EQUAL : Compare.LESS;
+      return b.select(op == Binary.MIN ? b.compare(beyond, y, x) : b.compare(beyond, x, y), y, x);
+    }
     int exponent = Math.getExponent(c);
     boolean powerOfTwo = Math.abs(exponent) < 100 && Math.abs(c) == Math.scalb(1.0, exponent);
     return op == Binary.DIV && powerOfTwo ? b.mul(x, Value.floating(y.type(), 1 / c)) : null;

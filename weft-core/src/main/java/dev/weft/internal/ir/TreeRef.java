@@ -55,6 +55,15 @@ public final class TreeRef {
     return wrapped;
   }
 
+  /** Fills in a launch's arguments for a tree of this layout. */
+  public void fill(long[] words, long base, java.util.function.IntUnaryOperator topSizes) {
+    words[firstArgument + BASE] = base;
+    words[firstArgument + ADD_BASE] = base;
+    for (int axis = 0; axis < layout.top().rank(); axis++) {
+      words[firstArgument + SIZES + axis] = topSizes.applyAsInt(axis);
+    }
+  }
+
   public Value argument(Builder b, int which) {
     return b.argument(firstArgument + which, which <= ADD_BASE ? Scalar.I64 : Scalar.I32);
   }

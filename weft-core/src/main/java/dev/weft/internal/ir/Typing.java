@@ -89,6 +89,7 @@ final class Typing {
         Type element = Type.of(type(0).scalar());
         yield switch (lanes) {
           case MASK_BITS -> element.equals(Type.BOOL) ? Type.I64 : fail();
+          case SUM -> element;
           case EXTRACT -> type(1).equals(Type.I32) ? element : fail();
           case INSERT -> type(1).equals(Type.I32) && type(2).equals(element) ? type(0) : fail();
         };
@@ -128,7 +129,7 @@ final class Typing {
       case Op.Report _, Op.Accumulate _ -> List.of();
       case Op.Signal signal ->
           nothing(signal == Op.Signal.ZERO ? same(0, 2).equals(Type.I64) : operands.isEmpty());
-      case Op.Call(var routine) -> {
+      case Op.Call(var routine, _) -> {
         require(types(operands).equals(types(routine.body().parameters())));
         yield types(routine.body().yields());
       }

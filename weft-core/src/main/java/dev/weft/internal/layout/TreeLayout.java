@@ -5,6 +5,7 @@ import java.util.List;
 /** The layout of a whole tree, apart from its top node's sizes. */
 public final class TreeLayout {
   private final List<NodeLayout> nodes;
+  private final NodeSpec spec;
   private final int pools;
   private final long zeroBytes;
   private final String signature;
@@ -16,6 +17,7 @@ public final class TreeLayout {
    * @throws ArithmeticException if a size overflows
    */
   public TreeLayout(NodeSpec top, boolean planar) {
+    spec = top;
     var numbering = new NodeLayout.Numbering();
     var text = new StringBuilder();
     new NodeLayout(top, null, planar, numbering).sign(text);
@@ -27,6 +29,11 @@ public final class TreeLayout {
       zeros = Math.max(zeros, node.kind().isLinked() ? node.cellBytes() + 8 : 0);
     }
     zeroBytes = Struct.align(zeros, 64);
+  }
+
+  /** The same layout with nodes and slots of its own. */
+  public TreeLayout twin() {
+    return new TreeLayout(spec, top().isPlanar());
   }
 
   public NodeLayout top() {

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One inlined call: it takes a method's blocks in the order that their structure gives. */
 final class Activation {
-  /** The deepest that calls may nest, which is also how far recursion may go before it folds away. */
+  /**
+   * The deepest that calls may nest, which is also how far recursion may go before it folds away.
+   */
   private static final int MAX_DEPTH = 128;
 
   private final Context cx;
@@ -45,12 +47,16 @@ final class Activation {
   /** Inlines a method that has bytecode. The arguments include the receiver. */
   static Val call(Context cx, Method method, List<Val> arguments) {
     if (method.isSynchronized()) {
-      throw cx.refuse(method + " is synchronized, and a kernel cannot take locks; use a field's atomics");
+      throw cx.refuse(
+          method + " is synchronized, and a kernel cannot take locks; use a field's atomics");
     }
     var activation = new Activation(cx, method);
     if (activation.entry.depth() >= MAX_DEPTH) {
       throw cx.refuse(
-          "the recursion of " + method.name() + " does not end within " + MAX_DEPTH
+          "the recursion of "
+              + method.name()
+              + " does not end within "
+              + MAX_DEPTH
               + " calls at compile time; write it as a loop, with a local array for a stack");
     }
     @Nullable Val[] locals = new Val[activation.graph.locals()];
@@ -60,7 +66,8 @@ final class Activation {
       slot += Interpreter.width(argument);
     }
     int young = cx.nextId;
-    Outcomes outcomes = activation.region(activation.graph.entry(), new State(locals, new ArrayList<>(), cx.world));
+    Outcomes outcomes =
+        activation.region(activation.graph.entry(), new State(locals, new ArrayList<>(), cx.world));
     cx.trace = activation.entry.caller();
     Val result = cx.result(outcomes);
     cx.world.collect(List.of(result), young);
@@ -90,7 +97,8 @@ final class Activation {
         outcomes =
             others.size() == 0
                 ? region(follower, reached.state())
-                : Outcomes.fork(cx, reached.guard(), () -> region(follower, reached.state()), () -> others);
+                : Outcomes.fork(
+                    cx, reached.guard(), () -> region(follower, reached.state()), () -> others);
       }
     }
     return outcomes;
@@ -103,6 +111,9 @@ final class Activation {
     unrolling = null;
     Trace here = entry.at(steps.getFirst().line());
     cx.trace = here;
+    if (cx.name.isEmpty()) {
+      cx.name = dev.weft.internal.model.Faults.place(Trace.frames(here).getFirst());
+    }
     if (block.catches()) {
       throw cx.refuse(
           "a kernel cannot catch exceptions, since a fault ends its iteration; test for the case, or catch around the launch");
@@ -115,7 +126,10 @@ final class Activation {
         here = here.at(steps.get(s).line());
         cx.trace = here;
         Instruction instruction = steps.get(s).instruction();
-        if (s == steps.size() - 2 && Arithmetic.isOrdering(instruction) && last instanceof BranchInstruction jump && Arithmetic.testsSign(jump.opcode())) {
+        if (s == steps.size() - 2
+            && Arithmetic.isOrdering(instruction)
+            && last instanceof BranchInstruction jump
+            && Arithmetic.testsSign(jump.opcode())) {
           condition = Arithmetic.orderingTest(cx.b, instruction.opcode(), jump.opcode(), state);
           break;
         } else if (instruction instanceof BranchInstruction jump) {
@@ -141,13 +155,19 @@ final class Activation {
       if (condition.is(1) || target == block.next()) {
         return enter(target, state);
       }
-      if (tested && !condition.isConstant() && (block.isLeftBy(target) || block.isLeftBy(block.next()))) {
+      if (tested
+          && !condition.isConstant()
+          && (block.isLeftBy(target) || block.isLeftBy(block.next()))) {
         throw new Unwind(Unwind.Reason.CANNOT_UNROLL);
       }
       // javac jumps when the source's condition fails, so this keeps the source's order.
       return condition.is(0)
           ? enter(block.next(), state)
-          : Outcomes.fork(cx, cx.b.not(condition), () -> enter(block.next(), state.copy()), () -> enter(target, state));
+          : Outcomes.fork(
+              cx,
+              cx.b.not(condition),
+              () -> enter(block.next(), state.copy()),
+              () -> enter(target, state));
     } else if (last instanceof ReturnInstruction) {
       Val result = last.opcode() == Opcode.RETURN ? Val.NOTHING : state.pop();
       return Outcomes.only(Outcomes.RETURN, State.holding(result, state.world));
@@ -165,7 +185,8 @@ final class Activation {
     Map<Block, Value> conditions = new LinkedHashMap<>();
     for (SwitchCase one : cases) {
       if (graph.target(one.target()) != otherwise) {
-        conditions.merge(graph.target(one.target()), cx.b.equal(key, Value.i32(one.caseValue())), cx.b::or);
+        conditions.merge(
+            graph.target(one.target()), cx.b.equal(key, Value.i32(one.caseValue())), cx.b::or);
       }
     }
     conditions.values().removeIf(condition -> condition.is(0));
@@ -191,6 +212,4 @@ final class Activation {
     state.keepLive(target);
     return Outcomes.only(target, state);
   }
-
-  
 }

@@ -18,7 +18,10 @@ final class Arithmetic {
   static Value operate(Context cx, Opcode opcode, State state) {
     Builder b = cx.b;
     Value y = state.popValue();
-    if (opcode == Opcode.INEG || opcode == Opcode.LNEG || opcode == Opcode.FNEG || opcode == Opcode.DNEG) {
+    if (opcode == Opcode.INEG
+        || opcode == Opcode.LNEG
+        || opcode == Opcode.FNEG
+        || opcode == Opcode.DNEG) {
       return b.unary(Op.Unary.NEGATE, y);
     }
     Value x = state.popValue();
@@ -30,21 +33,32 @@ final class Arithmetic {
       case IDIV, LDIV -> divide(cx, Binary.DIV, x, y);
       case IREM, LREM -> divide(cx, Binary.REM, x, y);
       case FREM, DREM ->
-          Calls.helper(cx, DoubleMath.class, "remainder", opcode == Opcode.FREM ? "(FF)F" : "(DD)D", List.of(new Val.Num(x), new Val.Num(y))).value();
+          Calls.helper(
+                  cx,
+                  DoubleMath.class,
+                  "remainder",
+                  opcode == Opcode.FREM ? "(FF)F" : "(DD)D",
+                  List.of(new Val.Num(x), new Val.Num(y)))
+              .value();
       case IAND, LAND -> b.and(x, y);
       case IOR, LOR -> b.or(x, y);
       case IXOR, LXOR -> b.binary(Binary.XOR, x, y);
       case ISHL, LSHL -> b.binary(Binary.SHIFT_LEFT, x, b.cast(x.scalar(), y));
       case ISHR, LSHR -> b.binary(Binary.SHIFT_RIGHT, x, b.cast(x.scalar(), y));
       case IUSHR, LUSHR -> b.binary(Binary.UNSIGNED_SHIFT_RIGHT, x, b.cast(x.scalar(), y));
-      case LCMP, FCMPL, DCMPL -> b.select(b.less(y, x), Value.i32(1), b.select(b.equal(x, y), Value.i32(0), Value.i32(-1)));
-      case FCMPG, DCMPG -> b.select(b.less(x, y), Value.i32(-1), b.select(b.equal(x, y), Value.i32(0), Value.i32(1)));
+      case LCMP, FCMPL, DCMPL ->
+          b.select(
+              b.less(y, x), Value.i32(1), b.select(b.equal(x, y), Value.i32(0), Value.i32(-1)));
+      case FCMPG, DCMPG ->
+          b.select(
+              b.less(x, y), Value.i32(-1), b.select(b.equal(x, y), Value.i32(0), Value.i32(1)));
       default -> throw new IllegalStateException(opcode + " is not an operator");
     };
   }
 
   static Value divide(Context cx, Binary op, Value x, Value y) {
-    cx.check(cx.b.nonZero(y), ArithmeticException::new, "/ by zero");
+    // A routine has no way to fault, and never divides by zero.
+    cx.check(cx.isRoutine() ? Value.TRUE : cx.b.nonZero(y), ArithmeticException::new, "/ by zero");
     return cx.b.binary(op, x, y);
   }
 
@@ -91,7 +105,8 @@ final class Arithmetic {
   }
 
   /** The last two say whether a NaN counts as below, or as above, everything. */
-  private static Value relation(Builder b, Opcode jump, Value x, Value y, boolean below, boolean above) {
+  private static Value relation(
+      Builder b, Opcode jump, Value x, Value y, boolean below, boolean above) {
     return switch (jump) {
       case IFEQ, IF_ICMPEQ -> b.equal(x, y);
       case IFNE, IF_ICMPNE -> b.compare(Compare.NOT_EQUAL, x, y);

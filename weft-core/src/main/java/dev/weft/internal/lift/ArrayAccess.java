@@ -14,14 +14,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** Reads and writes arrays: the kernel's own, copies of captured ones, and captured arrays of objects. */
+/**
+ * Reads and writes arrays: the kernel's own, copies of captured ones, and captured arrays of
+ * objects.
+ */
 final class ArrayAccess {
   static final Val PROBES = Val.Struct.of(new Kind.Probes(), List.of());
 
   private ArrayAccess() {}
 
   static Value length(Context cx, Val reference) {
-    return cx.onObject(reference, "read the length of", array -> new Val.Num(lengthOf(cx, array))).value();
+    return cx.onObject(reference, "read the length of", array -> new Val.Num(lengthOf(cx, array)))
+        .value();
   }
 
   private static Value lengthOf(Context cx, Val array) {
@@ -38,7 +42,9 @@ final class ArrayAccess {
     if (struct.kind() instanceof Kind.Local local) {
       return Value.i32(local.array().length());
     }
-    return struct.kind() instanceof Kind.Table table ? Value.i32(table.entries().size()) : struct.value(1);
+    return struct.kind() instanceof Kind.Table table
+        ? Value.i32(table.entries().size())
+        : struct.value(1);
   }
 
   /** Every element of an array whose length is a constant, such as that of variable arguments. */
@@ -76,14 +82,19 @@ final class ArrayAccess {
       int length = Array.getLength(host.sample());
       if (!index.isConstant() && length > LocalArrays.MAX_SEPARATE) {
         throw cx.refuse(
-            "a kernel can choose among " + LocalArrays.MAX_SEPARATE + " captured objects, not " + length
+            "a kernel can choose among "
+                + LocalArrays.MAX_SEPARATE
+                + " captured objects, not "
+                + length
                 + "; make them records of numbers, in an array of that record or of a sealed interface");
       }
-      return pick(cx, index, length, e -> Hosts.captured(cx, cx.captures().element(host.slot(), e)));
+      return pick(
+          cx, index, length, e -> Hosts.captured(cx, cx.captures().element(host.slot(), e)));
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
       Value stored = cx.b.value(new FieldOp.LocalLoad(local.array()), index);
       return new Val.Num(Leaves.widen(cx.b, stored, local.type().getComponentType()));
-    } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.Table(var entries)) {
+    } else if (array instanceof Val.Struct struct
+        && struct.kind() instanceof Kind.Table(var entries)) {
       return pick(cx, index, entries.size(), e -> new Val.Num(Value.i32(entries.get(e))));
     }
     return loadCopied(cx, copied(cx, array), index);
@@ -103,7 +114,10 @@ final class ArrayAccess {
     int middle = (from + to) / 2;
     return to - from == 1
         ? element.apply(from)
-        : cx.select(cx.b.less(index, Value.i32(middle)), pick(cx, index, from, middle, element), pick(cx, index, middle, to, element));
+        : cx.select(
+            cx.b.less(index, Value.i32(middle)),
+            pick(cx, index, from, middle, element),
+            pick(cx, index, middle, to, element));
   }
 
   /** A captured array, or a row of one, as the address and the length of its copy. */
@@ -112,7 +126,8 @@ final class ArrayAccess {
       return (Val.Struct) array;
     }
     Value address = cx.b.argument(cx.captures().copyOf(host.slot()), Scalar.I64);
-    return Val.Struct.of(new Kind.Copied(host.type(), host.slot()), List.of(address, lengthOf(cx, host)));
+    return Val.Struct.of(
+        new Kind.Copied(host.type(), host.slot()), List.of(address, lengthOf(cx, host)));
   }
 
   private static Val loadCopied(Context cx, Val.Struct array, Value index) {
@@ -120,17 +135,28 @@ final class ArrayAccess {
     Class<?> component = array.type().getComponentType();
     if (component.isArray()) {
       Value offset = b.mul(b.index(index), ArrayCopies.ROW_BYTES);
-      Value address = b.value(new Op.Load(Scalar.I64, 1, 0, Op.Order.STABLE, "rows"), array.value(0), offset);
-      Value length = b.value(new Op.Load(Scalar.I32, 1, 8, Op.Order.STABLE, "rows"), array.value(0), offset);
+      Value address =
+          b.value(new Op.Load(Scalar.I64, 1, 0, Op.Order.STABLE, "rows"), array.value(0), offset);
+      Value length =
+          b.value(new Op.Load(Scalar.I32, 1, 8, Op.Order.STABLE, "rows"), array.value(0), offset);
       var row = new Kind.Copied(component, ((Kind.Copied) array.kind()).rootSlot());
-      return cx.select(b.less(length, Value.i32(0)), Val.Null.NULL, Val.Struct.of(row, List.of(address, length)));
+      return cx.select(
+          b.less(length, Value.i32(0)),
+          Val.Null.NULL,
+          Val.Struct.of(row, List.of(address, length)));
     }
     Schema schema = Schemas.ofArray(component).orElseThrow();
     Struct struct = Struct.of(schema);
     Value offset = b.mul(b.index(index), struct.bytes());
     List<Value> leaves = new ArrayList<>();
     for (Class<?> leaf : schema.leaves()) {
-      var load = new Op.Load(Schema.storage(leaf), 1, struct.offsets().get(leaves.size()), Op.Order.PLAIN, space(array));
+      var load =
+          new Op.Load(
+              Schema.storage(leaf),
+              1,
+              struct.offsets().get(leaves.size()),
+              Op.Order.PLAIN,
+              space(array));
       leaves.add(b.value(load, array.value(0), offset));
     }
     return Leaves.buildElement(cx, schema, leaves);
@@ -162,7 +188,10 @@ final class ArrayAccess {
         component.isPrimitive()
             ? given
             : cx.without(
-                given, v -> v != Val.Null.NULL && !References.is(v, component), ArrayStoreException::new, "Not a " + component.getName());
+                given,
+                v -> v != Val.Null.NULL && !References.is(v, component),
+                ArrayStoreException::new,
+                "Not a " + component.getName());
     if (array instanceof Val.Mutable own && index.isConstant()) {
       cx.world.set(own, (int) index.bits(), value);
     } else if (array instanceof Val.Mutable own) {
@@ -173,10 +202,15 @@ final class ArrayAccess {
       }
       cx.world.heap.put(own.id(), elements);
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
-      cx.b.effect(new FieldOp.LocalStore(local.array()), index, cx.b.cast(local.array().scalar(), value.value()));
+      cx.b.effect(
+          new FieldOp.LocalStore(local.array()),
+          index,
+          cx.b.cast(local.array().scalar(), value.value()));
     } else if (component.isArray() || !ArrayCopies.canCopy(array.type())) {
       throw cx.refuse(
-          "a kernel cannot store an object in a captured " + array.type().getSimpleName() + "; use an array of primitives or of records, or a field");
+          "a kernel cannot store an object in a captured "
+              + array.type().getSimpleName()
+              + "; use an array of primitives or of records, or a field");
     } else {
       storeCopied(cx, copied(cx, array), index, value);
     }
@@ -191,7 +225,11 @@ final class ArrayAccess {
     List<Value> leaves = Leaves.flatten(cx, schema, value);
     int site = cx.site(dev.weft.internal.capture.Site.Purpose.THROW, (_, _) -> null);
     for (int l = 0; l < leaves.size(); l++) {
-      cx.b.effect(new Op.Store(struct.offsets().get(l), Op.Order.PLAIN, space(array), site), array.value(0), offset, leaves.get(l));
+      cx.b.effect(
+          new Op.Store(struct.offsets().get(l), Op.Order.PLAIN, space(array), site),
+          array.value(0),
+          offset,
+          leaves.get(l));
     }
   }
 }

@@ -42,13 +42,20 @@ final class Bootstraps {
       }
       case "StringConcatFactory" -> concatenate(cx, signature, constants, arguments);
       case "ObjectMethods" -> recordMethod(cx, from.type(), name, arguments);
-      case "SwitchBootstraps" -> cx.dispatch(arguments.getFirst(), object -> firstCase(cx, from, constants, object, arguments.get(1).value()));
-      default -> throw cx.refuse("a kernel cannot link a call through " + factory + "; call the method directly");
+      case "SwitchBootstraps" ->
+          cx.dispatch(
+              arguments.getFirst(),
+              object -> firstCase(cx, from, constants, object, arguments.get(1).value()));
+      default ->
+          throw cx.refuse(
+              "a kernel cannot link a call through " + factory + "; call the method directly");
     };
   }
 
-  private static Val concatenate(Context cx, MethodTypeDesc signature, List<ConstantDesc> constants, List<Val> arguments) {
-    String recipe = constants.isEmpty() ? "\1".repeat(arguments.size()) : (String) constants.getFirst();
+  private static Val concatenate(
+      Context cx, MethodTypeDesc signature, List<ConstantDesc> constants, List<Val> arguments) {
+    String recipe =
+        constants.isEmpty() ? "\1".repeat(arguments.size()) : (String) constants.getFirst();
     List<Class<?>> types = new ArrayList<>();
     List<Val> parts = new ArrayList<>();
     int argument = 0;
@@ -56,7 +63,12 @@ final class Bootstraps {
     for (String piece : recipe.splitWithDelimiters("[\1\2]", 0)) {
       boolean dynamic = piece.equals("\1");
       types.add(dynamic ? Calls.erased(signature.parameterType(argument)) : Object.class);
-      parts.add(dynamic ? arguments.get(argument++) : Hosts.constant(cx, (piece.equals("\2") ? constants.get(constant++).toString() : piece).intern()));
+      parts.add(
+          dynamic
+              ? arguments.get(argument++)
+              : Hosts.constant(
+                  cx,
+                  (piece.equals("\2") ? constants.get(constant++).toString() : piece).intern()));
     }
     return Reports.text(cx, types, parts);
   }
@@ -70,21 +82,34 @@ final class Bootstraps {
       for (Field field : fields) {
         types.addAll(List.of(Object.class, field.getType()));
         String before = parts.isEmpty() ? type.getSimpleName() + "[" : ", ";
-        parts.addAll(List.of(Hosts.constant(cx, (before + field.getName() + "=").intern()), Instances.read(cx, self, field)));
+        parts.addAll(
+            List.of(
+                Hosts.constant(cx, (before + field.getName() + "=").intern()),
+                Instances.read(cx, self, field)));
       }
       types.add(Object.class);
-      parts.add(Hosts.constant(cx, (fields.isEmpty() ? type.getSimpleName() + "[]" : "]").intern()));
+      parts.add(
+          Hosts.constant(cx, (fields.isEmpty() ? type.getSimpleName() + "[]" : "]").intern()));
       return Reports.text(cx, types, parts);
     }
     if (name.equals("hashCode")) {
       Value hash = Value.i32(0);
       for (Field field : fields) {
-        Val part = Calls.helper(cx, Objects.class, "hashCode", "(Ljava/lang/Object;)I", List.of(boxed(cx, self, field)));
+        Val part =
+            Calls.helper(
+                cx,
+                Objects.class,
+                "hashCode",
+                "(Ljava/lang/Object;)I",
+                List.of(boxed(cx, self, field)));
         hash = cx.b.add(cx.b.mul(hash, 31), part.value());
       }
       return new Val.Num(hash);
     }
-    return cx.dispatch(arguments.get(1), other -> cx.flag(References.is(other, type) ? equal(cx, fields, self, other) : Value.FALSE));
+    return cx.dispatch(
+        arguments.get(1),
+        other ->
+            cx.flag(References.is(other, type) ? equal(cx, fields, self, other) : Value.FALSE));
   }
 
   private static Val boxed(Context cx, Val record, Field field) {
@@ -95,17 +120,29 @@ final class Bootstraps {
   private static Value equal(Context cx, List<Field> fields, Val self, Val other) {
     Value all = Value.TRUE;
     for (Field field : fields) {
-      all = cx.b.and(all, cx.b.nonZero(Calls.helper(cx, Substitutes.class, "equal", boxed(cx, self, field), boxed(cx, other, field)).value()));
+      all =
+          cx.b.and(
+              all,
+              cx.b.nonZero(
+                  Calls.helper(
+                          cx,
+                          Substitutes.class,
+                          "equal",
+                          boxed(cx, self, field),
+                          boxed(cx, other, field))
+                      .value()));
     }
     return all;
   }
 
   /** The position of the first label, from {@code restart} on, that an object matches. */
-  private static Val firstCase(Context cx, ClassFiles from, List<ConstantDesc> labels, Val object, Value restart) {
+  private static Val firstCase(
+      Context cx, ClassFiles from, List<ConstantDesc> labels, Val object, Value restart) {
     Builder b = cx.b;
     Value position = Value.i32(object == Val.Null.NULL ? -1 : labels.size());
     for (int l = labels.size() - 1; l >= 0 && object != Val.Null.NULL; l--) {
-      Value taken = b.and(matches(cx, from, labels.get(l), object), b.less(restart, Value.i32(l + 1)));
+      Value taken =
+          b.and(matches(cx, from, labels.get(l), object), b.less(restart, Value.i32(l + 1)));
       position = b.select(taken, Value.i32(l), position);
     }
     return new Val.Num(position);
@@ -126,7 +163,9 @@ final class Bootstraps {
           return cx.b.equal(constant.value(0), Value.i32(((Enum<?>) one).ordinal()));
         }
       }
-    } else if (label instanceof Integer number && object instanceof Val.Struct box && box.kind() instanceof Kind.Box) {
+    } else if (label instanceof Integer number
+        && object instanceof Val.Struct box
+        && box.kind() instanceof Kind.Box) {
       return cx.b.equal(box.value(0), Value.i32(number));
     } else if (label instanceof String text && object.type() == String.class) {
       return Value.of(text.equals(JdkObjects.string(cx, object)));

@@ -49,28 +49,40 @@ final class Calls {
 
   /** A primitive's class, or {@code Object} for any reference. */
   static Class<?> erased(ClassDesc type) {
-    return type.isPrimitive() ? java.util.Objects.requireNonNull(Class.forPrimitiveName(type.displayName())) : Object.class;
+    return type.isPrimitive()
+        ? java.util.Objects.requireNonNull(Class.forPrimitiveName(type.displayName()))
+        : Object.class;
   }
 
   static void instruction(Context cx, ClassFiles from, InvokeInstruction instruction, State state) {
     Opcode opcode = instruction.opcode();
     MethodTypeDesc signature = instruction.typeSymbol();
-    List<Val> arguments = state.pop(signature.parameterCount() + (opcode == Opcode.INVOKESTATIC ? 0 : 1));
-    var call = new Call(from.resolve(instruction.owner().asSymbol()), instruction.name().stringValue(), signature, arguments);
+    List<Val> arguments =
+        state.pop(signature.parameterCount() + (opcode == Opcode.INVOKESTATIC ? 0 : 1));
+    var call =
+        new Call(
+            from.resolve(instruction.owner().asSymbol()),
+            instruction.name().stringValue(),
+            signature,
+            arguments);
     if (call.name().equals("<init>")) {
       var object = (Val.Mutable) arguments.getFirst();
       Val made = Instances.initialise(cx, object, call.resolve(), call.rest());
       state.replaceAll(value -> object.equals(value) ? made : value);
       return;
     }
-    Val result = opcode == Opcode.INVOKESTATIC || opcode == Opcode.INVOKESPECIAL ? direct(cx, call) : virtual(cx, call);
+    Val result =
+        opcode == Opcode.INVOKESTATIC || opcode == Opcode.INVOKESPECIAL
+            ? direct(cx, call)
+            : virtual(cx, call);
     if (!signature.returnType().descriptorString().equals("V")) {
       state.push(result);
     }
   }
 
   /** Calls a static method of Weft's own. */
-  static Val helper(Context cx, Class<?> owner, String name, String descriptor, List<Val> arguments) {
+  static Val helper(
+      Context cx, Class<?> owner, String name, String descriptor, List<Val> arguments) {
     return Activation.call(cx, Method.find(owner, name, descriptor), arguments);
   }
 
@@ -81,7 +93,8 @@ final class Calls {
 
   /** Calls a method of the first argument. */
   static Val virtual(Context cx, Class<?> owner, String name, String descriptor, Val... arguments) {
-    return virtual(cx, new Call(owner, name, MethodTypeDesc.ofDescriptor(descriptor), List.of(arguments)));
+    return virtual(
+        cx, new Call(owner, name, MethodTypeDesc.ofDescriptor(descriptor), List.of(arguments)));
   }
 
   private static Val direct(Context cx, Call call) {
@@ -110,12 +123,24 @@ final class Calls {
       return DomainCalls.onDevice(cx, call);
     }
     Method declared = call.resolve();
-    if (receiver instanceof Val.Struct constant && constant.kind() instanceof Kind.Constant && type.isSealed()) {
-      return Hosts.forEachConstant(cx, constant, one -> inline(cx, declared.selectIn(one.type()), call.on(Hosts.constant(cx, one.sample())).arguments()));
+    if (receiver instanceof Val.Struct constant
+        && constant.kind() instanceof Kind.Constant
+        && type.isSealed()) {
+      return Hosts.forEachConstant(
+          cx,
+          constant,
+          one ->
+              inline(
+                  cx,
+                  declared.selectIn(one.type()),
+                  call.on(Hosts.constant(cx, one.sample())).arguments()));
     }
     Val.Struct closure = Hosts.closure(cx, receiver);
-    if (closure != null && closure.kind() instanceof Kind.Closure(Lambda lambda) && lambda.name().equals(call.name())
-        && lambda.arity() == call.rest().size() && declared.selectIn(lambda.implemented()).isAbstract()) {
+    if (closure != null
+        && closure.kind() instanceof Kind.Closure(Lambda lambda)
+        && lambda.name().equals(call.name())
+        && lambda.arity() == call.rest().size()
+        && declared.selectIn(lambda.implemented()).isAbstract()) {
       return apply(cx, lambda, closure.parts(), call);
     }
     return inline(cx, declared.selectIn(type), call.arguments());
@@ -128,11 +153,14 @@ final class Calls {
 
   /** Runs a lambda, converting arguments and result as its class would. */
   private static Val apply(Context cx, Lambda lambda, List<Val> captured, Call call) {
-    boolean hasReceiver = lambda.kind() != MethodHandleInfo.REF_invokeStatic && lambda.kind() != MethodHandleInfo.REF_newInvokeSpecial;
+    boolean hasReceiver =
+        lambda.kind() != MethodHandleInfo.REF_invokeStatic
+            && lambda.kind() != MethodHandleInfo.REF_newInvokeSpecial;
     List<Val> arguments = new ArrayList<>(captured);
     for (int a = 0; a < call.rest().size(); a++) {
       int position = arguments.size() - (hasReceiver ? 1 : 0);
-      Class<?> wanted = position < 0 ? Object.class : erased(lambda.signature().parameterType(position));
+      Class<?> wanted =
+          position < 0 ? Object.class : erased(lambda.signature().parameterType(position));
       arguments.add(adapt(cx, call.rest().get(a), call.parameter(a), wanted));
     }
     var target = new Call(lambda.owner(), lambda.target(), lambda.signature(), arguments);
@@ -140,7 +168,10 @@ final class Calls {
     if (lambda.kind() == MethodHandleInfo.REF_newInvokeSpecial) {
       return adapt(cx, Instances.construct(cx, target.resolve(), arguments), Object.class, wanted);
     }
-    Val result = hasReceiver && lambda.kind() != MethodHandleInfo.REF_invokeSpecial ? virtual(cx, target) : direct(cx, target);
+    Val result =
+        hasReceiver && lambda.kind() != MethodHandleInfo.REF_invokeSpecial
+            ? virtual(cx, target)
+            : direct(cx, target);
     return adapt(cx, result, erased(lambda.signature().returnType()), wanted);
   }
 
@@ -152,6 +183,9 @@ final class Calls {
     } else if (from.isPrimitive()) {
       return new Val.Num(cx.b.cast(Scalar.computing(to), value.value()));
     }
-    return cx.onObject(value, "unbox", box -> new Val.Num(cx.b.cast(Scalar.computing(to), ((Val.Struct) box).value(0))));
+    return cx.onObject(
+        value,
+        "unbox",
+        box -> new Val.Num(cx.b.cast(Scalar.computing(to), ((Val.Struct) box).value(0))));
   }
 }

@@ -15,7 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on one cell of a field, whose index is checked, with the packing of its values. */
+/**
+ * The operations on one cell of a field, whose index is checked, with the packing of its values.
+ */
 final class CellAccess {
   private final Context cx;
   private final Builder b;
@@ -54,17 +56,23 @@ final class CellAccess {
   }
 
   void add(List<Value> leaves) {
-    var _ = format == null ? emit(new FieldOp.Add(place, slots), leaves) : update(leaves, Combiner.ADD);
+    var _ =
+        format == null ? emit(new FieldOp.Add(place, slots), leaves) : update(leaves, Combiner.ADD);
   }
 
   Value compareAndSet(List<Value> expected, List<Value> leaves) {
-    return emit(new FieldOp.Swap(place, slots), List.of(encode(expected).getFirst(), encode(leaves).getFirst())).getFirst();
+    return emit(
+            new FieldOp.Swap(place, slots),
+            List.of(encode(expected).getFirst(), encode(leaves).getFirst()))
+        .getFirst();
   }
 
   /** Folds leaves into the cell atomically, and returns what its slots held. */
   List<Value> update(List<Value> leaves, Combiner how) {
     boolean unsigned = element.type().schema().leaves().contains(char.class);
-    if (format == null ? how == Combiner.ADD || !unsigned : how == Combiner.ADD && format instanceof Quant.Integral) {
+    if (format == null
+        ? how == Combiner.ADD || !unsigned
+        : how == Combiner.ADD && format instanceof Quant.Integral) {
       return emit(new FieldOp.Update(place, slots, how), encode(leaves));
     }
     List<Value> old = new ArrayList<>();
@@ -73,7 +81,10 @@ final class CellAccess {
       World before = cx.world.copy();
       Loop loop = b.loop();
       Value seen = emit(new FieldOp.Read(place, slot, true), List.of()).getFirst();
-      loop.end(b.not(emit(new FieldOp.Swap(place, slot), List.of(seen, combine(seen, leaves, s, how))).getFirst()));
+      loop.end(
+          b.not(
+              emit(new FieldOp.Swap(place, slot), List.of(seen, combine(seen, leaves, s, how)))
+                  .getFirst()));
       old.add(loop.export(seen));
       cx.world = before;
     }
@@ -83,7 +94,12 @@ final class CellAccess {
   private Value combine(Value seen, List<Value> leaves, int slot, Combiner how) {
     if (format == null) {
       Class<?> leaf = element.type().schema().leaves().get(slot);
-      return b.cast(seen.scalar(), b.binary(Op.Binary.of(how), Leaves.widen(b, seen, leaf), Leaves.widen(b, leaves.get(slot), leaf)));
+      return b.cast(
+          seen.scalar(),
+          b.binary(
+              Op.Binary.of(how),
+              Leaves.widen(b, seen, leaf),
+              Leaves.widen(b, leaves.get(slot), leaf)));
     } else if (format instanceof Quant.Integral) {
       Value operand = decode(encode(leaves, slot)).getFirst();
       return truncate(b.binary(Op.Binary.of(how), decode(seen).getFirst(), operand));
@@ -91,7 +107,12 @@ final class CellAccess {
     Val combined =
         how == Combiner.ADD
             ? codec("add", "(J[F)J", wide(seen), floats(leaves, slot))
-            : codec("extreme", "(J[FZ)J", wide(seen), floats(leaves, slot), Hosts.primitive(how == Combiner.MIN));
+            : codec(
+                "extreme",
+                "(J[FZ)J",
+                wide(seen),
+                floats(leaves, slot),
+                Hosts.primitive(how == Combiner.MIN));
     return b.cast(seen.scalar(), combined.value());
   }
 
@@ -125,7 +146,8 @@ final class CellAccess {
   private List<Value> decode(Value bits) {
     if (format instanceof Quant.Integral(int width, boolean signed) && signed) {
       Value unused = Value.i32(32 - width);
-      return List.of(b.binary(Op.Binary.SHIFT_RIGHT, b.binary(Op.Binary.SHIFT_LEFT, bits, unused), unused));
+      return List.of(
+          b.binary(Op.Binary.SHIFT_RIGHT, b.binary(Op.Binary.SHIFT_LEFT, bits, unused), unused));
     } else if (format == null || format instanceof Quant.Integral) {
       return List.of(bits);
     }
@@ -142,12 +164,17 @@ final class CellAccess {
 
   private Val floats(List<Value> leaves, int slot) {
     int count = element.type().leavesPerSlot();
-    return Instances.create(cx, float[].class, leaves.subList(slot * count, (slot + 1) * count).stream().<Val>map(Val.Num::new).toList());
+    return Instances.create(
+        cx,
+        float[].class,
+        leaves.subList(slot * count, (slot + 1) * count).stream().<Val>map(Val.Num::new).toList());
   }
 
   private Val codec(String method, String descriptor, Val... arguments) {
-    
-    List<Val> all = new ArrayList<>(List.of(Hosts.constant(cx, FloatCodec.of(java.util.Objects.requireNonNull(format)))));
+
+    List<Val> all =
+        new ArrayList<>(
+            List.of(Hosts.constant(cx, FloatCodec.of(java.util.Objects.requireNonNull(format)))));
     all.addAll(List.of(arguments));
     return Calls.virtual(cx, FloatCodec.class, method, descriptor, all.toArray(new Val[0]));
   }

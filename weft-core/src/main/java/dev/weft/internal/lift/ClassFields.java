@@ -26,7 +26,10 @@ final class ClassFields {
         }
       };
 
-  /** The instance fields, those of superclasses first; a record's are in the order of its components. */
+  /**
+   * The instance fields, those of superclasses first; a record's are in the order of its
+   * components.
+   */
   final List<Field> instance = new ArrayList<>();
 
   final boolean allFinal;
@@ -59,7 +62,8 @@ final class ClassFields {
         instance.add(visible.get(component.getName()));
         types.add(component.getType());
       }
-      canonical = Method.find(type, "<init>", MethodType.methodType(void.class, types).descriptorString());
+      canonical =
+          Method.find(type, "<init>", MethodType.methodType(void.class, types).descriptorString());
     } else {
       canonical = null;
     }
@@ -68,7 +72,9 @@ final class ClassFields {
   }
 
   private static boolean storesOnly(List<Block.Step> steps, List<Field> fields) {
-    boolean plain = steps.size() == 3 + 3 * fields.size() && steps.getLast().instruction().opcode() == Opcode.RETURN;
+    boolean plain =
+        steps.size() == 3 + 3 * fields.size()
+            && steps.getLast().instruction().opcode() == Opcode.RETURN;
     for (int f = 0, slot = 1; plain && f < fields.size(); f++) {
       Field field = fields.get(f);
       plain =
@@ -89,7 +95,12 @@ final class ClassFields {
   static Field find(Class<?> type, String name) {
     Field field = of(type).visible.get(name);
     if (field == null) {
-      throw new Unreadable("the field " + name + " of " + type.getName() + " cannot be read; copy its value into a local before the launch");
+      throw new Unreadable(
+          "the field "
+              + name
+              + " of "
+              + type.getName()
+              + " cannot be read; copy its value into a local before the launch");
     }
     return field;
   }

@@ -46,6 +46,9 @@ final class Context {
   /** The iteration's index, which its random numbers depend on. */
   List<Value> loopIndex = List.of();
 
+  /** The place of the first line that was lifted; empty until there is one. */
+  String name = "";
+
   int nextId;
   int localBytes;
   private int steps;
@@ -127,8 +130,11 @@ final class Context {
     }
   }
 
-  /** Raises one of Weft's or the JVM's faults unless {@code ok}. The message gets the user's line. */
-  void check(Value ok, List<Value> details, Function<String, Throwable> fault, Site.Recipe message) {
+  /**
+   * Raises one of Weft's or the JVM's faults unless {@code ok}. The message gets the user's line.
+   */
+  void check(
+      Value ok, List<Value> details, Function<String, Throwable> fault, Site.Recipe message) {
     if (!ok.is(1)) {
       check(ok, details, Site.Purpose.THROW, located(fault, message));
     }
@@ -144,7 +150,8 @@ final class Context {
     return (details, binding) ->
         fault.apply(
             Faults.located(
-                String.valueOf(message.build(details, binding)), Trace.frames(here).toArray(new StackTraceElement[0])));
+                String.valueOf(message.build(details, binding)),
+                Trace.frames(here).toArray(new StackTraceElement[0])));
   }
 
   /** Raises a fault on this path. The result is only for the caller to throw. */
@@ -156,7 +163,9 @@ final class Context {
   /** Lifts a branch between two computations of a value. */
   Val either(Value condition, Supplier<Val> then, Supplier<Val> otherwise) {
     World before = world;
-    return result(Outcomes.fork(this, condition, () -> arm(before.copy(), then), () -> arm(before, otherwise)));
+    return result(
+        Outcomes.fork(
+            this, condition, () -> arm(before.copy(), then), () -> arm(before, otherwise)));
   }
 
   private Outcomes arm(World start, Supplier<Val> body) {
@@ -184,23 +193,35 @@ final class Context {
 
   /** Lifts an action once for each thing that a reference may be. */
   Val dispatch(Val reference, Function<Val, Val> action) {
-    return reference instanceof Val.Choice choice ? dispatch(choice.options(), action) : action.apply(reference);
+    return reference instanceof Val.Choice choice
+        ? dispatch(choice.options(), action)
+        : action.apply(reference);
   }
 
   private Val dispatch(List<Val.Option> options, Function<Val, Val> action) {
     Val.Option first = options.getFirst();
     return options.size() == 1
         ? action.apply(first.value())
-        : either(first.guard(), () -> action.apply(first.value()), () -> dispatch(options.subList(1, options.size()), action));
+        : either(
+            first.guard(),
+            () -> action.apply(first.value()),
+            () -> dispatch(options.subList(1, options.size()), action));
   }
 
   /** As {@link #dispatch}, for a reference that Java requires not to be null. */
   Val onObject(Val reference, String use, Function<Val, Val> action) {
-    return dispatch(without(reference, Val.Null.NULL::equals, NullPointerException::new, "Cannot " + use + " null"), action);
+    return dispatch(
+        without(
+            reference, Val.Null.NULL::equals, NullPointerException::new, "Cannot " + use + " null"),
+        action);
   }
 
   /** A reference without the options that are faults, which it checks for. */
-  Val without(Val reference, java.util.function.Predicate<Val> bad, Function<String, Throwable> fault, String message) {
+  Val without(
+      Val reference,
+      java.util.function.Predicate<Val> bad,
+      Function<String, Throwable> fault,
+      String message) {
     if (!(reference instanceof Val.Choice) && !bad.test(reference)) {
       return reference;
     }
@@ -227,7 +248,10 @@ final class Context {
   }
 
   Merger selector(Value condition) {
-    return new Merger(this, (x, y) -> x == null ? Objects.requireNonNull(y) : y == null ? x : b.select(condition, x, y));
+    return new Merger(
+        this,
+        (x, y) ->
+            x == null ? Objects.requireNonNull(y) : y == null ? x : b.select(condition, x, y));
   }
 
   /** A condition as the JVM holds one. */

@@ -38,14 +38,20 @@ final class DomainCalls {
   static Val onDevice(Context cx, Call call) {
     return switch (call.name()) {
       case "constant" -> new Val.Num(Pinning.constant(cx, call.argument(1).value()));
-      case "forEach" -> Calls.helper(cx, Device.class, "forEach", call.signature().descriptorString(), call.arguments());
+      case "forEach" ->
+          Calls.helper(
+              cx, Device.class, "forEach", call.signature().descriptorString(), call.arguments());
       case "serial" ->
           call.signature().returnType().isPrimitive()
               ? Calls.virtual(cx, Kernel.Action.class, "run", "()V", call.argument(1))
-              : Calls.virtual(cx, Kernel.Query.class, "get", "()Ljava/lang/Object;", call.argument(1));
+              : Calls.virtual(
+                  cx, Kernel.Query.class, "get", "()Ljava/lang/Object;", call.argument(1));
       case "range" -> {
         if (call.rest().size() == 2) {
-          List<Value> sizes = ints(cx, Calls.helper(cx, Extents.class, "between", call.argument(1), call.argument(2)));
+          List<Value> sizes =
+              ints(
+                  cx,
+                  Calls.helper(cx, Extents.class, "between", call.argument(1), call.argument(2)));
           yield View.withIndex(cx, List.of(call.argument(1)), from -> range(cx, from, sizes));
         }
         List<Value> sizes = ints(cx, call.argument(1));
@@ -62,7 +68,9 @@ final class DomainCalls {
 
   private static Val range(Context cx, List<Value> origin, List<Value> sizes) {
     List<Integer> axes = IntStream.range(0, sizes.size()).boxed().toList();
-    return new View(cx, new Kind.Domain(HostRange.class, -1, "", Status.RANGE, axes, null), origin, sizes).toVal();
+    return new View(
+            cx, new Kind.Domain(HostRange.class, -1, "", Status.RANGE, axes, null), origin, sizes)
+        .toVal();
   }
 
   static Val call(Context cx, Call call) {
@@ -71,7 +79,8 @@ final class DomainCalls {
       case "rank" -> Hosts.primitive(view.rank());
       case "size" -> onAxis(view, view.sizes(), call.argument(1).value());
       case "origin" -> onAxis(view, view.origin(), call.argument(1).value());
-      case "shape" -> Instances.create(cx, int[].class, view.sizes().stream().<Val>map(Val.Num::new).toList());
+      case "shape" ->
+          Instances.create(cx, int[].class, view.sizes().stream().<Val>map(Val.Num::new).toList());
       case "contains" ->
           View.withIndex(
               cx,
@@ -80,14 +89,25 @@ final class DomainCalls {
                 view.requireRank(view.rank(), index.size());
                 return cx.flag(view.contains(index));
               });
-      case "isActive" -> View.withIndex(cx, call.rest(), index -> cx.flag(isActive(view, view.locate(index, view.rank()))));
-      case "activate", "deactivate" -> View.withIndex(cx, call.rest(), index -> changeActivity(view, call.name(), index));
+      case "isActive" ->
+          View.withIndex(
+              cx, call.rest(), index -> cx.flag(isActive(view, view.locate(index, view.rank()))));
+      case "activate", "deactivate" ->
+          View.withIndex(cx, call.rest(), index -> changeActivity(view, call.name(), index));
       case "rescale" ->
-          cx.onObject(call.argument(2), "rescale to", other -> View.withIndex(cx, List.of(call.argument(1)), index -> rescale(view, index, View.of(cx, other))));
+          cx.onObject(
+              call.argument(2),
+              "rescale to",
+              other ->
+                  View.withIndex(
+                      cx,
+                      List.of(call.argument(1)),
+                      index -> rescale(view, index, View.of(cx, other))));
       case "withOrigin" -> withOrigin(view, ints(cx, call.argument(1)));
       case "parent" -> parent(view);
       case "activeCount" -> loop(view, "count", view.toVal());
-      case "forEach", "forEachIndex" -> loop(view, "forEach", view.toVal(), adapter(view, call, "body"));
+      case "forEach", "forEachIndex" ->
+          loop(view, "forEach", view.toVal(), adapter(view, call, "body"));
       case "sum", "sumByIndex" -> reduce(view, call, Combiner.ADD);
       case "min", "minByIndex" -> reduce(view, call, Combiner.MIN);
       case "max", "maxByIndex" -> reduce(view, call, Combiner.MAX);
@@ -123,7 +143,10 @@ final class DomainCalls {
     if (cells == null || cells.node().isAlwaysActive()) {
       return Value.TRUE;
     }
-    return view.cx().b.emit(new FieldOp.IsActive(view.place(), cells.node().path().size() - 1), at).getFirst();
+    return view.cx()
+        .b
+        .emit(new FieldOp.IsActive(view.place(), cells.node().path().size() - 1), at)
+        .getFirst();
   }
 
   private static Val changeActivity(View view, String how, List<Value> index) {
@@ -132,7 +155,14 @@ final class DomainCalls {
       throw view.fail(IllegalArgumentException::new, Faults::cannotDeactivate);
     }
     List<Value> at = view.locate(index, view.rank());
-    var _ = view.cx().b.emit(how.equals("activate") ? new FieldOp.Activate(view.place()) : new FieldOp.Deactivate(view.place()), at);
+    var _ =
+        view.cx()
+            .b
+            .emit(
+                how.equals("activate")
+                    ? new FieldOp.Activate(view.place())
+                    : new FieldOp.Deactivate(view.place()),
+                at);
     return Val.NOTHING;
   }
 
@@ -145,7 +175,14 @@ final class DomainCalls {
       int own = from.kind().axes().indexOf(to.kind().axes().get(position));
       if (own >= 0) {
         List<Value> sizes = withoutCommonFactor(from.sizes().get(own), to.sizes().get(position));
-        Val offset = Calls.helper(cx, Rescaling.class, "offset", new Val.Num(offsets.get(own)), new Val.Num(sizes.get(0)), new Val.Num(sizes.get(1)));
+        Val offset =
+            Calls.helper(
+                cx,
+                Rescaling.class,
+                "offset",
+                new Val.Num(offsets.get(own)),
+                new Val.Num(sizes.get(0)),
+                new Val.Num(sizes.get(1)));
         result.add(cx.b.add(offset.value(), to.origin().get(position)));
       }
     }
@@ -158,8 +195,13 @@ final class DomainCalls {
     boolean scaledB = b.isA(Op.Binary.MUL);
     Value x = scaledA ? a.operand(1) : Value.i32(1);
     Value y = scaledB ? b.operand(1) : Value.i32(1);
-    boolean common = (scaledA ? a.operand(0) : a) == (scaledB ? b.operand(0) : b) && x.bits() > 0 && y.bits() > 0;
-    return common && Math.max(x.bits(), y.bits()) % Math.min(x.bits(), y.bits()) == 0 ? List.of(x, y) : List.of(a, b);
+    boolean common =
+        (scaledA ? a.operand(0) : a) == (scaledB ? b.operand(0) : b)
+            && x.bits() > 0
+            && y.bits() > 0;
+    return common && Math.max(x.bits(), y.bits()) % Math.min(x.bits(), y.bits()) == 0
+        ? List.of(x, y)
+        : List.of(a, b);
   }
 
   private static Val withOrigin(View view, List<Value> origin) {
@@ -169,13 +211,15 @@ final class DomainCalls {
     Kind.Domain kind = view.kind();
     int rank = view.rank();
     for (int axis = 0; axis < rank; axis++) {
-      Value end = b.add(b.cast(Scalar.I64, origin.get(axis)), b.cast(Scalar.I64, view.sizes().get(axis)));
+      Value end =
+          b.add(b.cast(Scalar.I64, origin.get(axis)), b.cast(Scalar.I64, view.sizes().get(axis)));
       view.cx()
           .check(
               b.less(end, Value.i64((1L << 31) + 1)),
               origin,
               IllegalArgumentException::new,
-              (details, binding) -> Faults.originOverflows(View.name(kind, binding), View.ints(details, 0, rank)));
+              (details, binding) ->
+                  Faults.originOverflows(View.name(kind, binding), View.ints(details, 0, rank)));
     }
     return new View(view.cx(), kind, origin, view.sizes()).toVal();
   }
@@ -194,18 +238,40 @@ final class DomainCalls {
       int own = cells.node().position(axes.get(position));
       Level.Digit digit = node == cells.node() ? null : digit(cells.node().path().getLast(), own);
       Val ratio = Hosts.primitive(digit == null ? 1 : digit.size());
-      origin.add(Calls.helper(cx, Math.class, "floorDiv", "(II)I", List.of(new Val.Num(view.origin().get(own)), ratio)).value());
+      origin.add(
+          Calls.helper(
+                  cx,
+                  Math.class,
+                  "floorDiv",
+                  "(II)I",
+                  List.of(new Val.Num(view.origin().get(own)), ratio))
+              .value());
       sizes.add(cells.tree().size(cx.b, node, position));
     }
-    return new View(cx, new Kind.Domain(HostNode.class, -1, "", Status.TREE, axes, new Cells(cells.tree(), node, null)), origin, sizes).toVal();
+    return new View(
+            cx,
+            new Kind.Domain(
+                HostNode.class, -1, "", Status.TREE, axes, new Cells(cells.tree(), node, null)),
+            origin,
+            sizes)
+        .toVal();
   }
 
   private static Level.@Nullable Digit digit(Level level, int position) {
-    return level.digits().stream().filter(digit -> digit.position() == position).findFirst().orElse(null);
+    return level.digits().stream()
+        .filter(digit -> digit.position() == position)
+        .findFirst()
+        .orElse(null);
   }
 
   private static Val reduce(View view, Call call, Combiner how) {
-    return loop(view, "reduce", view.toVal(), adapter(view, call, "term"), Hosts.primitive(how.ordinal()), Hosts.primitive(how.identity()));
+    return loop(
+        view,
+        "reduce",
+        view.toVal(),
+        adapter(view, call, "term"),
+        Hosts.primitive(how.ordinal()),
+        Hosts.primitive(how.identity()));
   }
 
   private static Val loop(View view, String helper, Val... arguments) {
@@ -230,12 +296,16 @@ final class DomainCalls {
     Cells cells = view.kind().cells();
     boolean dense = cells == null || cells.node().isAlwaysActive();
     if (call.name().equals("depth")) {
-      return Hosts.primitive(dense ? 0 : java.util.Objects.requireNonNull(cells).node().path().size());
+      return Hosts.primitive(
+          dense ? 0 : java.util.Objects.requireNonNull(cells).node().path().size());
     }
     int depth = (int) call.argument(1).value().bits();
     Level level = view.cells().node().path().get(depth);
     if (call.arguments().size() == 2) {
-      return Hosts.primitive(call.name().equals("keyWords") && level.node().kind() == NodeKind.HASH ? level.node().keyWords() : -1);
+      return Hosts.primitive(
+          call.name().equals("keyWords") && level.node().kind() == NodeKind.HASH
+              ? level.node().keyWords()
+              : -1);
     }
     if (call.argument(2) instanceof Val.Num(Value position)) {
       Level.Digit digit = digit(level, (int) position.bits());
@@ -243,15 +313,23 @@ final class DomainCalls {
       return switch (call.name()) {
         case "digit" -> Hosts.primitive(number);
         case "step" -> Hosts.primitive(digit == null ? 0 : digit.below());
-        default -> new Val.Num(digit == null ? Value.i32(1) : view.cells().tree().size(cx.b, level, number));
+        default ->
+            new Val.Num(
+                digit == null ? Value.i32(1) : view.cells().tree().size(cx.b, level, number));
       };
     }
     List<Value> at = Hosts.byValue(cx, call.argument(2)).values();
     return switch (call.name()) {
       case "table" -> new Val.Num(cx.b.emit(new FieldOp.Table(view.place(), depth), at).getFirst());
-      case "length" -> level.node().kind() == NodeKind.DYNAMIC ? new Val.Num(cx.b.emit(new FieldOp.Length(view.place()), at).getFirst()) : Hosts.primitive(Integer.MAX_VALUE);
+      case "length" ->
+          level.node().kind() == NodeKind.DYNAMIC
+              ? new Val.Num(cx.b.emit(new FieldOp.Length(view.place()), at).getFirst())
+              : Hosts.primitive(Integer.MAX_VALUE);
       default ->
-          cx.flag(level.node().kind() == NodeKind.DENSE || level.node().kind() == NodeKind.DYNAMIC ? Value.TRUE : cx.b.emit(new FieldOp.IsActive(view.place(), depth), at).getFirst());
+          cx.flag(
+              level.node().kind() == NodeKind.DENSE || level.node().kind() == NodeKind.DYNAMIC
+                  ? Value.TRUE
+                  : cx.b.emit(new FieldOp.IsActive(view.place(), depth), at).getFirst());
     };
   }
 }

@@ -26,11 +26,21 @@ final class FieldCalls {
     Context cx = field.cx();
     List<Val> rest = call.rest();
     return switch (call.name()) {
-      case "get" -> View.withIndex(cx, rest, index -> new CellAccess(field, field.locate(index, field.rank())).get(false));
+      case "get" ->
+          View.withIndex(
+              cx,
+              rest,
+              index -> new CellAccess(field, field.locate(index, field.rank())).get(false));
       case "getClamped" -> View.withIndex(cx, rest, index -> clamped(field, index));
-      case "at" -> View.withIndex(cx, rest, index -> cell(field, field.locate(index, field.rank())));
+      case "at" ->
+          View.withIndex(cx, rest, index -> cell(field, field.locate(index, field.rank())));
       case "length" ->
-          View.withIndex(cx, rest, index -> new Val.Num(cx.b.emit(new FieldOp.Length(field.place()), list(field, index)).getFirst()));
+          View.withIndex(
+              cx,
+              rest,
+              index ->
+                  new Val.Num(
+                      cx.b.emit(new FieldOp.Length(field.place()), list(field, index)).getFirst()));
       case "clearList" ->
           View.withIndex(
               cx,
@@ -40,8 +50,12 @@ final class FieldCalls {
                 return Val.NOTHING;
               });
       case "getOr", "set", "add", "append" ->
-          View.withIndex(cx, rest.subList(0, rest.size() - 1), index -> withValue(field, call.name(), index, rest.getLast()));
-      case "member" -> cx.onObject(call.argument(1), "take a member by", component -> member(field, component));
+          View.withIndex(
+              cx,
+              rest.subList(0, rest.size() - 1),
+              index -> withValue(field, call.name(), index, rest.getLast()));
+      case "member" ->
+          cx.onObject(call.argument(1), "take a member by", component -> member(field, component));
       default -> throw DomainCalls.hostOnly(cx, call);
     };
   }
@@ -50,7 +64,12 @@ final class FieldCalls {
     field.requireUsable();
     if (method.equals("getOr")) {
       field.requireRank(field.rank(), index.size());
-      return field.cx().either(field.contains(index), () -> new CellAccess(field, field.fromZero(index)).get(false), () -> value);
+      return field
+          .cx()
+          .either(
+              field.contains(index),
+              () -> new CellAccess(field, field.fromZero(index)).get(false),
+              () -> value);
     }
     if (method.equals("add")) {
       require(field, element(field).type()::requireNumeric);
@@ -119,7 +138,9 @@ final class FieldCalls {
         cx.b.less(Value.i32(-1), element),
         details,
         IllegalStateException::new,
-        (numbers, binding) -> Faults.fullList(View.name(kind, binding), View.ints(numbers, 0, given), (int) numbers[given]));
+        (numbers, binding) ->
+            Faults.fullList(
+                View.name(kind, binding), View.ints(numbers, 0, given), (int) numbers[given]));
     at.set(given, element);
     new CellAccess(field, at).set(leaves, false);
     return new Val.Num(cx.b.add(element, field.origin().getLast()));
@@ -140,7 +161,9 @@ final class FieldCalls {
         });
     Kind.Domain kind = field.kind();
     var cells = new Cells(field.cells().tree(), field.cells().node(), element[0]);
-    var part = new Kind.Domain(kind.type(), kind.slot(), suffix.toString(), kind.status(), kind.axes(), cells);
+    var part =
+        new Kind.Domain(
+            kind.type(), kind.slot(), suffix.toString(), kind.status(), kind.axes(), cells);
     return new View(field.cx(), part, field.origin(), field.sizes()).toVal();
   }
 
@@ -154,14 +177,21 @@ final class FieldCalls {
     Val self = call.argument(0);
     if (self instanceof Val.Struct cell && cell.kind() instanceof Kind.Cell) {
       List<Val> parts = cell.parts();
-      return onCell(View.of(cx, parts.getFirst()), parts.subList(1, parts.size()).stream().map(Val::value).toList(), call);
+      return onCell(
+          View.of(cx, parts.getFirst()),
+          parts.subList(1, parts.size()).stream().map(Val::value).toList(),
+          call);
     }
-    Function<String, Val> part = name -> Instances.read(cx, self, ClassFields.find(HostCell.class, name));
+    Function<String, Val> part =
+        name -> Instances.read(cx, self, ClassFields.find(HostCell.class, name));
     return cx.dispatch(
         part.apply("field"),
         captured -> {
           View field = View.of(cx, captured);
-          return View.withIndex(cx, List.of(part.apply("index")), index -> onCell(field, field.locate(index, field.rank()), call));
+          return View.withIndex(
+              cx,
+              List.of(part.apply("index")),
+              index -> onCell(field, field.locate(index, field.rank()), call));
         });
   }
 
@@ -174,11 +204,19 @@ final class FieldCalls {
       case "set" -> cell.set(CellAccess.flatten(field, call.argument(1)), true);
       case "compareAndSet" -> {
         require(field, element(field).type()::requireScalar);
-        return field.cx().flag(cell.compareAndSet(CellAccess.flatten(field, call.argument(1)), CellAccess.flatten(field, call.argument(2))));
+        return field
+            .cx()
+            .flag(
+                cell.compareAndSet(
+                    CellAccess.flatten(field, call.argument(1)),
+                    CellAccess.flatten(field, call.argument(2))));
       }
       case "add", "getAndAdd", "min", "max" -> {
         require(field, element(field).type()::requireNumeric);
-        Combiner how = call.name().equals("min") ? Combiner.MIN : call.name().equals("max") ? Combiner.MAX : Combiner.ADD;
+        Combiner how =
+            call.name().equals("min")
+                ? Combiner.MIN
+                : call.name().equals("max") ? Combiner.MAX : Combiner.ADD;
         List<Value> old = cell.update(CellAccess.flatten(field, call.argument(1)), how);
         return call.name().equals("getAndAdd") ? cell.build(old) : Val.NOTHING;
       }

@@ -15,8 +15,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads objects on the Java heap. A final field of a constant object is a constant; everything else is
- * read at each launch.
+ * Reads objects on the Java heap. A final field of a constant object is a constant; everything else
+ * is read at each launch.
  */
 final class Hosts {
   private Hosts() {}
@@ -27,7 +27,8 @@ final class Hosts {
       return Val.Null.NULL;
     }
     if (object instanceof Enum<?> constant) {
-      return Val.Struct.of(new Kind.Constant(constant.getDeclaringClass()), List.of(Value.i32(constant.ordinal())));
+      return Val.Struct.of(
+          new Kind.Constant(constant.getDeclaringClass()), List.of(Value.i32(constant.ordinal())));
     }
     if (Boxes.isBox(object.getClass())) {
       return box(object.getClass(), primitive(object));
@@ -42,7 +43,9 @@ final class Hosts {
       return constant(cx, sample);
     }
     if (Boxes.isBox(sample.getClass())) {
-      return box(sample.getClass(), argument(cx, cx.captures().unboxed(slot), Boxes.unwrap(sample.getClass())));
+      return box(
+          sample.getClass(),
+          argument(cx, cx.captures().unboxed(slot), Boxes.unwrap(sample.getClass())));
     }
     return new Val.Host(slot, sample, false);
   }
@@ -53,7 +56,8 @@ final class Hosts {
 
   /** The constant that a box holds. */
   static Val primitive(Object box) {
-    return new Val.Num(Value.constant(Type.of(Scalar.computing(Boxes.unwrap(box.getClass()))), Boxes.bits(box)));
+    return new Val.Num(
+        Value.constant(Type.of(Scalar.computing(Boxes.unwrap(box.getClass()))), Boxes.bits(box)));
   }
 
   private static Val argument(Context cx, int word, Class<?> primitive) {
@@ -68,19 +72,24 @@ final class Hosts {
     if (field.getName().equals("$assertionsDisabled")) {
       Class<?> outermost = field.getDeclaringClass().getNestHost();
       boolean open = field.trySetAccessible();
-      return primitive(open ? Objects.requireNonNull(Captures.readNow(field, null)) : !outermost.desiredAssertionStatus());
+      return primitive(
+          open
+              ? Objects.requireNonNull(Captures.readNow(field, null))
+              : !outermost.desiredAssertionStatus());
     }
     if (field.getDeclaringClass() == System.class) {
       return Reports.stream(cx, field.getName());
     }
-    if (field.getName().startsWith("$SwitchMap$") || field.getName().startsWith("$EnumSwitchMapping$")) {
+    if (field.getName().startsWith("$SwitchMap$")
+        || field.getName().startsWith("$EnumSwitchMapping$")) {
       int[] table = (int[]) Objects.requireNonNull(Captures.readNow(field, null));
       return Val.Struct.of(new Kind.Table(Arrays.stream(table).boxed().toList()), List.of());
     }
     return read(cx, 0, null, true, field);
   }
 
-  private static Val read(Context cx, int slot, @Nullable Object owner, boolean constant, Field field) {
+  private static Val read(
+      Context cx, int slot, @Nullable Object owner, boolean constant, Field field) {
     boolean primitive = field.getType().isPrimitive();
     if (constant && Modifier.isFinal(field.getModifiers())) {
       Object value = Captures.readNow(field, owner);
@@ -104,7 +113,8 @@ final class Hosts {
   }
 
   static Val.Identity identity(Context cx, Val.Host host) {
-    return new Val.Identity(Value.i64(0), cx.b.argument(cx.captures().identity(host.slot()), Scalar.I32));
+    return new Val.Identity(
+        Value.i64(0), cx.b.argument(cx.captures().identity(host.slot()), Scalar.I32));
   }
 
   /** A lambda, whether it was made on the host or in the kernel; null for any other object. */
@@ -116,16 +126,20 @@ final class Hosts {
       }
       return new Val.Struct(new Kind.Closure(Lambda.of(host.sample())), captured, null);
     }
-    return value instanceof Val.Struct struct && struct.kind() instanceof Kind.Closure ? struct : null;
+    return value instanceof Val.Struct struct && struct.kind() instanceof Kind.Closure
+        ? struct
+        : null;
   }
 
   /** Lifts an action once for each constant that an enum value may be. */
-  static Val forEachConstant(Context cx, Val.Struct value, java.util.function.Function<Val.Host, Val> action) {
+  static Val forEachConstant(
+      Context cx, Val.Struct value, java.util.function.Function<Val.Host, Val> action) {
     List<Val.Option> options = new ArrayList<>();
     for (Object constant : value.type().getEnumConstants()) {
       Value guard = cx.b.equal(value.value(0), Value.i32(((Enum<?>) constant).ordinal()));
       if (!guard.is(0)) {
-        options.add(new Val.Option(guard, new Val.Host(cx.captures().constant(constant), constant, true)));
+        options.add(
+            new Val.Option(guard, new Val.Host(cx.captures().constant(constant), constant, true)));
       }
     }
     return cx.dispatch(Val.Choice.of(options), constant -> action.apply((Val.Host) constant));

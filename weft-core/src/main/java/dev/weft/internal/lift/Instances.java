@@ -17,15 +17,22 @@ final class Instances {
 
   /** The value of a variable that has not been assigned. */
   static Val zero(Class<?> type) {
-    return type.isPrimitive() ? new Val.Num(Value.constant(Type.of(Scalar.computing(type)), 0)) : Val.Null.NULL;
+    return type.isPrimitive()
+        ? new Val.Num(Value.constant(Type.of(Scalar.computing(type)), 0))
+        : Val.Null.NULL;
   }
 
   /** An object whose constructor has yet to run. */
   static Val.Mutable allocate(Context cx, Class<?> type) {
-    boolean collection = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-    if (collection && type.getName().startsWith("java.") && !type.getName().contains("ImmutableCollections")) {
+    boolean collection =
+        Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+    if (collection
+        && type.getName().startsWith("java.")
+        && !type.getName().contains("ImmutableCollections")) {
       throw cx.refuse(
-          "a kernel cannot make a " + type.getSimpleName() + ", since collections grow; use an array of constant length, or a list field");
+          "a kernel cannot make a "
+              + type.getSimpleName()
+              + ", since collections grow; use an array of constant length, or a list field");
     }
     List<Val> contents = new ArrayList<>();
     if (type == StringBuilder.class) {
@@ -49,7 +56,10 @@ final class Instances {
 
   /** A record of these components, whose constructor is taken to have run already. */
   static Val.Struct record(Context cx, Class<?> type, List<Val> components) {
-    return new Val.Struct(new Kind.Fields(type), components, new Val.Identity(cx.world.epoch, Value.i32(cx.nextId++)));
+    return new Val.Struct(
+        new Kind.Fields(type),
+        components,
+        new Val.Identity(cx.world.epoch, Value.i32(cx.nextId++)));
   }
 
   /** Runs a constructor, and returns what stands for the object from now on. */
@@ -91,7 +101,8 @@ final class Instances {
 
   private static boolean hasEscaped(Context cx, Val.Mutable object) {
     boolean[] found = {false};
-    cx.world.forEachReachable(List.of(), Integer.MAX_VALUE, part -> found[0] |= object.equals(part));
+    cx.world.forEachReachable(
+        List.of(), Integer.MAX_VALUE, part -> found[0] |= object.equals(part));
     return found[0];
   }
 
@@ -99,7 +110,8 @@ final class Instances {
     if (reference instanceof Val.Struct struct && struct.kind() instanceof Kind.Fields) {
       return struct.parts().get(position(field));
     }
-    return cx.onObject(reference, "read field " + field.getName() + " of", object -> readOf(cx, object, field));
+    return cx.onObject(
+        reference, "read field " + field.getName() + " of", object -> readOf(cx, object, field));
   }
 
   private static Val readOf(Context cx, Val object, Field field) {
@@ -116,7 +128,10 @@ final class Instances {
     } else if (struct.kind() instanceof Kind.Fields) {
       return struct.parts().get(position(field));
     }
-    throw cx.refuse("a kernel cannot look inside a " + struct.type().getSimpleName() + " that it made; it can only pass it on, print it or throw it");
+    throw cx.refuse(
+        "a kernel cannot look inside a "
+            + struct.type().getSimpleName()
+            + " that it made; it can only pass it on, print it or throw it");
   }
 
   private static int position(Field field) {
@@ -133,8 +148,13 @@ final class Instances {
                 String owner = field.getDeclaringClass().getSimpleName();
                 throw cx.refuse(
                     Faults.isLibrary(field.getDeclaringClass().getName())
-                        ? "a kernel cannot change a captured " + owner + "; keep shared state in a Field, and draw random numbers from Maths"
-                        : "a kernel cannot assign " + owner + "." + field.getName()
+                        ? "a kernel cannot change a captured "
+                            + owner
+                            + "; keep shared state in a Field, and draw random numbers from Maths"
+                        : "a kernel cannot assign "
+                            + owner
+                            + "."
+                            + field.getName()
                             + " of a captured object; keep the value in a Field, or make the object inside the kernel");
               }
               cx.world.set(mutable, position(field), value);

@@ -44,23 +44,44 @@ final class Interpreter {
   void execute(Instruction instruction, State state) {
     Opcode opcode = instruction.opcode();
     switch (opcode.kind()) {
-      case LOAD -> state.push(Objects.requireNonNull(state.locals[((LoadInstruction) instruction).slot()]));
+      case LOAD ->
+          state.push(Objects.requireNonNull(state.locals[((LoadInstruction) instruction).slot()]));
       case STORE -> state.locals[((StoreInstruction) instruction).slot()] = state.pop();
       case INCREMENT -> {
         var increment = (IncrementInstruction) instruction;
         Value old = Objects.requireNonNull(state.locals[increment.slot()]).value();
         state.locals[increment.slot()] = new Val.Num(cx.b.add(old, increment.constant()));
       }
-      case CONSTANT -> state.push(opcode == Opcode.ACONST_NULL ? Val.Null.NULL : constant(((ConstantInstruction) instruction).constantValue()));
+      case CONSTANT ->
+          state.push(
+              opcode == Opcode.ACONST_NULL
+                  ? Val.Null.NULL
+                  : constant(((ConstantInstruction) instruction).constantValue()));
       case STACK -> shuffle(opcode, state);
       case CONVERT -> state.push(Arithmetic.convert(cx.b, opcode, state.popValue()));
-      case OPERATOR -> state.push(opcode == Opcode.ARRAYLENGTH ? ArrayAccess.length(cx, state.pop()) : Arithmetic.operate(cx, opcode, state));
+      case OPERATOR ->
+          state.push(
+              opcode == Opcode.ARRAYLENGTH
+                  ? ArrayAccess.length(cx, state.pop())
+                  : Arithmetic.operate(cx, opcode, state));
       case FIELD_ACCESS -> field((FieldInstruction) instruction, state);
       case INVOKE -> Calls.instruction(cx, from, (InvokeInstruction) instruction, state);
-      case INVOKE_DYNAMIC -> state.push(Bootstraps.call(cx, from, (InvokeDynamicInstruction) instruction, state));
-      case NEW_OBJECT -> state.push(Instances.allocate(cx, from.resolve(((NewObjectInstruction) instruction).className().asSymbol())));
-      case NEW_PRIMITIVE_ARRAY -> newArray(((NewPrimitiveArrayInstruction) instruction).typeKind().upperBound().arrayType(), 1, state);
-      case NEW_REF_ARRAY -> newArray(((NewReferenceArrayInstruction) instruction).componentType().asSymbol().arrayType(), 1, state);
+      case INVOKE_DYNAMIC ->
+          state.push(Bootstraps.call(cx, from, (InvokeDynamicInstruction) instruction, state));
+      case NEW_OBJECT ->
+          state.push(
+              Instances.allocate(
+                  cx, from.resolve(((NewObjectInstruction) instruction).className().asSymbol())));
+      case NEW_PRIMITIVE_ARRAY ->
+          newArray(
+              ((NewPrimitiveArrayInstruction) instruction).typeKind().upperBound().arrayType(),
+              1,
+              state);
+      case NEW_REF_ARRAY ->
+          newArray(
+              ((NewReferenceArrayInstruction) instruction).componentType().asSymbol().arrayType(),
+              1,
+              state);
       case NEW_MULTI_ARRAY -> {
         var multi = (NewMultiArrayInstruction) instruction;
         newArray(multi.arrayType().asSymbol(), multi.dimensions(), state);
@@ -76,10 +97,16 @@ final class Interpreter {
       case TYPE_CHECK -> {
         Class<?> type = from.resolve(((TypeCheckInstruction) instruction).type().asSymbol());
         Val value = state.pop();
-        state.push(opcode == Opcode.CHECKCAST ? References.cast(cx, value, type) : cx.flag(References.isInstance(cx, value, type)));
+        state.push(
+            opcode == Opcode.CHECKCAST
+                ? References.cast(cx, value, type)
+                : cx.flag(References.isInstance(cx, value, type)));
       }
-      case MONITOR -> throw cx.refuse("a kernel cannot take locks; use a field's atomics instead of synchronized");
-      case DISCONTINUED_JSR, DISCONTINUED_RET -> throw cx.refuse("this class uses subroutines; compile it for Java 7 or later");
+      case MONITOR ->
+          throw cx.refuse(
+              "a kernel cannot take locks; use a field's atomics instead of synchronized");
+      case DISCONTINUED_JSR, DISCONTINUED_RET ->
+          throw cx.refuse("this class uses subroutines; compile it for Java 7 or later");
       case NOP, RETURN, TABLE_SWITCH, LOOKUP_SWITCH, BRANCH, THROW_EXCEPTION -> {}
     }
   }
@@ -104,7 +131,8 @@ final class Interpreter {
       return Hosts.constant(cx, text.intern());
     } else if (constant instanceof ClassDesc type) {
       return Hosts.constant(cx, from.resolve(type));
-    } else if (constant instanceof DynamicConstantDesc<?> dynamic && dynamic.constantName().startsWith("$jacoco")) {
+    } else if (constant instanceof DynamicConstantDesc<?> dynamic
+        && dynamic.constantName().startsWith("$jacoco")) {
       return ArrayAccess.PROBES;
     }
     throw cx.refuse("a kernel cannot use the constant " + constant + "; call the method directly");
@@ -116,7 +144,9 @@ final class Interpreter {
   }
 
   private void field(FieldInstruction instruction, State state) {
-    Field field = ClassFields.find(from.resolve(instruction.owner().asSymbol()), instruction.name().stringValue());
+    Field field =
+        ClassFields.find(
+            from.resolve(instruction.owner().asSymbol()), instruction.name().stringValue());
     switch (instruction.opcode()) {
       case GETSTATIC -> state.push(Hosts.readStatic(cx, field));
       case GETFIELD -> state.push(Instances.read(cx, state.pop(), field));
@@ -126,12 +156,20 @@ final class Interpreter {
       }
       default ->
           throw cx.refuse(
-              "a kernel cannot assign the static field " + field.getName() + "; keep the value in a Field, and add to it atomically");
+              "a kernel cannot assign the static field "
+                  + field.getName()
+                  + "; keep the value in a Field, and add to it atomically");
     }
   }
 
   private static void shuffle(Opcode opcode, State state) {
-    int moved = opcode == Opcode.POP2 || opcode == Opcode.DUP2 || opcode == Opcode.DUP2_X1 || opcode == Opcode.DUP2_X2 ? 2 : 1;
+    int moved =
+        opcode == Opcode.POP2
+                || opcode == Opcode.DUP2
+                || opcode == Opcode.DUP2_X1
+                || opcode == Opcode.DUP2_X2
+            ? 2
+            : 1;
     int skipped =
         switch (opcode) {
           case DUP_X1, DUP2_X1, SWAP -> 1;

@@ -1,6 +1,5 @@
 package dev.weft.internal.lift;
 
-
 import dev.weft.internal.bytecode.Method;
 import dev.weft.internal.intrinsic.DoubleMath;
 import dev.weft.internal.intrinsic.RandomStream;
@@ -13,18 +12,38 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.lift.Calls.Call;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The static methods that become instructions or other code, and the methods that cannot be lifted. */
+/**
+ * The static methods that become instructions or other code, and the methods that cannot be lifted.
+ */
 final class Intrinsics {
   private static final Set<String> TRANSCENDENTAL =
       Set.of(
-          "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "exp", "expm1", "log", "log10", "log1p", "pow", "sinh", "cosh", "tanh",
-          "cbrt", "hypot", "IEEEremainder");
+          "sin",
+          "cos",
+          "tan",
+          "asin",
+          "acos",
+          "atan",
+          "atan2",
+          "exp",
+          "expm1",
+          "log",
+          "log10",
+          "log1p",
+          "pow",
+          "sinh",
+          "cosh",
+          "tanh",
+          "cbrt",
+          "hypot",
+          "IEEEremainder");
 
-  private static final List<String> INPUT_OUTPUT = List.of("java.io.", "java.nio.file.", "java.nio.channels.", "java.net.", "java.util.logging.");
+  private static final List<String> INPUT_OUTPUT =
+      List.of(
+          "java.io.", "java.nio.file.", "java.nio.channels.", "java.net.", "java.util.logging.");
 
   private Intrinsics() {}
 
@@ -50,24 +69,39 @@ final class Intrinsics {
       return ArrayAccess.PROBES;
     }
     return switch (owner.getName() + "." + name) {
-      case "java.lang.IO.println", "java.lang.IO.print" -> Reports.print(cx, false, call, call.arguments());
-      case "java.lang.String.valueOf" -> call.arguments().size() == 1 ? Reports.text(cx, List.of(call.parameter(0)), call.arguments()) : null;
-      case "java.lang.String.format" -> call.arguments().size() == 2 ? Reports.format(cx, call.arguments()) : null;
-      case "java.lang.System.arraycopy" -> Calls.helper(cx, Substitutes.class, "arraycopy", call.arguments().toArray(new Val[0]));
-      case "java.util.Objects.equals" -> Calls.helper(cx, Substitutes.class, "equal", call.argument(0), call.argument(1));
+      case "java.lang.IO.println", "java.lang.IO.print" ->
+          Reports.print(cx, false, call, call.arguments());
+      case "java.lang.String.valueOf" ->
+          call.arguments().size() == 1
+              ? Reports.text(cx, List.of(call.parameter(0)), call.arguments())
+              : null;
+      case "java.lang.String.format" ->
+          call.arguments().size() == 2 ? Reports.format(cx, call.arguments()) : null;
+      case "java.lang.System.arraycopy" ->
+          Calls.helper(cx, Substitutes.class, "arraycopy", call.arguments().toArray(new Val[0]));
+      case "java.util.Objects.equals" ->
+          Calls.helper(cx, Substitutes.class, "equal", call.argument(0), call.argument(1));
       case "java.util.Objects.checkIndex" ->
-          call.parameter(0) == int.class ? Calls.helper(cx, Substitutes.class, "checkIndex", call.argument(0), call.argument(1)) : null;
+          call.parameter(0) == int.class
+              ? Calls.helper(
+                  cx, Substitutes.class, "checkIndex", call.argument(0), call.argument(1))
+              : null;
       case "java.util.Objects.requireNonNull" ->
-          call.arguments().size() == 1 ? cx.onObject(call.argument(0), "use", object -> object) : null;
+          call.arguments().size() == 1
+              ? cx.onObject(call.argument(0), "use", object -> object)
+              : null;
       case "java.util.Arrays.copyOf" ->
-          call.arguments().size() == 2 ? JdkObjects.copyOf(cx, call.argument(0), call.argument(1).value()) : null;
+          call.arguments().size() == 2
+              ? JdkObjects.copyOf(cx, call.argument(0), call.argument(1).value())
+              : null;
       default -> Routines.intrinsic(cx, call);
     };
   }
 
   private static @Nullable Val math(Context cx, Call call) {
     if (call.owner() == Math.class && TRANSCENDENTAL.contains(call.name())) {
-      return Calls.helper(cx, DoubleMath.class, call.name(), call.signature().descriptorString(), call.arguments());
+      return Calls.helper(
+          cx, DoubleMath.class, call.name(), call.signature().descriptorString(), call.arguments());
     }
     Op op =
         switch (call.name()) {
@@ -79,7 +113,9 @@ final class Intrinsics {
           case "min" -> Op.Binary.MIN;
           case "max" -> Op.Binary.MAX;
           case "fma" -> Op.Ternary.FMA;
-          case "random" -> throw cx.refuse("Math.random shares one generator among all threads; use Maths.randomFloat or Maths.randomDouble");
+          case "random" ->
+              throw cx.refuse(
+                  "Math.random shares one generator among all threads; use Maths.randomFloat or Maths.randomDouble");
           default -> null;
         };
     List<Value> operands = call.arguments().stream().map(Val::value).toList();
@@ -87,7 +123,9 @@ final class Intrinsics {
       return new Val.Num(cx.b.emit(op, operands).getFirst());
     }
     boolean floors = call.name().equals("floorDiv") || call.name().equals("floorMod");
-    return floors && operands.get(0).type().equals(operands.get(1).type()) ? byPowerOfTwo(cx.b, call.name(), operands.get(0), operands.get(1)) : null;
+    return floors && operands.get(0).type().equals(operands.get(1).type())
+        ? byPowerOfTwo(cx.b, call.name(), operands.get(0), operands.get(1))
+        : null;
   }
 
   private static @Nullable Val byPowerOfTwo(Builder b, String name, Value x, Value y) {
@@ -109,9 +147,12 @@ final class Intrinsics {
       case "valueOf" -> Hosts.box(call.owner(), call.argument(0));
       case "toString" -> Reports.text(cx, List.of(call.parameter(0)), call.arguments());
       case "bitCount" -> new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.BIT_COUNT, x)));
-      case "numberOfLeadingZeros" -> new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.LEADING_ZEROS, x)));
-      case "numberOfTrailingZeros" -> new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.TRAILING_ZEROS, x)));
-      case "floatToRawIntBits", "doubleToRawLongBits" -> new Val.Num(b.convert(Op.Conversion.BITS, x.scalar().asInteger(), x));
+      case "numberOfLeadingZeros" ->
+          new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.LEADING_ZEROS, x)));
+      case "numberOfTrailingZeros" ->
+          new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.TRAILING_ZEROS, x)));
+      case "floatToRawIntBits", "doubleToRawLongBits" ->
+          new Val.Num(b.convert(Op.Conversion.BITS, x.scalar().asInteger(), x));
       case "intBitsToFloat" -> new Val.Num(b.convert(Op.Conversion.BITS, Scalar.F32, x));
       case "longBitsToDouble" -> new Val.Num(b.convert(Op.Conversion.BITS, Scalar.F64, x));
       default -> null;
@@ -121,7 +162,13 @@ final class Intrinsics {
   private static Val random(Context cx) {
     Val key = new Val.Num(cx.b.argument(Abi.RANDOM_KEY, Scalar.I64));
     for (Value coordinate : cx.loopIndex) {
-      key = Calls.helper(cx, RandomStream.class, "absorb", key, new Val.Num(cx.b.cast(Scalar.I64, coordinate)));
+      key =
+          Calls.helper(
+              cx,
+              RandomStream.class,
+              "absorb",
+              key,
+              new Val.Num(cx.b.cast(Scalar.I64, coordinate)));
     }
     Value position = cx.world.draws;
     cx.world.draws = cx.b.add(position, 1);
@@ -132,15 +179,23 @@ final class Intrinsics {
     String owner = method.owner().getName();
     if (owner.startsWith("java.")) {
       if (INPUT_OUTPUT.stream().anyMatch(owner::startsWith) || owner.equals("java.lang.IO")) {
-        throw cx.refuse("a kernel cannot do input or output, as " + method + " does; it can only print with println");
+        throw cx.refuse(
+            "a kernel cannot do input or output, as "
+                + method
+                + " does; it can only print with println");
       } else if (owner.startsWith("java.util.concurrent.") || owner.equals("java.lang.Thread")) {
-        throw cx.refuse("a kernel cannot use threads, locks or their atomics, as " + method + " does; use a field's atomics and Maths' random numbers");
+        throw cx.refuse(
+            "a kernel cannot use threads, locks or their atomics, as "
+                + method
+                + " does; use a field's atomics and Maths' random numbers");
       } else if (owner.equals("java.util.Random")) {
         throw cx.refuse("a kernel cannot use java.util.Random; use Maths.randomFloat and its kin");
       }
     }
     if (method.isNative() || method.isAbstract()) {
-      throw cx.refuse(method + " has no bytecode, so a kernel cannot call it; call it before the launch, and capture the result");
+      throw cx.refuse(
+          method
+              + " has no bytecode, so a kernel cannot call it; call it before the launch, and capture the result");
     }
   }
 }

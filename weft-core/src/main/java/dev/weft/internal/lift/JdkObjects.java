@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class JdkObjects {
   private JdkObjects() {}
 
-  /** Lifts a call on an object that is not a choice, or returns null if its own bytecode should be. */
+  /**
+   * Lifts a call on an object that is not a choice, or returns null if its own bytecode should be.
+   */
   static @Nullable Val call(Context cx, Call call) {
     Val self = call.argument(0);
     Class<?> type = self.type();
@@ -32,7 +34,9 @@ final class JdkObjects {
       return string(cx, call);
     } else if (type == StringBuilder.class && self instanceof Val.Mutable builder) {
       return builder(cx, call, builder);
-    } else if (self instanceof Val.Host host && host.sample() instanceof List<?> && type.getName().startsWith("java.")) {
+    } else if (self instanceof Val.Host host
+        && host.sample() instanceof List<?>
+        && type.getName().startsWith("java.")) {
       return list(cx, call, Hosts.captured(cx, cx.captures().snapshot(host.slot())));
     } else if (self instanceof Val.Host host && host.sample() instanceof PrintStream) {
       return Reports.onStream(cx, call, host);
@@ -42,10 +46,14 @@ final class JdkObjects {
 
   private static @Nullable Val box(Context cx, Call call, Val.Struct box) {
     Class<?> result = Calls.erased(call.signature().returnType());
-    if (call.name().endsWith("Value") && (result == Boxes.unwrap(box.type()) || (result != byte.class && result != short.class))) {
+    if (call.name().endsWith("Value")
+        && (result == Boxes.unwrap(box.type())
+            || (result != byte.class && result != short.class))) {
       return new Val.Num(cx.b.cast(Scalar.computing(result), box.value(0)));
     }
-    return call.name().equals("toString") ? Reports.text(cx, List.of(Object.class), call.arguments()) : null;
+    return call.name().equals("toString")
+        ? Reports.text(cx, List.of(Object.class), call.arguments())
+        : null;
   }
 
   private static @Nullable Val constant(Context cx, Call call, Val.Struct constant) {
@@ -55,8 +63,14 @@ final class JdkObjects {
     }
     return switch (call.name()) {
       case "ordinal" -> constant.parts().getFirst();
-      case "compareTo" -> cx.onObject(call.argument(1), "compare with", other -> new Val.Num(cx.b.sub(constant.value(0), ((Val.Struct) other).value(0))));
-      case "name" -> Hosts.forEachConstant(cx, constant, one -> Hosts.constant(cx, ((Enum<?>) one.sample()).name()));
+      case "compareTo" ->
+          cx.onObject(
+              call.argument(1),
+              "compare with",
+              other -> new Val.Num(cx.b.sub(constant.value(0), ((Val.Struct) other).value(0))));
+      case "name" ->
+          Hosts.forEachConstant(
+              cx, constant, one -> Hosts.constant(cx, ((Enum<?>) one.sample()).name()));
       case "toString" -> Reports.text(cx, List.of(Object.class), call.arguments());
       default -> null;
     };
@@ -69,9 +83,13 @@ final class JdkObjects {
         array -> {
           Value wanted = length.isConstant() ? length : Pinning.constant(cx, length);
           Val copy = LocalArrays.allocate(cx, array.type(), List.of(wanted));
-          Value count = cx.b.binary(dev.weft.internal.ir.Op.Binary.MIN, wanted, ArrayAccess.length(cx, array));
+          Value count =
+              cx.b.binary(
+                  dev.weft.internal.ir.Op.Binary.MIN, wanted, ArrayAccess.length(cx, array));
           Val zero = new Val.Num(Value.i32(0));
-          var _ = Calls.helper(cx, Substitutes.class, "arraycopy", array, zero, copy, zero, new Val.Num(count));
+          var _ =
+              Calls.helper(
+                  cx, Substitutes.class, "arraycopy", array, zero, copy, zero, new Val.Num(count));
           return copy;
         });
   }
@@ -79,7 +97,8 @@ final class JdkObjects {
   /** A string that is a constant or was captured; the kernel is then compiled for its value. */
   static String string(Context cx, Val value) {
     if (!(value instanceof Val.Host host)) {
-      throw cx.refuse("a kernel can only print or throw a string that it made; work with numbers or enums instead");
+      throw cx.refuse(
+          "a kernel can only print or throw a string that it made; work with numbers or enums instead");
     }
     return cx.captures().pinString(host.slot());
   }
@@ -94,14 +113,27 @@ final class JdkObjects {
       case "isEmpty" -> Hosts.primitive(string(cx, self).isEmpty());
       case "hashCode" -> Hosts.primitive(string(cx, self).hashCode());
       case "equals" ->
-          cx.dispatch(call.argument(1), other -> Hosts.primitive(References.is(other, String.class) && string(cx, self).equals(string(cx, other))));
+          cx.dispatch(
+              call.argument(1),
+              other ->
+                  Hosts.primitive(
+                      References.is(other, String.class)
+                          && string(cx, self).equals(string(cx, other))));
       case "charAt" -> {
         Value index = call.argument(1).value();
-        var characters = Val.Struct.of(new Kind.Table(string(cx, self).chars().boxed().toList()), List.of());
-        cx.check(cx.b.within(index, ArrayAccess.length(cx, characters)), StringIndexOutOfBoundsException::new, "The string has no such index");
+        var characters =
+            Val.Struct.of(new Kind.Table(string(cx, self).chars().boxed().toList()), List.of());
+        cx.check(
+            cx.b.within(index, ArrayAccess.length(cx, characters)),
+            StringIndexOutOfBoundsException::new,
+            "The string has no such index");
         yield ArrayAccess.load(cx, characters, index);
       }
-      default -> throw cx.refuse("a kernel cannot call String." + call.name() + "; call it before the launch, and capture the result");
+      default ->
+          throw cx.refuse(
+              "a kernel cannot call String."
+                  + call.name()
+                  + "; call it before the launch, and capture the result");
     };
   }
 
@@ -111,9 +143,14 @@ final class JdkObjects {
       return text;
     }
     if (!call.name().equals("append") || call.rest().size() != 1) {
-      throw cx.refuse("a kernel cannot call StringBuilder." + call.name() + "; join strings with +");
+      throw cx.refuse(
+          "a kernel cannot call StringBuilder." + call.name() + "; join strings with +");
     }
-    Val longer = Reports.text(cx, List.of(Object.class, call.parameter(0)), new ArrayList<>(List.of(text, call.argument(1))));
+    Val longer =
+        Reports.text(
+            cx,
+            List.of(Object.class, call.parameter(0)),
+            new ArrayList<>(List.of(text, call.argument(1))));
     cx.world.set(builder, 0, longer);
     return builder;
   }
@@ -124,12 +161,16 @@ final class JdkObjects {
       case "isEmpty" -> cx.flag(cx.b.equal(ArrayAccess.length(cx, elements), Value.i32(0)));
       case "get" -> Calls.helper(cx, Substitutes.class, "listElement", elements, call.argument(1));
       case "getFirst" -> ArrayAccess.load(cx, elements, Value.i32(0));
-      case "getLast" -> ArrayAccess.load(cx, elements, cx.b.add(ArrayAccess.length(cx, elements), -1));
+      case "getLast" ->
+          ArrayAccess.load(cx, elements, cx.b.add(ArrayAccess.length(cx, elements), -1));
       case "iterator" -> Calls.helper(cx, Substitutes.class, "listIterator", elements);
-      case "forEach" -> Calls.helper(cx, Substitutes.class, "listForEach", elements, call.argument(1));
+      case "forEach" ->
+          Calls.helper(cx, Substitutes.class, "listForEach", elements, call.argument(1));
       default ->
           throw cx.refuse(
-              "a kernel can read a captured list by get, size and loops, but cannot call " + call.name() + "; to collect values, append to a list field");
+              "a kernel can read a captured list by get, size and loops, but cannot call "
+                  + call.name()
+                  + "; to collect values, append to a list field");
     };
   }
 }

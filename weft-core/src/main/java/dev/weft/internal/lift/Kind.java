@@ -8,7 +8,9 @@ import java.lang.reflect.Constructor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Val.Struct} is, and what its parts are. Structs of equal kinds merge part by part. */
+/**
+ * What a {@link Val.Struct} is, and what its parts are. Structs of equal kinds merge part by part.
+ */
 sealed interface Kind {
   Class<?> type();
 

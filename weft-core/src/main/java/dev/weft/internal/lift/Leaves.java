@@ -21,7 +21,10 @@ final class Leaves {
     if (primitive == boolean.class) {
       return b.select(b.nonZero(stored), Value.i32(1), Value.i32(0));
     }
-    return b.convert(primitive == char.class ? Op.Conversion.UNSIGNED : Op.Conversion.SIGNED, Scalar.computing(primitive), stored);
+    return b.convert(
+        primitive == char.class ? Op.Conversion.UNSIGNED : Op.Conversion.SIGNED,
+        Scalar.computing(primitive),
+        stored);
   }
 
   static List<Value> flatten(Context cx, Schema schema, Val value) {
@@ -30,14 +33,21 @@ final class Leaves {
     }
     if (!(schema instanceof Schema.Union)) {
       String name = schema.type().getSimpleName();
-      value = cx.without(value, Val.Null.NULL::equals, NullPointerException::new, "A field cannot hold a null " + name);
+      value =
+          cx.without(
+              value,
+              Val.Null.NULL::equals,
+              NullPointerException::new,
+              "A field cannot hold a null " + name);
       value = References.cast(cx, value, schema.type());
     }
     if (!(value instanceof Val.Choice)) {
       return flattenObject(cx, schema, value);
     }
     var tuple = new Kind.Tuple(schema.leaves().size());
-    return ((Val.Struct) cx.dispatch(value, object -> Val.Struct.of(tuple, flattenObject(cx, schema, object)))).values();
+    return ((Val.Struct)
+            cx.dispatch(value, object -> Val.Struct.of(tuple, flattenObject(cx, schema, object))))
+        .values();
   }
 
   private static List<Value> flattenObject(Context cx, Schema schema, Val object) {
@@ -45,7 +55,11 @@ final class Leaves {
     if (schema instanceof Schema.Composite record) {
       List<Field> fields = ClassFields.of(record.type()).instance;
       for (int c = 0; c < fields.size(); c++) {
-        leaves.addAll(flatten(cx, record.components().get(c).schema(), Instances.read(cx, object, fields.get(c))));
+        leaves.addAll(
+            flatten(
+                cx,
+                record.components().get(c).schema(),
+                Instances.read(cx, object, fields.get(c))));
       }
     } else if (schema instanceof Schema.Union union) {
       union.leaves().forEach(leaf -> leaves.add(Value.constant(Type.of(Schema.storage(leaf)), 0)));
@@ -57,7 +71,8 @@ final class Leaves {
         }
       }
     } else {
-      leaves.add(cx.b.cast(Schema.storage(schema.leaves().getFirst()), ((Val.Struct) object).value(0)));
+      leaves.add(
+          cx.b.cast(Schema.storage(schema.leaves().getFirst()), ((Val.Struct) object).value(0)));
     }
     return leaves;
   }
@@ -79,22 +94,34 @@ final class Leaves {
       return type.isPrimitive() ? number : Hosts.box(type, number);
     } else if (schema instanceof Schema.Enumeration(var type, var constants)) {
       Value valid = fresh ? cx.b.within(first, Value.i32(constants.size())) : Value.TRUE;
-      cx.check(valid, List.of(first), Site.Purpose.THROW, (details, _) -> Schema.Enumeration.notAConstant(type, details[0]));
+      cx.check(
+          valid,
+          List.of(first),
+          Site.Purpose.THROW,
+          (details, _) -> Schema.Enumeration.notAConstant(type, details[0]));
       return Val.Struct.of(new Kind.Constant(type), List.of(first));
     } else if (schema instanceof Schema.Union union) {
       Val value = Val.Null.NULL;
       for (int a = 0; a < union.alternatives().size(); a++) {
-        Val alternative = build(cx, union.alternatives().get(a), leaves.subList(union.firstLeaf(a), leaves.size()), fresh);
+        Val alternative =
+            build(
+                cx,
+                union.alternatives().get(a),
+                leaves.subList(union.firstLeaf(a), leaves.size()),
+                fresh);
         value = cx.select(cx.b.equal(first, first.like(a + 1)), alternative, value);
       }
       return value;
     }
     List<Val> components = new ArrayList<>();
     for (Schema.Component component : ((Schema.Composite) schema).components()) {
-      components.add(build(cx, component.schema(), leaves.subList(component.firstLeaf(), leaves.size()), fresh));
+      components.add(
+          build(
+              cx, component.schema(), leaves.subList(component.firstLeaf(), leaves.size()), fresh));
     }
     return fresh
-        ? Instances.construct(cx, Objects.requireNonNull(ClassFields.of(schema.type()).canonical), components)
+        ? Instances.construct(
+            cx, Objects.requireNonNull(ClassFields.of(schema.type()).canonical), components)
         : new Val.Struct(new Kind.Fields(schema.type()), components, null);
   }
 }

@@ -11,7 +11,6 @@ import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Program;
-import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.model.HostDevice;
@@ -27,8 +26,12 @@ public final class Lifter {
   /** The most instructions that a kernel may have once its calls are inlined. */
   public static final int MAX_INSTRUCTIONS = 100_000;
 
-  /** A program, with all that the host needs in order to run it. */
-  public record Lifted(Program program, LaunchPlan plan, List<Site> sites, List<TreeRef> trees) {
+  /**
+   * A program, with all that the host needs in order to run it.
+   *
+   * @param name the place of its first line
+   */
+  public record Lifted(Program program, LaunchPlan plan, List<Site> sites, String name) {
     /** The refusal of the code at a site, for a reason that ends with its remedy. */
     public KernelCompileException refuse(int site, String reason) {
       return Context.refusal(reason, sites.get(site).trace());
@@ -56,7 +59,8 @@ public final class Lifter {
         refusal.initCause(e.getCause());
         throw refusal;
       } catch (StackOverflowError e) {
-        throw cx.refuse("this kernel's calls and branches nest too deeply for the launching thread's stack; flatten them, or write recursion as a loop");
+        throw cx.refuse(
+            "this kernel's calls and branches nest too deeply for the launching thread's stack; flatten them, or write recursion as a loop");
       }
     }
   }
@@ -71,7 +75,8 @@ public final class Lifter {
       cx.loopIndex.forEach(coordinate -> arguments.add(new Val.Num(coordinate)));
     }
     try {
-      Val result = Calls.virtual(cx, form.type, form.method, form.descriptor, arguments.toArray(new Val[0]));
+      Val result =
+          Calls.virtual(cx, form.type, form.method, form.descriptor, arguments.toArray(new Val[0]));
       if (launch.reduction() != null) {
         cx.b.effect(new FieldOp.Contribute(launch.reduction()), result.value());
       } else if (form == Launch.Form.QUERY) {
@@ -84,7 +89,11 @@ public final class Lifter {
     if (iteration.body().size() > MAX_INSTRUCTIONS) {
       throw cx.tooLarge();
     }
-    return new Lifted(new Program(iteration, space, cx.localBytes), cx.captures().plan(), List.copyOf(cx.sites), cx.captures().domains().trees());
+    return new Lifted(
+        new Program(iteration, space, cx.localBytes),
+        cx.captures().plan(),
+        List.copyOf(cx.sites),
+        cx.name);
   }
 
   /** Gives the function its index. */
@@ -101,6 +110,7 @@ public final class Lifter {
     CapturedDomains.Cells cells = captured.cells();
     return cells != null
         ? new Program.Cells(cells.tree(), cells.node())
-        : new Program.Box(IntStream.range(0, domain.rank()).mapToObj(axis -> captured.sizes() + axis).toList());
+        : new Program.Box(
+            IntStream.range(0, domain.rank()).mapToObj(axis -> captured.sizes() + axis).toList());
   }
 }

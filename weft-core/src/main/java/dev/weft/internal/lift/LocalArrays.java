@@ -36,7 +36,8 @@ final class LocalArrays {
   static Val allocate(Context cx, Class<?> type, List<Value> lengths) {
     Value wanted = lengths.getFirst();
     if (!wanted.isConstant()) {
-      throw cx.refuse("the length of an array must be known at compile time; use a constant, or device.constant(length) for a captured one");
+      throw cx.refuse(
+          "the length of an array must be known at compile time; use a constant, or device.constant(length) for a captured one");
     }
     int length = (int) wanted.bits();
     cx.check(Value.of(length >= 0), NegativeArraySizeException::new, Integer.toString(length));
@@ -47,11 +48,19 @@ final class LocalArrays {
       return inMemory(cx, type, length, allocation);
     }
     if (length > MAX_SEPARATE) {
-      throw cx.refuse("an array of objects in a kernel can have " + MAX_SEPARATE + " elements, not " + length + "; use a field");
+      throw cx.refuse(
+          "an array of objects in a kernel can have "
+              + MAX_SEPARATE
+              + " elements, not "
+              + length
+              + "; use a field");
     }
     List<Val> elements = new ArrayList<>();
     for (int e = 0; e < length; e++) {
-      elements.add(lengths.size() > 1 ? allocate(cx, component, lengths.subList(1, lengths.size())) : Instances.zero(component));
+      elements.add(
+          lengths.size() > 1
+              ? allocate(cx, component, lengths.subList(1, lengths.size()))
+              : Instances.zero(component));
     }
     cx.spend(length);
     Val.Mutable array = Instances.create(cx, type, elements);
@@ -63,15 +72,22 @@ final class LocalArrays {
     Scalar scalar = Scalar.storing(type.getComponentType());
     long end = cx.localBytes + Struct.align((long) length * scalar.bytes(), 8);
     if (end > MAX_BYTES) {
-      throw cx.refuse("the arrays of one iteration can take %,d bytes, not %,d; use a field".formatted(MAX_BYTES, end));
+      throw cx.refuse(
+          "the arrays of one iteration can take %,d bytes, not %,d; use a field"
+              .formatted(MAX_BYTES, end));
     }
     var array = new FieldOp.Local(cx.localBytes, scalar, length);
     cx.localBytes = (int) end;
-    cx.b.count(Value.i32(0), Value.i32(length), e -> cx.b.effect(new FieldOp.LocalStore(array), e, Value.constant(Type.of(scalar), 0)));
+    cx.b.count(
+        Value.i32(0),
+        Value.i32(length),
+        e -> cx.b.effect(new FieldOp.LocalStore(array), e, Value.constant(Type.of(scalar), 0)));
     return Val.Struct.of(new Kind.Local(type, array, allocation), List.of());
   }
 
-  /** Starts again with an array in memory, if that suits one with a subscript that is not constant. */
+  /**
+   * Starts again with an array in memory, if that suits one with a subscript that is not constant.
+   */
   static void noteVaryingSubscript(Context cx, Val.Mutable array) {
     Object allocation = cx.arrayAllocations.get(array.id());
     if (allocation != null
@@ -86,7 +102,9 @@ final class LocalArrays {
   static RuntimeException cannotStayInMemory(Context cx, Kind.Local local) {
     if (local.array().length() > MAX_SEPARATE) {
       return cx.refuse(
-          "an array of more than " + MAX_SEPARATE + " elements is made in one turn of this loop and used in the next; make it before the loop");
+          "an array of more than "
+              + MAX_SEPARATE
+              + " elements is made in one turn of this loop and used in the next; make it before the loop");
     }
     cx.arrayForms.put(local.allocation(), Form.SEPARATE);
     return new Unwind(Unwind.Reason.RESTART);

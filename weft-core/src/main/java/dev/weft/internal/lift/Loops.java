@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lifts one loop.
  *
- * <p>A loop that is not unrolled has a <em>shape</em>: its state at the header, with a marker for each
- * scalar that changes. The body is lifted with a carried value for each marker. If the state at its
- * end does not fit the shape, the shape is widened to cover it, and the body is lifted again.
+ * <p>A loop that is not unrolled has a <em>shape</em>: its state at the header, with a marker for
+ * each scalar that changes. The body is lifted with a carried value for each marker. If the state
+ * at its end does not fit the shape, the shape is widened to cover it, and the body is lifted
+ * again.
  */
 final class Loops {
   /** A loop is unrolled for up to this many turns if it stays within the matching size. */
@@ -47,7 +48,8 @@ final class Loops {
   Outcomes lift(State entry) {
     activation.active.add(header);
     List<Object> key = Arrays.asList(header, trace);
-    Outcomes outcomes = cx.isRoutine() || cx.rolledLoops.contains(key) ? null : unroll(entry.copy());
+    Outcomes outcomes =
+        cx.isRoutine() || cx.rolledLoops.contains(key) ? null : unroll(entry.copy());
     if (outcomes == null) {
       cx.rolledLoops.add(key);
       outcomes = roll(entry);
@@ -102,7 +104,12 @@ final class Loops {
       Builder.Mark mark = cx.b.mark();
       Loop loop = cx.b.loop();
       State start =
-          new Merger(cx, (known, first) -> isMarker(known) ? loop.carry(initial(known, first)) : Objects.requireNonNull(known))
+          new Merger(
+                  cx,
+                  (known, first) ->
+                      isMarker(known)
+                          ? loop.carry(initial(known, first))
+                          : Objects.requireNonNull(known))
               .merge(shape, entry);
       State turn = start.copy();
       if (!cx.isRoutine()) {
@@ -120,7 +127,9 @@ final class Loops {
           shape = wider;
           continue;
         }
-        var _ = new Merger(cx, (current, next) -> bind(loop, Objects.requireNonNull(current), next)).merge(start, again.state());
+        var _ =
+            new Merger(cx, (current, next) -> bind(loop, Objects.requireNonNull(current), next))
+                .merge(start, again.state());
       }
       loop.end(again == null ? Value.FALSE : again.guard());
       return outcomes.exportedFrom(cx, loop);
@@ -130,7 +139,9 @@ final class Loops {
             + " keep the data in a field or in an array of constant length");
   }
 
-  /** Guesses that all of each variable that the loop assigns changes, which saves a round or two. */
+  /**
+   * Guesses that all of each variable that the loop assigns changes, which saves a round or two.
+   */
   private State firstShape(State entry) {
     State shape = entry.copy();
     var changing = new Merger(cx, (value, _) -> marker(Objects.requireNonNull(value)));
@@ -150,7 +161,9 @@ final class Loops {
   }
 
   private Value widen(@Nullable Value known, @Nullable Value next) {
-    return known != null && (next == null || known.equals(next)) ? known : marker(Objects.requireNonNull(next));
+    return known != null && (next == null || known.equals(next))
+        ? known
+        : marker(Objects.requireNonNull(next));
   }
 
   private static Value bind(Loop loop, Value current, @Nullable Value next) {

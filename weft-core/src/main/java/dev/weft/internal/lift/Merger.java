@@ -89,7 +89,8 @@ final class Merger {
               mergeFitting(option.value(), match == null ? null : match.value())));
     }
     for (Val.Option option : second) {
-      merged.add(new Val.Option(phi.of(notFirst, option.guard()), mergeFitting(null, option.value())));
+      merged.add(
+          new Val.Option(phi.of(notFirst, option.guard()), mergeFitting(null, option.value())));
     }
     return Val.Choice.of(merged);
   }
@@ -99,7 +100,8 @@ final class Merger {
     if (a instanceof Val.Struct first && b instanceof Val.Struct second) {
       return first.kind().equals(second.kind());
     }
-    return (isRecord(a) && isRecord(b) && a.type() == b.type()) || (!(a instanceof Val.Struct) && a.equals(b));
+    return (isRecord(a) && isRecord(b) && a.type() == b.type())
+        || (!(a instanceof Val.Struct) && a.equals(b));
   }
 
   private static boolean isRecord(Val value) {

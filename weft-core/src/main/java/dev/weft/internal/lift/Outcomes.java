@@ -51,8 +51,12 @@ final class Outcomes {
     }
   }
 
-  /** Builds a branch between two pieces of code, or just the one that the condition is known to pick. */
-  static Outcomes fork(Context cx, Value condition, Supplier<Outcomes> then, Supplier<Outcomes> otherwise) {
+  /**
+   * Builds a branch between two pieces of code, or just the one that the condition is known to
+   * pick.
+   */
+  static Outcomes fork(
+      Context cx, Value condition, Supplier<Outcomes> then, Supplier<Outcomes> otherwise) {
     condition = cx.decide(condition);
     if (condition.isConstant()) {
       return condition.is(1) ? then.get() : otherwise.get();
@@ -73,8 +77,12 @@ final class Outcomes {
     for (Object place : all) {
       Outcome a = first.get(place);
       Outcome b = second.get(place);
-      Value guard = branch.merge(a == null ? Value.FALSE : a.guard(), b == null ? Value.FALSE : b.guard());
-      merged.places.put(place, new Outcome(guard, merger.merge(a == null ? null : a.state(), b == null ? null : b.state())));
+      Value guard =
+          branch.merge(a == null ? Value.FALSE : a.guard(), b == null ? Value.FALSE : b.guard());
+      merged.places.put(
+          place,
+          new Outcome(
+              guard, merger.merge(a == null ? null : a.state(), b == null ? null : b.state())));
     }
     return merged;
   }
@@ -82,7 +90,9 @@ final class Outcomes {
   /** These outcomes of a loop's last turn, as they are seen after the loop. */
   Outcomes exportedFrom(Context cx, Loop loop) {
     var merger = new Merger(cx, (value, _) -> loop.export(Objects.requireNonNull(value)));
-    places.replaceAll((_, outcome) -> new Outcome(loop.export(outcome.guard()), merger.merge(outcome.state(), null)));
+    places.replaceAll(
+        (_, outcome) ->
+            new Outcome(loop.export(outcome.guard()), merger.merge(outcome.state(), null)));
     return this;
   }
 }

@@ -33,7 +33,10 @@ final class Pinning {
       constant =
           definition.op() instanceof Op.Argument argument
               ? value.like(cx.captures().pin(argument.number()))
-              : cx.b.emit(definition.op(), definition.operands().stream().map(this::evaluate).toList()).getFirst();
+              : cx.b
+                  .emit(
+                      definition.op(), definition.operands().stream().map(this::evaluate).toList())
+                  .getFirst();
       constants.put(value, constant);
     }
     return constant;

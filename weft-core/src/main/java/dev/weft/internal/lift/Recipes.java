@@ -35,8 +35,13 @@ final class Recipes {
       return choice.options().stream().allMatch(option -> canRebuild(option.value()));
     } else if (value instanceof Val.Struct struct) {
       Kind kind = struct.kind();
-      boolean data = kind instanceof Kind.Box || kind instanceof Kind.Constant || kind instanceof Kind.Text
-              || kind instanceof Kind.Format || kind instanceof Kind.Thrown || (kind instanceof Kind.Fields && kind.type().isRecord());
+      boolean data =
+          kind instanceof Kind.Box
+              || kind instanceof Kind.Constant
+              || kind instanceof Kind.Text
+              || kind instanceof Kind.Format
+              || kind instanceof Kind.Thrown
+              || (kind instanceof Kind.Fields && kind.type().isRecord());
       return data && struct.parts().stream().allMatch(Recipes::canRebuild);
     }
     return !(value instanceof Val.Mutable);
@@ -52,7 +57,8 @@ final class Recipes {
       return (_, binding) -> binding.object(slot);
     } else if (value instanceof Val.Choice choice) {
       int[] guards = choice.options().stream().mapToInt(option -> detail(option.guard())).toArray();
-      List<Recipe> options = choice.options().stream().map(option -> of(option.value(), type)).toList();
+      List<Recipe> options =
+          choice.options().stream().map(option -> of(option.value(), type)).toList();
       return (numbers, binding) -> {
         int taken = 0;
         while (taken < guards.length - 1 && numbers[guards[taken]] == 0) {
@@ -86,7 +92,8 @@ final class Recipes {
         return joined.toString();
       };
     } else if (kind instanceof Kind.Format) {
-      List<Recipe> parts = parts(struct, java.util.Collections.nCopies(struct.parts().size(), Object.class));
+      List<Recipe> parts =
+          parts(struct, java.util.Collections.nCopies(struct.parts().size(), Object.class));
       return (numbers, binding) -> {
         @Nullable Object[] all = build(parts, numbers, binding);
         return String.format(String.valueOf(all[0]), Arrays.copyOfRange(all, 1, all.length));
@@ -95,7 +102,11 @@ final class Recipes {
       return construction(thrown.constructor(), struct);
     } else if (kind instanceof Kind.Fields && type.isRecord()) {
       try {
-        Constructor<?> canonical = type.getDeclaredConstructor(ClassFields.of(type).instance.stream().map(Field::getType).toArray(Class<?>[]::new));
+        Constructor<?> canonical =
+            type.getDeclaredConstructor(
+                ClassFields.of(type).instance.stream()
+                    .map(Field::getType)
+                    .toArray(Class<?>[]::new));
         if (canonical.trySetAccessible()) {
           return construction(canonical, struct);
         }
@@ -151,6 +162,8 @@ final class Recipes {
 
   private RuntimeException unsupported(Val value) {
     return cx.refuse(
-        "a " + value.type().getSimpleName() + " that a kernel made cannot outlive its iteration; return or throw numbers, strings, enums, records or arrays");
+        "a "
+            + value.type().getSimpleName()
+            + " that a kernel made cannot outlive its iteration; return or throw numbers, strings, enums, records or arrays");
   }
 }

@@ -15,20 +15,30 @@ final class References {
     Value any = Value.FALSE;
     for (Val.Option first : x.options()) {
       for (Val.Option second : y.options()) {
-        any = b.or(any, b.and(b.and(first.guard(), second.guard()), sameObject(cx, first.value(), second.value())));
+        any =
+            b.or(
+                any,
+                b.and(
+                    b.and(first.guard(), second.guard()),
+                    sameObject(cx, first.value(), second.value())));
       }
     }
     return any;
   }
 
   private static Value sameObject(Context cx, Val x, Val y) {
-    if (x == Val.Null.NULL || y == Val.Null.NULL || x instanceof Val.Mutable || y instanceof Val.Mutable) {
+    if (x == Val.Null.NULL
+        || y == Val.Null.NULL
+        || x instanceof Val.Mutable
+        || y instanceof Val.Mutable) {
       return Value.of(x.equals(y));
     }
     if (x.type() != y.type()) {
       return Value.FALSE;
     }
-    if (x instanceof Val.Host first && y instanceof Val.Host second && (first.equals(second) || (first.constant() && second.constant()))) {
+    if (x instanceof Val.Host first
+        && y instanceof Val.Host second
+        && (first.equals(second) || (first.constant() && second.constant()))) {
       return Value.of(first.equals(second));
     }
     Kind kind = x instanceof Val.Struct struct ? struct.kind() : null;
@@ -44,18 +54,26 @@ final class References {
     }
     if (kind instanceof Kind.Box) {
       throw cx.refuse(
-          "== on two " + x.type().getSimpleName() + " boxes compares objects, not numbers; cast one side to "
-              + Boxes.unwrap(x.type()) + ", or use equals");
+          "== on two "
+              + x.type().getSimpleName()
+              + " boxes compares objects, not numbers; cast one side to "
+              + Boxes.unwrap(x.type())
+              + ", or use equals");
     }
     Val.Identity first = identity(cx, x);
     Val.Identity second = identity(cx, y);
-    return cx.b.and(cx.b.equal(first.epoch(), second.epoch()), cx.b.equal(first.number(), second.number()));
+    return cx.b.and(
+        cx.b.equal(first.epoch(), second.epoch()), cx.b.equal(first.number(), second.number()));
   }
 
   private static Val.Identity identity(Context cx, Val value) {
-    Val.Identity identity = value instanceof Val.Host host ? Hosts.identity(cx, host) : ((Val.Struct) value).identity();
+    Val.Identity identity =
+        value instanceof Val.Host host ? Hosts.identity(cx, host) : ((Val.Struct) value).identity();
     if (identity == null) {
-      throw cx.refuse("a kernel holds this " + value.type().getSimpleName() + " by value, so == cannot tell which object it is; use equals");
+      throw cx.refuse(
+          "a kernel holds this "
+              + value.type().getSimpleName()
+              + " by value, so == cannot tell which object it is; use equals");
     }
     return identity;
   }
@@ -63,7 +81,8 @@ final class References {
   /** Whether a reference that is not a choice is an instance of a class. */
   static boolean is(Val object, Class<?> type) {
     boolean lambda = object instanceof Val.Struct struct && struct.kind() instanceof Kind.Closure;
-    return object != Val.Null.NULL && (type.isAssignableFrom(object.type()) || (lambda && type == Serializable.class));
+    return object != Val.Null.NULL
+        && (type.isAssignableFrom(object.type()) || (lambda && type == Serializable.class));
   }
 
   static Value isInstance(Context cx, Val reference, Class<?> type) {
@@ -81,6 +100,9 @@ final class References {
       return reference;
     }
     return cx.without(
-        reference, object -> object != Val.Null.NULL && !is(object, type), ClassCastException::new, "The object cannot be cast to " + type.getName());
+        reference,
+        object -> object != Val.Null.NULL && !is(object, type),
+        ClassCastException::new,
+        "The object cannot be cast to " + type.getName());
   }
 }

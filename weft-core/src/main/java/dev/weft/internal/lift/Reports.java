@@ -11,7 +11,9 @@ import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Strings, printing, throwing and results: all that a kernel leaves to the host to put together. */
+/**
+ * Strings, printing, throwing and results: all that a kernel leaves to the host to put together.
+ */
 final class Reports {
   /** Stand-ins, since the program may replace the real streams between launches. */
   private static final PrintStream OUT = new PrintStream(OutputStream.nullOutputStream());
@@ -23,7 +25,10 @@ final class Reports {
   /** A static field of {@link System}. */
   static Val stream(Context cx, String name) {
     if (!name.equals("out") && !name.equals("err")) {
-      throw cx.refuse("a kernel cannot do input, and so cannot use System." + name + "; read before the launch");
+      throw cx.refuse(
+          "a kernel cannot do input, and so cannot use System."
+              + name
+              + "; read before the launch");
     }
     return Hosts.constant(cx, name.equals("out") ? OUT : ERROR);
   }
@@ -38,7 +43,8 @@ final class Reports {
   /** {@link String#format}, of a format and an array. */
   static Val format(Context cx, List<Val> formatAndArguments) {
     List<Val> parts = new ArrayList<>(List.of(formatAndArguments.getFirst()));
-    ArrayAccess.elements(cx, formatAndArguments.get(1)).forEach(argument -> parts.add(printable(cx, argument)));
+    ArrayAccess.elements(cx, formatAndArguments.get(1))
+        .forEach(argument -> parts.add(printable(cx, argument)));
     return new Val.Struct(new Kind.Format(parts.size() - 1), parts, null);
   }
 
@@ -47,20 +53,30 @@ final class Reports {
     if (value instanceof Val.Num || Recipes.canRebuild(value)) {
       return value;
     }
-    return cx.dispatch(value, one -> Recipes.canRebuild(one) ? one : Calls.virtual(cx, Object.class, "toString", "()Ljava/lang/String;", one));
+    return cx.dispatch(
+        value,
+        one ->
+            Recipes.canRebuild(one)
+                ? one
+                : Calls.virtual(cx, Object.class, "toString", "()Ljava/lang/String;", one));
   }
 
   static Val onStream(Context cx, Call call, Val.Host stream) {
     if (stream.sample() != OUT && stream.sample() != ERROR) {
-      throw cx.refuse("a kernel cannot do output to a captured stream; name System.out or System.err in the kernel itself");
+      throw cx.refuse(
+          "a kernel cannot do output to a captured stream; name System.out or System.err in the kernel itself");
     }
-    return call.name().equals("flush") ? Val.NOTHING : print(cx, stream.sample() == ERROR, call, call.rest());
+    return call.name().equals("flush")
+        ? Val.NOTHING
+        : print(cx, stream.sample() == ERROR, call, call.rest());
   }
 
   static Val print(Context cx, boolean error, Call call, List<Val> arguments) {
-    boolean formatted = (call.name().equals("printf") || call.name().equals("format")) && arguments.size() == 2;
+    boolean formatted =
+        (call.name().equals("printf") || call.name().equals("format")) && arguments.size() == 2;
     if (!formatted && !(call.name().equals("print") || call.name().equals("println"))) {
-      throw cx.refuse("a kernel cannot do output with " + call.name() + "; use println, print or printf");
+      throw cx.refuse(
+          "a kernel cannot do output with " + call.name() + "; use println, print or printf");
     }
     List<Class<?>> types = new ArrayList<>();
     List<Val> parts = new ArrayList<>();
@@ -73,7 +89,10 @@ final class Reports {
       parts.add(Hosts.constant(cx, System.lineSeparator()));
     }
     var recipes = new Recipes(cx);
-    int site = cx.site(error ? Site.Purpose.PRINT_ERROR : Site.Purpose.PRINT_OUT, recipes.of(text(cx, types, parts), Object.class));
+    int site =
+        cx.site(
+            error ? Site.Purpose.PRINT_ERROR : Site.Purpose.PRINT_OUT,
+            recipes.of(text(cx, types, parts), Object.class));
     var _ = cx.b.emit(new Op.Report(site), recipes.details());
     return formatted ? call.argument(0) : Val.NOTHING;
   }
@@ -81,13 +100,22 @@ final class Reports {
   /** An exception, whose constructor the host runs if it is thrown. */
   static Val exception(Context cx, Method constructor, List<Val> arguments) {
     try {
-      Constructor<?> reflected = constructor.owner().getDeclaredConstructor(constructor.classFile().resolve(constructor.signature()).parameterArray());
+      Constructor<?> reflected =
+          constructor
+              .owner()
+              .getDeclaredConstructor(
+                  constructor.classFile().resolve(constructor.signature()).parameterArray());
       if (!reflected.trySetAccessible()) {
-        throw cx.refuse("the constructor of " + constructor.owner().getName() + " cannot be reached; open its package");
+        throw cx.refuse(
+            "the constructor of "
+                + constructor.owner().getName()
+                + " cannot be reached; open its package");
       }
       return new Val.Struct(new Kind.Thrown(reflected), arguments, null);
     } catch (NoSuchMethodException e) {
-      throw cx.refuse(constructor.owner().getName() + " differs from its class file; rebuild and restart the program");
+      throw cx.refuse(
+          constructor.owner().getName()
+              + " differs from its class file; rebuild and restart the program");
     }
   }
 
@@ -96,7 +124,10 @@ final class Reports {
     return stop(cx, Site.Purpose.THROW, cx.onObject(thrown, "throw", exception -> exception));
   }
 
-  /** Ends the iteration, and hands an object to the host. The result is only for the caller to throw. */
+  /**
+   * Ends the iteration, and hands an object to the host. The result is only for the caller to
+   * throw.
+   */
   static RuntimeException stop(Context cx, Site.Purpose purpose, Val object) {
     var recipes = new Recipes(cx);
     Site.Recipe recipe = recipes.of(object, Object.class);

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Lifts the routines of {@link dev.weft.internal.memory} into functions that kernels call. */
 public final class Routines {
   /** The routines that other routines call rather than inline, since they are long and shared. */
-  private static final Set<String> SHARED = Set.of("claim", "allocate", "take", "lockLog", "probe", "insert");
+  private static final Set<String> SHARED =
+      Set.of("claim", "allocate", "take", "lockLog", "probe", "insert");
 
   private static final ClassValue<Map<String, Function>> LIFTED =
       new ClassValue<>() {
@@ -50,14 +51,18 @@ public final class Routines {
     var cx = new Context(null, new HashMap<>());
     List<Val> arguments = new ArrayList<>();
     for (ClassDesc parameter : method.signature().parameterList()) {
-      arguments.add(new Val.Num(cx.b.parameter(Type.of(Scalar.computing(Calls.erased(parameter))))));
+      arguments.add(
+          new Val.Num(cx.b.parameter(Type.of(Scalar.computing(Calls.erased(parameter))))));
     }
     Val result = Activation.call(cx, method, arguments);
     if (!cx.sites.isEmpty()) {
       throw new IllegalStateException("The routine " + method + " can fault");
     }
     String name = method.owner().getSimpleName() + "." + method.name();
-    return Verifier.verify(DeadCode.remove(cx.b.finish(name, result instanceof Val.Num number ? List.of(number.value()) : List.of())));
+    return Verifier.verify(
+        DeadCode.remove(
+            cx.b.finish(
+                name, result instanceof Val.Num number ? List.of(number.value()) : List.of())));
   }
 
   /** Lifts a call of something that routines are built from, or returns null for any other call. */
@@ -71,7 +76,7 @@ public final class Routines {
     } else if (owner == Thread.class && call.name().equals("onSpinWait") && cx.isRoutine()) {
       op = Op.Signal.SPIN;
     } else if (owner.getPackage() == Raw.class.getPackage() && SHARED.contains(call.name())) {
-      op = new Op.Call(get(owner, call.name()));
+      op = new Op.Call(get(owner, call.name()), false);
     } else {
       return null;
     }
@@ -93,10 +98,13 @@ public final class Routines {
           case "release" -> new Op.Store(0, Op.Order.RELEASE, Op.ANY_SPACE, -1);
           case "getAndAdd" -> new Op.Atomic(Op.Binary.ADD, 0);
           case "compareAndSet", "compareAndSetInt" -> new Op.CompareAndSet(0);
-          default -> throw new IllegalStateException("Raw." + call.name() + " is for the host only");
+          default ->
+              throw new IllegalStateException("Raw." + call.name() + " is for the host only");
         };
     List<Value> results = b.emit(op, operands);
-    return op instanceof Op.CompareAndSet ? new Val.Num(b.select(results.getFirst(), Value.i32(1), Value.i32(0))) : first(results);
+    return op instanceof Op.CompareAndSet
+        ? new Val.Num(b.select(results.getFirst(), Value.i32(1), Value.i32(0)))
+        : first(results);
   }
 
   private static Val first(List<Value> results) {

@@ -6,8 +6,8 @@ import dev.weft.internal.memory.Hashes;
 import dev.weft.math.Index;
 
 /**
- * Kernel code for a loop method that is called inside a kernel. Its recursion is over axes and levels,
- * so it folds into nested loops that skip what is inactive. The host never runs it.
+ * Kernel code for a loop method that is called inside a kernel. Its recursion is over axes and
+ * levels, so it folds into nested loops that skip what is inactive. The host never runs it.
  */
 @SuppressWarnings("unused")
 final class SerialLoops {
@@ -74,7 +74,12 @@ final class SerialLoops {
     } else {
       int count = Math.min(Walks.size(domain, level, position), Walks.length(domain, level, at));
       for (int c = 0; c < count; c++) {
-        cells(domain, level, position + 1, at.shift(position, c * Walks.step(domain, level, position)), body);
+        cells(
+            domain,
+            level,
+            position + 1,
+            at.shift(position, c * Walks.step(domain, level, position)),
+            body);
       }
     }
   }
@@ -99,7 +104,10 @@ final class SerialLoops {
         domain,
         at -> {
           double next = term.at(at);
-          total[0] = combiner == 0 ? total[0] + next : combiner == 1 ? Math.min(total[0], next) : Math.max(total[0], next);
+          total[0] =
+              combiner == 0
+                  ? total[0] + next
+                  : combiner == 1 ? Math.min(total[0], next) : Math.max(total[0], next);
         });
     return total[0];
   }

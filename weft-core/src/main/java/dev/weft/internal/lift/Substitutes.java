@@ -5,7 +5,9 @@ import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Kernel code that stands in for parts of the JDK that cannot be lifted. The host never runs it. */
+/**
+ * Kernel code that stands in for parts of the JDK that cannot be lifted. The host never runs it.
+ */
 @SuppressWarnings("unused")
 final class Substitutes {
   private Substitutes() {}

@@ -16,7 +16,9 @@ record Trace(Method method, int line, @Nullable Trace caller, int depth) {
     List<StackTraceElement> frames = new ArrayList<>();
     for (Trace at = trace; at != null; at = at.caller) {
       Method method = at.method;
-      frames.add(new StackTraceElement(method.owner().getName(), method.name(), method.classFile().sourceFile(), at.line));
+      frames.add(
+          new StackTraceElement(
+              method.owner().getName(), method.name(), method.classFile().sourceFile(), at.line));
     }
     return frames;
   }

@@ -79,7 +79,8 @@ sealed interface Val {
     return switch (this) {
       case Host host -> host.sample().getClass();
       case Struct struct -> struct.kind().type();
-      case Num _, Null _, Mutable _, Choice _ -> throw new IllegalStateException(this + " has no class");
+      case Num _, Null _, Mutable _, Choice _ ->
+          throw new IllegalStateException(this + " has no class");
     };
   }
 

@@ -22,7 +22,11 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
   static View of(Context cx, Val domain) {
     if (domain instanceof Val.Struct struct) {
       List<Value> parts = struct.values();
-      return new View(cx, (Kind.Domain) struct.kind(), parts.subList(0, parts.size() / 2), parts.subList(parts.size() / 2, parts.size()));
+      return new View(
+          cx,
+          (Kind.Domain) struct.kind(),
+          parts.subList(0, parts.size() / 2),
+          parts.subList(parts.size() / 2, parts.size()));
     }
     int slot = ((Val.Host) domain).slot();
     CapturedDomains.Captured captured = cx.captures().domains().get(slot);
@@ -31,9 +35,16 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
     List<Value> sizes = new ArrayList<>();
     for (int axis = 0; axis < captured.axes().size(); axis++) {
       origin.add(cx.b.argument(captured.origins() + axis, Scalar.I32));
-      sizes.add(cells == null ? cx.b.argument(captured.sizes() + axis, Scalar.I32) : cells.tree().size(cx.b, cells.node(), axis));
+      sizes.add(
+          cells == null
+              ? cx.b.argument(captured.sizes() + axis, Scalar.I32)
+              : cells.tree().size(cx.b, cells.node(), axis));
     }
-    return new View(cx, new Kind.Domain(domain.type(), slot, "", captured.status(), captured.axes(), cells), origin, sizes);
+    return new View(
+        cx,
+        new Kind.Domain(domain.type(), slot, "", captured.status(), captured.axes(), cells),
+        origin,
+        sizes);
   }
 
   Val toVal() {
@@ -88,8 +99,13 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
     Cells cells = cells();
     Kind.Domain known = kind;
     int tree = cells.tree().id();
-    Site.Recipe message = (_, binding) -> binding.trees().get(tree).ledger().exhausted(name(known, binding)).getMessage();
-    return new FieldOp.Place(cells.tree(), cells.node(), cx.site(Site.Purpose.THROW, cx.located(IllegalStateException::new, message)));
+    Site.Recipe message =
+        (_, binding) ->
+            binding.trees().get(tree).ledger().exhausted(name(known, binding)).getMessage();
+    return new FieldOp.Place(
+        cells.tree(),
+        cells.node(),
+        cx.site(Site.Purpose.THROW, cx.located(IllegalStateException::new, message)));
   }
 
   /** The coordinates that arguments give: plain integers, or one {@link Index}. */
@@ -98,7 +114,10 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
       return action.apply(arguments.stream().map(Val::value).toList());
     }
     // Each kind of Index is a record of exactly its coordinates.
-    return cx.onObject(arguments.getFirst(), "use as an index", index -> action.apply(Hosts.byValue(cx, index).values()));
+    return cx.onObject(
+        arguments.getFirst(),
+        "use as an index",
+        index -> action.apply(Hosts.byValue(cx, index).values()));
   }
 
   static Val index(Context cx, List<Value> coordinates) {
@@ -156,7 +175,8 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
           int[] from = ints(numbers, given, rank);
           int[] at = ints(numbers, 0, given);
           Arrays.setAll(at, axis -> at[axis] + from[axis]);
-          return Faults.outOfBounds(name(known, binding), at, from, ints(numbers, given + rank, rank));
+          return Faults.outOfBounds(
+              name(known, binding), at, from, ints(numbers, given + rank, rank));
         });
     return offsets;
   }

@@ -4,8 +4,8 @@ import dev.weft.Domain;
 import dev.weft.math.Index;
 
 /**
- * What {@link SerialLoops} asks about the levels of a sparse domain. The lifter answers these calls,
- * so they have no code. Indices are the domain's, counted from zero.
+ * What {@link SerialLoops} asks about the levels of a sparse domain. The lifter answers these
+ * calls, so they have no code. Indices are the domain's, counted from zero.
  */
 final class Walks {
   private Walks() {}

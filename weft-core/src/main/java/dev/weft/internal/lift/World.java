@@ -66,7 +66,9 @@ final class World {
           pending.get(next),
           part -> {
             action.accept(part);
-            if (part instanceof Val.Mutable object && object.id() >= young && seen.add(object.id())) {
+            if (part instanceof Val.Mutable object
+                && object.id() >= young
+                && seen.add(object.id())) {
               pending.addAll(contents(object));
             }
           });

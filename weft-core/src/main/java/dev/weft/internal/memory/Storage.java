@@ -86,7 +86,7 @@ public final class Storage {
   }
 
   /** How many cells a node has in all. */
-  double capacity(NodeLayout node) {
+  public double capacity(NodeLayout node) {
     double cells = 1;
     for (Level level : node.path()) {
       for (int d = 0; d < level.digits().size(); d++) {
@@ -132,10 +132,14 @@ public final class Storage {
     return base + Header.pool(number);
   }
 
+  /** The size of the top container. */
+  public long topBytes() {
+    return layout.top().containerBytes(topCells);
+  }
+
   /** The memory that this tree holds, shadows apart. */
   public long bytes() {
-    long top = layout.top().containerBytes(topCells);
-    return wrapped == null ? top + Raw.get(base + Header.BYTES) : top;
+    return topBytes() + (wrapped == null ? Raw.get(base + Header.BYTES) : 0);
   }
 
   /** The active cells of a node as they are now. The list is kept until activity changes. */

@@ -37,6 +37,10 @@ public final class Options {
     return Integer.parseInt(text);
   }
 
+  public String text(String name, String otherwise) {
+    return given.getOrDefault(name, otherwise);
+  }
+
   /** A size such as {@code 512m} or {@code 8g}. */
   long bytes(String name, long otherwise) {
     String text = given.get(name);

@@ -1,0 +1,135 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Level;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Segments;
+import dev.weft.internal.memory.Hashes;
+import dev.weft.internal.memory.Pools;
+import java.util.List;
+
+/**
+ * Builds the deactivation of a cell or a list. What lies in the cell is zeroed at once. What it
+ * links to is dropped, for the host to recycle after the launch.
+ */
+final class Deactivation {
+  private final Walker walker;
+  private final Builder b;
+
+  Deactivation(Walker walker) {
+    this.walker = walker;
+    this.b = walker.b;
+  }
+
+  void deactivate(NodeLayout node, List<Value> index) {
+    int depth = node.path().size() - 1;
+    Level level = node.path().getLast();
+    Value container = walker.container(node, index, depth, false);
+    switch (node.kind()) {
+      case POINTER -> drop(walker.link(level, container, index), node.firstPool());
+      case HASH ->
+          walker.requireMemory(
+              walker.call(
+                  Hashes.class,
+                  "drop",
+                  true,
+                  walker.keyed(List.of(Value.i32(node.firstPool()), container), level, index)));
+      case DYNAMIC ->
+          b.when(b.nonZero(walker.load(Scalar.I32, container)), () -> clearList(node, container));
+      case BITMASKED -> {
+        Walker.Cell cell = walker.cell(node, index, depth, false);
+        b.when(
+            cell.active(),
+            () -> {
+              Value others = b.not(walker.maskBit(level, index));
+              b.effect(
+                  new Op.Atomic(Op.Binary.AND, 0),
+                  walker.base,
+                  walker.maskWord(level, container, index),
+                  others);
+              walker.noteChange();
+              clearCell(node, cell.position(b));
+            });
+      }
+      case DENSE -> throw new IllegalStateException("A dense cell cannot be deactivated");
+    }
+  }
+
+  /** A list keeps its first segment, since most lists are short and are soon filled again. */
+  private void clearList(NodeLayout node, Value container) {
+    Value length = walker.load(Scalar.I32, container);
+    Value first = walker.load(Scalar.I64, b.add(container, Segments.LINKS));
+    Value used = b.index(b.binary(Op.Binary.MIN, length, Value.i32(Segments.FIRST)));
+    b.when(b.nonZero(first), () -> zero(first, b.mul(used, node.cellBytes())));
+    b.effect(
+        new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1), walker.base, container, Value.i32(0));
+    walker.noteChange();
+    b.when(b.less(Value.i32(Segments.FIRST), length), () -> dropSegments(node, container, 1));
+  }
+
+  private void dropSegments(NodeLayout node, Value container, int first) {
+    b.count(
+        Value.i32(first),
+        Value.i32(node.poolCount()),
+        segment ->
+            drop(
+                b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS),
+                b.add(segment, node.firstPool())));
+  }
+
+  /** Links are never simply zeroed: one that a racing write has just made would leak. */
+  private void clearCell(NodeLayout node, Value cell) {
+    long cleared = 0;
+    for (NodeLayout child : node.children()) {
+      if (child.hasLinks()) {
+        zero(b.add(cell, cleared), Value.i64(child.offset() - cleared));
+        clearContainer(child, b.add(cell, child.offset()));
+        cleared = child.offset() + child.containerBytes(child.cells());
+      }
+    }
+    zero(b.add(cell, cleared), Value.i64(node.cellBytes() - cleared));
+  }
+
+  private void clearContainer(NodeLayout node, Value container) {
+    Value cells = Value.i32((int) node.cells());
+    switch (node.kind()) {
+      case DENSE, BITMASKED -> {
+        long masks = node.cells() * node.cellBytes();
+        zero(b.add(container, masks), Value.i64(node.containerBytes(node.cells()) - masks));
+        b.count(
+            Value.i32(0),
+            cells,
+            cell -> clearCell(node, b.add(container, b.mul(b.index(cell), node.cellBytes()))));
+      }
+      case POINTER ->
+          b.count(
+              Value.i32(0),
+              cells,
+              cell -> drop(b.add(container, b.mul(b.index(cell), 8)), node.firstPool()));
+      case HASH -> drop(container, ~node.id());
+      case DYNAMIC -> {
+        zero(container, Value.i64(Segments.LINKS));
+        dropSegments(node, container, 0);
+      }
+    }
+  }
+
+  private void drop(Value link, int tag) {
+    drop(link, Value.i32(tag));
+  }
+
+  private void drop(Value link, Value tag) {
+    b.when(
+        b.nonZero(walker.load(Scalar.I64, link)),
+        () -> walker.requireMemory(walker.call(Pools.class, "drop", true, List.of(link, tag))));
+  }
+
+  private void zero(Value position, Value bytes) {
+    if (!bytes.is(0)) {
+      b.effect(Op.Signal.ZERO, b.add(walker.base, position), bytes);
+    }
+  }
+}

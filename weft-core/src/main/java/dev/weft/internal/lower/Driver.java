@@ -1,0 +1,224 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.ir.Abi;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Op.Binary;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Level;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Traversal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the loops that run a call's share of the iterations. They are numbered row by row, where a
+ * row is the last axis of a range or the box of one entry, and each piece of a row is one spread.
+ */
+final class Driver {
+  /** The box that an iteration is in, where the loop has entries. */
+  record Box(
+      TreeRef tree,
+      Traversal traversal,
+      Value position,
+      List<Value> start,
+      Value number,
+      List<Value> local) {}
+
+  /** Builds one iteration. */
+  interface Body {
+    void build(List<Value> index, Value lane, @Nullable Box box);
+  }
+
+  private final Builder b;
+  private final int lanes;
+  private final Body body;
+  private final Value begin;
+  private final Value count;
+
+  Driver(Builder b, int lanes, Body body) {
+    this.b = b;
+    this.lanes = lanes;
+    this.body = body;
+    begin = b.argument(Abi.BEGIN, Scalar.I64);
+    count = b.cast(Scalar.I32, b.sub(b.argument(Abi.END, Scalar.I64), begin));
+  }
+
+  void build(Program.Space space) {
+    switch (space) {
+      case Program.Once _ -> range(List.of());
+      case Program.Box(var sizes) ->
+          range(sizes.stream().map(size -> b.argument(size, Scalar.I32)).toList());
+      case Program.Cells(TreeRef tree, NodeLayout node) -> {
+        Traversal traversal = Traversal.of(node);
+        if (traversal.mode() == Traversal.Mode.RANGE) {
+          range(
+              IntStream.range(0, node.rank())
+                  .mapToObj(position -> tree.size(b, node, position))
+                  .toList());
+        } else {
+          entries(tree, traversal);
+        }
+      }
+    }
+  }
+
+  private void range(List<Value> sizes) {
+    if (sizes.isEmpty()) {
+      body.build(List.of(), Value.i32(0), null);
+    } else if (sizes.size() == 1) {
+      Value from = b.cast(Scalar.I32, begin);
+      b.spread(from, b.add(from, count), (number, lane) -> body.build(List.of(number), lane, null));
+    } else {
+      rows(sizes.getLast(), (row, from, to) -> rangeRow(sizes, row, from, to));
+    }
+  }
+
+  private void rangeRow(List<Value> sizes, Value row, Value from, Value to) {
+    List<Value> leading = new ArrayList<>();
+    for (int axis = sizes.size() - 2; axis > 0; axis--) {
+      leading.addFirst(
+          b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, row, b.index(sizes.get(axis)))));
+      row = b.binary(Binary.UNSIGNED_DIV, row, b.index(sizes.get(axis)));
+    }
+    leading.addFirst(b.cast(Scalar.I32, row));
+    b.spread(
+        from,
+        to,
+        (number, lane) -> {
+          List<Value> index = new ArrayList<>(leading);
+          index.add(number);
+          body.build(index, lane, null);
+        });
+  }
+
+  private interface Piece {
+    void build(Value row, Value from, Value to);
+  }
+
+  private void rows(Value length, Piece piece) {
+    Value firstRow = b.binary(Binary.UNSIGNED_DIV, begin, b.index(length));
+    Value firstFrom = b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, begin, b.index(length)));
+    Loop loop = b.loop();
+    Value row = loop.carry(firstRow);
+    Value from = loop.carry(firstFrom);
+    Value left = loop.carry(count);
+    Value taken = b.binary(Binary.MIN, left, b.sub(length, from));
+    piece.build(row, from, b.add(from, taken));
+    loop.next(row, b.add(row, 1));
+    loop.next(from, Value.i32(0));
+    loop.next(left, b.sub(left, taken));
+    loop.end(b.less(taken, left));
+  }
+
+  private void entries(TreeRef tree, Traversal traversal) {
+    Value cells = Value.i32(traversal.boxCells());
+    if (2 * (long) traversal.boxCells() <= lanes) {
+      // Boxes that would leave most lanes empty are laid end to end, and each lane finds its own.
+      Value first = b.binary(Binary.UNSIGNED_DIV, begin, b.index(cells));
+      Value from = b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, begin, b.index(cells)));
+      b.spread(
+          from,
+          b.add(from, count),
+          (number, lane) -> {
+            Value entry = b.add(first, b.index(b.binary(Binary.UNSIGNED_DIV, number, cells)));
+            new Entry(tree, traversal, entry)
+                .visit(b.binary(Binary.UNSIGNED_REM, number, cells), lane);
+          });
+      return;
+    }
+    rows(
+        cells,
+        (row, from, to) -> {
+          var entry = new Entry(tree, traversal, row);
+          if (traversal.mode() == Traversal.Mode.MASKED) {
+            from =
+                b.binary(
+                    Binary.MAX,
+                    from,
+                    b.cast(Scalar.I32, b.unary(Op.Unary.TRAILING_ZEROS, entry.mask)));
+            to =
+                b.binary(
+                    Binary.MIN,
+                    to,
+                    b.sub(cells, b.cast(Scalar.I32, b.unary(Op.Unary.LEADING_ZEROS, entry.mask))));
+          }
+          b.spread(from, to, entry::visit);
+        });
+  }
+
+  /** One entry of a traversal, loaded. */
+  private final class Entry {
+    final TreeRef tree;
+    final Traversal traversal;
+    final Value position;
+    final Value mask;
+    final Value first;
+    final List<Value> start = new ArrayList<>();
+
+    Entry(TreeRef tree, Traversal traversal, Value number) {
+      this.tree = tree;
+      this.traversal = traversal;
+      Value offset = b.mul(number, 8L * traversal.entryWords());
+      boolean masked = traversal.mode() == Traversal.Mode.MASKED;
+      position = load(Scalar.I64, offset, 8 * Traversal.POSITION);
+      mask = masked ? load(Scalar.I64, offset, 8 * Traversal.MASK) : Value.i64(-1);
+      first = masked ? load(Scalar.I32, offset, 8 * Traversal.FIRST) : Value.i32(0);
+      for (int axis = 0; axis < traversal.node().rank(); axis++) {
+        start.add(load(Scalar.I32, offset, 8 * Traversal.INDEX + 4 * axis));
+      }
+    }
+
+    private Value load(Scalar scalar, Value offset, int displacement) {
+      return b.value(
+          new Op.Load(scalar, 1, displacement, Op.Order.STABLE, "entries"),
+          b.argument(Abi.ENTRIES, Scalar.I64),
+          offset);
+    }
+
+    void visit(Value cell, Value lane) {
+      Value number = b.add(first, cell);
+      List<Value> local = coordinates(number);
+      List<Value> index = new ArrayList<>();
+      for (int axis = 0; axis < start.size(); axis++) {
+        index.add(b.add(start.get(axis), local.get(axis)));
+      }
+      Value bit = b.and(b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)), Value.i64(1));
+      b.when(
+          mask.isConstant() ? Value.TRUE : b.nonZero(bit),
+          () -> body.build(index, lane, new Box(tree, traversal, position, start, number, local)));
+    }
+
+    /** Where a cell of the box lies from the box's start. */
+    private List<Value> coordinates(Value number) {
+      List<Value> local = new ArrayList<>(Collections.nCopies(start.size(), Value.i32(0)));
+      int digitsLeft =
+          traversal.boxLevels().stream().mapToInt(level -> level.digits().size()).sum();
+      for (Level level : traversal.boxLevels().reversed()) {
+        for (int d = level.digits().size() - 1; d >= 0; d--) {
+          Level.Digit digit = level.digits().get(d);
+          Value size = tree.size(b, level, d);
+          Value rest =
+              --digitsLeft == 0
+                  ? Value.i32(0)
+                  : b.binary(size.isConstant() ? Binary.UNSIGNED_DIV : Binary.DIV, number, size);
+          Value own =
+              size.isConstant() && digitsLeft > 0
+                  ? b.binary(Binary.UNSIGNED_REM, number, size)
+                  : b.sub(number, b.mul(rest, size));
+          local.set(
+              digit.position(), b.add(local.get(digit.position()), b.mul(own, digit.below())));
+          number = rest;
+        }
+      }
+      return local;
+    }
+  }
+}

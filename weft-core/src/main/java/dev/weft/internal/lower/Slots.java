@@ -1,0 +1,171 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Op.Binary;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Slot;
+import dev.weft.internal.memory.Bits;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds the accesses to the slots of one cell. */
+final class Slots {
+  /** The most scalars in one access: what a 128-bit register holds of floats. */
+  private static final int RUN = 4;
+
+  private final Walker walker;
+  private final Builder b;
+  private final Walker.Cell cell;
+  private final NodeLayout node;
+
+  Slots(Walker walker, Walker.Cell cell) {
+    this.walker = walker;
+    this.b = walker.b;
+    this.cell = cell;
+    this.node = cell.node();
+  }
+
+  List<Value> read(List<Slot> slots, Op.Order order) {
+    List<Value> zeros =
+        slots.stream().map(slot -> Value.constant(Type.of(slot.scalar()), 0)).toList();
+    return b.choose(cell.present(), () -> readPresent(slots, order), () -> zeros);
+  }
+
+  private List<Value> readPresent(List<Slot> slots, Op.Order order) {
+    List<Value> values = new ArrayList<>();
+    while (values.size() < slots.size()) {
+      Slot slot = slots.get(values.size());
+      if (slot.isPacked()) {
+        boolean atomic = order == Op.Order.ATOMIC;
+        values.add(
+            atomic
+                ? updateBits(slot, Bits.GET, Value.i32(0), Value.i32(0))
+                : readBits(slot, order));
+        continue;
+      }
+      int count = order == Op.Order.ATOMIC ? 1 : run(slots, values.size());
+      // One load of four is cheaper than one of three, where the cell has a fourth.
+      boolean roomy =
+          count == 3 && slot.offset() + (long) RUN * slot.scalar().bytes() <= node.cellBytes();
+      var load =
+          new Op.Load(slot.scalar(), roomy ? RUN : count, displacement(slot), order, Op.ANY_SPACE);
+      values.addAll(b.emit(load, List.of(walker.base, offset(slot))).subList(0, count));
+    }
+    return values;
+  }
+
+  void write(List<Slot> slots, List<Value> values, Op.Order order) {
+    for (int s = 0, count; s < slots.size(); s += count) {
+      Slot slot = slots.get(s);
+      count = slot.isPacked() || order == Op.Order.ATOMIC ? 1 : run(slots, s);
+      if (slot.isPacked()) {
+        var _ = updateBits(slot, Bits.SET, values.get(s), Value.i32(0));
+      } else {
+        emit(
+            new Op.Store(displacement(slot), order, Op.ANY_SPACE, -1),
+            slot,
+            values.subList(s, s + count));
+      }
+    }
+  }
+
+  void add(List<Slot> slots, List<Value> values, Value mode) {
+    for (int s = 0, count; s < slots.size(); s += count) {
+      count = run(slots, s);
+      List<Value> operands = new ArrayList<>(List.of(mode));
+      operands.addAll(values.subList(s, s + count));
+      emit(new Op.AddTo(count, displacement(slots.get(s))), slots.get(s), operands);
+    }
+  }
+
+  Value update(Slot slot, Binary how, Value value) {
+    return slot.isPacked()
+        ? updateBits(slot, Bits.ADD, value, Value.i32(0))
+        : b.value(new Op.Atomic(how, displacement(slot)), walker.base, offset(slot), value);
+  }
+
+  Value swap(Slot slot, Value expected, Value value) {
+    return slot.isPacked()
+        ? b.equal(updateBits(slot, Bits.SWAP, value, expected), expected)
+        : b.value(
+            new Op.CompareAndSet(displacement(slot)), walker.base, offset(slot), expected, value);
+  }
+
+  private void emit(Op op, Slot slot, List<Value> rest) {
+    List<Value> operands = new ArrayList<>(List.of(walker.base, offset(slot)));
+    operands.addAll(rest);
+    var _ = b.emit(op, operands);
+  }
+
+  /** How many slots, from one on, have one type and lie side by side. */
+  private int run(List<Slot> slots, int from) {
+    Slot first = slots.get(from);
+    int count = 1;
+    while (!node.isPlanar() && count < RUN && from + count < slots.size()) {
+      Slot next = slots.get(from + count);
+      if (next.isPacked()
+          || next.scalar() != first.scalar()
+          || next.offset() != first.offset() + (long) count * first.scalar().bytes()) {
+        break;
+      }
+      count++;
+    }
+    return count;
+  }
+
+  private long displacement(Slot slot) {
+    return node.isPlanar() ? 0 : slot.offset();
+  }
+
+  private Value offset(Slot slot) {
+    if (!node.isPlanar()) {
+      return cell.position(b);
+    }
+    Value cells = walker.cells(node.path().getFirst());
+    Value plane = b.or(b.and(b.add(cells, 15), Value.i64(-16)), Value.i64(16));
+    return b.add(
+        b.add(cell.cells(), b.mul(plane, slot.offset())),
+        b.mul(cell.number(), slot.scalar().bytes()));
+  }
+
+  /** A packed slot's distance in bits from the base. */
+  private Value bit(Slot slot) {
+    return b.add(
+        b.add(b.mul(cell.position(b), 8), b.mul(cell.number(), node.cellBits())), slot.offset());
+  }
+
+  private Value readBits(Slot slot, Op.Order order) {
+    int width = slot.packedBits();
+    Value bit = bit(slot);
+    Value position = b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3));
+    // A load from the byte that a value starts in covers it, wherever it starts in that byte.
+    Scalar word = width <= 25 ? Scalar.I32 : Scalar.I64;
+    Value shift = b.cast(word, b.and(bit, Value.i64(7)));
+    Value low = b.value(new Op.Load(word, 1, 0, order, Op.ANY_SPACE), walker.base, position);
+    Value bits = b.binary(Binary.UNSIGNED_SHIFT_RIGHT, low, shift);
+    if (width > 57) {
+      Value ninth =
+          b.convert(
+              Op.Conversion.UNSIGNED,
+              word,
+              b.value(new Op.Load(Scalar.I8, 1, 8, order, Op.ANY_SPACE), walker.base, position));
+      bits = b.or(bits, b.binary(Binary.SHIFT_LEFT, b.mul(ninth, 2), b.sub(Value.i64(63), shift)));
+    }
+    return b.cast(slot.scalar(), b.and(bits, bits.like(-1L >>> -width)));
+  }
+
+  private Value updateBits(Slot slot, int how, Value operand, Value expected) {
+    List<Value> arguments =
+        List.of(
+            bit(slot), Value.i32(slot.packedBits()), Value.i32(how), wide(operand), wide(expected));
+    return b.cast(slot.scalar(), walker.call(Bits.class, "update", false, arguments));
+  }
+
+  private Value wide(Value bits) {
+    return b.convert(Op.Conversion.UNSIGNED, Scalar.I64, bits);
+  }
+}

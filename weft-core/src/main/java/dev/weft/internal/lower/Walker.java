@@ -1,0 +1,279 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Op.Binary;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Level;
+import dev.weft.internal.layout.NodeKind;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Segments;
+import dev.weft.internal.lift.Routines;
+import dev.weft.internal.memory.Hashes;
+import dev.weft.internal.memory.Header;
+import dev.weft.internal.memory.Lists;
+import dev.weft.internal.memory.Pools;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds the way from the top of a tree to a cell. It mirrors the host's cursor. */
+final class Walker {
+  /**
+   * A cell: number {@code number} of those that start at position {@code cells}.
+   *
+   * @param present false where there is not even zeroed memory, as beyond a list's segments
+   */
+  record Cell(NodeLayout node, Value cells, Value number, Value active, Value present) {
+    static Cell at(NodeLayout node, Value cells, Value number) {
+      return new Cell(node, cells, number, Value.TRUE, Value.TRUE);
+    }
+
+    Value position(Builder b) {
+      return b.add(cells, b.mul(number, node.cellBytes()));
+    }
+  }
+
+  final Builder b;
+  final TreeRef tree;
+  final Value base;
+  private final int site;
+  private final Op.Order order;
+
+  /** The words and bits of the bitmasked cells that have been activated on the way. */
+  private final List<List<Value>> bitsSet = new ArrayList<>();
+
+  /**
+   * Starts at the top.
+   *
+   * @param stable whether no link, mask or length changes during the launch
+   */
+  Walker(Builder b, FieldOp.Place place, Value base, boolean stable) {
+    this.b = b;
+    this.tree = place.tree();
+    this.base = base;
+    this.site = place.site();
+    this.order = stable ? Op.Order.STABLE : Op.Order.PLAIN;
+  }
+
+  /** The cell, above an index of a node, at a depth of its path. */
+  Cell cell(NodeLayout node, List<Value> index, int depth, boolean activating) {
+    Cell above = parent(node, index, depth, activating);
+    Cell cell = step(node.path().get(depth), container(above, node, depth), index, activating);
+    return new Cell(
+        cell.node(),
+        cell.cells(),
+        cell.number(),
+        b.and(above.active(), cell.active()),
+        cell.present());
+  }
+
+  /** The position of the container at a depth of a node's path. */
+  Value container(NodeLayout node, List<Value> index, int depth, boolean activating) {
+    return container(parent(node, index, depth, activating), node, depth);
+  }
+
+  private Cell parent(NodeLayout node, List<Value> index, int depth, boolean activating) {
+    return depth == 0
+        ? Cell.at(node, Value.i64(0), Value.i64(0))
+        : cell(node, index, depth - 1, activating);
+  }
+
+  private Value container(Cell above, NodeLayout node, int depth) {
+    return b.add(
+        above.position(b),
+        depth == 0 ? tree.layout().topOffset() : node.path().get(depth).node().offset());
+  }
+
+  private Cell step(Level level, Value container, List<Value> index, boolean activating) {
+    NodeLayout node = level.node();
+    return switch (node.kind()) {
+      case DENSE -> Cell.at(node, container, number(level, index));
+      case BITMASKED -> {
+        Value word = maskWord(level, container, index);
+        Value bit = maskBit(level, index);
+        Value active = b.nonZero(b.and(load(Scalar.I32, word), bit));
+        if (activating) {
+          b.when(b.not(active), () -> setBit(word, bit));
+          bitsSet.add(List.of(word, bit));
+        }
+        yield new Cell(
+            node, container, number(level, index), activating ? Value.TRUE : active, Value.TRUE);
+      }
+      case POINTER ->
+          linked(
+              node,
+              follow(
+                  link(level, container, index),
+                  Value.i64(Header.pool(node.firstPool())),
+                  activating));
+      case HASH -> {
+        Value found = call(Hashes.class, "find", true, keyed(List.of(container), level, index));
+        List<Value> arguments =
+            keyed(List.of(Value.i64(Header.pool(node.firstPool())), container), level, index);
+        yield linked(node, activating ? orAllocate(found, Hashes.class, arguments) : found);
+      }
+      case DYNAMIC -> element(node, container, index.getLast(), activating);
+    };
+  }
+
+  private Cell linked(NodeLayout node, Value link) {
+    return new Cell(node, link, Value.i64(0), b.nonZero(link), Value.TRUE);
+  }
+
+  private Cell element(NodeLayout node, Value container, Value element, boolean activating) {
+    Value zeros =
+        b.unary(Op.Unary.LEADING_ZEROS, b.add(b.shiftRight(element, Segments.FIRST_SHIFT), 1));
+    Value segment = node.poolCount() == 1 ? Value.i32(0) : b.sub(Value.i32(31), zeros);
+    Value start =
+        b.add(b.binary(Binary.SHIFT_LEFT, Value.i32(Segments.FIRST), segment), -Segments.FIRST);
+    Value pool =
+        b.add(
+            b.mul(b.index(segment), Header.pool(1) - Header.pool(0)),
+            Header.pool(node.firstPool()));
+    Value link =
+        follow(
+            b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS), pool, activating);
+    Value inside = b.less(element, load(Scalar.I32, container));
+    if (activating) {
+      b.when(
+          b.not(inside),
+          () -> call(Lists.class, "extend", true, List.of(container, b.add(element, 1))));
+    }
+    return new Cell(
+        node,
+        link,
+        b.index(b.sub(element, start)),
+        inside,
+        activating ? Value.TRUE : b.nonZero(link));
+  }
+
+  private Value follow(Value position, Value pool, boolean activating) {
+    Value link = load(Scalar.I64, position);
+    return activating ? orAllocate(link, Pools.class, List.of(pool, position)) : link;
+  }
+
+  private Value orAllocate(Value link, Class<?> routines, List<Value> arguments) {
+    return b.choose(
+            b.nonZero(link),
+            () -> List.of(link),
+            () -> {
+              Value made = call(routines, "activate", true, arguments);
+              requireMemory(made);
+              return List.of(made);
+            })
+        .getFirst();
+  }
+
+  /** Faults if a routine's result says that memory is exhausted. */
+  void requireMemory(Value result) {
+    b.effect(new Op.Check(site), b.nonZero(result));
+  }
+
+  /** Calls a routine whose first parameter is the base. One without a result gives false. */
+  Value call(Class<?> owner, String name, boolean idempotent, List<Value> arguments) {
+    List<Value> all = new ArrayList<>(List.of(base));
+    all.addAll(arguments);
+    List<Value> results = b.emit(new Op.Call(Routines.get(owner, name), idempotent), all);
+    return results.isEmpty() ? Value.FALSE : results.getFirst();
+  }
+
+  Value load(Scalar scalar, Value position) {
+    return b.value(new Op.Load(scalar, 1, 0, order, Op.ANY_SPACE), base, position);
+  }
+
+  private void setBit(Value word, Value bit) {
+    b.effect(new Op.Atomic(Binary.OR, 0), base, word, bit);
+    noteChange();
+  }
+
+  /**
+   * Sets the bits on the way again, after a write. If a deactivation raced with it, the cell must
+   * not be left inactive with a value in it.
+   */
+  void confirmActive() {
+    bitsSet.forEach(bit -> setBit(bit.get(0), bit.get(1)));
+  }
+
+  void noteChange() {
+    Value flag = Value.i64(Header.CHANGED);
+    Value changed =
+        b.value(new Op.Load(Scalar.I64, 1, 0, Op.Order.PLAIN, Op.ANY_SPACE), base, flag);
+    b.when(
+        b.not(b.nonZero(changed)),
+        () ->
+            b.effect(new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1), base, flag, Value.i64(1)));
+  }
+
+  /** The position of the link to a pointer node's cell. */
+  Value link(Level level, Value container, List<Value> index) {
+    return b.add(container, b.mul(number(level, index), 8));
+  }
+
+  /** The position of the 32 bits of a mask that hold a cell's. Masks are little-endian. */
+  Value maskWord(Level level, Value container, List<Value> index) {
+    Value bytes = b.mul(cells(level), level.node().cellBytes());
+    Value masks = b.and(b.add(bytes, 7), Value.i64(-8));
+    return b.add(
+        b.add(container, masks), b.mul(b.index(b.shiftRight(smallNumber(level, index), 5)), 4));
+  }
+
+  Value maskBit(Level level, List<Value> index) {
+    return b.binary(Binary.SHIFT_LEFT, Value.i32(1), smallNumber(level, index));
+  }
+
+  /** The cells in one container. */
+  Value cells(Level level) {
+    Value cells = Value.i64(1);
+    for (int d = 0; d < level.digits().size(); d++) {
+      cells = b.mul(cells, b.index(tree.size(b, level, d)));
+    }
+    return cells;
+  }
+
+  /** Arguments followed by the length and the four words of a hash key. */
+  List<Value> keyed(List<Value> first, Level level, List<Value> index) {
+    List<Value> arguments = new ArrayList<>(first);
+    arguments.add(Value.i32(level.node().keyWords()));
+    for (int d = 0; d < 8; d += 2) {
+      arguments.add(b.or(keyPart(level, d, index), b.mul(keyPart(level, d + 1, index), 1L << 32)));
+    }
+    return arguments;
+  }
+
+  private Value keyPart(Level level, int digit, List<Value> index) {
+    return digit < level.digits().size()
+        ? b.index(coordinate(level.digits().get(digit), index))
+        : Value.i64(0);
+  }
+
+  /** A cell's number in its container. Only a dense top node can have more than an int counts. */
+  private Value number(Level level, List<Value> index) {
+    boolean large = level.node().isTop() && level.node().kind() == NodeKind.DENSE;
+    return large ? number(level, index, Scalar.I64) : b.index(smallNumber(level, index));
+  }
+
+  private Value smallNumber(Level level, List<Value> index) {
+    return number(level, index, Scalar.I32);
+  }
+
+  private Value number(Level level, List<Value> index, Scalar scalar) {
+    Value number = Value.constant(dev.weft.internal.ir.Type.of(scalar), 0);
+    for (int d = 0; d < level.digits().size(); d++) {
+      Value size = b.convert(Op.Conversion.INDEX, scalar, tree.size(b, level, d));
+      number =
+          b.add(
+              b.mul(number, size),
+              b.convert(Op.Conversion.INDEX, scalar, coordinate(level.digits().get(d), index)));
+    }
+    return number;
+  }
+
+  private Value coordinate(Level.Digit digit, List<Value> index) {
+    Value scaled =
+        b.binary(Binary.UNSIGNED_DIV, index.get(digit.position()), Value.i32(digit.below()));
+    return digit.first() ? scaled : b.binary(Binary.UNSIGNED_REM, scaled, Value.i32(digit.size()));
+  }
+}

@@ -1,0 +1,164 @@
+package dev.weft.internal.opt;
+
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.FieldOp.CellOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.NodeKind;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Slot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What a whole launch does to each piece of storage. */
+public final class Usage {
+  private final Program program;
+  private final Offsets offsets = new Offsets();
+  private final Map<Slot, List<Instruction>> writers = new HashMap<>();
+  private final Set<Slot> read = new HashSet<>();
+  private final Set<String> writtenSpaces = new HashSet<>();
+  private final Set<TreeRef> wrapped = new HashSet<>();
+  private final Set<TreeRef> activated = new HashSet<>();
+  private final Set<TreeRef> deactivated = new HashSet<>();
+  private final Set<TreeRef> queried = new HashSet<>();
+
+  public Usage(Program program) {
+    this.program = program;
+    program.iteration().body().forEachNested(this::note);
+  }
+
+  private void note(Instruction instruction) {
+    if (instruction.op() instanceof Op.Store store) {
+      writtenSpaces.add(store.space());
+    }
+    if (!(instruction.op() instanceof CellOp op)) {
+      return;
+    }
+    TreeRef tree = op.place().tree();
+    if (tree.isWrapped()) {
+      wrapped.add(tree);
+    }
+    switch (op) {
+      case FieldOp.Read _ -> read.addAll(op.slots());
+      case FieldOp.IsActive _, FieldOp.Length _, FieldOp.Table _ -> queried.add(tree);
+      case FieldOp.Deactivate _ -> deactivated.add(tree);
+      case FieldOp.Write _,
+          FieldOp.Add _,
+          FieldOp.Update _,
+          FieldOp.Swap _,
+          FieldOp.Activate _,
+          FieldOp.Append _ -> {
+        op.slots()
+            .forEach(
+                slot -> writers.computeIfAbsent(slot, _ -> new ArrayList<>()).add(instruction));
+        if (!op.place().node().isAlwaysActive() && !isOwnCell(op, instruction.operands())) {
+          activated.add(tree);
+        }
+      }
+    }
+  }
+
+  /** Whether an operation is on the very cell that the loop is visiting. */
+  private boolean isOwnCell(CellOp op, List<Value> operands) {
+    List<Value> index = program.iteration().body().parameters();
+    return program.space() instanceof Program.Cells(TreeRef tree, NodeLayout node)
+        && tree == op.place().tree()
+        && node == op.place().node()
+        && node.kind() != NodeKind.DYNAMIC
+        && operands.subList(0, index.size()).equals(index);
+  }
+
+  /** Whether a tree may share memory with another, so that nothing is known about its slots. */
+  public boolean mayOverlap(TreeRef tree) {
+    return tree.isWrapped() && wrapped.size() > 1;
+  }
+
+  public boolean deactivates(TreeRef tree) {
+    return deactivated.contains(tree);
+  }
+
+  /** Whether every link, mask and length of a tree stays as it is. */
+  public boolean keepsActivity(TreeRef tree) {
+    return !activated.contains(tree) && !deactivates(tree);
+  }
+
+  /** Whether what a slot reads stays the same throughout the launch. */
+  public boolean isConstant(TreeRef tree, Slot slot) {
+    return !writers.containsKey(slot) && !deactivates(tree) && !mayOverlap(tree);
+  }
+
+  public boolean isWritten(String space) {
+    return writtenSpaces.contains(space);
+  }
+
+  /**
+   * Whether no two iterations change the same cell's slot. That is so if, for each axis of the
+   * loop, every change has the same coordinate somewhere, and that is the loop's plus an invariant.
+   */
+  public boolean isOwned(TreeRef tree, Slot slot) {
+    if (program.space() instanceof Program.Once) {
+      return true;
+    }
+    List<Instruction> all = writers.getOrDefault(slot, List.of());
+    if (all.isEmpty() || mayOverlap(tree) || !all.stream().allMatch(Usage::isPlain)) {
+      return false;
+    }
+    Instruction first = all.getFirst();
+    Set<Value> separated = new HashSet<>();
+    for (int position = 0; position < ((CellOp) first.op()).place().node().rank(); position++) {
+      int at = position;
+      if (all.stream().allMatch(writer -> writer.operand(at).equals(first.operand(at)))) {
+        separated.add(offsets.variablePart(first.operand(at)));
+      }
+    }
+    return separated.containsAll(program.iteration().body().parameters());
+  }
+
+  private static boolean isPlain(Instruction writer) {
+    return writer.op() instanceof FieldOp.Add
+        || (writer.op() instanceof FieldOp.Write write && !write.atomic());
+  }
+
+  /**
+   * Whether nothing in the launch can tell when an add happens, so that it may be gathered
+   * elsewhere.
+   */
+  public boolean canDefer(FieldOp.Add add) {
+    TreeRef tree = add.place().tree();
+    NodeLayout node = add.place().node();
+    boolean activityIsSeen =
+        !node.isAlwaysActive() && (queried.contains(tree) || deactivates(tree));
+    if (mayOverlap(tree) || activityIsSeen || node.kind() == NodeKind.DYNAMIC) {
+      return false;
+    }
+    return add.slots().stream().allMatch(slot -> isOnlyAdded(slot, new HashSet<>()));
+  }
+
+  /** One add covers several slots, so whatever keeps one from being deferred keeps them all. */
+  private boolean isOnlyAdded(Slot slot, Set<Slot> seen) {
+    if (!seen.add(slot)) {
+      return true;
+    }
+    Set<List<Slot>> groups = new HashSet<>();
+    for (Instruction writer : writers.getOrDefault(slot, List.of())) {
+      if (!(writer.op() instanceof FieldOp.Add add)) {
+        return false;
+      }
+      groups.add(add.slots());
+    }
+    return !read.contains(slot)
+        && groups.stream().flatMap(List::stream).allMatch(other -> isOnlyAdded(other, seen));
+  }
+
+  /** Whether an index is the same in every iteration. */
+  public boolean isInvariant(List<Value> index) {
+    return index.stream().allMatch(offsets::isInvariant);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.weft.internal.cpu;
+
+import dev.weft.internal.compile.Dump;
+import dev.weft.internal.compile.Pipeline;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.layout.Handles;
+import dev.weft.internal.llvm.CacheFolder;
+import dev.weft.internal.llvm.Jit;
+import dev.weft.internal.lower.Lowered;
+import dev.weft.internal.model.Options;
+import dev.weft.internal.vector.Width;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes programs to machine code. */
+final class Compiler {
+  /** LLVM recurses deeply on large kernels, and a native stack overflow would kill the process. */
+  private static final long STACK_BYTES = 512L << 20;
+
+  private final int lanes;
+  private final @Nullable Path dumps;
+  private final @Nullable Path cache;
+  private final boolean avx2Only;
+  private @Nullable CompletableFuture<Jit> jit;
+
+  Compiler(Options options) {
+    lanes = options.count("lanes", 64, 0);
+    if (Integer.bitCount(lanes) > 1) {
+      throw new IllegalArgumentException("Option lanes must be a power of two, not " + lanes);
+    }
+    String dump = options.text("dump", "");
+    dumps = dump.isEmpty() ? Dump.rootFromEnvironment() : Path.of(dump);
+    String folder = options.text("cache", "");
+    cache =
+        folder.equals("off")
+            ? null
+            : folder.isEmpty() ? CacheFolder.root().resolve("kernels") : Path.of(folder);
+    avx2Only =
+        switch (options.text("isa", "host")) {
+          case "host" -> false;
+          case "avx2" -> true;
+          default -> throw new IllegalArgumentException("Option isa must be host or avx2");
+        };
+  }
+
+  /** Loads LLVM while the program goes on to make its fields. */
+  void start() {
+    jit = onLargeStack(() -> new Jit(cache, avx2Only));
+  }
+
+  Executable compile(Program program, String name) {
+    Jit loaded = await(java.util.Objects.requireNonNull(jit));
+    return await(
+        onLargeStack(
+            () -> {
+              var dump = new Dump(dumps, name);
+              int width =
+                  program.space() instanceof Program.Once
+                      ? 1
+                      : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
+              Lowered lowered = Pipeline.run(program, width, dump);
+              return new Executable(loaded.load(lowered.kernel(), dump), program, lowered, width);
+            }));
+  }
+
+  private static <T> CompletableFuture<T> onLargeStack(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(
+        work,
+        task ->
+            Thread.ofPlatform().name("weft-compiler").daemon().stackSize(STACK_BYTES).start(task));
+  }
+
+  private static <T> T await(CompletableFuture<T> work) {
+    try {
+      return work.join();
+    } catch (CompletionException e) {
+      throw Handles.unchecked(java.util.Objects.requireNonNull(e.getCause()));
+    }
+  }
+
+  void close() {
+    // If LLVM could not be loaded, there is nothing to free, and a launch has said why.
+    java.util.Objects.requireNonNull(jit).thenAccept(Jit::close).exceptionally(_ -> null).join();
+  }
+}

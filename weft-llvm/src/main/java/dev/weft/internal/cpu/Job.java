@@ -1,0 +1,78 @@
+package dev.weft.internal.cpu;
+
+import dev.weft.internal.layout.Combiner;
+import dev.weft.internal.layout.Handles;
+import dev.weft.internal.memory.Storage;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One run of an executable, and how it ended. */
+final class Job {
+  final Executable executable;
+  final long[] words;
+
+  /** The memory of each tree, by its number in the kernel. */
+  final List<Storage> trees;
+
+  final @Nullable Combiner reduction;
+
+  /** How many iterations there are, those of inactive cells in a listed box included. */
+  long iterations;
+
+  @Nullable Shadows shadows;
+  @Nullable Consumer<long[]> reporter;
+
+  /** The reduction of each chunk, in order. */
+  double[] partials = {};
+
+  private long @Nullable [] message;
+  private long messageAt = Long.MAX_VALUE;
+  private @Nullable Throwable failure;
+
+  /** The count of iterations matters only where the loop has no entries. */
+  Job(
+      Executable executable,
+      long[] words,
+      List<Storage> trees,
+      long iterations,
+      @Nullable Combiner reduction) {
+    this.executable = executable;
+    this.words = words;
+    this.trees = trees;
+    this.iterations = iterations;
+    this.reduction = reduction;
+  }
+
+  /** Keeps the message that a chunk stopped with, if no earlier chunk has stopped. */
+  synchronized void stopped(long begin, long[] with) {
+    if (begin < messageAt) {
+      messageAt = begin;
+      message = with;
+    }
+  }
+
+  synchronized long @Nullable [] message() {
+    return message;
+  }
+
+  /** Keeps the first failure of the host's own code, an interruption included. */
+  synchronized void failed(Throwable cause) {
+    failure = failure == null ? cause : failure;
+  }
+
+  synchronized void rethrow() {
+    if (failure != null) {
+      throw Handles.unchecked(failure);
+    }
+  }
+
+  double total() {
+    Combiner how = java.util.Objects.requireNonNull(reduction);
+    double total = how.identity();
+    for (double partial : partials) {
+      total = how.apply(total, partial);
+    }
+    return total;
+  }
+}

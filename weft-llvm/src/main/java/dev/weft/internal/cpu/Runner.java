@@ -1,0 +1,260 @@
+package dev.weft.internal.cpu;
+
+import dev.weft.internal.ir.Abi;
+import dev.weft.internal.ir.Op.AddMode;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Traversal;
+import dev.weft.internal.memory.ActiveCells;
+import dev.weft.internal.memory.Raw;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs jobs, one at a time. It cuts the iterations into chunks, and each thread takes those of its
+ * own share first, so that it meets the same data in each launch, and then helps the others.
+ */
+final class Runner {
+  /** Less work than this is over before a helper could make up for waking it. */
+  private static final double WORTH_A_THREAD_NANOS = 8_000;
+
+  /** About how long a chunk should take, so that threads finish close together. */
+  private static final double CHUNK_NANOS = 20_000;
+
+  /** Chunks are whole vectors, and whole words of a mask. */
+  private static final int GRAIN = 64;
+
+  private static final int LARGEST_CHUNK = 1 << 22;
+
+  /**
+   * A reduction has about this many chunks whatever the threads, which fixes the order of its sum.
+   */
+  private static final int REDUCTION_CHUNKS = 512;
+
+  final Compiler compiler;
+  private final Team team;
+  private final Seat[] seats;
+  private final Buffer stopWord = new Buffer();
+  private final long stop = stopWord.reserve(8);
+  private final Buffer entries = new Buffer();
+  private final Watchdog watchdog = new Watchdog(this::interrupt);
+  private WeakReference<@Nullable ActiveCells> listed = new WeakReference<>(null);
+  private @Nullable Reporter reporter;
+  private volatile @Nullable Job current;
+
+  Runner(int threads, Compiler compiler) {
+    this.compiler = compiler;
+    team = new Team(threads);
+    seats = new Seat[threads];
+    Arrays.setAll(seats, _ -> new Seat());
+  }
+
+  /** Runs a job to its end, its first message or its failure. */
+  void run(Job job) {
+    if (job.executable.traversal != null) {
+      list(job, job.executable.traversal);
+    }
+    if (job.reporter != null) {
+      reporter = reporter == null ? new Reporter(this::report) : reporter;
+      job.words[Abi.REPORTER] = reporter.address;
+    }
+    job.words[Abi.STOP] = stop;
+    Raw.set(stop, 0);
+    Executable executable = job.executable;
+    double expected = executable.nanosPerIteration * (double) job.iterations;
+    if (!executable.loops
+        && job.reduction == null
+        && expected >= 0
+        && expected < WORTH_A_THREAD_NANOS
+        && job.reporter == null) {
+      runBriefly(job);
+    } else if (job.iterations > 0) {
+      current = job;
+      watchdog.watch();
+      try {
+        runWatched(job);
+      } finally {
+        watchdog.release();
+        current = null;
+      }
+      if (job.shadows != null) {
+        job.shadows.merge(job, this);
+      }
+    }
+  }
+
+  private void list(Job job, Traversal traversal) {
+    var storage = job.trees.get(job.executable.loopedTree);
+    // The kernel's own layout is that of the tree that it was first launched on.
+    NodeLayout node = storage.layout().nodes().get(traversal.node().id());
+    ActiveCells cells =
+        storage.active(
+            new Traversal(node, traversal.mode(), traversal.anchor(), traversal.boxCells()));
+    MemorySegment contents = cells.contents();
+    long address = entries.reserve(contents.byteSize());
+    if (!listed.refersTo(cells)) {
+      MemorySegment.copy(contents, 0, Raw.ALL, address, contents.byteSize());
+      listed = new WeakReference<>(cells);
+    }
+    job.words[Abi.ENTRIES] = address;
+    job.iterations = (long) cells.entries() * traversal.boxCells();
+  }
+
+  /** Runs what is known to be short in one call, on this thread. */
+  private void runBriefly(Job job) {
+    if (job.iterations > 0) {
+      prepare(job, 1);
+      var _ = seats[0].run(job, 0, job.iterations);
+    }
+  }
+
+  private void prepare(Job job, int threads) {
+    job.words[Abi.ADD_MODE] = (threads == 1 ? AddMode.OWNED : AddMode.SHARED).ordinal();
+    for (var scatter : job.executable.scatters) {
+      job.words[scatter.tree().firstArgument() + dev.weft.internal.ir.TreeRef.ADD_MODE] =
+          job.words[Abi.ADD_MODE];
+    }
+    for (int s = 0; s < threads; s++) {
+      seats[s].prepare(job);
+    }
+  }
+
+  private void runWatched(Job job) {
+    Executable executable = job.executable;
+    long size = chunkSize(job);
+    long chunks = Math.ceilDiv(job.iterations, size);
+    if (job.reduction != null) {
+      job.partials = new double[Math.toIntExact(chunks)];
+    }
+    long done = 0;
+    boolean known = executable.nanosPerIteration >= 0;
+    if (known && threadsFor(job, job.iterations, chunks) == 1) {
+      // What its loops do depends on its arguments, so a first chunk shows whether it is still
+      // short.
+      done = 1;
+      share(job, 1, size, 0, done);
+    }
+    if (done < chunks) {
+      share(job, threadsFor(job, job.iterations - done * size, chunks - done), size, done, chunks);
+    }
+  }
+
+  private int threadsFor(Job job, long iterations, long chunks) {
+    double each = job.executable.nanosPerIteration;
+    double worthwhile =
+        each >= 0
+            ? each * (double) iterations / WORTH_A_THREAD_NANOS
+            : job.executable.loops ? seats.length : iterations / 1024.0;
+    return (int) Math.clamp(Math.min((long) worthwhile, chunks), 1, seats.length);
+  }
+
+  private long chunkSize(Job job) {
+    long iterations = job.iterations;
+    if (job.reduction != null) {
+      long size =
+          Math.max(iterations / REDUCTION_CHUNKS, job.executable.loops ? GRAIN : 16 * GRAIN);
+      return Math.ceilDiv(Math.min(size, Abi.MAX_ITERATIONS), GRAIN) * GRAIN;
+    }
+    long even = Math.ceilDiv(iterations, 8L * seats.length);
+    double each = job.executable.nanosPerIteration;
+    long size =
+        each > 0 ? Math.min(even, Math.max((long) (CHUNK_NANOS / each), even / 64)) : even / 8;
+    // A few long iterations are better spread over threads than packed into vectors.
+    int grain =
+        iterations >= (long) GRAIN * 8 * seats.length
+            ? GRAIN
+            : (int) Math.clamp(iterations / seats.length, 1, job.executable.lanes);
+    return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), grain) * grain;
+  }
+
+  /** Runs a range of chunks on this many threads. */
+  private void share(Job job, int threads, long size, long first, long last) {
+    prepare(job, threads);
+    if (threads > 1 && job.shadows != null) {
+      job.shadows.assign(job, Arrays.copyOf(seats, threads));
+    }
+    AtomicLong[] next = new AtomicLong[threads];
+    long[] bounds = new long[threads + 1];
+    Arrays.setAll(bounds, t -> first + (last - first) * t / threads);
+    Arrays.setAll(next, t -> new Counter(bounds[t]));
+    var nanos = new AtomicLong();
+    team.run(
+        threads,
+        thread -> {
+          long start = System.nanoTime();
+          try {
+            for (int turn = 0; turn < threads; turn++) {
+              int owner = (thread + turn) % threads;
+              drain(job, thread, size, next[owner], bounds[owner + 1]);
+            }
+          } catch (RuntimeException | Error e) {
+            fail(job, e);
+          }
+          nanos.addAndGet(System.nanoTime() - start);
+        });
+    if (Raw.get(stop) == 0) {
+      job.executable.nanosPerIteration =
+          (double) nanos.get() / (double) (Math.min(last * size, job.iterations) - first * size);
+    }
+  }
+
+  /** A counter with a cache line to itself. */
+  @SuppressWarnings("unused")
+  private static final class Counter extends AtomicLong {
+    private long a, b, c, d, e, f, g;
+
+    Counter(long initial) {
+      super(initial);
+    }
+  }
+
+  private void drain(Job job, int thread, long size, AtomicLong next, long end) {
+    Seat seat = seats[thread];
+    for (long chunk = next.getAndIncrement();
+        chunk < end && Raw.get(stop) == 0;
+        chunk = next.getAndIncrement()) {
+      if (!seat.run(job, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
+        Raw.set(stop, 1);
+      } else if (job.reduction != null) {
+        job.partials[(int) chunk] = seat.partial();
+      }
+      if (job.shadows != null) {
+        job.shadows.limit(thread, seat);
+      }
+    }
+  }
+
+  private void fail(Job job, Throwable cause) {
+    job.failed(cause);
+    Raw.set(stop, 1);
+  }
+
+  private void interrupt() {
+    fail(
+        Objects.requireNonNull(current),
+        new CancellationException("The launch was stopped because its thread was interrupted"));
+  }
+
+  private void report(long message) {
+    Job job = Objects.requireNonNull(current);
+    try {
+      Objects.requireNonNull(job.reporter).accept(Seat.read(message, job.executable));
+    } catch (Throwable e) {
+      fail(job, e);
+    }
+  }
+
+  void close() {
+    team.close();
+    Arrays.stream(seats).forEach(Seat::free);
+    stopWord.free();
+    entries.free();
+    if (reporter != null) {
+      reporter.close();
+    }
+  }
+}

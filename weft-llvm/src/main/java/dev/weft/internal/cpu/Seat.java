@@ -1,0 +1,59 @@
+package dev.weft.internal.cpu;
+
+import dev.weft.internal.ir.Abi;
+import dev.weft.internal.memory.Libc;
+import dev.weft.internal.memory.Raw;
+
+/** What one thread needs in order to call a kernel: its own arguments, message and local arrays. */
+final class Seat {
+  private final Buffer buffer = new Buffer();
+  private long arguments;
+  private long message;
+
+  /** Copies a job's arguments. */
+  void prepare(Job job) {
+    Executable executable = job.executable;
+    long argumentBytes = 8L * job.words.length;
+    long fixedBytes = (argumentBytes + 8 * (executable.details + 2L) + 63) & -64;
+    arguments = buffer.reserve(fixedBytes + executable.scratchBytes);
+    message = arguments + argumentBytes + 8;
+    for (int word = 0; word < job.words.length; word++) {
+      set(word, job.words[word]);
+    }
+    set(Abi.PARTIAL, message - 8);
+    set(Abi.MESSAGE, message);
+    set(Abi.SCRATCH, arguments + fixedBytes);
+    Raw.set(message, 0);
+  }
+
+  void set(int argument, long value) {
+    Raw.set(arguments + 8L * argument, value);
+  }
+
+  /** Runs some iterations, and says whether they ended without a message. */
+  boolean run(Job job, long begin, long end) {
+    set(Abi.BEGIN, begin);
+    set(Abi.END, end);
+    var _ = Libc.call(job.executable.entry, arguments, 0, 0);
+    if (Raw.get(message) == 0) {
+      return true;
+    }
+    job.stopped(begin, read(message, job.executable));
+    return false;
+  }
+
+  /** The reduction of the iterations that ran last. */
+  double partial() {
+    return Double.longBitsToDouble(Raw.get(message - 8));
+  }
+
+  static long[] read(long message, Executable executable) {
+    long[] words = new long[executable.details + 1];
+    java.util.Arrays.setAll(words, word -> Raw.get(message + 8L * word));
+    return words;
+  }
+
+  void free() {
+    buffer.free();
+  }
+}

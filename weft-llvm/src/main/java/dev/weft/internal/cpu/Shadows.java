@@ -1,0 +1,178 @@
+package dev.weft.internal.cpu;
+
+import dev.weft.internal.ir.Op.AddMode;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.lower.Lowered.Scatter;
+import dev.weft.internal.lower.Merging;
+import dev.weft.internal.memory.Recycling;
+import dev.weft.internal.memory.Storage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Gives each thread a tree of its own for one kernel's scattered adds, where that is cheaper than
+ * atomics, and merges those shadows afterwards.
+ *
+ * <p>The shadows of a tree together take at most twice its memory, or {@link #ALLOWANCE} if that is
+ * more. A thread whose sparse shadow outgrows its part goes on with atomics.
+ */
+final class Shadows {
+  private static final long ALLOWANCE = 64 << 20;
+
+  /** About how many bytes can be merged in the time that one atomic add takes. */
+  private static final double BYTES_PER_FLOAT_ADD = 48;
+
+  private static final double BYTES_PER_INTEGER_ADD = 12;
+
+  /** After shadows have not paid, this many launches go without before they are tried again. */
+  private static final int RESTING_LAUNCHES = 64;
+
+  private final List<Target> targets = new ArrayList<>();
+
+  /** The adds to one tree. */
+  private static final class Target {
+    final TreeRef tree;
+    final List<Scatter> scatters = new ArrayList<>();
+    final Map<Scatter, Merger> mergers = new HashMap<>();
+    double bytesPerIteration;
+    int resting;
+
+    // These describe the launch that is running.
+    final Map<Integer, Storage> inUse = new LinkedHashMap<>();
+    long base;
+    long mostBytes;
+
+    Target(TreeRef tree) {
+      this.tree = tree;
+    }
+  }
+
+  private record Merger(Executable executable, TreeRef shadow, TreeRef target) {}
+
+  Shadows(Executable executable) {
+    Map<TreeRef, Target> byTree = new LinkedHashMap<>();
+    for (Scatter scatter : executable.scatters) {
+      Target target = byTree.computeIfAbsent(scatter.tree(), Target::new);
+      target.scatters.add(scatter);
+      boolean floats = scatter.slots().stream().anyMatch(slot -> slot.scalar().isFloat());
+      target.bytesPerIteration +=
+          scatter.addsPerIteration() * (floats ? BYTES_PER_FLOAT_ADD : BYTES_PER_INTEGER_ADD);
+    }
+    byTree.values().stream().filter(target -> target.bytesPerIteration > 0).forEach(targets::add);
+  }
+
+  /** Points the seats' adds at shadows, where those should pay. */
+  void assign(Job job, Seat[] seats) {
+    for (Target target : targets) {
+      Storage storage = job.trees.get(target.tree.id());
+      boolean grows = storage.layout().pools() > 0;
+      double budget =
+          Math.min(
+              Math.max(2.0 * (double) storage.bytes(), ALLOWANCE),
+              target.bytesPerIteration * (double) job.iterations);
+      // With every shadow's size known, the first thread can safely have the tree to itself.
+      int first = grows ? 0 : 1;
+      target.base = storage.base();
+      target.mostBytes = (long) budget / (seats.length - first);
+      if (target.resting > 0) {
+        target.resting--;
+      } else if (storage.topBytes() <= target.mostBytes
+          && allocate(target, storage, first, seats.length)) {
+        for (int s = 0; s < seats.length; s++) {
+          Storage shadow = target.inUse.get(s);
+          direct(
+              seats[s],
+              target,
+              shadow == null ? storage.base() : shadow.base(),
+              shadow == null ? AddMode.OWNED : AddMode.SHADOW);
+        }
+      }
+    }
+  }
+
+  private static boolean allocate(Target target, Storage storage, int first, int count) {
+    for (int s = first; s < count; s++) {
+      Storage shadow = storage.shadow(s - first);
+      if (shadow == null) {
+        target.inUse.clear();
+        storage.freeShadows();
+        return false;
+      }
+      target.inUse.put(s, shadow);
+    }
+    return true;
+  }
+
+  private static void direct(Seat seat, Target target, long base, AddMode mode) {
+    seat.set(target.tree.firstArgument() + TreeRef.ADD_BASE, base);
+    seat.set(target.tree.firstArgument() + TreeRef.ADD_MODE, mode.ordinal());
+  }
+
+  /** Called by each thread between chunks. */
+  void limit(int thread, Seat seat) {
+    for (Target target : targets) {
+      Storage shadow = target.inUse.get(thread);
+      if (shadow != null && shadow.bytes() > target.mostBytes) {
+        direct(seat, target, target.base, AddMode.SHARED);
+      }
+    }
+  }
+
+  /** Adds the shadows to their trees and empties them, even if the job has faulted. */
+  void merge(Job job, Runner runner) {
+    for (Target target : targets) {
+      List<Storage> shadows = List.copyOf(target.inUse.values());
+      target.inUse.clear();
+      Storage storage = job.trees.get(target.tree.id());
+      boolean whole = false;
+      try {
+        for (Storage shadow : shadows) {
+          target.scatters.forEach(scatter -> merge(target, scatter, shadow, storage, runner));
+          Recycling.sweep(shadow);
+          Recycling.deactivateAll(shadow, shadow.layout().top());
+        }
+        whole = true;
+      } catch (RuntimeException e) {
+        job.failed(e);
+      }
+      if (!whole || shadows.stream().anyMatch(shadow -> shadow.bytes() > target.mostBytes)) {
+        storage.freeShadows();
+        target.resting = RESTING_LAUNCHES;
+      }
+    }
+  }
+
+  private static void merge(
+      Target target, Scatter scatter, Storage shadow, Storage storage, Runner runner) {
+    Merger merger = target.mergers.get(scatter);
+    if (merger == null) {
+      Merging merging = Merging.of(scatter, scatter.tree().layout().twin());
+      merger =
+          new Merger(
+              runner.compiler.compile(merging.program(), "merge"),
+              merging.shadow(),
+              merging.target());
+      target.mergers.put(scatter, merger);
+    }
+    long[] words =
+        new long[merger.shadow().firstArgument() + TreeRef.argumentCount(shadow.layout())];
+    merger.target().fill(words, storage.base(), storage::topSize);
+    merger.shadow().fill(words, shadow.base(), shadow::topSize);
+    var node = shadow.layout().nodes().get(scatter.node().id());
+    var job =
+        new Job(
+            merger.executable(),
+            words,
+            List.of(storage, shadow),
+            (long) shadow.capacity(node),
+            null);
+    runner.run(job);
+    job.rethrow();
+    if (job.message() != null) {
+      throw storage.ledger().exhausted("the cells that a launch added to");
+    }
+  }
+}

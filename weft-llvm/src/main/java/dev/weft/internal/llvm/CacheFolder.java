@@ -1,0 +1,44 @@
+package dev.weft.internal.llvm;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+
+/** Where Weft keeps what it can always make again: LLVM, unpacked, and compiled kernels. */
+public final class CacheFolder {
+  private CacheFolder() {}
+
+  /** {@code WEFT_CACHE}, or {@code weft} in the user's cache folder. */
+  public static Path root() {
+    String named = System.getenv("WEFT_CACHE");
+    if (named != null && !named.isBlank()) {
+      return Path.of(named);
+    }
+    String shared = System.getenv("XDG_CACHE_HOME");
+    return (shared == null || shared.isBlank()
+            ? Path.of(System.getProperty("user.home"), ".cache")
+            : Path.of(shared))
+        .resolve("weft");
+  }
+
+  /** Writes a file so that no other process ever sees a part of it. */
+  static void publish(Path file, InputStream contents) throws IOException {
+    Path folder = Files.createDirectories(file.toAbsolutePath().getParent());
+    Path part =
+        folder.resolve(
+            file.getFileName()
+                + "."
+                + ProcessHandle.current().pid()
+                + "."
+                + System.nanoTime()
+                + ".part");
+    try {
+      Files.copy(contents, part);
+      Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(part);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.weft.internal.llvm;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.weft.internal.compile.Dump;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.memory.Raw;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The machine code of one device. Closing it frees that code. One thread uses it at a time. */
+public final class Jit implements AutoCloseable {
+  private final Llvm llvm = Llvm.get();
+  private final Target target;
+  private final @Nullable ObjectCache cache;
+  private final Map<String, MemorySegment> loaded = new HashMap<>();
+  private final long session;
+
+  /**
+   * Loads LLVM if this process has not yet.
+   *
+   * @param cacheFolder null to keep no kernels on disk
+   * @param avx2Only whether to do without AVX-512
+   */
+  public Jit(@Nullable Path cacheFolder, boolean avx2Only) {
+    Target host = llvm.host();
+    target =
+        avx2Only
+            ? new Target(host.triple(), host.cpu(), host.features().replace("+avx512", "-avx512"))
+            : host;
+    cache = cacheFolder == null ? null : new ObjectCache(cacheFolder);
+    try (Arena arena = Arena.ofConfined()) {
+      long out = Llvm.out(arena);
+      llvm.checked("LLVMOrcCreateLLJIT", out, 0);
+      session = Raw.get(out);
+    }
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  /** The address of a lowered, vectorised kernel's code. */
+  public MemorySegment load(Function kernel, Dump dump) {
+    String text = Module.emit(kernel, target);
+    dump.write("emitted.ll", () -> text);
+    String key =
+        digest(
+            String.join(
+                "\n",
+                Library.VERSION,
+                ObjectCompiler.PASSES,
+                target.triple(),
+                target.cpu(),
+                target.features(),
+                text));
+    MemorySegment address = loaded.get(key);
+    if (address == null) {
+      String symbol = Module.KERNEL + "_" + key;
+      Supplier<byte[]> compile =
+          () ->
+              ObjectCompiler.compile(
+                  llvm, target, text.replace("@" + Module.KERNEL, "@" + symbol), dump);
+      address =
+          link(cache == null || dump.isOn() ? compile.get() : cache.get(key, compile), symbol);
+      loaded.put(key, address);
+    }
+    return address;
+  }
+
+  private static String digest(String text) {
+    try {
+      return HexFormat.of()
+          .formatHex(
+              MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)),
+              0,
+              20);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-256", e);
+    }
+  }
+
+  private MemorySegment link(byte[] object, String symbol) {
+    try (Arena arena = Arena.ofConfined()) {
+      long name = Llvm.string(arena, symbol);
+      long buffer =
+          llvm.call(
+              "LLVMCreateMemoryBufferWithMemoryRangeCopy",
+              arena.allocateFrom(JAVA_BYTE, object).address(),
+              object.length,
+              name);
+      llvm.checked(
+          "LLVMOrcLLJITAddObjectFile",
+          session,
+          llvm.call("LLVMOrcLLJITGetMainJITDylib", session),
+          buffer);
+      long out = Llvm.out(arena);
+      llvm.checked("LLVMOrcLLJITLookup", session, out, name);
+      return MemorySegment.ofAddress(Raw.get(out));
+    }
+  }
+
+  @Override
+  public void close() {
+    llvm.checked("LLVMOrcDisposeLLJIT", session);
+  }
+}

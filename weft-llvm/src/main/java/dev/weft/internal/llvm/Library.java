@@ -1,0 +1,54 @@
+package dev.weft.internal.llvm;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
+import java.net.URL;
+import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** Finds LLVM's shared library in its jar, unpacks it once, and loads it. */
+final class Library {
+  static final String VERSION = "20.1.7";
+
+  private Library() {}
+
+  static SymbolLookup load() {
+    String os = System.getProperty("os.name", "").toLowerCase(Locale.ROOT);
+    String system = os.startsWith("mac") ? "macosx" : os.startsWith("windows") ? "windows" : os;
+    String platform =
+        system + (System.getProperty("os.arch", "").equals("aarch64") ? "-arm64" : "-x86_64");
+    String name = system.equals("windows") ? "LLVM-C.dll" : System.mapLibraryName("LLVM");
+    URL packed =
+        Library.class.getClassLoader().getResource("org/bytedeco/llvm/" + platform + "/" + name);
+    if (packed == null) {
+      throw new IllegalStateException(
+          "The cpu device needs LLVM: add the dependency org.bytedeco:llvm:"
+              + VERSION
+              + "-1.5.12 with classifier "
+              + platform);
+    }
+    Path file = CacheFolder.root().resolve("llvm-" + VERSION + "-" + platform).resolve(name);
+    try {
+      URLConnection source = packed.openConnection();
+      // A file that a full disk or a crash cut short would kill the process as it is mapped.
+      if (!Files.isRegularFile(file) || Files.size(file) != source.getContentLengthLong()) {
+        try (InputStream in = source.getInputStream()) {
+          CacheFolder.publish(file, in);
+        }
+      }
+    } catch (IOException e) {
+      throw new IllegalStateException(
+          "LLVM cannot be unpacked to "
+              + file
+              + " ("
+              + e
+              + "): set WEFT_CACHE to a folder that can be written",
+          e);
+    }
+    return SymbolLookup.libraryLookup(file, Arena.global());
+  }
+}

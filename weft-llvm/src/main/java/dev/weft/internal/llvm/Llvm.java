@@ -1,0 +1,106 @@
+package dev.weft.internal.llvm;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.weft.internal.layout.Handles;
+import dev.weft.internal.memory.Raw;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** LLVM's C API. It is loaded once in a process, and is safe for threads that share no objects. */
+final class Llvm {
+  private static final int ARGUMENTS = 8;
+  private static @Nullable Llvm loaded;
+
+  private final SymbolLookup library = Library.load();
+
+  // Every function used takes only integers and pointers, so one handle, slow to make, serves all.
+  private final MethodHandle handle =
+      Linker.nativeLinker()
+          .downcallHandle(
+              FunctionDescriptor.of(
+                  JAVA_LONG,
+                  Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(new MemoryLayout[0])));
+
+  private final Target host;
+
+  private Llvm() {
+    String triple = take(call("LLVMGetDefaultTargetTriple"));
+    for (String part : List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")) {
+      run("LLVMInitialize" + (triple.startsWith("x86_64") ? "X86" : "AArch64") + part);
+    }
+    host =
+        new Target(triple, take(call("LLVMGetHostCPUName")), take(call("LLVMGetHostCPUFeatures")));
+  }
+
+  static synchronized Llvm get() {
+    if (loaded == null) {
+      loaded = new Llvm();
+    }
+    return loaded;
+  }
+
+  Target host() {
+    return host;
+  }
+
+  long call(String function, long... given) {
+    long[] a = Arrays.copyOf(given, ARGUMENTS);
+    try {
+      return (long)
+          handle.invokeExact(
+              library.findOrThrow(function), a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
+    } catch (Throwable e) {
+      throw Handles.unchecked(e);
+    }
+  }
+
+  void run(String function, long... arguments) {
+    var _ = call(function, arguments);
+  }
+
+  /**
+   * Calls a function that returns true on failure, and then leaves a message at its last argument.
+   */
+  void attempt(String function, long message, long... arguments) {
+    if ((int) call(function, arguments) != 0) {
+      throw new IllegalStateException(
+          function + " failed, which is a fault in Weft: " + take(Raw.get(message)));
+    }
+  }
+
+  /** Calls a function that returns an error object. */
+  void checked(String function, long... arguments) {
+    long error = call(function, arguments);
+    if (error != 0) {
+      long message = call("LLVMGetErrorMessage", error);
+      String text = Raw.ALL.getString(message);
+      run("LLVMDisposeErrorMessage", message);
+      throw new IllegalStateException(function + " failed: " + text);
+    }
+  }
+
+  /** Reads and frees a string that LLVM made. */
+  String take(long message) {
+    String text = Raw.ALL.getString(message);
+    run("LLVMDisposeMessage", message);
+    return text;
+  }
+
+  static long string(Arena arena, String text) {
+    return arena.allocateFrom(text).address();
+  }
+
+  /** A place for a function to leave a pointer. */
+  static long out(Arena arena) {
+    return arena.allocate(JAVA_LONG).address();
+  }
+}

@@ -1,0 +1,21 @@
+package dev.weft.internal.llvm;
+
+/**
+ * The machine that code is compiled for.
+ *
+ * @param features in LLVM's form, such as {@code +avx2,-avx512f}
+ */
+public record Target(String triple, String cpu, String features) {
+  public boolean isX86() {
+    return triple.startsWith("x86_64");
+  }
+
+  public boolean has(String feature) {
+    return ("," + features + ",").contains(",+" + feature + ",");
+  }
+
+  /** How many floats its widest vector holds. */
+  public int lanes() {
+    return has("avx512bw") ? 16 : has("avx2") ? 8 : 4;
+  }
+}
