@@ -1,0 +1,266 @@
+package dev.weft.tests.fuzz;
+
+import dev.weft.tests.fuzz.Layouts.Layout;
+import dev.weft.tests.fuzz.Program.Step;
+import dev.weft.tests.fuzz.Store.Axis;
+import dev.weft.tests.fuzz.Store.Form;
+import dev.weft.tests.fuzz.Store.Role;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A program's domain, fields and captured arrays, and the source that makes and fills them. */
+final class Data {
+  final List<Step> setup = new ArrayList<>();
+  final List<Store> stores = new ArrayList<>();
+  final int rank;
+
+  /** The indices that the loop may visit. */
+  final List<Axis> box;
+
+  /** The source of the domain. */
+  final String domain;
+
+  /** The field that each iteration leaves its hash in. */
+  final String result = "result";
+
+  private final Dice dice;
+  private final int edges;
+
+  Data(Dice dice, int edges) {
+    this.dice = dice;
+    this.edges = edges;
+    rank = dice.pick(1, 1, 1, 2, 2, 3);
+    List<Axis> wanted = new ArrayList<>();
+    for (int axis = 0; axis < rank; axis++) {
+      wanted.add(new Axis(origin(), size(axis == rank - 1)));
+    }
+    if (dice.chance(45)) {
+      box = wanted;
+      domain =
+          "device.range(Index.of(%s), Index.of(%s))"
+              .formatted(
+                  Layouts.list(box.stream().mapToInt(Axis::origin)),
+                  Layouts.list(box.stream().mapToInt(a -> a.origin() + a.size())));
+    } else {
+      Layout layout = Layouts.covering(wanted, dice);
+      box = layout.axes();
+      domain = fields(dice.chance(50) ? Role.OWN : Role.INPUT, layout);
+    }
+    declare(result, Type.LONG, new Layout(null, box, false, false).field(Type.LONG, ""), "");
+    fields(Role.OWN, Layouts.covering(around(), dice));
+    for (int n = dice.between(1, 4); n > 0; n--) {
+      fields(Role.INPUT, Layouts.covering(dice.chance(75) ? around() : table(), dice));
+    }
+    for (int n = dice.between(0, 2); n > 0; n--) {
+      List<Axis> axes = around();
+      if (dice.chance(30) && cells() < 600) {
+        axes.add(new Axis(0, dice.between(2, 4)));
+      }
+      fields(dice.chance(20) ? Role.OWN_WHOLE : Role.OWN, Layouts.covering(axes, dice));
+    }
+    for (int n = dice.has(Feature.ATOMICS) ? dice.between(1, 3) : 0; n > 0; n--) {
+      Role role = dice.among(List.of(Role.ADD, Role.ADD, Role.ADD, Role.MIN, Role.MAX));
+      fields(role, Layouts.covering(dice.chance(40) ? around() : table(), dice));
+    }
+    for (int n = dice.has(Feature.CAPTURED_ARRAYS) ? dice.between(1, 3) : 0; n > 0; n--) {
+      array(dice.chance(50) ? Role.OWN : Role.INPUT);
+    }
+  }
+
+  List<String> indices() {
+    return List.of("i", "j", "k").subList(0, rank);
+  }
+
+  int cells() {
+    return box.stream().mapToInt(Axis::size).reduce(1, (x, y) -> x * y);
+  }
+
+  private int origin() {
+    // The margins leave room for the padding and the rounding up of the fields around the box.
+    return dice.chance(Feature.ORIGINS, 70)
+        ? dice.pick(
+            1, -1, -3, -8, 5, -17, 16, 1000, -64, Integer.MAX_VALUE - 2500, Integer.MIN_VALUE + 9)
+        : 0;
+  }
+
+  private int size(boolean last) {
+    return switch (rank) {
+      case 1 -> dice.pick(1, 3, 8, 15, 17, 33, 37, 64, 67, 100, 131, 257, 1003, 2049);
+      case 2 -> last ? dice.pick(1, 3, 7, 8, 13, 16, 19, 35, 70) : dice.pick(1, 2, 3, 5, 9, 17);
+      default -> last ? dice.pick(1, 3, 5, 8, 11, 21) : dice.pick(1, 2, 3, 4, 7);
+    };
+  }
+
+  /** The box, at times with a border. */
+  private List<Axis> around() {
+    boolean padded = dice.chance(40);
+    List<Axis> axes = new ArrayList<>();
+    for (Axis axis : box) {
+      int before = padded && dice.has(Feature.ORIGINS) ? dice.between(0, 2) : 0;
+      int after = padded ? dice.between(0, 2) : 0;
+      axes.add(new Axis(axis.origin() - before, axis.size() + before + after));
+    }
+    return axes;
+  }
+
+  /** A small box that has nothing to do with the loop's. */
+  private List<Axis> table() {
+    List<Axis> axes = new ArrayList<>();
+    for (int n = dice.pick(0, 1, 1, 1, 2); n > 0; n--) {
+      axes.add(new Axis(dice.chance(Feature.ORIGINS, 30) ? -2 : 0, dice.pick(1, 2, 5, 8, 16, 23)));
+    }
+    return axes;
+  }
+
+  private Type type(String codes) {
+    List<Type> types =
+        codes.chars().mapToObj(c -> Type.of((char) c)).filter(t -> dice.has(t.feature())).toList();
+    return dice.among(types);
+  }
+
+  private Type type(Role role) {
+    return type(
+        switch (role) {
+          case INPUT, OWN -> "IILFFDZBSEPPNVW";
+          case OWN_WHOLE -> "IFFDPV";
+          case ADD -> "IILFFDBSPVW";
+          case MIN, MAX -> "ILFDSP";
+        });
+  }
+
+  /** Declares a field, at times with a twin, a sibling and views, and returns its name. */
+  private String fields(Role role, Layout layout) {
+    Type type = type(role);
+    String name = dice.name("f");
+    String twin = dice.chance(Feature.CHOSEN_FIELDS, 50) ? dice.name("f") : null;
+    boolean sibling = twin == null && layout.node() != null && dice.chance(30);
+    Form form =
+        sibling || !layout.sparse()
+            ? Form.FIELD
+            : layout.bitmaskedLeaf() ? Form.BITMASKED : Form.SPARSE;
+    if (sibling) {
+      // A tree cannot be added to once it is in use, so both are placed before either is filled.
+      String node = dice.name("node");
+      Role otherRole = role == Role.INPUT && covers(layout.axes()) ? Role.OWN : role;
+      Store other =
+          new Store(dice.name("f"), type(otherRole), otherRole, form, layout.axes(), 0, null);
+      setup.add(
+          new Step(
+              name + "|" + other.name(),
+              "Node %s = %s;\n%s%s%s%s"
+                  .formatted(
+                      node,
+                      layout.node(),
+                      declaration(name, type, layout.field(type, node)),
+                      declaration(other.name(), other.type(), layout.field(other.type(), node)),
+                      sow(name, type, role, layout),
+                      sow(other.name(), other.type(), otherRole, layout))));
+      stores.add(other);
+    } else {
+      declare(name, type, layout.field(type, layout.node()), sow(name, type, role, layout));
+    }
+    if (twin != null) {
+      declare(twin, type, layout.field(type, layout.node()), sow(twin, type, role, layout));
+      stores.add(new Store(twin, type, role, form, layout.axes(), 0, name));
+    }
+    Store store = new Store(name, type, role, form, layout.axes(), 0, twin);
+    stores.add(store);
+    while (dice.chance(Feature.VIEWS, 45)) {
+      store = view(store);
+    }
+    return name;
+  }
+
+  /** Whether each index of the loop is one of these. */
+  boolean covers(List<Axis> axes) {
+    boolean covers = axes.size() == rank;
+    for (int a = 0; covers && a < rank; a++) {
+      long before = (long) box.get(a).origin() - axes.get(a).origin();
+      covers = before >= 0 && before + box.get(a).size() <= axes.get(a).size();
+    }
+    return covers;
+  }
+
+  private Store view(Store of) {
+    List<String> members =
+        switch (of.type().code()) {
+          case 'P' -> List.of("Ia", "Fb");
+          case 'N' -> List.of("Ppair", "Ppair", "Lwide", "Dreal", "Zflag", "Btiny", "Ecolor");
+          case 'V' -> List.of("Fx", "Fz");
+          case 'W' -> List.of("Iy");
+          default -> List.of();
+        };
+    Type type = of.type();
+    List<Axis> axes = of.axes();
+    int shift = of.shift();
+    String source = of.name();
+    if (!members.isEmpty() && dice.chance(75)) {
+      String member = dice.among(members);
+      type = Type.of(member.charAt(0));
+      source += ".member(" + of.type().name() + "::" + member.substring(1) + ")";
+    } else if (shift == 0 && !axes.isEmpty() && dice.chance(Feature.ORIGINS, 60)) {
+      int by = dice.pick(-3, -1, 1, 2, 8);
+      shift = by;
+      axes = axes.stream().map(a -> new Axis(a.origin() + by, a.size())).toList();
+      source += Layouts.withOrigin(axes);
+    }
+    Store view = new Store(dice.name("f"), type, of.role(), Form.FIELD, axes, shift, null);
+    setup.add(
+        new Step(view.name(), view.declaredType() + " " + view.name() + " = " + source + ";"));
+    stores.add(view);
+    return view;
+  }
+
+  private void array(Role role) {
+    Type type = type("IILFFDZBSCP");
+    List<Axis> axes = List.of(new Axis(0, cells()));
+    Store array = new Store(dice.name("a"), type, role, Form.ARRAY, axes, 0, null);
+    String text =
+        """
+        %1$s[] %2$s = new %1$s[%3$d];
+        state.put("%2$s", %2$s);
+        { Random r = new Random(%4$d); for (int n = 0; n < %3$d; n++) %2$s[n] = %5$s; }\
+        """
+            .formatted(type.name(), array.name(), cells(), dice.between(0, 999), value(type, role));
+    setup.add(new Step(array.name(), text));
+    stores.add(array);
+    if (dice.chance(Feature.VIEWS, 40)) {
+      String alias = dice.name("a");
+      setup.add(new Step(alias, array.declaredType() + " " + alias + " = " + array.name() + ";"));
+      stores.add(new Store(alias, type, role, Form.ARRAY, axes, 0, null));
+    }
+  }
+
+  private void declare(String name, Type type, String source, String filling) {
+    setup.add(new Step(name, declaration(name, type, source) + filling));
+  }
+
+  private static String declaration(String name, Type type, String source) {
+    return "Field<%1$s> %2$s = %3$s;\nstate.put(\"%2$s\", %2$s);\n"
+        .formatted(type.boxed(), name, source);
+  }
+
+  private String sow(String name, Type type, Role role, Layout layout) {
+    int gap = layout.sparse() ? dice.pick(0, 2, 10, 30, 100) : 0;
+    return "sow(%s, %d, %d, r -> %s);\n"
+        .formatted(name, dice.between(0, 999), gap, value(type, role));
+  }
+
+  private String value(Type type, Role role) {
+    boolean whole = role == Role.ADD || role == Role.OWN_WHOLE;
+    String real = whole ? "r.nextInt(9)" : "anyReal(r, #)";
+    String text =
+        switch (type.code()) {
+          case 'L' -> "anyLong(r, #)";
+          case 'F', 'D' -> "(" + type.name() + ") @";
+          case 'Z' -> "r.nextBoolean()";
+          case 'E' -> "Color.of(r.nextInt())";
+          case 'P' -> "new Pair(anyInt(r, #), (float) @)";
+          case 'N' -> "anyNest(r, #)";
+          case 'V' -> "new Vec3((float) @, (float) @, (float) @)";
+          case 'W' -> "new IVec2(anyInt(r, #), anyInt(r, #))";
+          default -> "(" + type.name() + ") anyInt(r, #)";
+        };
+    return text.replace("@", real).replace("#", Integer.toString(edges));
+  }
+}

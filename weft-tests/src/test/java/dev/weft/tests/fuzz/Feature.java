@@ -1,0 +1,62 @@
+package dev.weft.tests.fuzz;
+
+/** Something that a program may use. Each seed picks its own set, so rare mixes occur. */
+enum Feature {
+  ARITHMETIC(100),
+  LONGS(60),
+  FLOATS(75),
+  DOUBLES(50),
+  NARROW_TYPES(45),
+  DIVISION(60),
+  FLOAT_REMAINDER(25),
+  MATH(60),
+  BIT_METHODS(45),
+  ELEMENTARY_FUNCTIONS(25),
+  VECTORS(30),
+  RANDOM(25),
+  SIDE_EFFECTS(50),
+
+  BRANCHES(90),
+  LOOPS(75),
+  JUMPS(70),
+  RETURNS(45),
+  SWITCHES(50),
+  METHODS(50),
+  LAMBDAS(35),
+  RECURSION(20),
+  INNER_DOMAINS(15),
+  FAULTS(17),
+
+  RECORDS(55),
+  RECORD_EQUALS(15),
+  NULLS(30),
+  ENUMS(40),
+  ENUM_VALUES(30),
+  PATTERNS(35),
+  BOXES(30),
+  OBJECTS(40),
+  /** A mutable object or an array that a condition picks. */
+  CHOSEN_OBJECTS(35),
+  /** Assignment to a variable that holds a mutable object or an array, in loops too. */
+  REASSIGNED_OBJECTS(35),
+  LOCAL_ARRAYS(45),
+
+  TREES(55),
+  SPARSE(65),
+  ORIGINS(45),
+  VIEWS(45),
+  CHOSEN_FIELDS(25),
+  ATOMICS(55),
+  ACTIVITY(40),
+  CAPTURED_ARRAYS(35),
+  CAPTURED_OBJECTS(30),
+  DEVICE_CONSTANTS(20),
+  REDUCTIONS(25);
+
+  /** Its share of programs, in percent, before each seed's own leaning to few or many features. */
+  final int percent;
+
+  Feature(int percent) {
+    this.percent = percent;
+  }
+}

@@ -1,0 +1,191 @@
+package dev.weft.tests.fuzz;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Types and methods that programs share. A program gets a copy of those that it names. */
+final class Prelude {
+  /** Paragraphs, each a name and then what it stands for. Each names only earlier ones. */
+  private static final String TEXT =
+      """
+      Color
+      enum Color {
+      RED(3, 0.25f), GREEN(-7, 1.5f), BLUE(100, -0f), GREY(0, 1e9f) {
+      @Override int apply(int x) { return x ^ 85; }
+      };
+      final int weight;
+      final float shade;
+      Color(int weight, float shade) { this.weight = weight; this.shade = shade; }
+      int apply(int x) { return x * weight; }
+      Color next() { return of(ordinal() + 1); }
+      static Color of(int x) {
+      return switch (x & 3) { case 0 -> RED; case 1 -> GREEN; case 2 -> BLUE; default -> GREY; };
+      }
+      }
+
+      Pair
+      record Pair(int a, float b) {
+      Pair plus(Pair other) { return new Pair(a + other.a, b + other.b); }
+      Pair withA(int x) { return new Pair(x, b); }
+      int bits() { return a * 31 + Float.floatToIntBits(b); }
+      }
+
+      Nest
+      record Nest(Pair pair, long wide, double real, boolean flag, byte tiny, char letter, \
+      Color color) {
+      static final Nest PLAIN = new Nest(new Pair(1, 2), 3, 4, true, (byte) -5, 'q', Color.GREEN);
+      Nest withPair(Pair p) { return new Nest(p, wide + 1, real, !flag, tiny, letter, color); }
+      long bits() {
+      long small = tiny * 7 + letter * 11 + color.ordinal() * 13 + (flag ? 17 : 0);
+      return pair.bits() + wide * 3 + Double.doubleToLongBits(real) * 5 + small;
+      }
+      }
+
+      Shape|Disc|Box|Marked|Empty
+      sealed interface Shape {
+      int area();
+      default int twice() { return 2 * area(); }
+      default int bits() { return area() + 1; }
+      static Shape of(int x) {
+      if (x % 3 == 0) return new Disc(x);
+      if (x % 5 == 1) return new Empty();
+      return (x & 2) == 0 ? new Box(x, x * 0.5f) : new Marked(new Pair(x, 1), Color.of(x >> 2));
+      }
+      }
+      record Disc(int radius) implements Shape { public int area() { return 3 * radius; } }
+      record Box(int width, float height) implements Shape {
+      public int area() { return width + Float.floatToIntBits(height); }
+      }
+      record Marked(Pair pair, Color color) implements Shape {
+      public int area() { return pair.bits() + color.weight; }
+      public int twice() { return -1; }
+      }
+      record Empty() implements Shape { public int area() { return 0; } }
+
+      Tally
+      static final class Tally {
+      int count;
+      float total;
+      Pair last = new Pair(0, 0);
+      Tally(int count, float total) { this.count = count; this.total = total; }
+      int next() { return (count = count * 1103515245 + 12345) >> 16; }
+      int plus(int x) { return count += x; }
+      Tally bump(int x) { if (x > count) total += x; else count -= x; return this; }
+      Tally copy() { return new Tally(count, total); }
+      int bits() { return count * 31 + Float.floatToIntBits(total) + 7 * last.bits(); }
+      }
+
+      Settings
+      static final class Settings { int gain; float scale; Pair pair; static int level; }
+
+      Oops
+      static final class Oops extends RuntimeException { Oops(String text) { super(text); } }
+
+      checked
+      static int checked(int x) { if (x % 7 == 3) throw new Oops("user value " + x); return x; }
+
+      TABLE
+      static final int[] TABLE = {3, -1, 4, 1, -5, 9, 2, 6};
+
+      maybeBits
+      static int maybeBits(Pair p) { return p == null ? -1 : p.bits(); }
+
+      vecBits
+      static int vecBits(Vec3 v) {
+      return Float.floatToIntBits(v.x()) + 3 * Float.floatToIntBits(v.y()) \
+      + 5 * Float.floatToIntBits(v.z());
+      }
+
+      matBits
+      static int matBits(Mat2 m) {
+      return vecBits(new Vec3(m.m00(), m.m01(), m.m10())) + 7 * Float.floatToIntBits(m.m11());
+      }
+
+      notNaN
+      static float notNaN(float x) { return x != x ? 1 : x; }
+      static double notNaN(double x) { return x != x ? 1 : x; }
+
+      quotient
+      static int quotient(int x, int y) { return y == 0 ? x : x / y; }
+      static long quotient(long x, long y) { return y == 0 ? x : x / y; }
+
+      remainder
+      static int remainder(int x, int y) { return y != 0 && x % y != 0 ? x % y : -1; }
+
+      pick
+      static <T> T pick(boolean first, T x, T y) { return first ? x : y; }
+
+      orElse
+      static <T> T orElse(T x, T y) { if (x != null) return x; return y; }
+
+      power
+      static int power(int x, int n) { return n == 0 ? 1 : x * power(x, n - 1); }
+
+      branching
+      static int branching(int n, int x) {
+      if (n < 2) return x + n;
+      return (x & n) == 0 ? branching(n - 1, x + 1) : branching(n - 2, x * 3) - 1;
+      }
+
+      horner
+      static float horner(float x, int n) { return n == 0 ? 0.5f : horner(x, n - 1) * x + n; }
+
+      adder
+      static IntUnaryOperator adder(int by) { return x -> x + by; }
+
+      applyTwice
+      static int applyTwice(IntUnaryOperator f, int x) { return f.applyAsInt(f.applyAsInt(x)); }
+
+      anyInt
+      static int anyInt(Random r, int edges) {
+      int[] edge = {0, -1, 32, 255, 65536, Integer.MIN_VALUE, Integer.MAX_VALUE};
+      if (r.nextInt(100) < edges) return edge[r.nextInt(edge.length)];
+      return r.nextInt(8) == 0 ? r.nextInt() : r.nextInt(-20, 40);
+      }
+
+      anyLong
+      static long anyLong(Random r, int edges) {
+      return (long) anyInt(r, edges) << (r.nextBoolean() ? 0 : 32) | r.nextInt(2);
+      }
+
+      anyReal
+      static double anyReal(Random r, int edges) {
+      double[] edge = {0, -0d, 0.5, -2.5, 0x1p31, 3e38, 1e-42, 1e300, 0d / 0, 1d / 0, -1d / 0};
+      return r.nextInt(100) < edges ? edge[r.nextInt(edge.length)] : r.nextDouble(-20, 40);
+      }
+
+      anyNest
+      static Nest anyNest(Random r, int edges) {
+      Pair pair = new Pair(anyInt(r, edges), (float) anyReal(r, edges));
+      return new Nest(pair, anyLong(r, edges), anyReal(r, edges), r.nextBoolean(), \
+      (byte) r.nextInt(), (char) r.nextInt(), Color.of(r.nextInt()));
+      }
+
+      sow
+      /** Sets runs of cells, with gaps that are about this long between them. */
+      static <T> void sow(Field<T> field, int seed, int gap, Function<Random, T> value) {
+      Random r = new Random(seed);
+      int cells = Arrays.stream(field.shape()).reduce(1, (x, y) -> x * y);
+      for (int n = r.nextInt(Math.min(gap, cells - 1) + 1); n < cells; n++) {
+      int[] at = new int[field.rank()];
+      for (int axis = at.length - 1, rest = n; axis >= 0; rest /= field.size(axis--)) {
+      at[axis] = field.origin(axis) + rest % field.size(axis);
+      }
+      field.set(Index.of(at), value.apply(r));
+      if (r.nextInt(5) == 0) n += r.nextInt(2 * gap + 1);
+      }
+      }
+      """;
+
+  private Prelude() {}
+
+  /** The declarations in order, by a regular expression for the names that each declares. */
+  static Map<String, String> declarations() {
+    Map<String, String> declarations = new LinkedHashMap<>();
+    for (String paragraph : TEXT.split("\n\n", -1)) {
+      int end = paragraph.indexOf('\n');
+      declarations.put(paragraph.substring(0, end), paragraph.substring(end + 1));
+    }
+    return declarations;
+  }
+}
