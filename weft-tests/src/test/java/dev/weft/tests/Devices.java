@@ -1,0 +1,69 @@
+package dev.weft.tests;
+
+import static org.junit.platform.commons.support.AnnotationSupport.isAnnotated;
+
+import dev.weft.Device;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.Extension;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
+import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
+
+/** The extension behind {@link OnEveryDevice} and {@link OnCompiledDevices}. */
+final class Devices implements TestTemplateInvocationContextProvider {
+  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu";
+
+  @Override
+  public boolean supportsTestTemplate(ExtensionContext context) {
+    return true;
+  }
+
+  @Override
+  public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
+    return isAnnotated(context.getTestMethod(), OnCompiledDevices.class);
+  }
+
+  @Override
+  public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
+      ExtensionContext context) {
+    boolean compiledOnly = isAnnotated(context.getTestMethod(), OnCompiledDevices.class);
+    return Arrays.stream(System.getProperty("weft.devices", DEFAULT).split(";"))
+        .map(text -> new DeviceName(text.strip()))
+        .filter(name -> name.isCompiled() || !compiledOnly)
+        .map(Invocation::new);
+  }
+
+  private record Invocation(DeviceName name)
+      implements TestTemplateInvocationContext, ParameterResolver {
+    @Override
+    public String getDisplayName(int invocationIndex) {
+      return name.text();
+    }
+
+    @Override
+    public List<Extension> getAdditionalExtensions() {
+      return List.of(this);
+    }
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+      Class<?> type = parameter.getParameter().getType();
+      return type == Device.class || type == DeviceName.class;
+    }
+
+    @Override
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+      if (parameter.getParameter().getType() == DeviceName.class) {
+        return name;
+      }
+      // The store closes what it holds when the test ends.
+      return context
+          .getStore(ExtensionContext.Namespace.create(Devices.class))
+          .computeIfAbsent(parameter.getParameter(), _ -> name.open());
+    }
+  }
+}
