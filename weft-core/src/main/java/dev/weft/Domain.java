@@ -12,6 +12,9 @@ import java.util.List;
  * {@code min} is positive infinity and {@code max} is negative infinity.
  */
 public interface Domain {
+  /** The device that this domain's loops run on. */
+  Device device();
+
   /** The number of axes. */
   int rank();
 

@@ -25,6 +25,12 @@ public interface Field<T> extends Domain, AutoCloseable {
   @FunctionalInterface
   interface Member<R, C> extends Function<R, C>, Serializable {}
 
+  /** The class of the values, which is a box for a primitive. Host only. */
+  Class<T> type();
+
+  /** Whether this field is placed in a dynamic node. Host only. */
+  boolean isList();
+
   T get(Index index);
 
   default T get() {

@@ -8,6 +8,7 @@ import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.HostDomain;
 import dev.weft.internal.model.Launch;
 import dev.weft.internal.model.Options;
+import dev.weft.math.Index;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -100,11 +101,11 @@ final class JvmDevice extends HostDevice {
       case BODY1 -> ((Kernel.Body1) kernel).run(i[0]);
       case BODY2 -> ((Kernel.Body2) kernel).run(i[0], i[1]);
       case BODY3 -> ((Kernel.Body3) kernel).run(i[0], i[1], i[2]);
-      case BODY_N -> ((Kernel.BodyN) kernel).run(dev.weft.math.Index.of(i));
+      case BODY_N -> ((Kernel.BodyN) kernel).run(Index.of(i));
       case TERM1 -> term = ((Kernel.Term1) kernel).at(i[0]);
       case TERM2 -> term = ((Kernel.Term2) kernel).at(i[0], i[1]);
       case TERM3 -> term = ((Kernel.Term3) kernel).at(i[0], i[1], i[2]);
-      case TERM_N -> term = ((Kernel.TermN) kernel).at(dev.weft.math.Index.of(i));
+      case TERM_N -> term = ((Kernel.TermN) kernel).at(Index.of(i));
       case ACTION, QUERY -> throw new IllegalStateException(launch.form() + " is not a loop");
     }
     return term;

@@ -4,6 +4,7 @@ import dev.weft.Axes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +35,13 @@ public final class NodeSpec {
     int[] given = named.toArray();
     if (sizes.length != given.length && (sizes.length != 1 || given.length == 0)) {
       throw new IllegalArgumentException(
-          "A %s node on %d axes needs one size or %d, but got %s"
-              .formatted(kind, given.length, given.length, Arrays.toString(sizes)));
+          String.format(
+              Locale.ROOT,
+              "A %s node on %d axes needs one size or %d, but got %s",
+              kind,
+              given.length,
+              given.length,
+              Arrays.toString(sizes)));
     }
     total =
         parent == null ? IntStream.range(0, Axes.MAX).map(_ -> -1).toArray() : parent.total.clone();
@@ -70,8 +76,12 @@ public final class NodeSpec {
     double most = kind == NodeKind.DENSE && parent == null ? 0x1p56 : Integer.MAX_VALUE;
     if (kind != NodeKind.HASH && cells > most) {
       throw new IllegalArgumentException(
-          "The size overflows: one %s node can have %.0f cells, not %.0f; nest nodes or use hash"
-              .formatted(kind, most, cells));
+          String.format(
+              Locale.ROOT,
+              "The size overflows: one %s node can have %.0f cells, not %.0f; nest nodes or use hash",
+              kind,
+              most,
+              cells));
     }
   }
 
@@ -87,8 +97,11 @@ public final class NodeSpec {
     }
     if (parent != null && Arrays.stream(parent.indexAxes).anyMatch(axis -> axis >= axes[0])) {
       throw new IllegalArgumentException(
-          "A dynamic node needs a new, last axis, but its ancestors use %s and it is on %d"
-              .formatted(Arrays.toString(parent.indexAxes), axes[0]));
+          String.format(
+              Locale.ROOT,
+              "A dynamic node needs a new, last axis, but its ancestors use %s and it is on %d",
+              Arrays.toString(parent.indexAxes),
+              axes[0]));
     }
   }
 

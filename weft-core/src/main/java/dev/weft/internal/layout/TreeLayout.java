@@ -24,7 +24,7 @@ public final class TreeLayout {
     pools = numbering.pools;
     long zeros = pools == 0 ? 0 : 64;
     for (NodeLayout node : nodes) {
-      zeros = Math.max(zeros, node.kind().isLinked() ? node.cellBytes() + 8 : 0);
+      zeros = Math.max(zeros, node.poolCount() > 0 ? node.cellBytes() + 8 : 0);
     }
     zeroBytes = Struct.align(zeros, 64);
   }

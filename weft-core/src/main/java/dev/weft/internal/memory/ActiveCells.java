@@ -7,6 +7,7 @@ import dev.weft.internal.layout.Traversal;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Consumer;
 
 /** The entries of a {@link Traversal}: a snapshot of which cells of a node are active. */
@@ -53,7 +54,10 @@ public final class ActiveCells {
     if (length > words.length - stride) {
       if (length > Integer.MAX_VALUE / 2) {
         throw new IllegalStateException(
-            "A loop cannot list more than %,d blocks: make blocks larger".formatted(entries()));
+            String.format(
+                Locale.ROOT,
+                "A loop cannot list more than %,d blocks: make blocks larger",
+                entries()));
       }
       words = Arrays.copyOf(words, (int) Math.min(2L * words.length, Integer.MAX_VALUE - 8));
     }

@@ -2,6 +2,7 @@ package dev.weft.internal.memory;
 
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Walks what is active in a tree, in an order that depends on nothing but what is active. */
@@ -79,7 +80,7 @@ final class Containers {
   private void walkTable(int at, long table) {
     Level level = path.get(at);
     int axes = level.digits().size();
-    List<Long> entries = new java.util.ArrayList<>();
+    List<Long> entries = new ArrayList<>();
     for (long number = 0; number < Hashes.capacity(table); number++) {
       long entry = Hashes.entry(table, level.node().keyWords(), number);
       if (Hashes.link(entry) != 0) {

@@ -6,6 +6,7 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Segments;
 import dev.weft.internal.layout.Slot;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 
 /** The host's way to one cell of a node. Its indices count from zero and are in bounds. */
@@ -38,32 +39,33 @@ public final class Cursor {
     step(node.path().getLast(), container(index, true), index, true);
   }
 
-  /** Deactivates a cell of a bitmasked, pointer or hash node. */
+  /**
+   * Deactivates a cell of a bitmasked, pointer or hash node. It allocates nothing, so it works when
+   * memory is exhausted.
+   */
   public void deactivate(int[] index) {
     if (!seek(index)) {
       return;
     }
+    long cell = cells + number * node.cellBytes();
     long container = container(index, false);
     Level level = node.path().getLast();
-    boolean done = true;
     if (node.kind() == NodeKind.BITMASKED) {
-      long word = maskWord(node, container, number);
-      Raw.set(word, Raw.get(word) & ~(1L << number));
-      Recycling.release(storage, node, cells + number * node.cellBytes());
-      Raw.zero(base + cells + number * node.cellBytes(), node.cellBytes());
-      Header.noteChange(base);
-    } else if (node.kind() == NodeKind.POINTER) {
-      done = Pools.drop(base, container + 8 * number(level, index), node.firstPool());
+      long own = number(level, index);
+      long word = maskWord(node, container, own);
+      Raw.set(word, Raw.get(word) & ~(1L << own));
+      Recycling.release(storage, node, cell);
+      Raw.zero(base + cell, node.cellBytes());
     } else {
-      packKey(level, index);
-      done =
-          Hashes.drop(
-              base, node.firstPool(), container, node.keyWords(), key[0], key[1], key[2], key[3]);
+      if (node.kind() == NodeKind.POINTER) {
+        Raw.set(base + container + 8 * number(level, index), 0);
+      } else {
+        packKey(level, index);
+        Hashes.vacate(base, container, node.keyWords(), key[0], key[1], key[2], key[3]);
+      }
+      Recycling.releaseBlock(storage, node, node.firstPool(), cell);
     }
-    if (!done) {
-      throw storage.ledger().exhausted("deactivating a cell");
-    }
-    Recycling.sweep(storage);
+    Header.noteChange(base);
   }
 
   /** The length of a list. The last coordinate of the index is ignored, as in the next two. */
@@ -174,7 +176,7 @@ public final class Cursor {
   }
 
   private void packKey(Level level, int[] index) {
-    java.util.Arrays.fill(key, 0);
+    Arrays.fill(key, 0);
     for (int d = 0; d < level.digits().size(); d++) {
       key[d / 2] |= (long) coordinate(level.digits().get(d), index) << (d % 2 * 32);
     }

@@ -58,6 +58,11 @@ public final class Hashes {
     return done;
   }
 
+  /** Deactivates a key that is active, and leaves its block to the caller. Host only. */
+  static void vacate(long base, long offset, int words, long a, long b, long c, long d) {
+    Raw.set(probe(base + Raw.get(base + offset), words, a, b, c, d), VACATED);
+  }
+
   /** How many entries the table at this address has room for. */
   public static long capacity(long table) {
     return Raw.get(table + MASK) + 1;

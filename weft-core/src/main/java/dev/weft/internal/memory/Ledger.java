@@ -2,6 +2,7 @@ package dev.weft.internal.memory;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Locale;
 
 /**
  * A device's count of the memory that its trees hold, and its limit. Operating systems promise more
@@ -44,8 +45,12 @@ public final class Ledger {
   /** The exception for an allocation that could not be met. */
   public IllegalStateException exhausted(String what) {
     return new IllegalStateException(
-        "Out of device memory for %s: %,d bytes are in use, and the limit is %,d"
-            .formatted(what, used(), Raw.get(address + LIMIT)));
+        String.format(
+            Locale.ROOT,
+            "Out of device memory for %s: %,d bytes are in use, and the limit is %,d",
+            what,
+            used(),
+            Raw.get(address + LIMIT)));
   }
 
   /** Frees the ledger, after every tree. */

@@ -117,7 +117,8 @@ public final class Recycling {
     }
   }
 
-  private static void releaseBlock(Storage storage, NodeLayout node, int pool, long link) {
+  /** Recycles a block that nothing links to any more, and all that it links to. */
+  static void releaseBlock(Storage storage, NodeLayout node, int pool, long link) {
     if (link != 0) {
       release(storage, node, link);
       Pools.recycle(storage.base(), storage.pool(pool), link);

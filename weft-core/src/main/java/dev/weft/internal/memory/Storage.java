@@ -7,7 +7,9 @@ import dev.weft.internal.layout.Segments;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.layout.TreeLayout;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -153,17 +155,23 @@ public final class Storage {
   }
 
   /**
-   * Sets blocks aside for this many active cells of a node, supposing that they lie close together.
+   * Sets blocks aside for this many active cells of a node, supposing that they lie close together
+   * and that lists are equally long.
    */
   public void reserve(NodeLayout node, long cells) {
     double needed = (double) cells;
     for (NodeLayout at = node; at != null; at = at.parent()) {
-      double containers = Math.ceil(needed * (at.isTop() ? 0 : 1.0 / (double) at.cells()));
-      double blocks = at.kind().isLinked() ? needed : Math.ceil(needed / Segments.FIRST);
-      if (at.poolCount() > 0 && !Pools.reserve(base, pool(at.firstPool()), (long) blocks)) {
-        throw ledger.exhausted("%,d cells".formatted(cells));
+      NodeLayout above = at.parent();
+      double containers = above == null ? 1 : capacity(above);
+      boolean list = at.kind() == NodeKind.DYNAMIC;
+      double each = list ? Segments.FIRST : capacity(at) / containers;
+      double used = Math.min(Math.ceil(needed / each), containers);
+      for (int p = 0; p < at.poolCount() && (!list || Segments.start(p) < needed / used); p++) {
+        if (!Pools.reserve(base, pool(at.firstPool() + p), (long) (list ? used : needed))) {
+          throw ledger.exhausted(String.format(Locale.ROOT, "%,d cells", cells));
+        }
       }
-      needed = containers;
+      needed = used;
     }
   }
 
@@ -173,7 +181,7 @@ public final class Storage {
    */
   public @Nullable Storage shadow(int number) {
     if (number >= shadows.length) {
-      shadows = java.util.Arrays.copyOf(shadows, number + 1);
+      shadows = Arrays.copyOf(shadows, number + 1);
     }
     if (shadows[number] == null) {
       shadows[number] = allocate(layout, topSizes, ledger);

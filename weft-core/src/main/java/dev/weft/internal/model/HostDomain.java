@@ -28,6 +28,7 @@ public abstract class HostDomain implements Domain {
     this.axes = axes;
   }
 
+  @Override
   public final HostDevice device() {
     return device;
   }

@@ -90,9 +90,18 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   @Override
   public String name() {
     String given = name;
-    return given == null
-        ? "Field<" + selection.type().schema().type().getSimpleName() + ">"
-        : given;
+    return given == null ? "Field<" + type().getSimpleName() + ">" : given;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public Class<T> type() {
+    return (Class<T>) selection.type().schema().type();
+  }
+
+  @Override
+  public boolean isList() {
+    return spec.kind() == NodeKind.DYNAMIC;
   }
 
   @SuppressWarnings("unchecked")
@@ -183,7 +192,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   }
 
   private int[] locateList(Index index) {
-    if (spec.kind() != NodeKind.DYNAMIC) {
+    if (!isList()) {
       throw new IllegalArgumentException(Faults.here(Faults.notAList(name())));
     }
     return locate(index, rank() - 1);
@@ -291,12 +300,14 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   @Override
   public void copyFrom(Field<T> other) {
     var source = (HostField<T>) other;
-    Class<?> type = selection.type().schema().type();
-    if (!Arrays.equals(shape, source.shape) || type != source.selection.type().schema().type()) {
-      throw new IllegalArgumentException("Cannot copy " + source + " to " + this);
+    if (!Arrays.equals(shape, source.shape) || type() != source.type()) {
+      String differing = type() == source.type() ? "shapes" : "types";
+      throw new IllegalArgumentException(
+          Faults.here(
+              "Cannot copy " + source + " to " + this + ": their " + differing + " differ"));
     }
-    if (source.device() != device()) {
-      Transfer.across(source, this);
+    if (source.device() != device() || tree().overlaps(source.tree())) {
+      Transfer.staged(source, this);
       return;
     }
     enter();

@@ -6,6 +6,7 @@ import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeSpec;
+import dev.weft.internal.memory.Recycling;
 import dev.weft.math.Index;
 
 /** The node that trees hang from. It has one cell, and does not keep its trees alive. */
@@ -77,7 +78,9 @@ final class Root extends HostRange implements Node {
   public void deactivateAll() {
     enter();
     try {
-      device().trees().reachable().forEach(tree -> HostNode.top(tree).deactivateAll());
+      for (Tree tree : device().trees().reachable()) {
+        Recycling.deactivateAll(tree.storage(), tree.storage().layout().top());
+      }
     } finally {
       leave();
     }

@@ -8,10 +8,12 @@ import dev.weft.internal.layout.Struct;
 import dev.weft.internal.memory.Cursor;
 import dev.weft.internal.memory.Raw;
 import dev.weft.math.Index;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 
 /** A copy of a field's whole shape to or from the user's memory. Nothing changes if it throws. */
 final class Transfer {
@@ -68,7 +70,11 @@ final class Transfer {
   static int arrayLength(long length, String what) {
     if (length > Integer.MAX_VALUE - 8) {
       throw new IllegalArgumentException(
-          "%s would have %,d elements, which is more than Java allows".formatted(what, length));
+          String.format(
+              Locale.ROOT,
+              "%s would have %,d elements, which is more than Java allows",
+              what,
+              length));
     }
     return (int) length;
   }
@@ -76,7 +82,9 @@ final class Transfer {
   static void requireLength(HostField<?> field, long expected, long actual, String unit) {
     if (expected != actual) {
       throw new IllegalArgumentException(
-          Faults.here("%s takes %,d %s, not %,d".formatted(field, expected, unit, actual)));
+          Faults.here(
+              String.format(
+                  Locale.ROOT, "%s takes %,d %s, not %,d", field, expected, unit, actual)));
     }
   }
 
@@ -226,9 +234,32 @@ final class Transfer {
   }
 
   /**
-   * Copies between devices. It holds one lock at a time, so that opposite copies cannot deadlock.
+   * Reads all of the source before it writes the target, so the two may overlap or be on different
+   * devices. It holds one lock at a time, so that opposite copies cannot deadlock.
    */
-  static <T> void across(HostField<T> source, HostField<T> target) {
+  static <T> void staged(HostField<T> source, HostField<T> target) {
+    if (!isAlwaysActive(source) || !isAlwaysActive(target)) {
+      cellByCell(source, target);
+      return;
+    }
+    Struct struct = Struct.of(source.selection().type().schema());
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment staging = arena.allocate(saturated(source.cellCount(), struct.bytes()));
+      source.copyTo(staging);
+      target.copyFrom(staging);
+    }
+  }
+
+  private static boolean isAlwaysActive(HostField<?> field) {
+    field.enter();
+    try {
+      return field.layout().isAlwaysActive();
+    } finally {
+      field.leave();
+    }
+  }
+
+  private static <T> void cellByCell(HostField<T> source, HostField<T> target) {
     HostField<T> from = source.withOrigin(target.origin);
     List<Index> indices;
     List<T> values;

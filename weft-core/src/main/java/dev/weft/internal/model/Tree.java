@@ -8,6 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One child of the root, with all below it. It is laid out and allocated at first use. */
@@ -79,8 +80,12 @@ public final class Tree {
     }
     if (wrapped.byteSize() < bytes) {
       throw new IllegalArgumentException(
-          "A field of shape %s needs %,d bytes, but the segment has %,d"
-              .formatted(Faults.tuple(sizes), bytes, wrapped.byteSize()));
+          String.format(
+              Locale.ROOT,
+              "A field of shape %s needs %,d bytes, but the segment has %,d",
+              Faults.tuple(sizes),
+              bytes,
+              wrapped.byteSize()));
     }
     return Storage.wrap(layout, sizes, trees.ledger(), wrapped);
   }
@@ -100,6 +105,13 @@ public final class Tree {
     if (!lifetime.isOpen() && memory != null) {
       memory.clean();
     }
+  }
+
+  /** Whether both trees are wrapped around some of the same memory. */
+  boolean overlaps(Tree other) {
+    return wrapped != null
+        && other.wrapped != null
+        && wrapped.asOverlappingSlice(other.wrapped).isPresent();
   }
 
   /** Whether the caller's memory, if that is what this tree lies in, can still be used. */

@@ -7,6 +7,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
@@ -81,7 +82,7 @@ final class Trees {
       storage = attempt.get();
     }
     if (storage == null) {
-      throw ledger.exhausted("a tree of %,d bytes".formatted(bytes));
+      throw ledger.exhausted(String.format(Locale.ROOT, "a tree of %,d bytes", bytes));
     }
     return storage;
   }
