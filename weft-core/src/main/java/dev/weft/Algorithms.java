@@ -1,0 +1,152 @@
+package dev.weft;
+
+import java.io.Serializable;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/**
+ * Prefix sums, sorting and compaction, as parallel kernels that take time linear in the input.
+ *
+ * <p>The fields have rank 1, any layout and any origin, and belong to one device. Their elements
+ * correspond by their distance from each field's origin. The elements of a list are those up to its
+ * length; those of any other field are its whole shape, with inactive cells as zeros. A target's
+ * cells past the results are left as they are.
+ *
+ * <p>Results are the same, to the bit, on every device and for any number of threads. Arguments
+ * that do not fit throw {@link IllegalArgumentException} before anything is written. These methods
+ * are for the host only.
+ */
+public final class Algorithms {
+  /** Says which values {@link #compact(Field, Filter, Field)} keeps. It runs in a kernel. */
+  @FunctionalInterface
+  public interface Filter<T> extends Predicate<T>, Serializable {}
+
+  /** Says whether to keep the value at a distance from the origin. */
+  private interface Selector<T> extends Serializable {
+    boolean keeps(int position, T value);
+  }
+
+  private Algorithms() {}
+
+  /**
+   * Sets each element of {@code target} to the sum of {@code source} up to and including that
+   * element, and returns the total. The two may be one field.
+   *
+   * <p>{@code T} is {@code Integer} or {@code Long}, which wrap, or {@code Float} or {@code
+   * Double}, which are summed block by block and so may round otherwise than in a plain loop.
+   */
+  public static <T extends Number> T inclusivePrefixSum(Field<T> source, Field<T> target) {
+    return prefixSum(source, target, true);
+  }
+
+  /** As {@link #inclusivePrefixSum}, but each sum stops before its element, so the first is 0. */
+  public static <T extends Number> T exclusivePrefixSum(Field<T> source, Field<T> target) {
+    return prefixSum(source, target, false);
+  }
+
+  /** Sorts {@code Integer}, {@code Long}, {@code Float} or {@code Double} keys, ascending. */
+  public static <K extends Number> void sort(Field<K> keys) {
+    int length = length("keys", keys, keys);
+    RadixSort.sort(keys.withOrigin(0), null, length);
+  }
+
+  /**
+   * Sorts keys as {@link #sort} does, and moves each value with its key. The order is that of
+   * {@link Float#compare} and its kin, and equal keys keep their order. The keys may be a {@link
+   * Field#member} of the values.
+   */
+  public static <K extends Number, V> void sortByKey(Field<K> keys, Field<V> values) {
+    int length = length("keys", keys, keys);
+    requireOneEach("keys", length, "values", length("values", values, keys));
+    RadixSort.sort(keys.withOrigin(0), values.withOrigin(0), length);
+  }
+
+  /**
+   * Copies the values whose flag is true to the start of {@code target}, in order, and returns how
+   * many they are. The target may be {@code values} itself.
+   */
+  public static <T> int compact(Field<T> values, Field<Boolean> flags, Field<T> target) {
+    int length = length("values", values, values);
+    requireOneEach("values", length, "flags", length("flags", flags, values));
+    Field<Boolean> keep = flags.withOrigin(0);
+    return select(values, length, (position, _) -> keep.get(position), target);
+  }
+
+  /** As {@link #compact(Field, Field, Field)}, with a filter that is asked once for each value. */
+  public static <T> int compact(Field<T> values, Filter<T> filter, Field<T> target) {
+    Objects.requireNonNull(filter, "filter");
+    int length = length("values", values, values);
+    return select(values, length, (_, value) -> filter.test(value), target);
+  }
+
+  private static <T> T prefixSum(Field<T> source, Field<T> target, boolean inclusive) {
+    int length = length("source", source, source);
+    requireUsable("target", target, source);
+    requireRoom(target, length);
+    return PrefixSum.of(source.withOrigin(0), target.withOrigin(0), length, inclusive);
+  }
+
+  private static <T> int select(Field<T> values, int length, Selector<T> keep, Field<T> target) {
+    requireUsable("target", target, values);
+    Device device = values.device();
+    Field<T> from = values.withOrigin(0);
+    Field<T> to = target.withOrigin(0);
+    Blocks blocks = new Blocks(length);
+    // Each block gathers its values aside first, because the target may overlap them.
+    try (Field<T> gathered = device.field(values.type(), length);
+        Field<Integer> ends = device.field(Integer.class, blocks.count())) {
+      device.forEach(
+          blocks.count(),
+          block -> {
+            int next = blocks.start(block);
+            for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
+              T value = from.get(i);
+              if (keep.keeps(i, value)) {
+                gathered.set(next++, value);
+              }
+            }
+            ends.set(block, next - blocks.start(block));
+          });
+      int kept = PrefixSum.of(ends, ends, blocks.count(), true);
+      requireRoom(target, kept);
+      device.forEach(
+          blocks.count(),
+          block -> {
+            int first = ends.getOr(block - 1, 0);
+            for (int i = first, end = ends.get(block); i < end; i++) {
+              to.set(i, gathered.get(blocks.start(block) + (i - first)));
+            }
+          });
+      return kept;
+    }
+  }
+
+  private static int length(String role, Field<?> field, Field<?> first) {
+    requireUsable(role, field, first);
+    return field.isList() ? field.length() : field.size(0);
+  }
+
+  private static void requireUsable(String role, Field<?> field, Field<?> first) {
+    if (field.rank() != 1) {
+      throw new IllegalArgumentException("The " + role + " must have rank 1, unlike " + field);
+    }
+    if (field.device() != first.device()) {
+      throw new IllegalArgumentException(
+          "The " + role + ", " + field + ", must be on the same device as " + first);
+    }
+  }
+
+  private static void requireOneEach(String role, int length, String otherRole, int otherLength) {
+    if (length != otherLength) {
+      throw new IllegalArgumentException(
+          "There are " + length + " " + role + " but " + otherLength + " " + otherRole);
+    }
+  }
+
+  private static void requireRoom(Field<?> target, int results) {
+    if (target.size(0) < results) {
+      throw new IllegalArgumentException(
+          "The target, " + target + ", has no room for " + results + " results");
+    }
+  }
+}
