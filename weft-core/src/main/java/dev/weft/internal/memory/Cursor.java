@@ -129,6 +129,8 @@ public final class Cursor {
           long pool = Header.pool(at.firstPool());
           cells =
               got(Hashes.activate(base, pool, container, words, key[0], key[1], key[2], key[3]));
+          // No kernel is reading a table that this outgrew, so it can go at once.
+          Recycling.sweep(storage);
         }
         active &= cells != 0;
       }
