@@ -130,7 +130,7 @@ public final class Algorithms {
     if (field.rank() != 1) {
       throw new IllegalArgumentException("The " + role + " must have rank 1, unlike " + field);
     }
-    if (field.device() != first.device()) {
+    if (!field.device().equals(first.device())) {
       throw new IllegalArgumentException(
           "The " + role + ", " + field + ", must be on the same device as " + first);
     }
