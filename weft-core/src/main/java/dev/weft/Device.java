@@ -78,6 +78,9 @@ public interface Device extends AutoCloseable {
 
   Stats stats();
 
+  /** The time that each compiled kernel has taken, and what the compiler made of it. */
+  Profile profile();
+
   /** The tree at and below a node, a line for each node, with its sizes, active cells and bytes. */
   String describe(Node node);
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.compile;
 
+import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Printer;
@@ -10,12 +11,37 @@ import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.Lowering;
 import dev.weft.internal.opt.Forwarding;
 import dev.weft.internal.opt.Races;
+import dev.weft.internal.opt.Usage;
+import dev.weft.internal.vector.Census;
+import dev.weft.internal.vector.Splitting;
+import dev.weft.internal.vector.Unpacking;
 import dev.weft.internal.vector.Vectoriser;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Runs the passes in order. After each, it removes dead code, verifies and dumps. */
+/**
+ * Runs the passes in order. After each that made new code, it removes dead code, dumps and
+ * verifies.
+ */
 public final class Pipeline {
-  private Pipeline() {}
+  /**
+   * A kernel that a back end can take.
+   *
+   * @param scatters the adds that the host may send to shadows
+   * @param adds the strategies of the other adds
+   */
+  public record Output(
+      Function kernel, List<Lowered.Scatter> scatters, Set<AddStrategy> adds, Census census) {}
+
+  private final Dump dump;
+  private @Nullable Function latest;
+
+  private Pipeline(Dump dump) {
+    this.dump = dump;
+  }
 
   /**
    * Refuses what can only be seen in the whole of a lifted kernel.
@@ -32,21 +58,31 @@ public final class Pipeline {
     }
   }
 
-  /** Compiles a program down to what a back end with vectors of this many lanes takes. */
-  public static Lowered run(Program program, int lanes, Dump dump) {
-    finish("lifted", program.iteration(), dump);
-    program = Forwarding.run(program);
-    finish("forwarded", program.iteration(), dump);
-    Lowered lowered = Lowering.run(program, lanes);
-    finish("lowered", lowered.kernel(), dump);
-    lowered = lowered.with(Vectoriser.run(lowered.kernel(), lanes));
-    finish("vectorised", lowered.kernel(), dump);
-    return lowered;
+  /** Compiles a program for a back end that runs this many iterations side by side. */
+  public static Output run(Program program, int lanes, Dump dump) {
+    var pipeline = new Pipeline(dump);
+    var _ = pipeline.finish("lifted", program.iteration());
+    var usage = new Usage(program);
+    Program forwarded = program.with(pipeline.finish("forwarded", Forwarding.run(program, usage)));
+    Lowered lowered = Lowering.run(forwarded, lanes);
+    Function kernel = pipeline.finish("lowered", lowered.kernel());
+    kernel = pipeline.finish("split", Splitting.run(kernel, lanes));
+    kernel = pipeline.finish("unpacked", Unpacking.run(kernel, lanes));
+    Census census = Census.of(kernel, lanes);
+    kernel = pipeline.finish("vectorised", Vectoriser.run(kernel, lanes));
+    Set<AddStrategy> adds =
+        usage.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
+    adds.addAll(lowered.adds());
+    return new Output(kernel, lowered.scatters(), adds, census);
   }
 
-  private static void finish(String stage, Function function, Dump dump) {
-    DeadCode.remove(function);
-    dump.write(stage + ".ir", () -> Printer.print(function));
-    Verifier.verify(function);
+  @SuppressWarnings("ReferenceEquality")
+  private Function finish(String stage, Function function) {
+    if (function != latest) {
+      latest = DeadCode.remove(function);
+      dump.write(stage + ".ir", () -> Printer.print(function));
+      var _ = Verifier.verify(function);
+    }
+    return function;
   }
 }

@@ -22,7 +22,10 @@ public final class Abi {
   /** The address of the traversal's entries. */
   public static final int ENTRIES = 5;
 
-  /** This call runs the iterations numbered from {@code BEGIN} up to {@code END}. */
+  /**
+   * This call runs the iterations numbered from {@code BEGIN} up to {@code END}. Where the loop has
+   * entries, each is a multiple of 64 or the count of all iterations.
+   */
   public static final int BEGIN = 6;
 
   public static final int END = 7;

@@ -78,6 +78,8 @@ public final class Builder {
 
   void append(Instruction instruction) {
     instruction.region.instructions.add(instruction);
+    instruction.region.untouched &=
+        instruction.op().isRemovable() || instruction.op() == Op.Signal.POLL;
   }
 
   /** Whether a value can be used here. */
@@ -136,12 +138,16 @@ public final class Builder {
 
   /** Records that a condition holds for the rest of this region. */
   public void assume(Value condition) {
+    assume(condition, current());
+  }
+
+  private void assume(Value condition, Region region) {
     if (!condition.isConstant() && !holds(condition)) {
-      facts.put(condition, current());
+      facts.put(condition, region);
     }
     if (condition.isA(Binary.AND)) {
-      assume(condition.operand(0));
-      assume(condition.operand(1));
+      assume(condition.operand(0), region);
+      assume(condition.operand(1), region);
     }
   }
 
@@ -169,7 +175,6 @@ public final class Builder {
       }
       operands = new ArrayList<>(operands);
       operands.set(0, ok);
-      assume(ok);
     }
     List<Type> types = Typing.results(op, operands);
     if (op instanceof Op.Pure pure) {
@@ -187,7 +192,13 @@ public final class Builder {
     }
     var instruction =
         new Instruction(
-            op, operands, List.of(), op instanceof Op.Pure ? home(op, operands) : current());
+            op,
+            operands,
+            List.of(),
+            op instanceof Op.Pure ? home(op, operands) : earliest(op, operands));
+    if (op instanceof Op.Check) {
+      assume(operands.getFirst(), instruction.region);
+    }
     for (Type type : types) {
       instruction.addResult(type);
     }
@@ -223,6 +234,20 @@ public final class Builder {
       }
     }
     return current();
+  }
+
+  /**
+   * Where other work goes: here, or before the loop that it would be the first thing in, if it
+   * would do the same on every turn. A loop's first turn always runs, so nothing happens that would
+   * not have.
+   */
+  private Region earliest(Op op, List<Value> operands) {
+    Region here = current();
+    boolean movable =
+        here.untouched
+            && (op instanceof Op.Check || isRepeatable(op))
+            && operands.stream().noneMatch(operand -> operand.region() == here);
+    return movable ? open.get(here.depth - 1) : here;
   }
 
   /** Builds an operation that has one result. */
@@ -378,10 +403,10 @@ public final class Builder {
         });
   }
 
-  /** Builds an {@link Op.Control#SPREAD}, whose body takes the number and the lane. */
-  public void spread(Value from, Value to, BiConsumer<Value, Value> body) {
+  /** Builds a spread of either kind, whose body takes the number and the lane. */
+  public void spread(Op.Control kind, Value from, Value to, BiConsumer<Value, Value> body) {
     nest(
-        Op.Control.SPREAD,
+        kind,
         List.of(from, to),
         region -> body.accept(region.addParameter(Type.I32), region.addParameter(Type.I32)));
   }

@@ -21,6 +21,7 @@ public final class Loop {
     instruction =
         new Instruction(Op.Control.LOOP, new ArrayList<>(), List.of(body), builder.current());
     body.repeats = true;
+    body.untouched = true;
     builder.enter(body);
   }
 

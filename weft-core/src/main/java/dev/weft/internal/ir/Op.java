@@ -7,7 +7,8 @@ import dev.weft.internal.layout.Scalar;
  * What an instruction does. Arithmetic is Java's: integers wrap, floats round to nearest and are
  * never fused. It works lane by lane on vectors, and never traps.
  */
-public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful, FieldOp {
+public sealed interface Op
+    permits Op.Pure, Op.Control, Op.Memory, Op.Packed, Op.Effectful, FieldOp {
   /** The space of a tree's own memory, about which nothing is assumed. */
   String ANY_SPACE = "";
 
@@ -151,6 +152,8 @@ public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful,
      * lane that it runs in, which no iteration that runs at the same time shares.
      */
     SPREAD,
+    /** A {@link #SPREAD} over a multiple of the lanes, so that it needs no mask. */
+    WHOLE_SPREAD,
     /** Runs its region, which a failed {@link Check} or {@link Signal#POLL} leaves at once. */
     ATTEMPT
   }
@@ -227,6 +230,20 @@ public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful,
    */
   record VectorStore(long displacement, long stride) implements Memory {}
 
+  /**
+   * Accesses to {@code width} bits, whose operands start with a base and a distance from it in
+   * bits. They last until vectorisation has seen whether lanes share words.
+   */
+  sealed interface Packed extends Op {
+    int width();
+  }
+
+  /** {@code (base, bit) -> the bits, zero-extended}. */
+  record LoadBits(Scalar scalar, int width, Order order) implements Packed {}
+
+  /** {@code (base, bit, bits)}. It disturbs no other bits, whatever other threads do. */
+  record StoreBits(int width) implements Packed {}
+
   /** The remaining operations, which run exactly where they stand. */
   sealed interface Effectful extends Op {}
 
@@ -275,13 +292,17 @@ public sealed interface Op permits Op.Pure, Op.Control, Op.Memory, Op.Effectful,
   /** {@code () -> scalar}: folds the lanes of an accumulator together, in a fixed order. */
   record Total(Accumulator of) implements Effectful {}
 
+  default boolean isSpread() {
+    return this == Control.SPREAD || this == Control.WHOLE_SPREAD;
+  }
+
   /** Whether leaving the instruction out changes nothing but its results. */
   default boolean isRemovable() {
     return switch (this) {
-      case Pure _, VectorLoad _, Total _ -> true;
+      case Pure _, VectorLoad _, LoadBits _, Total _ -> true;
       case Load load -> load.order() != Order.ATOMIC;
       case FieldOp field -> field.isQuery();
-      case Control _, Memory _, Effectful _ -> false;
+      case Control _, Memory _, StoreBits _, Effectful _ -> false;
     };
   }
 }

@@ -16,6 +16,9 @@ public final class Region {
   /** Whether the builder moves invariant arithmetic out of it. */
   boolean repeats;
 
+  /** Whether it is the body of a loop, and has had no effect or check so far. */
+  boolean untouched;
+
   Value addParameter(Type type) {
     Value parameter = Value.parameter(type, this);
     parameters.add(parameter);
@@ -42,6 +45,17 @@ public final class Region {
         nested.forEachNested(action);
       }
     }
+  }
+
+  /** Whether any instruction in or below this region passes a test. */
+  public boolean contains(java.util.function.Predicate<Instruction> test) {
+    for (Instruction instruction : instructions) {
+      if (test.test(instruction)
+          || instruction.regions().stream().anyMatch(nested -> nested.contains(test))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** How many instructions are in and below this region. */

@@ -46,8 +46,9 @@ public class Rewriter {
       case LOOP -> {
         return loop(instruction);
       }
-      case SPREAD ->
+      case SPREAD, WHOLE_SPREAD ->
           b.spread(
+              control,
               get(instruction.operand(0)),
               get(instruction.operand(1)),
               (number, lane) -> {

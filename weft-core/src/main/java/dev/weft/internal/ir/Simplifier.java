@@ -146,7 +146,7 @@ final class Simplifier {
               ? b.binary(Binary.UNSIGNED_SHIFT_RIGHT, x, y.like(Long.numberOfTrailingZeros(c)))
               : null;
       case UNSIGNED_REM -> powerOfTwo ? b.and(x, y.like(c - 1)) : null;
-      case AND -> c == 0 ? y : y.is(-1) ? x : null;
+      case AND -> c == 0 || isMultipleAbove(x, c) ? y.like(0) : y.is(-1) ? x : null;
       case OR -> c == 0 ? x : y.is(-1) ? y : null;
       case XOR -> c == 0 ? x : y.is(-1) ? b.not(x) : null;
       case SHIFT_LEFT -> b.mul(x, y.like(1L << (c & (x.scalar().bits() - 1))));
@@ -282,6 +282,14 @@ final class Simplifier {
       }
     }
     return null;
+  }
+
+  /** Whether a product has no bits in a mask, since its constant factor has none that low. */
+  private static boolean isMultipleAbove(Value x, long mask) {
+    return mask > 0
+        && x.isA(MUL)
+        && x.operand(1).isConstant()
+        && Long.lowestOneBit(x.operand(1).bits()) > mask;
   }
 
   private static boolean hasAddend(Value x) {

@@ -25,6 +25,10 @@ final class Typing {
     return switch (op) {
       case Op.Pure pure -> List.of(typing.pure(pure));
       case Op.Memory memory -> typing.memory(memory);
+      case Op.LoadBits load ->
+          List.of(typing.same(0, 2).equals(Type.I64) ? Type.of(load.scalar()) : typing.fail());
+      case Op.StoreBits _ ->
+          typing.nothing(typing.type(1).equals(Type.I64) && !typing.same(2, 3).isVector());
       case Op.Effectful effect -> typing.effect(effect);
       case FieldOp field -> typing.field(field);
       case Op.Control _ -> throw typing.wrong();

@@ -60,7 +60,7 @@ public final class Verifier {
         expected.addAll(results);
         yield parameters.equals(operands) && yields.equals(expected);
       }
-      case SPREAD ->
+      case SPREAD, WHOLE_SPREAD ->
           operands.equals(List.of(Type.I32, Type.I32))
               && parameters.equals(operands)
               && yields.isEmpty();

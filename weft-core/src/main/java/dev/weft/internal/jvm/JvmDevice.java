@@ -1,6 +1,7 @@
 package dev.weft.internal.jvm;
 
 import dev.weft.Kernel;
+import dev.weft.Profile;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.model.Faults;
@@ -9,6 +10,7 @@ import dev.weft.internal.model.HostDomain;
 import dev.weft.internal.model.Launch;
 import dev.weft.internal.model.Options;
 import dev.weft.math.Index;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,11 @@ final class JvmDevice extends HostDevice {
   @Override
   protected long compilations() {
     return 0;
+  }
+
+  @Override
+  protected List<Profile.Entry> kernels() {
+    return List.of();
   }
 
   @Override

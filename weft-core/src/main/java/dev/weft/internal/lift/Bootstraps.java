@@ -42,10 +42,17 @@ final class Bootstraps {
       }
       case "StringConcatFactory" -> concatenate(cx, signature, constants, arguments);
       case "ObjectMethods" -> recordMethod(cx, from.type(), name, arguments);
-      case "SwitchBootstraps" ->
-          cx.dispatch(
-              arguments.getFirst(),
-              object -> firstCase(cx, from, constants, object, arguments.get(1).value()));
+      case "SwitchBootstraps" -> {
+        ClassDesc selector = signature.parameterType(0);
+        if (selector.isPrimitive()
+            && !constants.stream().allMatch(label -> isTotal(from, label, selector))) {
+          throw cx.refuse(
+              "a kernel cannot match a primitive against another type; compare it instead");
+        }
+        yield cx.dispatch(
+            arguments.getFirst(),
+            object -> firstCase(cx, from, constants, object, arguments.get(1).value()));
+      }
       default ->
           throw cx.refuse(
               "a kernel cannot link a call through " + factory + "; call the method directly");
@@ -135,6 +142,14 @@ final class Bootstraps {
     return all;
   }
 
+  private static boolean isTotal(ClassFiles from, ConstantDesc label, ClassDesc primitive) {
+    if (label instanceof DynamicConstantDesc<?> described) {
+      return described.constantName().equals(primitive.descriptorString());
+    }
+    return label instanceof ClassDesc type
+        && Boxes.unwrap(from.resolve(type)) == Calls.erased(primitive);
+  }
+
   /** The position of the first label, from {@code restart} on, that an object matches. */
   private static Val firstCase(
       Context cx, ClassFiles from, List<ConstantDesc> labels, Val object, Value restart) {
@@ -149,6 +164,10 @@ final class Bootstraps {
   }
 
   private static Value matches(Context cx, ClassFiles from, ConstantDesc label, Val object) {
+    if (object instanceof Val.Num) {
+      // Among record patterns with guards, javac switches on a primitive component by its own type.
+      return Value.TRUE;
+    }
     if (label instanceof ClassDesc type) {
       return Value.of(References.is(object, from.resolve(type)));
     }

@@ -75,7 +75,11 @@ final class Driver {
       body.build(List.of(), Value.i32(0), null);
     } else if (sizes.size() == 1) {
       Value from = b.cast(Scalar.I32, begin);
-      b.spread(from, b.add(from, count), (number, lane) -> body.build(List.of(number), lane, null));
+      b.spread(
+          Op.Control.SPREAD,
+          from,
+          b.add(from, count),
+          (number, lane) -> body.build(List.of(number), lane, null));
     } else {
       rows(sizes.getLast(), (row, from, to) -> rangeRow(sizes, row, from, to));
     }
@@ -90,6 +94,7 @@ final class Driver {
     }
     leading.addFirst(b.cast(Scalar.I32, row));
     b.spread(
+        Op.Control.SPREAD,
         from,
         to,
         (number, lane) -> {
@@ -125,6 +130,7 @@ final class Driver {
       Value first = b.binary(Binary.UNSIGNED_DIV, begin, b.index(cells));
       Value from = b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, begin, b.index(cells)));
       b.spread(
+          Op.Control.SPREAD,
           from,
           b.add(from, count),
           (number, lane) -> {
@@ -150,8 +156,31 @@ final class Driver {
                     to,
                     b.sub(cells, b.cast(Scalar.I32, b.unary(Op.Unary.LEADING_ZEROS, entry.mask))));
           }
-          b.spread(from, to, entry::visit);
+          if (fitsVectors(traversal)) {
+            entry.visitVectors(from, to);
+          } else {
+            b.spread(Op.Control.SPREAD, from, to, entry::visit);
+          }
         });
+  }
+
+  /**
+   * Whether every vector of a box has its lanes at the same distances from its first, so that those
+   * are constants. It relies on calls that start and end at multiples of 64.
+   */
+  private boolean fitsVectors(Traversal traversal) {
+    int left = lanes;
+    for (Level level : traversal.boxLevels().reversed()) {
+      for (Level.Digit digit : level.digits().reversed()) {
+        if (left > 1
+            && (digit.size() == 0
+                || Math.max(digit.size(), left) % Math.min(digit.size(), left) != 0)) {
+          return false;
+        }
+        left = Math.max(left / Math.max(digit.size(), 1), 1);
+      }
+    }
+    return lanes > 1 && left == 1;
   }
 
   /** One entry of a traversal, loaded. */
@@ -185,19 +214,61 @@ final class Driver {
 
     void visit(Value cell, Value lane) {
       Value number = b.add(first, cell);
-      List<Value> local = coordinates(number);
+      visit(
+          b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)),
+          number,
+          coordinates(number, Long.MAX_VALUE),
+          lane);
+    }
+
+    void visitVectors(Value from, Value to) {
+      Value firstVector = b.binary(Binary.UNSIGNED_DIV, from, Value.i32(lanes));
+      Value endVector = b.binary(Binary.UNSIGNED_DIV, b.add(to, lanes - 1), Value.i32(lanes));
+      b.count(firstVector, endVector, vector -> visitVector(b.mul(vector, lanes)));
+    }
+
+    private void visitVector(Value cell) {
+      Value number = b.add(first, cell);
+      List<Value> corner = coordinates(number, Long.MAX_VALUE);
+      Value bits =
+          b.and(
+              b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)),
+              Value.i64(-1L >>> -lanes));
+      Scalar word = lanes <= 32 ? Scalar.I32 : Scalar.I64;
+      b.when(
+          mask.isConstant() ? Value.TRUE : b.nonZero(bits),
+          () ->
+              b.spread(
+                  Op.Control.WHOLE_SPREAD,
+                  Value.i32(0),
+                  Value.i32(lanes),
+                  (step, lane) -> {
+                    List<Value> local = coordinates(step, lanes);
+                    for (int axis = 0; axis < local.size(); axis++) {
+                      local.set(axis, b.add(corner.get(axis), local.get(axis)));
+                    }
+                    visit(
+                        b.binary(
+                            Binary.UNSIGNED_SHIFT_RIGHT, b.cast(word, bits), b.cast(word, step)),
+                        b.add(number, step),
+                        local,
+                        lane);
+                  }));
+    }
+
+    /** The lowest of {@code bits} says whether the cell is active. */
+    private void visit(Value bits, Value number, List<Value> local, Value lane) {
       List<Value> index = new ArrayList<>();
       for (int axis = 0; axis < start.size(); axis++) {
         index.add(b.add(start.get(axis), local.get(axis)));
       }
-      Value bit = b.and(b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)), Value.i64(1));
       b.when(
-          mask.isConstant() ? Value.TRUE : b.nonZero(bit),
+          mask.isConstant() ? Value.TRUE : b.nonZero(b.and(bits, bits.like(1))),
           () -> body.build(index, lane, new Box(tree, traversal, position, start, number, local)));
     }
 
-    /** Where a cell of the box lies from the box's start. */
-    private List<Value> coordinates(Value number) {
+    /** Where a cell of the box, whose number is below a limit, lies from the box's start. */
+    private List<Value> coordinates(Value number, long limit) {
       List<Value> local = new ArrayList<>(Collections.nCopies(start.size(), Value.i32(0)));
       int digitsLeft =
           traversal.boxLevels().stream().mapToInt(level -> level.digits().size()).sum();
@@ -205,17 +276,16 @@ final class Driver {
         for (int d = level.digits().size() - 1; d >= 0; d--) {
           Level.Digit digit = level.digits().get(d);
           Value size = tree.size(b, level, d);
-          Value rest =
-              --digitsLeft == 0
-                  ? Value.i32(0)
-                  : b.binary(size.isConstant() ? Binary.UNSIGNED_DIV : Binary.DIV, number, size);
-          Value own =
-              size.isConstant() && digitsLeft > 0
-                  ? b.binary(Binary.UNSIGNED_REM, number, size)
-                  : b.sub(number, b.mul(rest, size));
+          Value own = number;
+          if (--digitsLeft == 0 || (size.isConstant() && limit <= size.bits())) {
+            number = Value.i32(0);
+          } else {
+            own = b.binary(size.isConstant() ? Binary.UNSIGNED_REM : Binary.REM, number, size);
+            number = b.binary(size.isConstant() ? Binary.UNSIGNED_DIV : Binary.DIV, number, size);
+            limit = size.isConstant() ? Math.ceilDiv(limit, size.bits()) : limit;
+          }
           local.set(
               digit.position(), b.add(local.get(digit.position()), b.mul(own, digit.below())));
-          number = rest;
         }
       }
       return local;

@@ -1,28 +1,24 @@
 package dev.weft.internal.lower;
 
+import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Slot;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A kernel that follows the {@link dev.weft.internal.ir.Abi}.
  *
  * @param scatters the adds that the host may send to shadows
- * @param notes what was decided about each kind of access, for people
+ * @param adds the strategies that are settled without the host
  */
-public record Lowered(Function kernel, List<Scatter> scatters, List<String> notes) {
+public record Lowered(Function kernel, List<Scatter> scatters, Set<AddStrategy> adds) {
   /**
    * Slots of one node that a launch only adds to.
    *
-   * @param scattered whether any add goes to a cell that depends on the iteration
-   * @param addsPerIteration roughly how many scalars an iteration adds
+   * @param addsPerIteration roughly how many scalars an iteration adds to cells that depend on it
    */
-  public record Scatter(
-      TreeRef tree, NodeLayout node, List<Slot> slots, boolean scattered, int addsPerIteration) {}
-
-  public Lowered with(Function changed) {
-    return new Lowered(changed, scatters, notes);
-  }
+  public record Scatter(TreeRef tree, NodeLayout node, List<Slot> slots, int addsPerIteration) {}
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.lower;
 
+import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -17,6 +18,7 @@ import dev.weft.internal.layout.Slot;
 import dev.weft.internal.memory.Lists;
 import dev.weft.internal.opt.Usage;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,7 +41,7 @@ public final class Lowering extends Rewriter {
   private final int lanes;
   private final List<Runnable> epilogue = new ArrayList<>();
   private final Map<NodeLayout, Lowered.Scatter> scatters = new LinkedHashMap<>();
-  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<AddStrategy> adds = EnumSet.noneOf(AddStrategy.class);
   private int accumulators;
 
   /** A guess at how often the code being lowered runs in one iteration. */
@@ -63,9 +65,7 @@ public final class Lowering extends Rewriter {
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
     return new Lowered(
-        pass.b.finish("kernel", List.of()),
-        List.copyOf(pass.scatters.values()),
-        List.copyOf(pass.notes));
+        pass.b.finish("kernel", List.of()), List.copyOf(pass.scatters.values()), pass.adds);
   }
 
   private void iteration(List<Value> index, Value ownLane, Driver.@Nullable Box box) {
@@ -262,17 +262,18 @@ public final class Lowering extends Rewriter {
   private void add(FieldOp.Add add, boolean invariant, List<Value> index, List<Value> values) {
     FieldOp.Place place = add.place();
     if (!usage.canDefer(add)) {
-      notes.add("atomic adds");
+      adds.add(AddStrategy.ATOMIC);
       addTo(add, TreeRef.BASE, index, values, b.argument(Abi.ADD_MODE, Scalar.I32));
       return;
     }
     Value mode = place.tree().argument(b, TreeRef.ADD_MODE);
     noteScatter(add, !invariant);
-    notes.add(invariant ? "adds in registers" : "adds to per-thread copies");
+
     if (!invariant) {
       addTo(add, TreeRef.ADD_BASE, index, values, mode);
       return;
     }
+    adds.add(AddStrategy.REGISTER);
     // The index is checked only where an add runs, so the total must not be stored if none did.
     Op.Accumulator ran = accumulate(Combiner.MAX, Value.i32(1));
     List<Op.Accumulator> sums =
@@ -322,14 +323,10 @@ public final class Lowering extends Rewriter {
   private void noteScatter(FieldOp.Add add, boolean scattered) {
     NodeLayout node = add.place().node();
     Lowered.Scatter old =
-        scatters.getOrDefault(
-            node, new Lowered.Scatter(add.place().tree(), node, List.of(), false, 0));
+        scatters.getOrDefault(node, new Lowered.Scatter(add.place().tree(), node, List.of(), 0));
     Set<Slot> slots = new LinkedHashSet<>(old.slots());
     slots.addAll(add.slots());
-    int adds = old.addsPerIteration() + (scattered ? add.slots().size() * turns : 0);
-    scatters.put(
-        node,
-        new Lowered.Scatter(
-            old.tree(), node, List.copyOf(slots), old.scattered() || scattered, adds));
+    int count = old.addsPerIteration() + (scattered ? add.slots().size() * turns : 0);
+    scatters.put(node, new Lowered.Scatter(old.tree(), node, List.copyOf(slots), count));
   }
 }

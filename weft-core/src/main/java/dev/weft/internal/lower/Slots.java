@@ -44,7 +44,10 @@ final class Slots {
         values.add(
             atomic
                 ? updateBits(slot, Bits.GET, Value.i32(0), Value.i32(0))
-                : readBits(slot, order));
+                : b.value(
+                    new Op.LoadBits(slot.scalar(), slot.packedBits(), order),
+                    walker.base,
+                    bit(slot)));
         continue;
       }
       int count = order == Op.Order.ATOMIC ? 1 : run(slots, values.size());
@@ -62,8 +65,10 @@ final class Slots {
     for (int s = 0, count; s < slots.size(); s += count) {
       Slot slot = slots.get(s);
       count = slot.isPacked() || order == Op.Order.ATOMIC ? 1 : run(slots, s);
-      if (slot.isPacked()) {
+      if (slot.isPacked() && order == Op.Order.ATOMIC) {
         var _ = updateBits(slot, Bits.SET, values.get(s), Value.i32(0));
+      } else if (slot.isPacked()) {
+        b.effect(new Op.StoreBits(slot.packedBits()), walker.base, bit(slot), values.get(s));
       } else {
         emit(
             new Op.Store(displacement(slot), order, Op.ANY_SPACE, -1),
@@ -136,26 +141,6 @@ final class Slots {
   private Value bit(Slot slot) {
     return b.add(
         b.add(b.mul(cell.position(b), 8), b.mul(cell.number(), node.cellBits())), slot.offset());
-  }
-
-  private Value readBits(Slot slot, Op.Order order) {
-    int width = slot.packedBits();
-    Value bit = bit(slot);
-    Value position = b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3));
-    // A load from the byte that a value starts in covers it, wherever it starts in that byte.
-    Scalar word = width <= 25 ? Scalar.I32 : Scalar.I64;
-    Value shift = b.cast(word, b.and(bit, Value.i64(7)));
-    Value low = b.value(new Op.Load(word, 1, 0, order, Op.ANY_SPACE), walker.base, position);
-    Value bits = b.binary(Binary.UNSIGNED_SHIFT_RIGHT, low, shift);
-    if (width > 57) {
-      Value ninth =
-          b.convert(
-              Op.Conversion.UNSIGNED,
-              word,
-              b.value(new Op.Load(Scalar.I8, 1, 8, order, Op.ANY_SPACE), walker.base, position));
-      bits = b.or(bits, b.binary(Binary.SHIFT_LEFT, b.mul(ninth, 2), b.sub(Value.i64(63), shift)));
-    }
-    return b.cast(slot.scalar(), b.and(bits, bits.like(-1L >>> -width)));
   }
 
   private Value updateBits(Slot slot, int how, Value operand, Value expected) {

@@ -55,6 +55,23 @@ public final class Bits {
     }
   }
 
+  /** Replaces those of 64 bits that are in a mask. It touches no word that the mask leaves out. */
+  public static void replace(long base, long bit, long bits, long mask) {
+    long address = base + (bit >> 6) * 8;
+    int shift = (int) bit & 63;
+    replaceInWord(address, bits << shift, mask << shift);
+    replaceInWord(address + 8, bits >>> 1 >>> ~shift, mask >>> 1 >>> ~shift);
+  }
+
+  private static void replaceInWord(long address, long bits, long mask) {
+    while (mask != 0) {
+      long word = Raw.acquire(address);
+      if ((word & mask) == bits || Raw.compareAndSet(address, word, (word & ~mask) | bits)) {
+        return;
+      }
+    }
+  }
+
   private static long result(long old, int how, long operand, long expected) {
     if (how == ADD) {
       return old + operand;

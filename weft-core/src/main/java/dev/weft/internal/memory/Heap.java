@@ -13,8 +13,8 @@ public final class Heap {
 
   static final int END = -48;
 
-  /** Room for those words, for alignment, and for a packed read of the word past the end. */
-  private static final int SLACK = 128;
+  /** Room for those words, for alignment, and for packed reads of up to five words past the end. */
+  private static final int SLACK = 160;
 
   private static final long HUGE_PAGE = 2 << 20;
 

@@ -6,6 +6,7 @@ import dev.weft.Domain;
 import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.Node;
+import dev.weft.Profile;
 import dev.weft.Stats;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.ElementType;
@@ -15,6 +16,8 @@ import dev.weft.internal.layout.Struct;
 import dev.weft.internal.memory.Ledger;
 import dev.weft.math.Index;
 import java.lang.foreign.MemorySegment;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +47,9 @@ public abstract class HostDevice implements Device {
   protected abstract @Nullable Object execute(Launch launch, long randomKey);
 
   protected abstract long compilations();
+
+  /** An entry for each compiled kernel. It is called with the lock held. */
+  protected abstract List<Profile.Entry> kernels();
 
   /** Frees what the back end holds. It is called once, with the lock held. */
   protected abstract void release();
@@ -189,6 +195,17 @@ public abstract class HostDevice implements Device {
       return new Stats(compilations(), launches, lifetime.isOpen() ? trees.bytesInUse() : 0);
     } finally {
       lock.unlock();
+    }
+  }
+
+  @Override
+  public final Profile profile() {
+    enter();
+    try {
+      return new Profile(
+          kernels().stream().sorted(Comparator.comparing(Profile.Entry::time).reversed()).toList());
+    } finally {
+      leave();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.weft.internal.opt;
 
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
@@ -36,9 +37,9 @@ public final class Forwarding extends Rewriter {
   private FieldOp.@Nullable Add heldAdd;
   private List<Value> heldOperands = List.of();
 
-  private Forwarding(Program program) {
+  private Forwarding(Program program, Usage usage) {
     super(new Builder());
-    usage = new Usage(program);
+    this.usage = usage;
     program
         .iteration()
         .body()
@@ -49,8 +50,8 @@ public final class Forwarding extends Rewriter {
             });
   }
 
-  public static Program run(Program program) {
-    return program.with(new Forwarding(program).copy(program.iteration()));
+  public static Function run(Program program, Usage usage) {
+    return new Forwarding(program, usage).copy(program.iteration());
   }
 
   @Override
@@ -123,7 +124,7 @@ public final class Forwarding extends Rewriter {
     FieldOp.Place place = add.place();
     List<Value> index = operands.subList(0, place.node().rank());
     List<Value> values = operands.subList(index.size(), operands.size());
-    if (add.slots().stream().allMatch(slot -> usage.isOwned(place.tree(), slot))) {
+    if (usage.isOwned(add)) {
       releaseAdd();
       List<Value> old = read(place, add.slots(), index);
       List<Value> sums = new ArrayList<>(index);

@@ -115,6 +115,7 @@ public final class Shapes {
     boolean repeatable =
         op instanceof Op.Pure
             || op instanceof Op.Load
+            || op instanceof Op.LoadBits
             || (op instanceof Op.Call call && call.idempotent())
             || (op instanceof FieldOp.CellOp cell
                 && (cell.isQuery() || cell instanceof FieldOp.Read));

@@ -22,6 +22,8 @@ public final class Usage {
   private final Program program;
   private final Offsets offsets = new Offsets();
   private final Map<Slot, List<Instruction>> writers = new HashMap<>();
+  private final Map<Slot, Boolean> owned = new HashMap<>();
+  private final Map<Slot, Boolean> onlyAdded = new HashMap<>();
   private final Set<Slot> read = new HashSet<>();
   private final Set<String> writtenSpaces = new HashSet<>();
   private final Set<TreeRef> wrapped = new HashSet<>();
@@ -70,9 +72,18 @@ public final class Usage {
     List<Value> index = program.iteration().body().parameters();
     return program.space() instanceof Program.Cells(TreeRef tree, NodeLayout node)
         && tree == op.place().tree()
-        && node == op.place().node()
+        && isActiveTogether(node, op.place().node())
         && node.kind() != NodeKind.DYNAMIC
         && operands.subList(0, index.size()).equals(index);
+  }
+
+  /** Whether an index of one node is active exactly when it is in the other. */
+  private static boolean isActiveTogether(NodeLayout a, NodeLayout b) {
+    int depth = a.lastSparseDepth();
+    return depth >= 0
+        && depth == b.lastSparseDepth()
+        && a.rank() == b.rank()
+        && a.path().subList(0, depth + 1).equals(b.path().subList(0, depth + 1));
   }
 
   /** Whether a tree may share memory with another, so that nothing is known about its slots. */
@@ -102,7 +113,11 @@ public final class Usage {
    * Whether no two iterations change the same cell's slot. That is so if, for each axis of the
    * loop, every change has the same coordinate somewhere, and that is the loop's plus an invariant.
    */
-  public boolean isOwned(TreeRef tree, Slot slot) {
+  private boolean isOwned(TreeRef tree, Slot slot) {
+    return owned.computeIfAbsent(slot, _ -> separates(tree, slot));
+  }
+
+  private boolean separates(TreeRef tree, Slot slot) {
     if (program.space() instanceof Program.Once) {
       return true;
     }
@@ -119,6 +134,18 @@ public final class Usage {
       }
     }
     return separated.containsAll(program.iteration().body().parameters());
+  }
+
+  /** Whether an add needs no atomic, since its iteration owns every slot that it changes. */
+  public boolean isOwned(FieldOp.Add add) {
+    return add.slots().stream().allMatch(slot -> isOwned(add.place().tree(), slot));
+  }
+
+  public boolean hasOwnedAdd() {
+    return program
+        .iteration()
+        .body()
+        .contains(instruction -> instruction.op() instanceof FieldOp.Add add && isOwned(add));
   }
 
   private static boolean isPlain(Instruction writer) {
@@ -138,7 +165,8 @@ public final class Usage {
     if (mayOverlap(tree) || activityIsSeen || node.kind() == NodeKind.DYNAMIC) {
       return false;
     }
-    return add.slots().stream().allMatch(slot -> isOnlyAdded(slot, new HashSet<>()));
+    return add.slots().stream()
+        .allMatch(slot -> onlyAdded.computeIfAbsent(slot, _ -> isOnlyAdded(slot, new HashSet<>())));
   }
 
   /** One add covers several slots, so whatever keeps one from being deferred keeps them all. */

@@ -68,6 +68,8 @@ final class Accesses {
       List<Value> vectors = new ArrayList<>(List.of(at.base(), at.offset(), mask));
       operands.subList(2, operands.size()).forEach(value -> vectors.add(w.vector(value)));
       return b.emit(new Op.VectorStore(store.displacement(), at.stride()), vectors);
+    } else if (op instanceof Op.Packed) {
+      return new PackedRows(w, instruction).build(mask);
     } else if (op instanceof Op.AddTo add) {
       add(add, instruction, mask);
     } else if (op instanceof Op.Check) {

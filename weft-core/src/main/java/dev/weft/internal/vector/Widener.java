@@ -39,11 +39,6 @@ final class Widener {
     accesses = new Accesses(this);
   }
 
-  void iterations(Region body, Value first, Value mask) {
-    copies.bind(body.parameters(), List.of(first, Value.i32(0)));
-    region(body, mask);
-  }
-
   /** A value's first lane, if it is not varying. */
   Value scalar(Value old) {
     return copies.get(old);
@@ -94,7 +89,8 @@ final class Widener {
     return values;
   }
 
-  private void region(Region region, Value mask) {
+  /** Builds a region whose parameters are bound. */
+  void region(Region region, Value mask) {
     for (Instruction instruction : region.instructions()) {
       copies.bind(instruction.results(), instruction(instruction, mask));
     }

@@ -36,14 +36,11 @@ public final class Width {
   }
 
   private static boolean isArithmetic(Instruction loop) {
-    boolean[] pure = {true};
-    loop.body()
-        .forEachNested(
+    return !loop.body()
+        .contains(
             i ->
-                pure[0] &=
-                    i.op() instanceof Op.Pure
-                        || i.op() instanceof Op.Control
-                        || i.op() == Op.Signal.POLL);
-    return pure[0];
+                !(i.op() instanceof Op.Pure
+                    || i.op() instanceof Op.Control
+                    || i.op() == Op.Signal.POLL));
   }
 }

@@ -6,7 +6,6 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.layout.Handles;
 import dev.weft.internal.llvm.CacheFolder;
 import dev.weft.internal.llvm.Jit;
-import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.model.Options;
 import dev.weft.internal.vector.Width;
 import java.nio.file.Path;
@@ -61,8 +60,8 @@ final class Compiler {
                   program.space() instanceof Program.Once
                       ? 1
                       : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
-              Lowered lowered = Pipeline.run(program, width, dump);
-              return new Executable(loaded.load(lowered.kernel(), dump), program, lowered, width);
+              Pipeline.Output output = Pipeline.run(program, width, dump);
+              return new Executable(loaded.load(output.kernel(), dump), program, output, width);
             }));
   }
 

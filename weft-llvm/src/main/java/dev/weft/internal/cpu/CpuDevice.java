@@ -1,11 +1,13 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.Profile;
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
 import dev.weft.internal.model.Options;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +45,9 @@ final class CpuDevice extends HostDevice {
 
   @Override
   protected @Nullable Object execute(Launch launch, long randomKey) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Runner.interruption();
+    }
     List<UserKernel> candidates =
         kernels.computeIfAbsent(launch.kernel().getClass(), _ -> new ArrayList<>());
     for (int k = 0; k < candidates.size(); k++) {
@@ -55,9 +60,12 @@ final class CpuDevice extends HostDevice {
         return kernel.run(runner, launch, binding, randomKey);
       }
     }
+    long start = System.nanoTime();
     Lifter.Lifted lifted = Lifter.lift(this, launch);
     Pipeline.admit(lifted);
-    var kernel = new UserKernel(launch, lifted, compiler.compile(lifted.program(), lifted.name()));
+    Executable executable = compiler.compile(lifted.program(), lifted.name());
+    var kernel =
+        new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));
     candidates.addFirst(kernel);
     compilations += launch.counted() ? 1 : 0;
     Binding binding = kernel.bind(this, launch);
@@ -66,6 +74,11 @@ final class CpuDevice extends HostDevice {
           "What a kernel captured changed while it was compiled");
     }
     return kernel.run(runner, launch, binding, randomKey);
+  }
+
+  @Override
+  protected List<Profile.Entry> kernels() {
+    return kernels.values().stream().flatMap(List::stream).map(UserKernel::profile).toList();
   }
 
   @Override

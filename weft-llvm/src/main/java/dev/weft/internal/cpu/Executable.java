@@ -1,11 +1,15 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered;
+import dev.weft.internal.vector.Census;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Set;
 
 /** A kernel's machine code, and what running it takes. It keeps none of the IR. */
 final class Executable {
@@ -16,7 +20,8 @@ final class Executable {
 
   final int loopedTree;
   final List<Lowered.Scatter> scatters;
-  final List<String> notes;
+  final Set<AddStrategy> adds;
+  final Census census;
   final int lanes;
   final long scratchBytes;
 
@@ -31,17 +36,18 @@ final class Executable {
   /** The time that one iteration last took on one thread; negative until it has run. */
   double nanosPerIteration = -1;
 
-  Executable(MemorySegment entry, Program program, Lowered lowered, int lanes) {
+  Executable(MemorySegment entry, Program program, Pipeline.Output output, int lanes) {
     this.entry = entry;
     this.lanes = lanes;
     Traversal cells =
         program.space() instanceof Program.Cells(_, var node) ? Traversal.of(node) : null;
     traversal = cells == null || cells.mode() == Traversal.Mode.RANGE ? null : cells;
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
-    scatters = lowered.scatters();
-    notes = lowered.notes();
+    scatters = output.scatters();
+    adds = output.adds();
+    census = output.census();
     scratchBytes = (long) program.localBytes() * lanes;
-    lowered
+    output
         .kernel()
         .body()
         .forEachNested(

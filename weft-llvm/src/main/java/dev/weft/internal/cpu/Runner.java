@@ -2,6 +2,7 @@ package dev.weft.internal.cpu;
 
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Op.AddMode;
+import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.memory.ActiveCells;
@@ -43,7 +44,8 @@ final class Runner {
   private final Buffer entries = new Buffer();
   private final Watchdog watchdog = new Watchdog(this::interrupt);
   private WeakReference<@Nullable ActiveCells> listed = new WeakReference<>(null);
-  private @Nullable Reporter reporter;
+  private @Nullable Callback reporter;
+  private @Nullable Pin pin;
   private volatile @Nullable Job current;
 
   Runner(int threads, Compiler compiler) {
@@ -55,22 +57,37 @@ final class Runner {
 
   /** Runs a job to its end, its first message or its failure. */
   void run(Job job) {
+    runPinned(job, 0);
+  }
+
+  private void runPinned(Job job, int firstTree) {
+    for (int t = firstTree; t < job.trees.size(); t++) {
+      MemorySegment wrapped = job.trees.get(t).wrapped();
+      if (wrapped != null) {
+        int next = t + 1;
+        pin = pin == null ? new Pin() : pin;
+        pin.during(wrapped, () -> runPinned(job, next));
+        return;
+      }
+    }
+    runNow(job);
+  }
+
+  private void runNow(Job job) {
     if (job.executable.traversal != null) {
       list(job, job.executable.traversal);
     }
     if (job.reporter != null) {
-      reporter = reporter == null ? new Reporter(this::report) : reporter;
+      reporter = reporter == null ? new Callback(this::report) : reporter;
       job.words[Abi.REPORTER] = reporter.address;
     }
     job.words[Abi.STOP] = stop;
     Raw.set(stop, 0);
     Executable executable = job.executable;
     double expected = executable.nanosPerIteration * (double) job.iterations;
-    if (!executable.loops
-        && job.reduction == null
-        && expected >= 0
-        && expected < WORTH_A_THREAD_NANOS
-        && job.reporter == null) {
+    boolean brief =
+        expected >= 0 && expected < WORTH_A_THREAD_NANOS && job.iterations <= LARGEST_CHUNK;
+    if (brief && !executable.loops && job.reduction == null && job.reporter == null) {
       runBriefly(job);
     } else if (job.iterations > 0) {
       current = job;
@@ -115,8 +132,7 @@ final class Runner {
   private void prepare(Job job, int threads) {
     job.words[Abi.ADD_MODE] = (threads == 1 ? AddMode.OWNED : AddMode.SHARED).ordinal();
     for (var scatter : job.executable.scatters) {
-      job.words[scatter.tree().firstArgument() + dev.weft.internal.ir.TreeRef.ADD_MODE] =
-          job.words[Abi.ADD_MODE];
+      job.words[scatter.tree().firstArgument() + TreeRef.ADD_MODE] = job.words[Abi.ADD_MODE];
     }
     for (int s = 0; s < threads; s++) {
       seats[s].prepare(job);
@@ -165,7 +181,7 @@ final class Runner {
         each > 0 ? Math.min(even, Math.max((long) (CHUNK_NANOS / each), even / 64)) : even / 8;
     // A few long iterations are better spread over threads than packed into vectors.
     int grain =
-        iterations >= (long) GRAIN * 8 * seats.length
+        job.executable.traversal != null || iterations >= (long) GRAIN * 8 * seats.length
             ? GRAIN
             : (int) Math.clamp(iterations / seats.length, 1, job.executable.lanes);
     return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), grain) * grain;
@@ -233,10 +249,12 @@ final class Runner {
     Raw.set(stop, 1);
   }
 
+  static CancellationException interruption() {
+    return new CancellationException("The launch was stopped because its thread was interrupted");
+  }
+
   private void interrupt() {
-    fail(
-        Objects.requireNonNull(current),
-        new CancellationException("The launch was stopped because its thread was interrupted"));
+    fail(Objects.requireNonNull(current), interruption());
   }
 
   private void report(long message) {
@@ -255,6 +273,9 @@ final class Runner {
     entries.free();
     if (reporter != null) {
       reporter.close();
+    }
+    if (pin != null) {
+      pin.close();
     }
   }
 }

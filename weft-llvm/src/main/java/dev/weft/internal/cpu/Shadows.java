@@ -1,5 +1,6 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.Op.AddMode;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.Lowered.Scatter;
@@ -40,6 +41,9 @@ final class Shadows {
     double bytesPerIteration;
     int resting;
 
+    /** Whether shadows were used, and paid, when that was last tried. */
+    boolean paid;
+
     // These describe the launch that is running.
     final Map<Integer, Storage> inUse = new LinkedHashMap<>();
     long base;
@@ -62,6 +66,12 @@ final class Shadows {
           scatter.addsPerIteration() * (floats ? BYTES_PER_FLOAT_ADD : BYTES_PER_INTEGER_ADD);
     }
     byTree.values().stream().filter(target -> target.bytesPerIteration > 0).forEach(targets::add);
+  }
+
+  List<AddStrategy> strategies() {
+    return targets.stream()
+        .map(target -> target.paid ? AddStrategy.COPIES : AddStrategy.ATOMIC)
+        .toList();
   }
 
   /** Points the seats' adds at shadows, where those should pay. */
@@ -124,6 +134,9 @@ final class Shadows {
   /** Adds the shadows to their trees and empties them, even if the job has faulted. */
   void merge(Job job, Runner runner) {
     for (Target target : targets) {
+      if (target.inUse.isEmpty()) {
+        continue;
+      }
       List<Storage> shadows = List.copyOf(target.inUse.values());
       target.inUse.clear();
       Storage storage = job.trees.get(target.tree.id());
@@ -138,7 +151,9 @@ final class Shadows {
       } catch (RuntimeException e) {
         job.failed(e);
       }
-      if (!whole || shadows.stream().anyMatch(shadow -> shadow.bytes() > target.mostBytes)) {
+      target.paid =
+          whole && shadows.stream().allMatch(shadow -> shadow.bytes() <= target.mostBytes);
+      if (!target.paid) {
         storage.freeShadows();
         target.resting = RESTING_LAUNCHES;
       }

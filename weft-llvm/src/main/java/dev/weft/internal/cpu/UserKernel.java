@@ -1,5 +1,7 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.Profile;
+import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.capture.ArrayCopies;
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.capture.LaunchPlan;
@@ -11,9 +13,13 @@ import dev.weft.internal.memory.Recycling;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.HostDomain;
 import dev.weft.internal.model.Launch;
+import dev.weft.internal.vector.Census;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** One compilation of a lambda: it moves Java's data to the machine code, and its messages back. */
@@ -25,7 +31,14 @@ final class UserKernel {
   private final Executable executable;
   private final Shadows shadows;
 
-  UserKernel(Launch launch, Lifter.Lifted lifted, Executable executable) {
+  private final String name;
+  private final Duration compileTime;
+  private long launches;
+  private long nanos;
+
+  UserKernel(Launch launch, Lifter.Lifted lifted, Executable executable, Duration compileTime) {
+    name = lifted.name();
+    this.compileTime = compileTime;
     form = launch.form();
     reduction = launch.reduction();
     plan = lifted.plan();
@@ -42,6 +55,7 @@ final class UserKernel {
   }
 
   @Nullable Object run(Runner runner, Launch launch, Binding binding, long randomKey) {
+    long start = System.nanoTime();
     binding.words()[Abi.RANDOM_KEY] = randomKey;
     HostDomain domain = launch.domain();
     var job =
@@ -62,7 +76,25 @@ final class UserKernel {
         copies.copyOut();
       }
     }
+    launches++;
+    nanos += System.nanoTime() - start;
     return finish(job, binding);
+  }
+
+  Profile.Entry profile() {
+    Set<AddStrategy> adds = new TreeSet<>(executable.adds);
+    adds.addAll(shadows.strategies());
+    Census census = executable.census;
+    return new Profile.Entry(
+        name,
+        launches,
+        Duration.ofNanos(nanos),
+        compileTime,
+        executable.lanes,
+        census.checks(),
+        census.gathers(),
+        census.perLane(),
+        List.copyOf(adds));
   }
 
   private static void run(Runner runner, Job job) {

@@ -23,6 +23,8 @@ final class Arithmetic {
     Term[] in = instruction.operands().stream().map(code::of).toArray(Term[]::new);
     return switch (op) {
       case Op.Unary unary -> unary(unary, type, in[0]);
+      case Op.Binary binary when isSharedDivisor(instruction) ->
+          divideByShared(binary, type, in[0], instruction.operand(1));
       case Op.Binary binary ->
           binary(
               binary,
@@ -154,6 +156,41 @@ final class Arithmetic {
       quotient = code.binary("sdiv", a, divisor);
     }
     return code.select(awkward, code.binary("sub", constant(type, 0), a), quotient);
+  }
+
+  private static boolean isSharedDivisor(Instruction instruction) {
+    boolean divides = instruction.op() == Op.Binary.DIV || instruction.op() == Op.Binary.REM;
+    return divides
+        && instruction.result().scalar() == Scalar.I32
+        && instruction.operand(1).op() instanceof Op.Splat;
+  }
+
+  /**
+   * Multiplies by the reciprocal. Moving the dividend half a step from zero puts the true quotient
+   * at least {@code 0.5 / divisor} from any whole number, and rounding errs by less than a
+   * millionth of that.
+   */
+  private Term divideByShared(Op.Binary op, Type type, Term a, Value divisors) {
+    Term divisor = code.of(divisors.operand(0));
+    Term awkward =
+        code.compare("icmp ult", Type.I32, code.binary("add", divisor, Code.i32(1)), Code.i32(2));
+    Term safe = code.cast("sitofp", code.select(awkward, Code.i32(1), divisor), "double");
+    Term reciprocal =
+        splat(
+            code.binary("fdiv", code.of(Value.floating(Type.of(Scalar.F64), 1)), safe),
+            type.lanes());
+    Type wide = type.with(Scalar.F64);
+    Term dividend = code.cast("sitofp", a, Module.type(wide));
+    Term moved =
+        code.binary(
+            "fadd",
+            dividend,
+            intrinsic("copysign", wide, code.of(Value.floating(wide, 0.5)), dividend));
+    Term quotient = code.cast("fptosi", code.binary("fmul", moved, reciprocal), a.type());
+    quotient = code.select(awkward, code.binary("sub", constant(type, 0), a), quotient);
+    return op == Op.Binary.DIV
+        ? quotient
+        : code.binary("sub", a, code.binary("mul", quotient, code.of(divisors)));
   }
 
   private static String predicate(Op.Compare op, boolean floating) {

@@ -2,6 +2,7 @@ package dev.weft.internal.llvm;
 
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +19,8 @@ final class Code {
       return type + " " + name;
     }
   }
+
+  private static final Term FIRST_THREE = new Term("<4 x i1>", "<i1 1, i1 1, i1 1, i1 0>");
 
   final Module module;
   private final StringBuilder entry = new StringBuilder();
@@ -144,6 +147,41 @@ final class Code {
 
   Term load(String type, Term address, int alignment) {
     return assign(type, "load ", type, ", ", address, ", align ", alignment);
+  }
+
+  /** Loads so many scalars that lie side by side. Three come as four, of which the last is any. */
+  Term loadRecord(Scalar scalar, int count, Term address) {
+    if (count != 3) {
+      return load(Module.vector(scalar, count), address, 1);
+    }
+    Type four = new Type(scalar, 4);
+    if (module.target.masksAreCheap()) {
+      return call(
+          Module.type(four),
+          "llvm.masked.load." + Module.suffix(four) + ".p0",
+          address,
+          i32(1),
+          FIRST_THREE,
+          of(Value.constant(four, 0)));
+    }
+    Term three = load(Module.vector(scalar, 3), address, 1);
+    return shuffle(three, three, 4, element -> element < 3 ? element : -1);
+  }
+
+  /** Stores what {@link #loadRecord} gives. */
+  void storeRecord(Scalar scalar, int count, Term record, Term address) {
+    if (count == 3 && module.target.masksAreCheap()) {
+      var _ =
+          call(
+              "void",
+              "llvm.masked.store." + Module.suffix(new Type(scalar, 4)) + ".p0",
+              record,
+              address,
+              i32(1),
+              FIRST_THREE);
+    } else {
+      store(count == 3 ? shuffle(record, record, 3, element -> element) : record, address, 1);
+    }
   }
 
   void store(Term value, Term address, int alignment) {

@@ -80,7 +80,8 @@ final class Emitter {
             case Op.Control control -> control(control, instruction);
             case Op.Memory access -> memory.emit(access, instruction);
             case Op.Effectful effect -> effect(effect, instruction);
-            case FieldOp field -> throw new IllegalStateException(field + " was not lowered");
+            case FieldOp _, Op.Packed _ ->
+                throw new IllegalStateException(instruction.op() + " was not lowered");
           };
       for (int r = 0; r < instruction.results().size(); r++) {
         code.bind(instruction.results().get(r), results.get(r));
@@ -108,7 +109,7 @@ final class Emitter {
     return switch (control) {
       case IF -> branch(instruction);
       case LOOP -> loop(instruction);
-      case SPREAD -> throw new IllegalStateException("A spread was not vectorised");
+      case SPREAD, WHOLE_SPREAD -> throw new IllegalStateException("A spread was not vectorised");
       case ATTEMPT -> {
         String outer = escape;
         escape = code.label();

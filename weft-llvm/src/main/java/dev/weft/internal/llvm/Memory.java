@@ -169,6 +169,7 @@ final class Memory {
                 code,
                 how,
                 scalar,
+                1,
                 code.advance(address, Code.i64((long) v * scalar.bytes())),
                 code.of(values.get(v)));
           }

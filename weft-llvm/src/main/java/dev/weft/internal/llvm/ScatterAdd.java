@@ -100,20 +100,20 @@ final class ScatterAdd {
     }
   }
 
-  /** Adds a scalar, or, unless the mode is shared, a short vector. */
-  static void add(Code code, AddMode how, Scalar scalar, Term address, Term value) {
+  /** Adds a record of so many scalars, which must be one if the mode is shared. */
+  static void add(Code code, AddMode how, Scalar scalar, int count, Term address, Term value) {
     String op = scalar.isFloat() ? "fadd" : "add";
     if (how == AddMode.SHARED) {
       var _ = code.assign(value.type(), "atomicrmw ", op, " ", address, ", ", value, " monotonic");
       return;
     }
-    Term old = code.load(value.type(), address, scalar.bytes());
+    Term old = code.loadRecord(scalar, count, address);
     boolean flipped = how == AddMode.SHADOW && scalar.isFloat();
     Term sum =
         flipped
             ? code.assign(value.type(), "fneg ", code.binary("fsub", value, old))
             : code.binary(op, old, value);
-    code.store(sum, address, scalar.bytes());
+    code.storeRecord(scalar, count, sum, address);
   }
 
   private void allLanes(AddMode how, Term bits) {
@@ -132,6 +132,17 @@ final class ScatterAdd {
       }
       code.jump(done);
     } else {
+      // An atomic waits for its cache line before the next can start, so all are asked for first.
+      for (int lane = 0; lane < lanes; lane++) {
+        var _ =
+            code.call(
+                "void",
+                "llvm.prefetch.p0",
+                cell(Code.i64(lane)),
+                Code.i32(1),
+                Code.i32(3),
+                Code.i32(1));
+      }
       code.jump(some);
     }
     code.start(some);
@@ -158,21 +169,28 @@ final class ScatterAdd {
     code.start(done);
   }
 
-  private void oneLane(AddMode how, Term lane) {
-    Term offset =
+  private Term cell(Term lane) {
+    return code.advance(
+        base,
         code.assign(
             "i64",
             "load volatile i64, ",
-            code.assign("ptr", "getelementptr i64, ", offsets, ", ", lane));
-    Term cell = code.advance(base, offset);
+            code.assign("ptr", "getelementptr i64, ", offsets, ", ", lane)));
+  }
+
+  private void oneLane(AddMode how, Term lane) {
+    Term cell = cell(lane);
     Term record =
         code.advance(records, code.binary("mul", lane, Code.i64((long) step * scalar.bytes())));
     int each = how == AddMode.SHARED ? 1 : count;
     for (int v = 0; v < count; v += each) {
       Term within = Code.i64((long) v * scalar.bytes());
       Term value =
-          code.load(Module.vector(scalar, each), code.advance(record, within), scalar.bytes());
-      add(code, how, scalar, code.advance(cell, within), value);
+          code.load(
+              Module.vector(scalar, each == 1 ? 1 : step),
+              code.advance(record, within),
+              scalar.bytes());
+      add(code, how, scalar, each, code.advance(cell, within), value);
     }
   }
 }

@@ -14,6 +14,11 @@ public record Target(String triple, String cpu, String features) {
     return ("," + features + ",").contains(",+" + feature + ",");
   }
 
+  /** Whether a masked load or store costs what a plain one does. */
+  boolean masksAreCheap() {
+    return has("avx512bw");
+  }
+
   /** How many floats its widest vector holds. */
   public int lanes() {
     return has("avx512bw") ? 16 : has("avx2") ? 8 : 4;

@@ -214,9 +214,9 @@ final class Vectors {
       List<Term> records = new ArrayList<>();
       for (int lane = row; lane < lanes; lane += 4) {
         Term own = code.assign("i64", "extractelement ", offsets, ", i32 ", lane);
-        Term record = code.load(Module.vector(scalar, count), code.advance(start, own), 1);
+        Term record = code.loadRecord(scalar, count, code.advance(start, own));
         records.add(
-            count == 4
+            count > 2
                 ? record
                 : code.shuffle(record, record, 4, element -> element < count ? element : -1));
       }

@@ -9,13 +9,13 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.function.LongConsumer;
 
-/** The C function through which a kernel hands a message to Java and goes on. */
-final class Reporter {
+/** A C function of one word that calls Java. */
+final class Callback {
   private final Arena arena = Arena.ofShared();
   final long address;
 
   /** The receiver must not throw: an exception cannot cross machine code. */
-  Reporter(LongConsumer receiver) {
+  Callback(LongConsumer receiver) {
     try {
       MethodHandle accept =
           MethodHandles.publicLookup()

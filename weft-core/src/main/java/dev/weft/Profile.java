@@ -1,0 +1,79 @@
+package dev.weft;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Where a device's time has gone, and what the compiler made of each kernel. Its {@code toString}
+ * is a table.
+ *
+ * @param kernels those that took the most time first
+ */
+public record Profile(List<Profile.Entry> kernels) {
+  /** How a kernel's {@code add}s run, cheapest first. */
+  public enum AddStrategy {
+    /** No other iteration changes the cell, so it is a read and a write. */
+    PLAIN,
+    /** The cell is the same in every iteration, so each thread sums in a register. */
+    REGISTER,
+    /** Each thread has added to a copy of the field, and the copies were merged. */
+    COPIES,
+    /**
+     * Each is atomic unless one thread runs alone: the kernel also reads it, or copies would not
+     * pay.
+     */
+    ATOMIC
+  }
+
+  /**
+   * One compiled kernel. The counts are of places in the code that most iterations run.
+   *
+   * @param name the source line at which it starts
+   * @param time from the start of its launches to their end, compilation apart
+   * @param lanes how many iterations run side by side
+   * @param checks for faults, such as a bad index, that were neither proved nor hoisted
+   * @param gathers accesses whose lanes do not lie in a row in memory
+   * @param perLane atomics and calls that run one lane at a time
+   */
+  public record Entry(
+      String name,
+      long launches,
+      Duration time,
+      Duration compileTime,
+      int lanes,
+      int checks,
+      int gathers,
+      int perLane,
+      List<AddStrategy> adds) {}
+
+  @Override
+  public String toString() {
+    int width = kernels.stream().mapToInt(entry -> entry.name().length()).max().orElse(0);
+    String name = "%-" + Math.max(width, "kernel".length()) + "s";
+    var table =
+        new StringBuilder(
+            (name + "  launches   total ms  compile ms  lanes  checks  gathers  per lane  adds\n")
+                .formatted("kernel"));
+    for (Entry entry : kernels) {
+      String adds =
+          String.join(
+              ", ", entry.adds().stream().map(add -> add.name().toLowerCase(Locale.ROOT)).toList());
+      String row =
+          String.format(
+              Locale.ROOT,
+              name + " %9d %10.2f %11.1f %6d %7d %8d %9d  %s",
+              entry.name(),
+              entry.launches(),
+              (double) entry.time().toNanos() / 1e6,
+              (double) entry.compileTime().toNanos() / 1e6,
+              entry.lanes(),
+              entry.checks(),
+              entry.gathers(),
+              entry.perLane(),
+              adds);
+      table.append(row.stripTrailing()).append('\n');
+    }
+    return table.toString();
+  }
+}

@@ -1,0 +1,52 @@
+package dev.weft.internal.vector;
+
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.opt.Shapes;
+
+/** Counts what is costly in the code that most of a kernel's iterations run. */
+public record Census(int checks, int gathers, int perLane) {
+  /** Counts in a kernel that is ready to be vectorised. */
+  public static Census of(Function kernel, int lanes) {
+    Region[] hot = {kernel.body()};
+    kernel
+        .body()
+        .forEachNested(
+            instruction -> {
+              if (instruction.op() == Op.Control.WHOLE_SPREAD
+                  || (instruction.op().isSpread() && hot[0] == kernel.body())) {
+                hot[0] = instruction.body();
+              }
+            });
+    var shapes = new Shapes(hot[0], lanes > 1 && hot[0] != kernel.body() ? 1 : 0);
+    int[] counts = new int[3];
+    hot[0].forEachNested(
+        instruction -> {
+          Op op = instruction.op();
+          counts[0] += op instanceof Op.Check ? 1 : 0;
+          counts[1] += isGather(instruction, shapes) ? 1 : 0;
+          boolean serial =
+              op instanceof Op.Atomic || op instanceof Op.CompareAndSet || op instanceof Op.Report;
+          counts[2] +=
+              lanes > 1
+                      && (serial
+                          || (op instanceof Op.Call call
+                              && !(call.idempotent() && shapes.areUniform(instruction.operands()))))
+                  ? 1
+                  : 0;
+        });
+    return new Census(counts[0], counts[1], counts[2]);
+  }
+
+  private static boolean isGather(Instruction access, Shapes shapes) {
+    if (!(access.op() instanceof Op.Load
+        || access.op() instanceof Op.Store
+        || access.op() instanceof Op.AddTo)) {
+      return false;
+    }
+    long stride = shapes.of(access.operand(1));
+    return !shapes.isUniform(access.operand(0)) || stride < 0 || stride > 32;
+  }
+}

@@ -1,0 +1,241 @@
+package dev.weft.tests.cpu;
+
+import static dev.weft.Axes.I;
+import static dev.weft.Axes.IJ;
+import static dev.weft.Axes.IJK;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.Node;
+import dev.weft.Profile;
+import dev.weft.Profile.AddStrategy;
+import dev.weft.Quant;
+import dev.weft.math.Maths;
+import dev.weft.math.Vec3;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.io.TempDir;
+
+/** That each optimisation happens; a right answer does not show it. */
+class OptimisationsTest {
+  @TempDir Path dump;
+  private Device device;
+
+  @BeforeEach
+  void open() {
+    device = Device.open("cpu:threads=4,lanes=8,dump=" + dump);
+  }
+
+  @AfterEach
+  void close() {
+    device.close();
+  }
+
+  private Profile.Entry only() {
+    assertThat(device.profile().kernels()).hasSize(1);
+    return device.profile().kernels().getFirst();
+  }
+
+  private static int count(String text, String part) {
+    return text.split(java.util.regex.Pattern.quote(part), -1).length - 1;
+  }
+
+  @Test
+  void aGuardedStencilHasNoChecksOrGathersInItsInterior() {
+    Field<Float> a = device.field(Float.class, 50, 50);
+    Field<Float> b = device.field(Float.class, 50, 50);
+    int n = a.size(0);
+    a.forEach(
+        (i, j) -> {
+          if (i > 0 && j > 0 && i < n - 1 && j < n - 1) {
+            b.set(i, j, a.get(i - 1, j) + a.get(i + 1, j) + a.get(i, j - 1) + a.get(i, j + 1));
+          }
+        });
+    assertThat(only())
+        .extracting(Profile.Entry::lanes, Profile.Entry::checks, Profile.Entry::gathers)
+        .containsExactly(8, 0, 0);
+  }
+
+  @Test
+  void clampsAndWrapsAreContiguousInTheInterior() {
+    Field<Float> a = device.field(Float.class, 200);
+    Field<Float> b = device.field(Float.class, 200);
+    int n = a.size(0);
+    b.forEach(
+        i ->
+            b.set(
+                i,
+                a.getClamped(i - 2)
+                    + a.getOr(i + 3, 0f)
+                    + a.get((i + 1) % n)
+                    + a.get(Math.floorMod(i - 1, n))
+                    + a.get((i + 5) & 127)));
+    assertThat(only())
+        .extracting(Profile.Entry::checks, Profile.Entry::gathers)
+        .containsExactly(0, 0);
+  }
+
+  @Test
+  void recordsInARowAreNotGathered() {
+    Field<Vec3> planar = device.field(Vec3.class, 100);
+    Field<Vec3> interleaved = device.root().dense(I, 100).place(Vec3.class);
+    planar.forEach(i -> interleaved.set(i, interleaved.get(i).add(planar.get(i))));
+    assertThat(only().gathers()).isZero();
+  }
+
+  @Test
+  void aGatheredRecordIsLoadedWhole() throws IOException {
+    Field<Vec3> from = device.root().dense(I, 100).place(Vec3.class);
+    Field<Vec3> to = device.field(Vec3.class, 100);
+    to.forEach(i -> to.set(i, from.get(i * i % 100)));
+    assertThat(only().gathers()).isOne();
+    assertThat(Dumps.stage(dump, "emitted.ll")).doesNotContain("masked.gather");
+  }
+
+  @Test
+  void neighboursInBlocksAreNotGatheredEvenInAnotherTree() throws IOException {
+    Node blocks = device.root().pointer(IJK, 4);
+    Field<Float> a = blocks.dense(IJK, 8).place(Float.class);
+    Field<Float> b = blocks.dense(IJK, 8).place(Float.class);
+    a.set(9, 9, 9, 1f);
+    a.forEach(
+        (i, j, k) -> b.set(i, j, k, a.get(i - 1, j, k) + a.get(i, j + 1, k) + a.get(i, j, k + 1)));
+    assertThat(only())
+        .extracting(Profile.Entry::gathers, Profile.Entry::perLane)
+        .containsExactly(0, 0);
+    assertThat(Dumps.stage(dump, "lowered.ir")).doesNotContain("activate");
+    Field<Float> apart = device.root().pointer(IJK, 4).dense(IJK, 8).place(Float.class);
+    a.forEach((i, j, k) -> b.set(i, j, k, apart.get(i, j, k)));
+    assertThat(
+            count(
+                Dumps.stage(dump, "vectorised.ir"),
+                "VectorLoad[scalar=F32, count=1, displacement=0, stride=4"))
+        .isEqualTo(6);
+  }
+
+  @Test
+  void packedValuesInARowMoveAWordAtATime() throws IOException {
+    Field<Integer> a = device.root().dense(IJ, 100).place(Quant.unsigned(1));
+    Field<Integer> b = device.root().dense(IJ, 100).place(Quant.unsigned(1));
+    a.forEach((i, j) -> b.set(i, j, a.get(i, j) ^ a.getOr(i, j + 1, 0)));
+    assertThat(only())
+        .extracting(Profile.Entry::gathers, Profile.Entry::perLane)
+        .containsExactly(0, 0);
+    assertThat(Dumps.stage(dump, "vectorised.ir"))
+        .contains("Bits.replace")
+        .doesNotContain("Bits.update");
+  }
+
+  @Test
+  void anAddToTheIterationsOwnCellIsPlain() {
+    Field<Float> x = device.field(Float.class, 100, 3);
+    device.forEach(
+        100,
+        i -> {
+          for (int k = 0; k < 3; k++) {
+            x.add(i, k, 1f);
+          }
+        });
+    assertThat(only().adds()).containsExactly(AddStrategy.PLAIN);
+  }
+
+  @Test
+  void anAddToOneCellStaysInARegister() {
+    Field<Double> total = device.field(Double.class);
+    device.forEach(100_000, i -> total.add((double) i));
+    assertThat(only().adds()).containsExactly(AddStrategy.REGISTER);
+    assertThat(total.get()).isEqualTo(4_999_950_000.0);
+  }
+
+  @Test
+  void scatteredAddsGoToCopiesOfASparseTreeAndAreFused() throws IOException {
+    Node grid = device.root().pointer(I, 16).dense(I, 16);
+    Field<Vec3> momentum = grid.place(Vec3.class);
+    Field<Float> mass = grid.place(Float.class);
+    device.forEach(
+        1 << 18,
+        p -> {
+          momentum.add(p * 7 % 128, Vec3.ONE);
+          mass.add(p * 7 % 128, 1f);
+        });
+    assertThat(only().adds()).containsExactly(AddStrategy.COPIES);
+    assertThat(Dumps.stage(dump, "lowered.ir")).contains("AddTo[count=4");
+    assertThat(mass.activeValues()).hasSize(128).containsOnly(2048f);
+  }
+
+  @Test
+  void anAddThatTheKernelAlsoReadsIsAtomic() {
+    Field<Integer> x = device.field(Integer.class, 8);
+    Field<Integer> y = device.field(Integer.class, 1000);
+    y.forEach(
+        i -> {
+          x.add(i % 8, 1);
+          y.set(i, x.get(i % 8));
+        });
+    assertThat(only().adds()).containsExactly(AddStrategy.ATOMIC);
+  }
+
+  @Test
+  void aCellIsReadOnceAndOnlyForWhatIsUsed() throws IOException {
+    Field<Vec3> x = device.field(Vec3.class, 100);
+    Field<Float> y = device.field(Float.class, 100);
+    x.forEach(
+        i -> {
+          y.set(i, x.get(i).y());
+          y.set(i, y.get(i) + x.get(i).y());
+        });
+    String forwarded = Dumps.stage(dump, "forwarded.ir");
+    assertThat(count(forwarded, "Read[")).isOne();
+    assertThat(forwarded).contains("slots=[F32@4]");
+  }
+
+  @Test
+  void aSharedDivisorBecomesAMultiplication() throws IOException {
+    Field<Integer> x = device.field(Integer.class, 100);
+    int divisor = x.size(0) / 14;
+    x.forEach(i -> x.set(i, i * i / divisor));
+    assertThat(Dumps.stage(dump, "emitted.ll"))
+        .contains("fmul <8 x double>")
+        .doesNotContain("sdiv", "fdiv <8");
+  }
+
+  @Test
+  @EnabledOnOs(architectures = "amd64", disabledReason = "It names x86 instructions")
+  void sineInADivergentLoopIsVectorCodeWithoutCalls() throws IOException {
+    Field<Float> x = device.field(Float.class, 100);
+    x.forEach(
+        i -> {
+          float t = i;
+          while (t < 200) {
+            t += 2 + Maths.sin(t) * Maths.exp(-t);
+          }
+          x.set(i, t);
+        });
+    assertThat(Dumps.stage(dump, "assembly.s")).contains("mulps").doesNotContain("call", "mulss");
+  }
+
+  @Test
+  void aLoopThatWaitsOnItselfGetsTwoVectors() {
+    try (Device host = Device.open("cpu")) {
+      Field<Integer> x = host.field(Integer.class, 100);
+      x.forEach(i -> x.set(i, i));
+      int lanes = host.profile().kernels().getFirst().lanes();
+      x.forEach(
+          i -> {
+            int steps = 0;
+            for (float z = i; z > 1; z = z * 0.9f) {
+              steps++;
+            }
+            x.set(i, steps);
+          });
+      assertThat(host.profile().kernels())
+          .extracting(Profile.Entry::lanes)
+          .containsExactlyInAnyOrder(lanes, 2 * lanes);
+    }
+  }
+}
