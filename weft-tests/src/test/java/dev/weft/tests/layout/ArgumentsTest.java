@@ -51,7 +51,7 @@ class ArgumentsTest {
   @OnEveryDevice
   void oneCompilationServesEveryTreeOfALayout(Device device, DeviceName name) {
     Simulation simulation = new Simulation();
-    for (int size = 2; size < 6; size++) {
+    for (int size = 3; size < 7; size++) {
       simulation.grid = Grid.of(device, size, 2 - size);
       simulation.scatter(8 * size);
       assertThat(simulation.grid.mass().activeValues()).hasSize(8).containsOnly(2f * size);
