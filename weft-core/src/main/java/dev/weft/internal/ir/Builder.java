@@ -24,6 +24,9 @@ public final class Builder {
   /** The conditions that are known to hold, each in a region and from here on. */
   private final Map<Value, Region> facts = new HashMap<>();
 
+  /** These come first in the function, so that even a branch that is finished can yield one. */
+  private final List<Instruction> arguments = new ArrayList<>();
+
   private final Simplifier simplifier = new Simplifier(this);
 
   private static final class Key {
@@ -57,6 +60,7 @@ public final class Builder {
 
   public Function finish(String name, List<Value> results) {
     Region body = leave();
+    body.instructions.addAll(0, arguments);
     body.yields.addAll(results);
     return new Function(name, body);
   }
@@ -77,7 +81,8 @@ public final class Builder {
   }
 
   void append(Instruction instruction) {
-    instruction.region.instructions.add(instruction);
+    (instruction.op() instanceof Op.Argument ? arguments : instruction.region.instructions)
+        .add(instruction);
     instruction.region.untouched &=
         instruction.op().isRemovable() || instruction.op() == Op.Signal.POLL;
   }

@@ -68,8 +68,11 @@ public sealed interface FieldOp extends Op {
   /** {@code (index) -> whether the cell's ancestor at this depth of the path is active}. */
   record IsActive(Place place, int depth) implements CellOp {}
 
-  /** {@code (index) -> the new last element, or -1 if the list is full}; as for {@link Length}. */
-  record Append(Place place) implements CellOp {}
+  /**
+   * {@code (index, values) -> the new last element, or -1 if the list is full}; as for {@link
+   * Length}.
+   */
+  record Append(Place place, List<Slot> slots) implements CellOp {}
 
   /** {@code (index) -> the length of a list}. It ignores the last coordinate. */
   record Length(Place place) implements CellOp {}

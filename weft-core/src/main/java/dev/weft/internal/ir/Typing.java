@@ -164,7 +164,8 @@ final class Typing {
     }
     require(
         switch (cell) {
-          case FieldOp.Write _, FieldOp.Add _, FieldOp.Update _ -> given.equals(stored);
+          case FieldOp.Write _, FieldOp.Add _, FieldOp.Update _, FieldOp.Append _ ->
+              given.equals(stored);
           case FieldOp.Swap _ -> given.equals(Collections.nCopies(2, stored.getFirst()));
           default -> given.isEmpty();
         });

@@ -55,6 +55,11 @@ final class CellAccess {
     var _ = emit(new FieldOp.Write(place, slots, atomic), encode(leaves));
   }
 
+  /** Appends to the cell's list, and gives the new element's number, or -1 if the list is full. */
+  Value append(List<Value> leaves) {
+    return emit(new FieldOp.Append(place, slots), encode(leaves)).getFirst();
+  }
+
   void add(List<Value> leaves) {
     var _ =
         format == null ? emit(new FieldOp.Add(place, slots), leaves) : update(leaves, Combiner.ADD);

@@ -129,7 +129,7 @@ final class FieldCalls {
   private static Val append(View field, List<Value> index, List<Value> leaves) {
     Context cx = field.cx();
     List<Value> at = list(field, index);
-    Value element = cx.b.emit(new FieldOp.Append(field.place()), at).getFirst();
+    Value element = new CellAccess(field, at).append(leaves);
     List<Value> details = new ArrayList<>(index);
     details.add(field.sizes().getLast());
     Kind.Domain kind = field.kind();
@@ -141,8 +141,7 @@ final class FieldCalls {
         (numbers, binding) ->
             Faults.fullList(
                 View.name(kind, binding), View.ints(numbers, 0, given), (int) numbers[given]));
-    at.set(given, element);
-    new CellAccess(field, at).set(leaves, false);
+
     return new Val.Num(cx.b.add(element, field.origin().getLast()));
   }
 

@@ -60,12 +60,11 @@ final class Deactivation {
 
   /** A list keeps its first segment, since most lists are short and are soon filled again. */
   private void clearList(NodeLayout node, Value container) {
-    Value length = walker.load(Scalar.I32, container);
+    Value length = b.value(new Op.Atomic(Op.Binary.AND, 0), walker.base, container, Value.i32(0));
     Value first = walker.load(Scalar.I64, b.add(container, Segments.LINKS));
     Value used = b.index(b.binary(Op.Binary.MIN, length, Value.i32(Segments.FIRST)));
     b.when(b.nonZero(first), () -> zero(first, b.mul(used, node.cellBytes())));
-    b.effect(
-        new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1), walker.base, container, Value.i32(0));
+
     walker.noteChange();
     b.when(b.less(Value.i32(Segments.FIRST), length), () -> dropSegments(node, container, 1));
   }

@@ -217,15 +217,39 @@ public final class Lowering extends Rewriter {
               b.add(
                   walker.base,
                   walker.load(Scalar.I64, walker.container(node, index, table.depth(), false))));
-      case FieldOp.Append _ -> {
-        List<Value> list =
-            List.of(
-                walker.container(node, index, last, true),
-                place.tree().size(b, node, node.rank() - 1));
-        yield List.of(walker.call(Lists.class, "append", false, list));
-      }
+      case FieldOp.Append append -> List.of(append(append, walker, index, values));
       case FieldOp.Add _ -> throw new IllegalStateException("An add has a strategy of its own");
     };
+  }
+
+  /**
+   * No check comes between lengthening a list and writing there, or a fault would leave a stray
+   * zero.
+   */
+  private Value append(
+      FieldOp.Append append, Walker walker, List<Value> index, List<Value> values) {
+    NodeLayout node = append.place().node();
+    Value list = walker.container(node, index, node.path().size() - 1, true);
+    Value maxLength = walker.tree.size(b, node, node.rank() - 1);
+    Value element =
+        walker.call(
+            Lists.class, "append", false, List.of(list, maxLength, Value.i32(node.firstPool())));
+    b.when(
+        b.less(Value.i32(Lists.FULL), element),
+        () -> {
+          // Only a racing clearList can have taken the element's memory away again.
+          boolean racy = usage.deactivates(walker.tree);
+          Walker.Cell cell = walker.element(node, list, element, false);
+          b.when(
+              racy ? cell.present() : Value.TRUE,
+              () -> new Slots(walker, cell).write(append.slots(), values, Op.Order.PLAIN));
+          if (racy) {
+            walker.confirmLength(list, element);
+            walker.confirmActive();
+          }
+        });
+    walker.requireMemory(b.add(element, -Lists.NO_MEMORY));
+    return element;
   }
 
   /** Finds a cell, in the tree at one of a tree's base arguments, and acts on its slots. */

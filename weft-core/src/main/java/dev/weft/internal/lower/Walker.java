@@ -42,8 +42,8 @@ final class Walker {
   private final int site;
   private final Op.Order order;
 
-  /** The words and bits of the bitmasked cells that have been activated on the way. */
-  private final List<List<Value>> bitsSet = new ArrayList<>();
+  /** What makes each bitmasked cell and list element that was activated on the way active again. */
+  private final List<Runnable> confirmations = new ArrayList<>();
 
   /**
    * Starts at the top.
@@ -97,7 +97,7 @@ final class Walker {
         Value active = b.nonZero(b.and(load(Scalar.I32, word), bit));
         if (activating) {
           b.when(b.not(active), () -> setBit(word, bit));
-          bitsSet.add(List.of(word, bit));
+          confirmations.add(() -> setBit(word, bit));
         }
         yield new Cell(
             node, container, number(level, index), activating ? Value.TRUE : active, Value.TRUE);
@@ -123,7 +123,8 @@ final class Walker {
     return new Cell(node, link, Value.i64(0), b.nonZero(link), Value.TRUE);
   }
 
-  private Cell element(NodeLayout node, Value container, Value element, boolean activating) {
+  /** An element of the list at a position. */
+  Cell element(NodeLayout node, Value container, Value element, boolean activating) {
     Value zeros =
         b.unary(Op.Unary.LEADING_ZEROS, b.add(b.shiftRight(element, Segments.FIRST_SHIFT), 1));
     Value segment = node.poolCount() == 1 ? Value.i32(0) : b.sub(Value.i32(31), zeros);
@@ -138,9 +139,8 @@ final class Walker {
             b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS), pool, activating);
     Value inside = b.less(element, load(Scalar.I32, container));
     if (activating) {
-      b.when(
-          b.not(inside),
-          () -> call(Lists.class, "extend", true, List.of(container, b.add(element, 1))));
+      b.when(b.not(inside), () -> extend(container, element));
+      confirmations.add(() -> confirmLength(container, element));
     }
     return new Cell(
         node,
@@ -190,11 +190,23 @@ final class Walker {
   }
 
   /**
-   * Sets the bits on the way again, after a write. If a deactivation raced with it, the cell must
-   * not be left inactive with a value in it.
+   * Activates the way again, after a write. If a deactivation raced with it, the cell must not be
+   * left inactive with a value in it.
    */
   void confirmActive() {
-    bitsSet.forEach(bit -> setBit(bit.get(0), bit.get(1)));
+    confirmations.reversed().forEach(Runnable::run);
+  }
+
+  /**
+   * Makes a list reach an element again. The atomic orders the write before the look at the length.
+   */
+  void confirmLength(Value list, Value element) {
+    b.effect(new Op.Atomic(Binary.OR, 0), base, list, Value.i32(0));
+    extend(list, element);
+  }
+
+  private void extend(Value list, Value element) {
+    var _ = call(Lists.class, "extend", true, List.of(list, b.add(element, 1)));
   }
 
   void noteChange() {

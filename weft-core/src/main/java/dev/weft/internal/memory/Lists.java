@@ -1,17 +1,28 @@
 package dev.weft.internal.memory;
 
+import dev.weft.internal.layout.Segments;
+
 /** Routines for the lengths of lists. */
 public final class Lists {
+  public static final int FULL = -1;
+  public static final int NO_MEMORY = -2;
+
   private Lists() {}
 
   /**
-   * Lengthens the list at {@code offset} by one and returns its old length, or -1 if it is full.
+   * Lengthens the list at {@code offset} by one element that has memory, and returns its old
+   * length. If it returns {@link #FULL} or {@link #NO_MEMORY}, the list is as it was.
    */
-  public static int append(long base, long offset, int maxLength) {
+  public static int append(long base, long offset, int maxLength, int firstPool) {
     while (true) {
       int length = Raw.acquireInt(base + offset);
       if (length >= maxLength) {
-        return -1;
+        return FULL;
+      }
+      int segment = Segments.of(length);
+      long link = offset + Segments.LINKS + 8L * segment;
+      if (Pools.activate(base, Header.pool(firstPool + segment), link) == 0) {
+        return NO_MEMORY;
       }
       if (Raw.compareAndSetInt(base + offset, length, length + 1)) {
         Header.noteChange(base);

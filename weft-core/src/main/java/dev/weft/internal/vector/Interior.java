@@ -142,7 +142,8 @@ final class Interior {
     if (instruction.operands().stream().allMatch(operand -> free(operand) != null)) {
       fixed.put(
           result, b.emit(op, instruction.operands().stream().map(this::free).toList()).getFirst());
-    } else if (op == Op.Ternary.SELECT || (op == Binary.AND && result.scalar() == Scalar.BOOL)) {
+    } else if (op == Op.Ternary.SELECT
+        || ((op == Binary.AND || op == Binary.OR) && result.scalar() == Scalar.BOOL)) {
       choose(instruction);
     } else if (instruction.operands().size() == 2
         && instruction.operand(0).type().equals(Type.I32)) {
@@ -153,20 +154,20 @@ final class Interior {
         arithmetic(binary, result, offset, other, leftMoves);
       } else if (offset != null && other != null && op instanceof Compare compare) {
         comparison(compare, result, offset, other, leftMoves);
-      } else if (op == Compare.LESS
-          && instruction.operand(1).is(0)
-          && instruction.operand(0).isA(Binary.XOR)) {
-        signTest(result, instruction.operand(0).operand(0), instruction.operand(0).operand(1));
+      } else if (op == Compare.LESS && instruction.operand(1).is(0)) {
+        signTest(result, instruction.operand(0), false);
+      } else if (op == Compare.LESS_EQUAL && instruction.operand(0).is(0)) {
+        signTest(result, instruction.operand(1), true);
       }
     }
   }
 
   private void choose(Instruction instruction) {
     Value first = free(instruction.operand(0));
-    if (instruction.op() == Binary.AND) {
-      Value second = free(instruction.operand(1));
-      if ((first != null && first.is(0)) || (second != null && second.is(0))) {
-        fixed.put(instruction.result(), Value.FALSE);
+    if (instruction.op() != Op.Ternary.SELECT) {
+      Value decisive = Value.of(instruction.op() == Binary.OR);
+      if (decisive.equals(first) || decisive.equals(free(instruction.operand(1)))) {
+        fixed.put(instruction.result(), decisive);
       }
     } else if (first != null && first.isConstant()) {
       Value chosen = instruction.operand(first.is(1) ? 1 : 2);
@@ -223,14 +224,14 @@ final class Interior {
     fixed.put(result, Value.of(below == leftMoves));
   }
 
-  /** {@code (a ^ b) < 0}, by which floorMod and floorDiv ask whether two signs differ. */
-  private void signTest(Value result, Value moving, Value other) {
-    Value offset = offsets.get(moving);
-    Value divisor = free(other);
+  /** The sign of {@code a ^ b}, by which floorMod and floorDiv ask whether two signs differ. */
+  private void signTest(Value result, Value signs, boolean whenAlike) {
+    Value offset = signs.isA(Binary.XOR) ? offsets.get(signs.operand(0)) : null;
+    Value divisor = offset != null ? free(signs.operand(1)) : null;
     if (offset != null && divisor != null) {
       require(b.less(Value.i32(-1), divisor));
       bound(offset, Value.i64(0), false);
-      fixed.put(result, Value.FALSE);
+      fixed.put(result, Value.of(whenAlike));
     }
   }
 

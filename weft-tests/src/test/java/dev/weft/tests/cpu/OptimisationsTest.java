@@ -115,7 +115,7 @@ class OptimisationsTest {
             count(
                 Dumps.stage(dump, "vectorised.ir"),
                 "VectorLoad[scalar=F32, count=1, displacement=0, stride=4"))
-        .isEqualTo(6);
+        .isEqualTo(3 * 2 + 1);
   }
 
   @Test
