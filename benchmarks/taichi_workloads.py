@@ -5,34 +5,13 @@ The Java package dev.weft.benchmarks does the same work on the same inputs.
 """
 
 import argparse
-import os
-import statistics
-import sys
-import time
-from collections.abc import Callable
-
-os.environ["TI_SKIP_VERSION_CHECK"] = "ON"  # or importing Taichi calls its makers' server
 
 import numpy as np
-import taichi as ti
-from taichi.math import ivec3, mat2, mat3, vec2, vec3
 
-SMALL = "--small" in sys.argv
-
-# The number of steps, one step, and the checksum of the state after them.
-Run = tuple[int, Callable[[], object], Callable[[], float]]
-
-
-def pick(small: int, full: int) -> int:
-    return small if SMALL else full
-
-
-def noise(count: int, stream: int) -> np.ndarray:
-    """Floats in [0, 1) that Data.noise in Java reproduces bit for bit."""
-    h = (np.arange(count, dtype=np.uint32) + np.uint32(stream * 1000003)) * np.uint32(0x9E3779B1)
-    h = (h ^ (h >> 15)) * np.uint32(0x85EBCA6B)
-    h = (h ^ (h >> 13)) * np.uint32(0xC2B2AE35)
-    return ((h ^ (h >> 16)) >> 8).astype(np.float32) / np.float32(1 << 24)
+from harness import Run, choose, measure, pick
+from inputs import noise
+from taichi_applications import advect, histogram, life, pathtrace, spmv
+from taichi_dialect import ivec3, mat2, mat3, ti, vec2, vec3
 
 
 def magnitude(field: ti.Field) -> float:
@@ -311,48 +290,22 @@ def launch() -> Run:
     return 50, step, lambda: magnitude(x)
 
 
-WORKLOADS = {
-    workload.__name__: workload
-    for workload in (
-        saxpy,
-        dot,
-        jacobi,
-        julia,
-        nbody,
-        raymarch,
-        mpm2d,
-        mpm3d,
-        shell,
-        splat,
-        bins,
-        launch,
-    )
-}
-
-
-def measure(name: str, arch: str) -> None:
-    ti.init(arch=getattr(ti, arch), offline_cache=False, enable_fallback=False, log_level=ti.ERROR)
-    steps, step, checksum = WORKLOADS[name]()
-    times = []
-    for _ in range(steps):
-        start = time.perf_counter()
-        step()
-        ti.sync()
-        times.append(time.perf_counter() - start)
-    print(f"{name} {statistics.median(times[1:]):.9f} {times[0]:.3f} {checksum():.6e}", flush=True)
+WORKLOADS = (
+    *(saxpy, dot, jacobi, julia, nbody, raymarch, mpm2d, mpm3d, shell, splat, bins, launch),
+    *(life, pathtrace, spmv, advect, histogram),
+)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("names", nargs="*", metavar="NAME")
-    parser.add_argument("--small", action="store_true")
+    parser.add_argument("--quadrants", action="store_true", help="run them in Taichi's fork")
     parser.add_argument("--arch", default="cpu", choices=["cpu", "cuda", "vulkan", "opengl"])
-    args = parser.parse_intermixed_args()
-    for name in args.names:
-        if name not in WORKLOADS:
-            parser.error(f"unknown workload '{name}'; choose from {', '.join(WORKLOADS)}")
-    for name in args.names or WORKLOADS:
-        measure(name, args.arch)
+    args = choose(parser, WORKLOADS)
+    # Quadrants has a second cache, in front of the one it inherited.
+    cold = {"offline_cache": False, **({"src_ll_cache": False} if args.quadrants else {})}
+    for workload in args.workloads:
+        ti.init(arch=getattr(ti, args.arch), enable_fallback=False, log_level=ti.ERROR, **cold)
+        measure(workload, ti.sync)
 
 
 if __name__ == "__main__":

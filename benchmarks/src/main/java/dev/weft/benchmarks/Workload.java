@@ -16,7 +16,12 @@ public enum Workload {
   SHELL,
   SPLAT,
   BINS,
-  LAUNCH;
+  LAUNCH,
+  LIFE,
+  PATHTRACE,
+  SPMV,
+  ADVECT,
+  HISTOGRAM;
 
   /** Returns the name used on the command line and in results. */
   public String label() {
@@ -38,6 +43,11 @@ public enum Workload {
       case SPLAT -> Sparse.splat(device, size);
       case BINS -> Sparse.bins(device, size);
       case LAUNCH -> Streaming.launch(device, size);
+      case LIFE -> Life.life(device, size);
+      case PATHTRACE -> PathTracer.pathtrace(device, size);
+      case SPMV -> ConjugateGradient.spmv(device, size);
+      case ADVECT -> Advection.advect(device, size);
+      case HISTOGRAM -> Fusion.histogram(device, size);
     };
   }
 }
