@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
@@ -32,7 +33,33 @@ public final class Width {
             others[0] |= !small;
           }
         });
-    return waits[0] && !others[0] ? 2 * machineLanes : machineLanes;
+    return (waits[0] && !others[0]) || isBitwise(body) ? 2 * machineLanes : machineLanes;
+  }
+
+  /**
+   * Whether only a measurement can tell if vectors pay: lanes leave a loop at different times, and
+   * gather in it. A reduction keeps one width, since that fixes the order of its sum.
+   */
+  public static boolean isUncertain(Program program) {
+    Region body = program.iteration().body();
+    var shapes = new Shapes(body, Shapes.VARYING);
+    return !body.contains(instruction -> instruction.op() instanceof FieldOp.Contribute)
+        && body.contains(
+            loop ->
+                loop.op() == Op.Control.LOOP
+                    && !shapes.isUniform(Loop.condition(loop))
+                    && !isArithmetic(loop));
+  }
+
+  /**
+   * Whether all that it touches is single bits, so that a machine's vector would use half a word.
+   */
+  private static boolean isBitwise(Region body) {
+    return body.contains(instruction -> instruction.op() instanceof FieldOp.CellOp)
+        && !body.contains(
+            instruction ->
+                instruction.op() instanceof FieldOp.CellOp cell
+                    && cell.place().node().cellBits() != 1);
   }
 
   private static boolean isArithmetic(Instruction loop) {

@@ -9,9 +9,11 @@ import dev.weft.internal.llvm.Jit;
 import dev.weft.internal.model.Options;
 import dev.weft.internal.vector.Width;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes programs to machine code. */
@@ -55,14 +57,33 @@ final class Compiler {
     return await(
         onLargeStack(
             () -> {
-              var dump = new Dump(dumps, name);
+              long start = System.nanoTime();
               int width =
                   program.space() instanceof Program.Once
                       ? 1
                       : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
-              Pipeline.Output output = Pipeline.run(program, width, dump);
-              return new Executable(loaded.load(output.kernel(), dump), program, output, width);
+              Compiled first = compile(loaded, program, width, name);
+              var executable = new Executable(first.variant(), program, first.output());
+              if (lanes == 0 && width > 1 && Width.isUncertain(program)) {
+                Supplier<List<Variant>> narrower =
+                    () ->
+                        Stream.of(width / 2, 1)
+                            .map(other -> compile(loaded, program, other, name).variant())
+                            .toList();
+                executable.allowChallengers(
+                    () -> await(onLargeStack(narrower)), System.nanoTime() - start);
+              }
+              return executable;
             }));
+  }
+
+  private record Compiled(Variant variant, Pipeline.Output output) {}
+
+  private Compiled compile(Jit loaded, Program program, int width, String name) {
+    var dump = new Dump(dumps, name);
+    Pipeline.Output output = Pipeline.run(program, width, dump);
+    return new Compiled(
+        new Variant(loaded.load(output.kernel(), dump), width, output.census()), output);
   }
 
   private static <T> CompletableFuture<T> onLargeStack(Supplier<T> work) {

@@ -6,23 +6,26 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered;
-import dev.weft.internal.vector.Census;
-import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A kernel's machine code, and what running it takes. It keeps none of the IR. */
+/** A kernel's machine code, what running it takes, and what has been learnt from running it. */
 final class Executable {
-  final MemorySegment entry;
+  /**
+   * Narrower variants are compiled once the kernel has run this many times as long as it took to
+   * compile.
+   */
+  private static final double PATIENCE = 2;
 
   /** How the loop covers a node, and that node's tree; null if the loop has no entries. */
-  final @org.jspecify.annotations.Nullable Traversal traversal;
+  final @Nullable Traversal traversal;
 
   final int loopedTree;
   final List<Lowered.Scatter> scatters;
   final Set<AddStrategy> adds;
-  final Census census;
-  final int lanes;
   final long scratchBytes;
 
   /** The most details that one site reports. */
@@ -36,17 +39,20 @@ final class Executable {
   /** The time that one iteration last took on one thread; negative until it has run. */
   double nanosPerIteration = -1;
 
-  Executable(MemorySegment entry, Program program, Pipeline.Output output, int lanes) {
-    this.entry = entry;
-    this.lanes = lanes;
+  Variant variant;
+  @Nullable Trial trial;
+  private @Nullable Supplier<List<Variant>> challengers;
+  private double nanosUntilTrial;
+
+  Executable(Variant variant, Program program, Pipeline.Output output) {
+    this.variant = variant;
     Traversal cells =
         program.space() instanceof Program.Cells(_, var node) ? Traversal.of(node) : null;
     traversal = cells == null || cells.mode() == Traversal.Mode.RANGE ? null : cells;
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
     scatters = output.scatters();
     adds = output.adds();
-    census = output.census();
-    scratchBytes = (long) program.localBytes() * lanes;
+    scratchBytes = (long) program.localBytes() * variant.lanes();
     output
         .kernel()
         .body()
@@ -62,5 +68,26 @@ final class Executable {
               reports |= op instanceof Op.Report;
               loops |= op == Op.Signal.POLL;
             });
+  }
+
+  /** Has narrower variants tried against the first, if this kernel turns out to matter. */
+  void allowChallengers(Supplier<List<Variant>> compile, long compileNanos) {
+    challengers = compile;
+    nanosUntilTrial = PATIENCE * (double) compileNanos;
+  }
+
+  /** Takes note of a run, between runs. */
+  void ran(long nanos, long iterations) {
+    nanosPerIteration = (double) nanos / (double) iterations;
+    nanosUntilTrial -= (double) nanos;
+    if (trial != null && trial.isOver()) {
+      variant = trial.winner();
+      trial = null;
+    } else if (challengers != null && nanosUntilTrial < 0) {
+      List<Variant> all = new ArrayList<>(List.of(variant));
+      all.addAll(challengers.get());
+      challengers = null;
+      trial = new Trial(all);
+    }
   }
 }

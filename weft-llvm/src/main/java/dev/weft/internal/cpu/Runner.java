@@ -125,7 +125,7 @@ final class Runner {
   private void runBriefly(Job job) {
     if (job.iterations > 0) {
       prepare(job, 1);
-      var _ = seats[0].run(job, 0, job.iterations);
+      var _ = seats[0].run(job, job.executable.variant, 0, job.iterations);
     }
   }
 
@@ -183,7 +183,7 @@ final class Runner {
     int grain =
         job.executable.traversal != null || iterations >= (long) GRAIN * 8 * seats.length
             ? GRAIN
-            : (int) Math.clamp(iterations / seats.length, 1, job.executable.lanes);
+            : (int) Math.clamp(iterations / seats.length, 1, job.executable.variant.lanes());
     return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), grain) * grain;
   }
 
@@ -213,8 +213,7 @@ final class Runner {
           nanos.addAndGet(System.nanoTime() - start);
         });
     if (Raw.get(stop) == 0) {
-      job.executable.nanosPerIteration =
-          (double) nanos.get() / (double) (Math.min(last * size, job.iterations) - first * size);
+      job.executable.ran(nanos.get(), Math.min(last * size, job.iterations) - first * size);
     }
   }
 
@@ -233,7 +232,7 @@ final class Runner {
     for (long chunk = next.getAndIncrement();
         chunk < end && Raw.get(stop) == 0;
         chunk = next.getAndIncrement()) {
-      if (!seat.run(job, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
+      if (!run(job, seat, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
         Raw.set(stop, 1);
       } else if (job.reduction != null) {
         job.partials[(int) chunk] = seat.partial();
@@ -242,6 +241,18 @@ final class Runner {
         job.shadows.limit(thread, seat);
       }
     }
+  }
+
+  private static boolean run(Job job, Seat seat, long begin, long end) {
+    Trial trial = job.executable.trial;
+    if (trial == null) {
+      return seat.run(job, job.executable.variant, begin, end);
+    }
+    Variant variant = trial.next();
+    long start = System.nanoTime();
+    boolean finished = seat.run(job, variant, begin, end);
+    trial.record(variant, (double) (System.nanoTime() - start) / (double) (end - begin));
+    return finished;
   }
 
   private void fail(Job job, Throwable cause) {

@@ -31,10 +31,10 @@ final class Seat {
   }
 
   /** Runs some iterations, and says whether they ended without a message. */
-  boolean run(Job job, long begin, long end) {
+  boolean run(Job job, Variant variant, long begin, long end) {
     set(Abi.BEGIN, begin);
     set(Abi.END, end);
-    var _ = Libc.call(job.executable.entry, arguments, 0, 0);
+    var _ = Libc.call(variant.entry(), arguments, 0, 0);
     if (Raw.get(message) == 0) {
       return true;
     }

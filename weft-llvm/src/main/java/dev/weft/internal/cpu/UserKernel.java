@@ -84,13 +84,13 @@ final class UserKernel {
   Profile.Entry profile() {
     Set<AddStrategy> adds = new TreeSet<>(executable.adds);
     adds.addAll(shadows.strategies());
-    Census census = executable.census;
+    Census census = executable.variant.census();
     return new Profile.Entry(
         name,
         launches,
         Duration.ofNanos(nanos),
         compileTime,
-        executable.lanes,
+        executable.variant.lanes(),
         census.checks(),
         census.gathers(),
         census.perLane(),
