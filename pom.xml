@@ -154,7 +154,8 @@
     <profile>
       <id>lint</id>
       <properties>
-        <errorprone>-Xplugin:ErrorProne</errorprone>
+        <!-- Fields store enums as their ordinals, and kernels take them as such. -->
+        <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF</errorprone>
         <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft -XepOpt:NullAway:JSpecifyMode=true</nullaway>
       </properties>
       <build>

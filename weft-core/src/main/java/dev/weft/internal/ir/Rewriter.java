@@ -66,7 +66,8 @@ public class Rewriter {
     Loop loop = b.loop();
     for (int p = 0; p < parameters.size(); p++) {
       Value initial = get(old.operand(p));
-      boolean invariant = next.get(p) == parameters.get(p) || next.get(p).equals(old.operand(p));
+      boolean invariant =
+          next.get(p).equals(parameters.get(p)) || next.get(p).equals(old.operand(p));
       bind(parameters.get(p), invariant ? initial : loop.carry(initial));
     }
 

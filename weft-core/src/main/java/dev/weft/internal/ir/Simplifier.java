@@ -99,7 +99,7 @@ final class Simplifier {
       case ADD -> sum(x, y);
       case SUB -> difference(x, y);
       case AND, OR, XOR -> logic(op, x, y);
-      case MIN, MAX -> x == y ? x : null;
+      case MIN, MAX -> x.equals(y) ? x : null;
       default -> null;
     };
   }
@@ -162,11 +162,11 @@ final class Simplifier {
     if (hasAddend(y)) {
       return b.add(b.add(x, y.operand(0)), y.operand(1));
     }
-    return x.isA(SUB) && x.operand(1) == y ? x.operand(0) : null;
+    return x.isA(SUB) && x.operand(1).equals(y) ? x.operand(0) : null;
   }
 
   private @Nullable Value difference(Value x, Value y) {
-    if (x == y) {
+    if (x.equals(y)) {
       return x.like(0);
     }
     if (hasAddend(x)) {
@@ -175,14 +175,14 @@ final class Simplifier {
     if (hasAddend(y)) {
       return b.sub(b.sub(x, y.operand(0)), y.operand(1));
     }
-    if (x.isA(ADD) && (x.operand(0) == y || x.operand(1) == y)) {
-      return x.operand(x.operand(1) == y ? 0 : 1);
+    if (x.isA(ADD) && (x.operand(0).equals(y) || x.operand(1).equals(y))) {
+      return x.operand(x.operand(1).equals(y) ? 0 : 1);
     }
     return null;
   }
 
   private @Nullable Value logic(Binary op, Value x, Value y) {
-    if (x == y) {
+    if (x.equals(y)) {
       return op == XOR ? x.like(0) : x;
     }
     if (areOpposite(x, y)) {
@@ -195,11 +195,11 @@ final class Simplifier {
     if (op != XOR && y.isA(dual) && areOpposite(x, y.operand(0))) {
       return b.binary(op, x, y.operand(1));
     }
-    return op != XOR && y.isA(op) && (y.operand(0) == x || y.operand(1) == x) ? y : null;
+    return op != XOR && y.isA(op) && (y.operand(0).equals(x) || y.operand(1).equals(x)) ? y : null;
   }
 
   private static boolean areOpposite(Value x, Value y) {
-    return (x.isA(NOT) && x.operand(0) == y) || (y.isA(NOT) && y.operand(0) == x);
+    return (x.isA(NOT) && x.operand(0).equals(y)) || (y.isA(NOT) && y.operand(0).equals(x));
   }
 
   private @Nullable Value compare(Compare op, Value x, Value y) {
@@ -215,7 +215,7 @@ final class Simplifier {
           : null;
     }
     Type result = x.type().with(Scalar.BOOL);
-    if (x == y) {
+    if (x.equals(y)) {
       boolean holds =
           op == Compare.EQUAL || op == Compare.LESS_EQUAL || op == Compare.UNSIGNED_LESS_EQUAL;
       return Value.constant(result, holds ? 1 : 0);
@@ -240,10 +240,10 @@ final class Simplifier {
     if (c.isA(NOT)) {
       return b.select(c.operand(0), y, x);
     }
-    if (x.isA(SELECT) && x.operand(0) == c) {
+    if (x.isA(SELECT) && x.operand(0).equals(c)) {
       return b.select(c, x.operand(1), y);
     }
-    if (y.isA(SELECT) && y.operand(0) == c) {
+    if (y.isA(SELECT) && y.operand(0).equals(c)) {
       return b.select(c, x, y.operand(2));
     }
     if (!x.type().equals(c.type())) {

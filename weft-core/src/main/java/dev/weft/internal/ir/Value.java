@@ -119,7 +119,7 @@ public final class Value {
 
   /** Whether this is the result of an operation. */
   public boolean isA(Op op) {
-    return definition != null && definition.op() == op;
+    return definition != null && definition.op().equals(op);
   }
 
   /** The operation whose result this is, if any. */

@@ -102,7 +102,7 @@ public sealed interface FloatCodec {
       // The leading digit carries into the exponent, which also makes subnormals come out right.
       long digits = (int) Math.rint(magnitude * powerOfTwo(fractionBits - exponent));
       long bits = Math.min(((long) (exponent + bias() - 1) << fractionBits) + digits, infinity());
-      long sign = Float.floatToRawIntBits(values[0]) >>> 31;
+      long sign = Float.floatToRawIntBits(values[0]) < 0 ? 1 : 0;
       return Float.isNaN(values[0])
           ? infinity() | 1L << (fractionBits - 1)
           : bits | sign << (exponentBits + fractionBits);

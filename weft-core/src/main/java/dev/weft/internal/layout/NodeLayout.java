@@ -84,7 +84,7 @@ public final class NodeLayout {
     if (total == 0) {
       return;
     }
-    int word = (int) Math.clamp(Long.highestOneBit(2 * total - 1) / 8, 1, 8);
+    int word = Math.clamp(Long.highestOneBit(2 * total - 1) / 8, 1, 8);
     long start = toTheBit ? 0 : 8 * append(0, word);
     long bit = start;
     for (int f = 0; f < fields.size(); f++) {

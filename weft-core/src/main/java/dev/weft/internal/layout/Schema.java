@@ -144,7 +144,7 @@ public sealed interface Schema {
       leaves[at] = 0;
       for (int a = 0; a < alternatives.size(); a++) {
         if (alternatives.get(a).type().isInstance(value)) {
-          leaves[at] = a + 1;
+          leaves[at] = a + 1L;
           alternatives.get(a).flatten(value, leaves, at + firstLeaf(a));
         }
       }

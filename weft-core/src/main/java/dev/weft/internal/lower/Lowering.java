@@ -16,9 +16,11 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
 import dev.weft.internal.memory.Lists;
+import dev.weft.internal.opt.Footprint;
 import dev.weft.internal.opt.Usage;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -50,12 +52,18 @@ public final class Lowering extends Rewriter {
   private Value lane = Value.i32(0);
   private @Nullable Neighbours neighbours;
   private @Nullable TreeRef looped;
+  private final Map<Instruction, Footprint> footprints;
+  private final Map<List<Object>, Corners> corners = new HashMap<>();
+
+  /** That of the access being lowered. */
+  private @Nullable Footprint footprint;
 
   private Lowering(Program program, int lanes) {
     super(new Builder());
     this.program = program;
     this.usage = new Usage(program);
     this.lanes = lanes;
+    footprints = Footprint.find(program.iteration().body());
   }
 
   /** Lowers for a back end that runs this many iterations side by side. */
@@ -95,6 +103,7 @@ public final class Lowering extends Rewriter {
       return results;
     }
     List<Value> operands = get(instruction.operands());
+    footprint = footprints.get(instruction);
     switch (field) {
       case CellOp cell -> {
         int rank = cell.place().node().rank();
@@ -265,8 +274,7 @@ public final class Lowering extends Rewriter {
         () -> {
           Walker walker = walker(place, which);
           List<Value> results =
-              action.apply(
-                  new Slots(walker, walker.cell(node, index, node.path().size() - 1, activating)));
+              action.apply(new Slots(walker, find(walker, node, index, activating)));
           if (racy) {
             walker.confirmActive();
           }
@@ -280,7 +288,29 @@ public final class Lowering extends Rewriter {
     var request =
         new Neighbours.Request(
             walker, place, activating, trusted, cell -> action.apply(new Slots(walker, cell)));
-    return neighbours.access(request, neighbours.distances(index), general);
+    List<Value> distances = neighbours.distances(index);
+    if (!distances.isEmpty()) {
+      // The general way is then a rare branch, in which corners could not be shared.
+      footprint = null;
+    }
+    return neighbours.access(request, distances, general);
+  }
+
+  /** Walks from the top of the tree, unless the access shares its blocks with others. */
+  private Walker.Cell find(Walker walker, NodeLayout node, List<Value> index, boolean activating) {
+    // A link that has gone stale can only be zero, which a write puts right but a read would
+    // believe.
+    if (footprint == null
+        || (activating ? usage.deactivates(walker.tree) : !usage.keepsActivity(walker.tree))) {
+      return walker.cell(node, index, node.path().size() - 1, activating);
+    }
+    List<Object> key = List.of(footprint, walker.base);
+    Corners known = corners.get(key);
+    if (known == null || !known.areVisible()) {
+      known = new Corners(walker, node, footprint, this::get);
+      corners.put(key, known);
+    }
+    return walker.inBlock(node, known.link(index), index, activating);
   }
 
   private void add(FieldOp.Add add, boolean invariant, List<Value> index, List<Value> values) {
@@ -305,6 +335,7 @@ public final class Lowering extends Rewriter {
     epilogue.add(
         () -> {
           neighbours = null;
+          footprint = null;
           List<Value> totals = sums.stream().map(sum -> b.value(new Op.Total(sum))).toList();
           Value any = b.less(Value.i32(0), b.value(new Op.Total(ran)));
           b.attempt(

@@ -165,7 +165,7 @@ final class Neighbours {
   }
 
   private Value distance(Value value, Value from) {
-    if (value == from) {
+    if (value.equals(from)) {
       return Value.i32(0);
     }
     boolean sum = value.isA(Op.Binary.ADD);
@@ -173,7 +173,7 @@ final class Neighbours {
       Value inner = distance(value.operand(0), from);
       return inner.isUndefined()
           ? inner
-          : b.binary((Op.Binary) value.op(), inner, value.operand(1));
+          : b.binary(sum ? Op.Binary.ADD : Op.Binary.SUB, inner, value.operand(1));
     }
     if (sum && offsets.isInvariant(value.operand(0))) {
       Value inner = distance(value.operand(1), from);

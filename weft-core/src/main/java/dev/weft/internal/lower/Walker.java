@@ -18,6 +18,7 @@ import dev.weft.internal.memory.Lists;
 import dev.weft.internal.memory.Pools;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Builds the way from the top of a tree to a cell. It mirrors the host's cursor. */
 final class Walker {
@@ -70,6 +71,33 @@ final class Walker {
         cell.present());
   }
 
+  /** The cell of a dense node, given its block's link, which may be a stale zero if activating. */
+  Cell inBlock(NodeLayout node, Value link, List<Value> index, boolean activating) {
+    int depth = node.path().size() - 1;
+    Value block = activating ? orElse(link, () -> activateBlock(node, index)) : link;
+    return Cell.at(node, b.add(block, node.offset()), number(node.path().get(depth), index));
+  }
+
+  private Value activateBlock(NodeLayout node, List<Value> index) {
+    int depth = node.path().size() - 2;
+    Level level = node.path().get(depth);
+    return allocate(level, container(node, index, depth, true), index);
+  }
+
+  /** Has a linked node's routine find or make a cell's block. */
+  private Value allocate(Level level, Value container, List<Value> index) {
+    Value pool = Value.i64(Header.pool(level.node().firstPool()));
+    return level.node().kind() == NodeKind.HASH
+        ? allocate(Hashes.class, keyed(List.of(pool, container), level, index))
+        : allocate(Pools.class, List.of(pool, link(level, container, index)));
+  }
+
+  private Value allocate(Class<?> routines, List<Value> arguments) {
+    Value made = call(routines, "activate", true, arguments);
+    requireMemory(made);
+    return made;
+  }
+
   /** The position of the container at a depth of a node's path. */
   Value container(NodeLayout node, List<Value> index, int depth, boolean activating) {
     return container(parent(node, index, depth, activating), node, depth);
@@ -102,25 +130,16 @@ final class Walker {
         yield new Cell(
             node, container, number(level, index), activating ? Value.TRUE : active, Value.TRUE);
       }
-      case POINTER ->
-          linked(
-              node,
-              follow(
-                  link(level, container, index),
-                  Value.i64(Header.pool(node.firstPool())),
-                  activating));
-      case HASH -> {
-        Value found = call(Hashes.class, "find", true, keyed(List.of(container), level, index));
-        List<Value> arguments =
-            keyed(List.of(Value.i64(Header.pool(node.firstPool())), container), level, index);
-        yield linked(node, activating ? orAllocate(found, Hashes.class, arguments) : found);
+      case POINTER, HASH -> {
+        Value found =
+            node.kind() == NodeKind.HASH
+                ? call(Hashes.class, "find", true, keyed(List.of(container), level, index))
+                : load(Scalar.I64, link(level, container, index));
+        Value link = activating ? orElse(found, () -> allocate(level, container, index)) : found;
+        yield new Cell(node, link, Value.i64(0), b.nonZero(link), Value.TRUE);
       }
       case DYNAMIC -> element(node, container, index.getLast(), activating);
     };
-  }
-
-  private Cell linked(NodeLayout node, Value link) {
-    return new Cell(node, link, Value.i64(0), b.nonZero(link), Value.TRUE);
   }
 
   /** An element of the list at a position. */
@@ -134,9 +153,10 @@ final class Walker {
         b.add(
             b.mul(b.index(segment), Header.pool(1) - Header.pool(0)),
             Header.pool(node.firstPool()));
+    Value position = b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS);
+    Value found = load(Scalar.I64, position);
     Value link =
-        follow(
-            b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS), pool, activating);
+        activating ? orElse(found, () -> allocate(Pools.class, List.of(pool, position))) : found;
     Value inside = b.less(element, load(Scalar.I32, container));
     if (activating) {
       b.when(b.not(inside), () -> extend(container, element));
@@ -150,21 +170,8 @@ final class Walker {
         activating ? Value.TRUE : b.nonZero(link));
   }
 
-  private Value follow(Value position, Value pool, boolean activating) {
-    Value link = load(Scalar.I64, position);
-    return activating ? orAllocate(link, Pools.class, List.of(pool, position)) : link;
-  }
-
-  private Value orAllocate(Value link, Class<?> routines, List<Value> arguments) {
-    return b.choose(
-            b.nonZero(link),
-            () -> List.of(link),
-            () -> {
-              Value made = call(routines, "activate", true, arguments);
-              requireMemory(made);
-              return List.of(made);
-            })
-        .getFirst();
+  private Value orElse(Value link, Supplier<Value> ifZero) {
+    return b.choose(b.nonZero(link), () -> List.of(link), () -> List.of(ifZero.get())).getFirst();
   }
 
   /** Faults if a routine's result says that memory is exhausted. */

@@ -29,7 +29,11 @@ public abstract class HostDevice implements Device {
   private final ReentrantLock lock = new ReentrantLock();
   private final Lifetime lifetime = new Lifetime(null);
   private final Trees trees;
+
+  // The root only keeps the reference.
+  @SuppressWarnings("this-escape")
   private final Root root = new Root(this);
+
   private long seed;
   private long launchesSinceSeed;
   private long launches;
@@ -101,7 +105,7 @@ public abstract class HostDevice implements Device {
 
   /** Whether this thread is inside a kernel of another device. */
   final boolean isForeign() {
-    return INTERPRETING.isBound() && INTERPRETING.get() != this;
+    return INTERPRETING.isBound() && !equals(INTERPRETING.get());
   }
 
   final Trees trees() {
@@ -224,7 +228,7 @@ public abstract class HostDevice implements Device {
 
   @Override
   public final String describe(Node node) {
-    if (!(node instanceof HostDomain domain) || domain.device() != this) {
+    if (!(node instanceof HostDomain domain) || !equals(domain.device())) {
       throw new IllegalArgumentException(Faults.otherDevice(node.toString()));
     }
     enter();

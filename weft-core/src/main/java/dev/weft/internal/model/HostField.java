@@ -306,7 +306,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
           Faults.here(
               "Cannot copy " + source + " to " + this + ": their " + differing + " differ"));
     }
-    if (source.device() != device() || tree().overlaps(source.tree())) {
+    if (!source.device().equals(device()) || tree().overlaps(source.tree())) {
       Transfer.staged(source, this);
       return;
     }

@@ -13,6 +13,7 @@ import dev.weft.internal.layout.Scalar;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -166,7 +167,8 @@ final class Interior {
     Value first = free(instruction.operand(0));
     if (instruction.op() != Op.Ternary.SELECT) {
       Value decisive = Value.of(instruction.op() == Binary.OR);
-      if (decisive.equals(first) || decisive.equals(free(instruction.operand(1)))) {
+      if (Objects.equals(first, decisive)
+          || Objects.equals(free(instruction.operand(1)), decisive)) {
         fixed.put(instruction.result(), decisive);
       }
     } else if (first != null && first.isConstant()) {
@@ -215,7 +217,7 @@ final class Interior {
       return;
     }
     Boolean holds = expected.get(result);
-    below = holds == null || unsigned ? below : holds == leftMoves;
+    below = (holds == null || unsigned) ? below : holds == leftMoves;
     boolean strict = op == Compare.LESS || op == Compare.UNSIGNED_LESS;
     bound(offset, b.add(wide(other), strict == leftMoves ? 0 : 1), below);
     if (unsigned) {

@@ -165,7 +165,7 @@ final class Runner {
         each >= 0
             ? each * (double) iterations / WORTH_A_THREAD_NANOS
             : job.executable.loops ? seats.length : iterations / 1024.0;
-    return (int) Math.clamp(Math.min((long) worthwhile, chunks), 1, seats.length);
+    return Math.clamp(Math.min((long) worthwhile, chunks), 1, seats.length);
   }
 
   private long chunkSize(Job job) {
@@ -183,8 +183,8 @@ final class Runner {
     int grain =
         job.executable.traversal != null || iterations >= (long) GRAIN * 8 * seats.length
             ? GRAIN
-            : (int) Math.clamp(iterations / seats.length, 1, job.executable.variant.lanes());
-    return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), grain) * grain;
+            : Math.clamp(iterations / seats.length, 1, job.executable.variant.lanes());
+    return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), (long) grain) * grain;
   }
 
   /** Runs a range of chunks on this many threads. */

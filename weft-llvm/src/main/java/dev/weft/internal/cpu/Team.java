@@ -52,9 +52,9 @@ final class Team {
       } else {
         waiting = Thread.currentThread();
         if (busy.get() != 0) {
-          // The flag is the watchdog's to see, so an interrupted thread waits by yielding.
+          // The flag is the watchdog's to see, so an interrupted thread waits by spinning.
           if (Thread.currentThread().isInterrupted()) {
-            Thread.yield();
+            Thread.onSpinWait();
           } else {
             LockSupport.park(this);
           }

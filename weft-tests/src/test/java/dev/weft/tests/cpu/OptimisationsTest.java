@@ -119,6 +119,23 @@ class OptimisationsTest {
   }
 
   @Test
+  void theCellsAroundAParticleShareTheirBlocksLookups() {
+    Field<Float> grid = device.root().pointer(IJ, 8).dense(IJ, 4).place(Float.class);
+    Field<Float> out = device.field(Float.class, 100);
+    out.forEach(
+        p -> {
+          float sum = 0;
+          for (int i = 0; i < 3; i++) {
+            for (int j = 0; j < 3; j++) {
+              sum += grid.get(p * p % 30 + i, p * 7 % 30 + j);
+            }
+          }
+          out.set(p, sum);
+        });
+    assertThat(only().gathers()).isEqualTo(9 + 4);
+  }
+
+  @Test
   void packedValuesInARowMoveAWordAtATime() throws IOException {
     Field<Integer> a = device.root().dense(IJ, 100).place(Quant.unsigned(1));
     Field<Integer> b = device.root().dense(IJ, 100).place(Quant.unsigned(1));

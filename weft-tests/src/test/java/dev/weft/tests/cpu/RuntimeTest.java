@@ -167,8 +167,8 @@ class RuntimeTest {
       device.forEach(
           1 << 23,
           i -> {
-            dense.add(i * 0x9E3779B1 >>> 12, 1f);
-            sparse.add(i * 0x9E3779B1 >>> 12, 1f);
+            dense.add((i * 0x9E3779B1) >>> 12, 1f);
+            sparse.add((i * 0x9E3779B1) >>> 12, 1f);
           });
       assertThat(device.stats().bytesInUse()).isLessThan(80 << 20);
       assertThat(List.of(dense.sum(i -> dense.get(i)), sparse.sum(i -> sparse.get(i))))

@@ -117,7 +117,7 @@ class VectorEdgesTest {
           device -> {
             Field<Integer> a = device.root().dense(IJ, 90, 131).place(Quant.signed(bits));
             Field<Integer> b = device.root().dense(IJ, 90, 131).place(Quant.unsigned(bits));
-            a.forEach((i, j) -> a.set(i, j, (i * 131 + j) * 0x9E3779B1 >> 7));
+            a.forEach((i, j) -> a.set(i, j, ((i * 131 + j) * 0x9E3779B1) >> 7));
             b.fill(-1);
             a.forEach(
                 (i, j) -> {
@@ -159,6 +159,46 @@ class VectorEdgesTest {
                             + a.get(i, j - 8)
                             + a.getOr(i - 9, j + 17, 7)));
             results.addAll(List.of(b.toList(), b.activeCount()));
+          }
+          return results;
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "cpu:lanes=1,threads=1"})
+  void cellsThatShareLookupsReachTheEdgesAndActivateNoMoreThanTheyTouch(String name) {
+    sameAsJvm(
+        name,
+        device -> {
+          List<Object> results = new ArrayList<>();
+          for (var blocks :
+              List.of(device.root().pointer(IJ, 9), device.root().bitmasked(IJ, 3).hash(IJ, 3))) {
+            Field<Integer> grid = blocks.dense(IJ, 3, 4).place(Integer.class).withOrigin(-1, 2);
+            Field<Integer> out = device.field(Integer.class, 21);
+            out.forEach(
+                p -> {
+                  for (int c = 0; c < 12; c++) {
+                    grid.add(p * p % 25 + c / 4 - 1, 2 + p * 8 % 33 + c % 4, p + c);
+                  }
+                });
+            out.forEach(
+                p -> {
+                  for (int c = 0; c < 9; c++) {
+                    out.add(p, c * grid.get(p * 6 % 25 + c / 3 - 1, 3 + p * 11 % 34 + c % 3 - 1));
+                  }
+                });
+            results.addAll(List.of(grid.toList(), grid.activeCount(), out.toList()));
+            assertThatThrownBy(
+                    () ->
+                        device.forEach(
+                            1,
+                            p -> {
+                              for (int c = 0; c < 9; c++) {
+                                grid.add(p - c / 3, p + 35 + c % 3, 1);
+                              }
+                            }))
+                .hasMessageContaining("(-2, 35)");
+            results.add(grid.toList());
           }
           return results;
         });

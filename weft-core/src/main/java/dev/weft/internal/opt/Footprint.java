@@ -1,0 +1,124 @@
+package dev.weft.internal.opt;
+
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Level;
+import dev.weft.internal.layout.NodeKind;
+import dev.weft.internal.layout.NodeLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Accesses in one region to a dense block under a link, at constant distances from one index, that
+ * are too close together to touch more than two blocks on any axis. The 27 cells around a particle
+ * are one, and need 8 blocks looked up.
+ */
+public final class Footprint {
+  private final List<Value> centre;
+  private final int[] least;
+  private final int[] most;
+  private final Set<List<Value>> indices = new HashSet<>();
+  private final List<Instruction> accesses = new ArrayList<>();
+
+  private Footprint(List<Value> centre) {
+    this.centre = centre;
+    least = new int[centre.size()];
+    most = new int[centre.size()];
+    Arrays.fill(least, Integer.MAX_VALUE);
+    Arrays.fill(most, Integer.MIN_VALUE);
+  }
+
+  /** The footprint of each access that has one in which there are more cells than blocks. */
+  public static Map<Instruction, Footprint> find(Region body) {
+    Map<Instruction, Footprint> found = new HashMap<>();
+    findIn(body, found);
+    body.forEachNested(
+        instruction -> instruction.regions().forEach(region -> findIn(region, found)));
+    return found;
+  }
+
+  private static void findIn(Region region, Map<Instruction, Footprint> found) {
+    Map<List<Object>, Footprint> all = new HashMap<>();
+    for (Instruction instruction : region.instructions()) {
+      if (instruction.op() instanceof FieldOp.CellOp op
+          && !op.slots().isEmpty()
+          && isBlock(op.place().node())) {
+        List<Value> index = instruction.operands().subList(0, op.place().node().rank());
+        List<Value> centre =
+            index.stream().map(value -> addend(value) == 0 ? value : value.operand(0)).toList();
+        all.computeIfAbsent(
+                List.of(op.place().node(), op.getClass(), centre), _ -> new Footprint(centre))
+            .include(instruction, index);
+      }
+    }
+    all.forEach(
+        (key, footprint) -> {
+          if (footprint.pays((NodeLayout) key.getFirst())) {
+            footprint.accesses.forEach(access -> found.put(access, footprint));
+          }
+        });
+  }
+
+  private static boolean isBlock(NodeLayout node) {
+    NodeLayout parent = node.parent();
+    return node.kind() == NodeKind.DENSE && parent != null && parent.kind().isLinked();
+  }
+
+  private static int addend(Value value) {
+    return value.isA(Op.Binary.ADD) && value.operand(1).isConstant()
+        ? (int) value.operand(1).bits()
+        : 0;
+  }
+
+  private void include(Instruction access, List<Value> index) {
+    accesses.add(access);
+    indices.add(index);
+    for (int axis = 0; axis < index.size(); axis++) {
+      least[axis] = Math.min(least[axis], addend(index.get(axis)));
+      most[axis] = Math.max(most[axis], addend(index.get(axis)));
+    }
+  }
+
+  private boolean pays(NodeLayout node) {
+    int blocks = 1;
+    for (int axis = 0; axis < least.length; axis++) {
+      if ((long) most[axis] - least[axis] > blockSize(node, axis)) {
+        return false;
+      }
+      blocks *= span(axis) > 0 ? 2 : 1;
+    }
+    return indices.size() > blocks;
+  }
+
+  /** A dense node's own size at a position of its index. */
+  public static int blockSize(NodeLayout node, int position) {
+    return node.path().getLast().digits().stream()
+        .filter(digit -> digit.position() == position)
+        .mapToInt(Level.Digit::size)
+        .findFirst()
+        .orElse(1);
+  }
+
+  /** What each access's coordinate on an axis is a constant distance from. */
+  public Value centre(int axis) {
+    return centre.get(axis);
+  }
+
+  /** The least of those distances. */
+  public int least(int axis) {
+    return least[axis];
+  }
+
+  /** How far the greatest is beyond the least. */
+  public int span(int axis) {
+    return most[axis] - least[axis];
+  }
+}
