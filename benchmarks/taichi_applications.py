@@ -1,6 +1,7 @@
 """The workloads that are small applications, in Taichi. taichi_workloads.py runs them."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -80,7 +81,7 @@ def pathtrace() -> Run:
     @ti.func
     def direction(dice: ti.template()) -> vec3:
         z = 2 * draw(dice) - 1
-        angle, r = 6.2831853 * draw(dice), ti.sqrt(1 - z * z)
+        angle, r = math.tau * draw(dice), ti.sqrt(1 - z * z)
         return vec3(r * ti.cos(angle), r * ti.sin(angle), z)
 
     @ti.func

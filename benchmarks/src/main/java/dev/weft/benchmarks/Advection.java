@@ -44,7 +44,7 @@ final class Advection {
   }
 
   static Run advect(Device device, Size size) {
-    int n = size.pick(30, 1024);
+    int n = size.side(30, 1024);
     Fluid a = new Fluid(device, n), b = new Fluid(device, n);
     a.velocity.copyFrom(noise(2 * n * n, 1, 1, -0.5f));
     a.velocity.forEach((i, j) -> a.velocity.add(i, j, vec2(n / 2 - j, i - n / 2).mul(8f / n)));

@@ -17,7 +17,7 @@ final class Arithmetic {
   private Arithmetic() {}
 
   static Run julia(Device device, Size size) {
-    int n = size.pick(64, 1024);
+    int n = size.side(64, 1024);
     Field<Integer> escape = device.field(Integer.class, n, n);
     Runnable step =
         () ->
@@ -35,7 +35,7 @@ final class Arithmetic {
   }
 
   static Run nbody(Device device, Size size) {
-    int n = size.pick(50, 4096);
+    int n = size.count(50, 4096);
     Field<Vec3> x = device.field(Vec3.class, n), force = device.field(Vec3.class, n);
     x.copyFrom(noise(3 * n, 1));
     Runnable step =
@@ -59,7 +59,7 @@ final class Arithmetic {
   }
 
   static Run raymarch(Device device, Size size) {
-    int n = size.pick(24, 512);
+    int n = size.side(24, 512);
     Field<Float> depth = device.field(Float.class, n, n);
     Runnable step =
         () ->

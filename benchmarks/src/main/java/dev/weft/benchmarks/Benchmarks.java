@@ -7,10 +7,11 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Times workloads on the default device: {@code Benchmarks [--list] [--small] [NAME...]}.
+ * Times workloads on the default device: {@code Benchmarks [--list] [--small] [--scale K]
+ * [--memory] [NAME...]}.
  *
  * <p>Prints a line each, which {@code compare.py} reads: name, median seconds a step, seconds for
- * the first step, checksum.
+ * the first step, checksum and, given {@code --memory}, the bytes in use after the last step.
  */
 public final class Benchmarks {
   private Benchmarks() {}
@@ -19,25 +20,44 @@ public final class Benchmarks {
     List<String> known = Arrays.stream(Workload.values()).map(Workload::label).toList();
     List<String> names = new ArrayList<>(List.of(args));
     if (names.remove("--list")) {
-      known.forEach(System.out::println);
+      System.out.println("workloads: " + String.join(" ", known));
       return;
     }
-    Size size = names.remove("--small") ? Size.SMALL : Size.FULL;
-    for (String name : names) {
-      if (!known.contains(name)) {
-        System.err.println(
-            "unknown workload '" + name + "'; choose from " + String.join(", ", known));
-        System.exit(2);
+    boolean memory = names.remove("--memory");
+    Size size;
+    try {
+      size = new Size(names.remove("--small"), removeScale(names));
+      for (String name : names) {
+        if (!known.contains(name)) {
+          throw new IllegalArgumentException(
+              "unknown workload '" + name + "'; choose from " + String.join(", ", known));
+        }
       }
+    } catch (IllegalArgumentException e) {
+      System.err.println(e.getMessage());
+      System.exit(2);
+      return;
     }
     for (Workload workload : Workload.values()) {
       if (names.isEmpty() || names.contains(workload.label())) {
-        measure(workload, size);
+        measure(workload, size, memory);
       }
     }
   }
 
-  private static void measure(Workload workload, Size size) {
+  private static int removeScale(List<String> args) {
+    int at = args.indexOf("--scale");
+    if (at < 0) {
+      return 1;
+    }
+    args.remove(at);
+    if (at == args.size() || !args.get(at).matches("-?[0-9]{1,9}")) {
+      throw new IllegalArgumentException("--scale needs a whole number");
+    }
+    return Integer.parseInt(args.remove(at));
+  }
+
+  private static void measure(Workload workload, Size size, boolean memory) {
     try (Device device = Device.open()) {
       Run run = workload.prepare(device, size);
       double[] times = new double[run.steps()];
@@ -47,16 +67,18 @@ public final class Benchmarks {
         device.sync();
         times[s] = (System.nanoTime() - start) / 1e9;
       }
+      String bytes = memory ? " " + device.stats().bytesInUse() : "";
       // The first step compiles, so it stays out of the median.
       Arrays.sort(times, 1, times.length);
-      double median = times[(times.length + 1) / 2];
+      double median = (times[times.length / 2] + times[(times.length + 1) / 2]) / 2;
       System.out.printf(
           Locale.ROOT,
-          "%s %.9f %.3f %.6e%n",
+          "%s %.9f %.3f %.6e%s%n",
           workload.label(),
           median,
           times[0],
-          run.checksum().getAsDouble());
+          run.checksum().getAsDouble(),
+          bytes);
     }
   }
 }

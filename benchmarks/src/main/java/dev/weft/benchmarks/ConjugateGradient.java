@@ -39,7 +39,7 @@ final class ConjugateGradient {
   }
 
   static Run spmv(Device device, Size size) {
-    int n = size.pick(300, 1 << 17);
+    int n = size.count(300, 1 << 17);
     Matrix matrix = new Matrix(device, CsrMatrix.laplacian(n));
     Field<Double> b = device.field(Double.class, n), x = device.field(Double.class, n);
     Field<Double> r = device.field(Double.class, n), p = device.field(Double.class, n);

@@ -24,7 +24,7 @@ final class Life {
   }
 
   static Run life(Device device, Size size) {
-    int n = size.pick(64, 2048);
+    int n = size.side(64, 2048, 2, 32);
     Field<Integer> a = device.root().dense(IJ, n).place(Quant.unsigned(1));
     Field<Integer> b = device.root().dense(IJ, n).place(Quant.unsigned(1));
     float[] chance = noise(n * n, 1);

@@ -36,7 +36,7 @@ final class Mpm {
   }
 
   static Run mpm2d(Device device, Size size) {
-    int count = size.pick(300, 1 << 16), n = size.pick(32, 256);
+    int count = size.count(300, 1 << 16), n = size.side(32, 256);
     Field<Vec2> x = device.field(Vec2.class, count), v = device.field(Vec2.class, count);
     Field<Mat2> affine = device.field(Mat2.class, count);
     Field<Float> volume = device.field(Float.class, count);
@@ -99,7 +99,7 @@ final class Mpm {
   }
 
   static Run mpm3d(Device device, Size size) {
-    int count = size.pick(200, 1 << 18), n = size.pick(32, 256);
+    int count = size.count(200, 1 << 18), n = size.side(32, 256, 3, 8);
     Field<Vec3> x = device.field(Vec3.class, count), v = device.field(Vec3.class, count);
     Field<Mat3> affine = device.field(Mat3.class, count);
     Field<Float> volume = device.field(Float.class, count);

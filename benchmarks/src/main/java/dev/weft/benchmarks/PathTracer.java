@@ -45,7 +45,7 @@ final class PathTracer {
     }
 
     Vec3 direction() {
-      float z = 2 * next() - 1, angle = 6.2831853f * next(), r = sqrt(1 - z * z);
+      float z = 2 * next() - 1, angle = (float) Math.TAU * next(), r = sqrt(1 - z * z);
       return vec3(r * cos(angle), r * sin(angle), z);
     }
   }
@@ -125,7 +125,7 @@ final class PathTracer {
 
   static Run pathtrace(Device device, Size size) {
     Scene scene = Scene.random(size.pick(60, 1000), 1f / size.pick(2, 5));
-    var tracer = new PathTracer(device, scene, size.pick(40, 256));
+    var tracer = new PathTracer(device, scene, size.side(40, 256));
     return new Run(size.pick(3, 10), tracer::render, () -> weighted(tracer.image.toDoubles()));
   }
 }

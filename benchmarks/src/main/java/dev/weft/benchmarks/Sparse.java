@@ -33,7 +33,7 @@ final class Sparse {
   }
 
   static Run shell(Device device, Size size) {
-    int n = size.pick(64, 512), radius = size.pick(9, 200);
+    int n = size.side(64, 512, 2, 32), radius = size.side(9, 200);
     Node block = device.root().pointer(IJK, n / 32).pointer(IJK, 4);
     Field<Float> a = block.dense(IJK, 8).place(Float.class),
         b = block.dense(IJK, 8).place(Float.class);
@@ -60,7 +60,7 @@ final class Sparse {
   }
 
   static Run splat(Device device, Size size) {
-    int count = size.pick(500, 1 << 20), n = size.pick(64, 1024);
+    int count = size.count(500, 1 << 20), n = size.side(64, 1024, 2, 32);
     Field<Vec2> x = device.field(Vec2.class, count);
     Node top = device.root().pointer(IJK, n / 32);
     Field<Integer> hits = top.pointer(IJK, 4).bitmasked(IJK, 8).place(Integer.class);
@@ -80,7 +80,7 @@ final class Sparse {
   }
 
   static Run bins(Device device, Size size) {
-    int count = size.pick(300, 1 << 18), n = size.pick(8, 256);
+    int count = size.count(300, 1 << 18), n = size.side(8, 256);
     Field<Vec2> x = device.field(Vec2.class, count);
     Field<Integer> near = device.field(Integer.class, count);
     Field<Integer> members = device.root().dense(IJ, n).dynamic(K, 1024).place(Integer.class);

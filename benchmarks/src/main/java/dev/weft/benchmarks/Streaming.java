@@ -11,7 +11,7 @@ final class Streaming {
   private Streaming() {}
 
   static Run saxpy(Device device, Size size) {
-    int n = size.pick(1000, 1 << 24);
+    int n = size.count(1000, 1 << 24);
     Field<Float> x = device.field(Float.class, n), y = device.field(Float.class, n);
     x.copyFrom(noise(n, 1));
     Runnable step = () -> device.forEach(n, i -> y.set(i, 0.5f * x.get(i) + y.get(i)));
@@ -19,7 +19,7 @@ final class Streaming {
   }
 
   static Run dot(Device device, Size size) {
-    int n = size.pick(1000, 1 << 21);
+    int n = size.count(1000, 1 << 21);
     Field<Float> x = device.field(Float.class, n), y = device.field(Float.class, n);
     Field<Double> total = device.field(Double.class);
     x.copyFrom(noise(n, 1));
@@ -41,7 +41,7 @@ final class Streaming {
   }
 
   static Run jacobi(Device device, Size size) {
-    int n = size.pick(20, 1024);
+    int n = size.side(20, 1024);
     Field<Float> a = device.field(Float.class, n, n), b = device.field(Float.class, n, n);
     a.copyFrom(noise(n * n, 1));
     return new Run(
@@ -58,7 +58,7 @@ final class Streaming {
   }
 
   static Run launch(Device device, Size size) {
-    Field<Float> x = device.field(Float.class, 16);
+    Field<Float> x = device.field(Float.class, size.count(16, 16));
     int launches = size.pick(10, 1000);
     Runnable step =
         () -> {

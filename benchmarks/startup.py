@@ -1,0 +1,31 @@
+"""The table of how long a one-kernel program takes as a whole process, with warm caches."""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+
+from sides import Side, run
+from table import print_table
+
+EXPECTED = str(999 * 999)
+
+
+def seconds(side: Side) -> float:
+    device = {"WEFT_DEVICE": os.environ.get("WEFT_DEVICE") or "cpu"}
+    start = time.perf_counter()
+    output = run(side.title, side.one_kernel, device)
+    elapsed = time.perf_counter() - start
+    if EXPECTED not in output.split():
+        sys.exit(f"{output}{side.title} did not print {EXPECTED}")
+    return elapsed
+
+
+def report(sides: Sequence[Side], rounds: int) -> None:
+    """Compares the first side with the others."""
+    # The round that fills the caches is dropped.
+    times = [[seconds(side) for side in sides] for _ in range(1 + rounds)][1:]
+    best = [min(column) for column in zip(*times)]
+    rows = [["one kernel", "seconds", f"{sides[0].title} takes"]]
+    rows += [[side.title, f"{t:.3f}", f"{best[0] / t:.0%}"] for side, t in zip(sides, best)]
+    print_table(rows)
