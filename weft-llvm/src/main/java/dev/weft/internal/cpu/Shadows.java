@@ -3,9 +3,12 @@ package dev.weft.internal.cpu;
 import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.Op.AddMode;
 import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered.Scatter;
 import dev.weft.internal.lower.Merging;
 import dev.weft.internal.memory.Recycling;
+import dev.weft.internal.memory.SmallShadows;
 import dev.weft.internal.memory.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -162,6 +165,15 @@ final class Shadows {
 
   private static void merge(
       Target target, Scatter scatter, Storage shadow, Storage storage, Runner runner) {
+    NodeLayout node = shadow.layout().nodes().get(scatter.node().id());
+    double cells =
+        node.isAlwaysActive()
+            ? shadow.capacity(node)
+            : (double) shadow.active(Traversal.of(node)).count();
+    if (cells * scatter.slots().size() <= SmallShadows.LIMIT) {
+      SmallShadows.merge(shadow, storage, node, scatter.slots());
+      return;
+    }
     Merger merger = target.mergers.get(scatter);
     if (merger == null) {
       Merging merging = Merging.of(scatter, scatter.tree().layout().twin());
@@ -176,7 +188,7 @@ final class Shadows {
         new long[merger.shadow().firstArgument() + TreeRef.argumentCount(shadow.layout())];
     merger.target().fill(words, storage.base(), storage::topSize);
     merger.shadow().fill(words, shadow.base(), shadow::topSize);
-    var node = shadow.layout().nodes().get(scatter.node().id());
+
     var job =
         new Job(
             merger.executable(),

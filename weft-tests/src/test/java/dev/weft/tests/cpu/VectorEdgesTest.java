@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The cases at which the vector code's shortcuts end, against the {@code jvm} device. */
@@ -205,10 +206,10 @@ class VectorEdgesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cpu:threads=4", "cpu:threads=4,lanes=1"})
-  void copiesKeepTheSignOfZeroAndWhatWasAddedBeforeAFault(String name) {
-    try (Device device = Device.open(name)) {
-      Field<Float> x = device.root().dense(I, 64).place(Float.class);
+  @CsvSource({"16, 64", "16, 4096", "1, 4096"})
+  void copiesKeepTheSignOfZeroAndWhatWasAddedBeforeAFault(int lanes, int cells) {
+    try (Device device = Device.open("cpu:threads=4,lanes=" + lanes)) {
+      Field<Float> x = device.root().dense(I, cells).place(Float.class);
       x.fill(-0f);
       device.forEach(1 << 20, i -> x.add(i * 7 % 3, i * 7 % 3 == 0 ? 0f : -0f));
       assertThat(x.toList().subList(0, 4)).containsExactly(0f, -0f, -0f, -0f);
