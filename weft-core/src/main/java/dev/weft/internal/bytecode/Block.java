@@ -4,6 +4,7 @@ import java.lang.classfile.Instruction;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A basic block of a {@link FlowGraph}, and its place in the method's structure. */
@@ -12,8 +13,9 @@ public final class Block {
    * One instruction.
    *
    * @param line its source line, or -1
+   * @param position its place among the method's instructions
    */
-  public record Step(Instruction instruction, int line) {}
+  public record Step(Instruction instruction, int line, int position) {}
 
   final List<Step> steps = new ArrayList<>();
   final List<Block> successors = new ArrayList<>();
@@ -28,7 +30,7 @@ public final class Block {
 
   @Nullable Block dominator;
 
-  /** For a loop's header, the orders of the blocks in the loop. */
+  /** For a loop's header, the orders of the blocks in the loop, and of those it alone throws by. */
   @Nullable BitSet loop;
 
   @Nullable Block next;
@@ -42,7 +44,7 @@ public final class Block {
 
   /** The block that control falls into from this one's end. */
   public Block next() {
-    return java.util.Objects.requireNonNull(next);
+    return Objects.requireNonNull(next);
   }
 
   /** Whether this block runs as part of its only predecessor, within the same loops. */
@@ -68,7 +70,7 @@ public final class Block {
 
   /** For a loop's header: whether a branch to this block leaves the loop other than by throwing. */
   public boolean isLeftBy(Block target) {
-    return loop != null && !loop.get(target.order) && !target.onlyThrows;
+    return loop != null && !loop.get(target.order);
   }
 
   /** For a loop's header: whether the loop assigns a local variable. */

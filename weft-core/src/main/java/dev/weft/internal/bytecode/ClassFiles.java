@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The parsed class file of a loaded class. */
 public final class ClassFiles {
+  private static final long CLOCK_SLACK_MILLIS = 2000;
+
   private static final ClassValue<ClassFiles> LOADED =
       new ClassValue<>() {
         @Override
@@ -91,7 +93,9 @@ public final class ClassFiles {
     }
     URLConnection connection = url.openConnection();
     URL file = connection instanceof JarURLConnection jar ? jar.getJarFileURL() : url;
-    if (file.getProtocol().equals("file") && new File(file.toURI()).lastModified() > Start.MILLIS) {
+    long modified = file.getProtocol().equals("file") ? new File(file.toURI()).lastModified() : 0;
+    // A time in the future comes from another machine's clock, and no restart would cure it.
+    if (modified > Start.MILLIS && modified <= System.currentTimeMillis() + CLOCK_SLACK_MILLIS) {
       throw new Unreadable(
           type.getName() + " was compiled again after the program started; restart the program");
     }
@@ -135,7 +139,7 @@ public final class ClassFiles {
     try {
       return MethodType.fromMethodDescriptorString(descriptor, type.getClassLoader());
     } catch (TypeNotPresentException e) {
-      throw new Unreadable("class " + e.typeName() + " is missing from the class path", e);
+      throw new Unreadable("class " + e.typeName() + " is missing; add it to the class path", e);
     }
   }
 }

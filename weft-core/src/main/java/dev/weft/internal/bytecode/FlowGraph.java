@@ -8,15 +8,16 @@ import java.lang.classfile.Opcode;
 import java.lang.classfile.attribute.CodeAttribute;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ExceptionCatch;
+import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LookupSwitchInstruction;
-import java.lang.classfile.instruction.NewObjectInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.lang.classfile.instruction.ThrowInstruction;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -36,7 +37,7 @@ public final class FlowGraph {
     for (int b = 0; b < blocks.size(); b++) {
       link(blocks.get(b), b + 1 < blocks.size() ? blocks.get(b + 1) : blocks.get(b));
     }
-    code.exceptionHandlers().forEach(this::markCatch);
+    markCatches(code.exceptionHandlers());
     Structure.analyse(entry());
   }
 
@@ -65,6 +66,7 @@ public final class FlowGraph {
     }
     Block block = new Block();
     int line = -1;
+    int position = 0;
     for (CodeElement element : elements) {
       boolean ends = false;
       if (element instanceof LineNumber number) {
@@ -76,7 +78,7 @@ public final class FlowGraph {
         }
         targets.put(target.label(), block);
       } else if (element instanceof Instruction instruction) {
-        block.steps.add(new Block.Step(instruction, line));
+        block.steps.add(new Block.Step(instruction, line, position++));
         ends = !jumps(instruction).isEmpty() || !fallsThrough(instruction);
       }
       if (ends) {
@@ -101,21 +103,45 @@ public final class FlowGraph {
     }
   }
 
-  private void markCatch(ExceptionCatch handler) {
-    // javac wraps the accessors of a record pattern in a handler that throws MatchException.
-    boolean generated =
-        target(handler.handler()).steps.stream()
-            .anyMatch(
-                step ->
-                    step.instruction() instanceof NewObjectInstruction made
-                        && made.className().asInternalName().equals("java/lang/MatchException"));
-    if (handler.catchType().isPresent() && !generated) {
-      Block end = target(handler.tryEnd());
-      int b = blocks.indexOf(target(handler.tryStart()));
-      for (; b < blocks.size() && blocks.get(b) != end; b++) {
-        blocks.get(b).catches = true;
+  private void markCatches(List<ExceptionCatch> handlers) {
+    // The handler of a try with resources closes them under a second one, which suppresses.
+    Set<Block> closing = new HashSet<>();
+    for (ExceptionCatch handler : handlers) {
+      if (calls(handler, "java/lang/Throwable", "addSuppressed")) {
+        closing.add(target(handler.tryStart()));
       }
     }
+    for (ExceptionCatch handler : handlers) {
+      if (!isGenerated(handler, closing)) {
+        Block end = target(handler.tryEnd());
+        int b = blocks.indexOf(target(handler.tryStart()));
+        for (; b < blocks.size() && blocks.get(b) != end; b++) {
+          blocks.get(b).catches = true;
+        }
+      }
+    }
+  }
+
+  /** Whether a handler stands for a {@code finally}, a resource or a record pattern. */
+  private boolean isGenerated(ExceptionCatch handler, Set<Block> closing) {
+    return handler
+        .catchType()
+        .map(
+            type ->
+                type.name().equalsString("java/lang/Throwable")
+                    && (closing.contains(target(handler.tryStart()))
+                        || !Collections.disjoint(closing, target(handler.handler()).successors)
+                        || calls(handler, "java/lang/MatchException", "<init>")))
+        .orElse(true);
+  }
+
+  private boolean calls(ExceptionCatch handler, String owner, String name) {
+    return target(handler.handler()).steps.stream()
+        .anyMatch(
+            step ->
+                step.instruction() instanceof InvokeInstruction call
+                    && call.owner().name().equalsString(owner)
+                    && call.name().equalsString(name));
   }
 
   private static List<Label> jumps(Instruction instruction) {

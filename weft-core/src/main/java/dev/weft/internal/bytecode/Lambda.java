@@ -20,12 +20,13 @@ import java.util.List;
  *
  * @param implemented the functional interface
  * @param name the name of its abstract method
+ * @param parameters the classes that it casts that method's arguments to
  * @param kind one of the {@code REF_} constants of {@link MethodHandleInfo}
  */
 public record Lambda(
     Class<?> implemented,
     String name,
-    int arity,
+    List<Class<?>> parameters,
     int kind,
     Class<?> owner,
     String target,
@@ -57,13 +58,14 @@ public record Lambda(
           form.getImplClass().startsWith("[")
               ? ClassDesc.ofDescriptor(form.getImplClass())
               : ClassDesc.ofInternalName(form.getImplClass());
+      ClassFiles host = ClassFiles.of(type.getNestHost());
       return new Lambda(
           implemented,
           form.getFunctionalInterfaceMethodName(),
-          MethodTypeDesc.ofDescriptor(form.getFunctionalInterfaceMethodSignature())
-              .parameterCount(),
+          host.resolve(MethodTypeDesc.ofDescriptor(form.getInstantiatedMethodType()))
+              .parameterList(),
           form.getImplMethodKind(),
-          ClassFiles.of(type.getNestHost()).resolve(owner),
+          host.resolve(owner),
           form.getImplMethodName(),
           MethodTypeDesc.ofDescriptor(form.getImplMethodSignature()));
     } catch (ReflectiveOperationException | InaccessibleObjectException e) {

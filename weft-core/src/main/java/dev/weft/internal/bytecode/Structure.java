@@ -7,6 +7,7 @@ import java.lang.classfile.instruction.ThrowInstruction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -19,7 +20,7 @@ import java.util.Set;
  *
  * <p>Every block gets one place. It runs inline if it has one way in. A join follows its immediate
  * dominator. A block whose dominator lies in loops that it does not lie in comes after the
- * outermost of them, unless all it can do is throw.
+ * outermost of them. A block that can only throw belongs to a loop if all the ways to it do.
  */
 final class Structure {
   /** The reachable blocks in reverse postorder. */
@@ -32,6 +33,7 @@ final class Structure {
     structure.order(entry);
     structure.findDominators();
     structure.findLoops();
+    structure.adoptThrows();
     structure.nest();
     structure.findLiveLocals();
   }
@@ -62,7 +64,7 @@ final class Structure {
                   && block.successors.stream().allMatch(s -> s.onlyThrows));
       blocks.add(block);
     }
-    java.util.Collections.reverse(blocks);
+    Collections.reverse(blocks);
   }
 
   /** In a reducible graph, back edges change no dominator, so one pass is enough. */
@@ -113,6 +115,22 @@ final class Structure {
     }
   }
 
+  /** A throw that stays inside is no way out, so it keeps no loop from being unrolled. */
+  private void adoptThrows() {
+    List<Block> throwing = blocks.stream().filter(block -> block.onlyThrows).toList();
+    for (Block header : blocks) {
+      BitSet loop = header.loop;
+      if (loop == null) {
+        continue;
+      }
+      for (Block block : throwing) {
+        if (block.predecessors.stream().allMatch(predecessor -> loop.get(predecessor.order))) {
+          loop.set(block.order);
+        }
+      }
+    }
+  }
+
   private void nest() {
     for (Block block : blocks) {
       Block dominator = block.dominator;
@@ -120,7 +138,7 @@ final class Structure {
         continue;
       }
       Block left = null;
-      for (Block at = dominator; at != null && !block.onlyThrows; at = at.dominator) {
+      for (Block at = dominator; at != null; at = at.dominator) {
         if (at.loop != null && at.loop.get(dominator.order) && !at.loop.get(block.order)) {
           left = at;
         }

@@ -4,6 +4,7 @@ import dev.weft.internal.memory.Storage;
 import dev.weft.internal.model.HostDevice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The captured state of one launch. */
@@ -27,7 +28,7 @@ public final class Binding {
 
   /** The object in a slot that does not hold null. */
   public Object object(int slot) {
-    return java.util.Objects.requireNonNull(objects[slot]);
+    return Objects.requireNonNull(objects[slot]);
   }
 
   /** The kernel's argument words. */

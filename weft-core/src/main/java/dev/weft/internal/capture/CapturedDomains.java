@@ -52,7 +52,7 @@ public final class CapturedDomains {
   public Captured get(int slot) {
     Captured captured = known.get(slot);
     if (captured == null) {
-      captured = capture(slot);
+      captured = Captures.onHost(() -> capture(slot));
       known.put(slot, captured);
     }
     return captured;

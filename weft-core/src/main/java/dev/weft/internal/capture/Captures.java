@@ -9,12 +9,17 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.ConcurrentModificationException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -29,12 +34,16 @@ public final class Captures {
   private final Map<Object, Integer> constants = new IdentityHashMap<>();
   private final Map<Integer, CapturedArray> arrays = new LinkedHashMap<>();
   private final List<Integer> identified = new ArrayList<>();
+  private final Set<Class<?>> prepared = new HashSet<>();
   private final CapturedDomains domains = new CapturedDomains(this);
   private int slots = 2;
   private int words = Abi.CAPTURED;
 
   public Captures(HostDevice device, Launch launch) {
     binding = new Binding(device, new Object[] {launch.kernel(), launch.domain()}, words);
+    if (launch.kernel() instanceof Enum<?> constant) {
+      steps.add(b -> b.objects[Binding.KERNEL] == constant);
+    }
   }
 
   /** The plan that repeats every read so far. */
@@ -64,10 +73,43 @@ public final class Captures {
 
   void record(Step step) {
     if (!step.apply(binding)) {
-      throw new java.util.ConcurrentModificationException(
-          "What a kernel captured changed while it was compiled");
+      throw new HostFailure(
+          new ConcurrentModificationException(
+              "What a kernel captured changed while it was compiled"));
     }
     steps.add(step);
+  }
+
+  /** Runs what needs the launching thread, for its locks or for memory that is confined to it. */
+  static <T> T onHost(Supplier<T> errand) {
+    return LargeStack.onCaller(
+        () -> {
+          try {
+            return errand.get();
+          } catch (HostFailure e) {
+            throw e;
+          } catch (RuntimeException e) {
+            throw new HostFailure(e);
+          }
+        });
+  }
+
+  /**
+   * Runs a class's static initialiser, which may use the device, unless that has been done.
+   *
+   * @throws LinkageError if it fails
+   */
+  public void initialise(Class<?> type) {
+    if (!prepared.contains(type)) {
+      prepared.add(onHost(() -> Readers.initialise(type)));
+    }
+  }
+
+  /** Finding out how an array is copied initialises the enums in it. */
+  private void prepare(@Nullable Object sample) {
+    if (sample instanceof Object[] && prepared.add(sample.getClass())) {
+      var _ = onHost(() -> ArrayCopies.canCopy(sample.getClass()));
+    }
   }
 
   /** Reserves consecutive argument words, and returns the first. */
@@ -100,6 +142,7 @@ public final class Captures {
       slot = newSlot();
       binding.objects[slot] = object;
       constants.put(object, slot);
+      prepare(object);
     }
     return slot;
   }
@@ -119,8 +162,7 @@ public final class Captures {
     return once(
         () -> {
           Readers.Reader reader = Readers.of(field);
-          return word(
-              b -> Boxes.bits(java.util.Objects.requireNonNull(reader.read(b.objects[owner]))));
+          return word(b -> Boxes.bits(Objects.requireNonNull(reader.read(b.objects[owner]))));
         },
         isStatic(field) ? -1 : owner,
         field);
@@ -163,22 +205,16 @@ public final class Captures {
   /** The slot of an element, within the pinned length, of an array of objects. */
   public int element(int array, int index) {
     return once(
-        () ->
-            fetch(
-                array, elements -> ((Object[]) java.util.Objects.requireNonNull(elements))[index]),
+        () -> fetch(array, elements -> ((Object[]) Objects.requireNonNull(elements))[index]),
         array,
         index);
   }
 
   /** The slot of an array of a list's elements. */
   public int snapshot(int list) {
-    return once(
-        () ->
-            fetch(
-                list,
-                elements -> Readers.snapshot((List<?>) java.util.Objects.requireNonNull(elements))),
-        list,
-        "snapshot");
+    Readers.Reader reader =
+        elements -> Readers.snapshot((List<?>) Objects.requireNonNull(elements));
+    return once(() -> onHost(() -> fetch(list, reader)), list, "snapshot");
   }
 
   /** The argument that holds the address of an array's copy. */
@@ -241,15 +277,19 @@ public final class Captures {
     return argument;
   }
 
-  /**
-   * Reads a reference. The kernel is compiled for its class, or its constant if it is an enum's.
-   */
+  /** Whether a kernel is compiled for this very object, and not only for its class. */
+  public static boolean isKeyed(Object object) {
+    return object instanceof Enum<?> || object instanceof Class<?>;
+  }
+
+  /** Reads a reference. The kernel is compiled for its class, or for it if {@link #isKeyed}. */
   private int fetch(int owner, Readers.Reader reader) {
     int slot = newSlot();
     Object sample = reader.read(binding.objects[owner]);
     binding.objects[slot] = sample;
     Class<?> type = sample == null ? null : sample.getClass();
-    Object exactly = sample instanceof Enum<?> ? sample : null;
+    Object exactly = sample != null && isKeyed(sample) ? sample : null;
+    prepare(sample);
     steps.add(
         b -> {
           Object value = reader.read(b.objects[owner]);

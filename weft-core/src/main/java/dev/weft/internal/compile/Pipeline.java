@@ -1,5 +1,6 @@
 package dev.weft.internal.compile;
 
+import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Printer;
@@ -23,7 +24,7 @@ public final class Pipeline {
    * @throws dev.weft.KernelCompileException if it is refused
    */
   public static void admit(Lifter.Lifted lifted) {
-    OptionalInt race = Races.find(lifted.program());
+    OptionalInt race = LargeStack.run(() -> Races.find(lifted.program()));
     if (race.isPresent()) {
       throw lifted.refuse(
           race.getAsInt(),

@@ -4,6 +4,7 @@ import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.bytecode.FlowGraph;
 import dev.weft.internal.bytecode.Method;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.model.Faults;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
@@ -31,6 +32,9 @@ final class Activation {
   private final Interpreter interpreter;
   private final Trace entry;
 
+  /** The id of the first object that this call makes. */
+  private final int young;
+
   /** The header of the loop that is being tried unrolled, while its own block runs. */
   @Nullable Block unrolling;
 
@@ -41,7 +45,8 @@ final class Activation {
     this.cx = cx;
     graph = method.graph();
     interpreter = new Interpreter(cx, method.classFile());
-    entry = new Trace(method, -1, cx.trace, cx.trace == null ? 0 : cx.trace.depth() + 1);
+    entry = Trace.entering(method, cx.trace);
+    young = cx.nextId;
   }
 
   /** Inlines a method that has bytecode. The arguments include the receiver. */
@@ -65,12 +70,16 @@ final class Activation {
       locals[slot] = argument;
       slot += Interpreter.width(argument);
     }
-    int young = cx.nextId;
+    int arrays = cx.memory.count();
     Outcomes outcomes =
         activation.region(activation.graph.entry(), new State(locals, new ArrayList<>(), cx.world));
     cx.trace = activation.entry.caller();
+    if (outcomes.size() > (outcomes.get(Outcomes.RETURN) == null ? 0 : 1)) {
+      throw new IllegalStateException("A jump in " + method + " leads nowhere");
+    }
     Val result = cx.result(outcomes);
-    cx.world.collect(List.of(result), young);
+    cx.world.collect(List.of(result), activation.young);
+    cx.memory.release(arrays, cx.world, List.of(result));
     return result;
   }
 
@@ -80,7 +89,7 @@ final class Activation {
       return body(block, state);
     }
     state.keepLive(block);
-    cx.trace = entry.at(block.steps().getFirst().line());
+    cx.trace = entry.at(block.steps().getFirst());
     return follow(new Loops(cx, this, block).lift(state), block.afterLoop());
   }
 
@@ -109,10 +118,9 @@ final class Activation {
     Instruction last = steps.getLast().instruction();
     boolean tested = unrolling == block;
     unrolling = null;
-    Trace here = entry.at(steps.getFirst().line());
-    cx.trace = here;
+    cx.trace = entry.at(steps.getFirst());
     if (cx.name.isEmpty()) {
-      cx.name = dev.weft.internal.model.Faults.place(Trace.frames(here).getFirst());
+      cx.name = Faults.place(Trace.frames(cx.trace).getFirst());
     }
     if (block.catches()) {
       throw cx.refuse(
@@ -123,8 +131,7 @@ final class Activation {
     Value condition = Value.TRUE;
     try {
       for (int s = 0; s < steps.size(); s++) {
-        here = here.at(steps.get(s).line());
-        cx.trace = here;
+        cx.trace = entry.at(steps.get(s));
         Instruction instruction = steps.get(s).instruction();
         if (s == steps.size() - 2
             && Arithmetic.isOrdering(instruction)
@@ -197,11 +204,13 @@ final class Activation {
     if (cases.isEmpty()) {
       return enter(otherwise, state);
     }
+    int tested = Context.testedTogether(cases.size());
+    List<Map.Entry<Block, Value>> first = cases.subList(0, tested);
     return Outcomes.fork(
         cx,
-        cases.getFirst().getValue(),
-        () -> enter(cases.getFirst().getKey(), state.copy()),
-        () -> choose(cases.subList(1, cases.size()), otherwise, state));
+        first.stream().map(Map.Entry::getValue).reduce(Value.FALSE, cx.b::or),
+        () -> choose(first.subList(0, tested - 1), first.getLast().getKey(), state.copy()),
+        () -> choose(cases.subList(tested, cases.size()), otherwise, state));
   }
 
   private Outcomes enter(Block target, State state) {
@@ -210,6 +219,7 @@ final class Activation {
       return region(target, state);
     }
     state.keepLive(target);
+    state.world.collect(state.roots(), young);
     return Outcomes.only(target, state);
   }
 }

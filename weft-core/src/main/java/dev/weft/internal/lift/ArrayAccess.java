@@ -1,6 +1,7 @@
 package dev.weft.internal.lift;
 
 import dev.weft.internal.capture.ArrayCopies;
+import dev.weft.internal.capture.Site;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
@@ -40,7 +41,7 @@ final class ArrayAccess {
     }
     var struct = (Val.Struct) array;
     if (struct.kind() instanceof Kind.Local local) {
-      return Value.i32(local.array().length());
+      return Value.i32(local.length());
     }
     return struct.kind() instanceof Kind.Table table
         ? Value.i32(table.entries().size())
@@ -49,8 +50,16 @@ final class ArrayAccess {
 
   /** Every element of an array whose length is a constant, such as that of variable arguments. */
   static List<Val> elements(Context cx, Val array) {
-    Value length = length(cx, array);
-    int count = (int) (length.isConstant() ? length : Pinning.constant(cx, length)).bits();
+    int count = (int) Pinning.constant(cx, length(cx, array)).bits();
+    if (count > LocalArrays.MAX_SEPARATE) {
+      throw cx.refuse(
+          "a kernel can print or return an array of "
+              + LocalArrays.MAX_SEPARATE
+              + " elements, not "
+              + count
+              + "; write them to a field or to a captured array");
+    }
+    cx.spend(count);
     List<Val> elements = new ArrayList<>();
     for (int e = 0; e < count; e++) {
       elements.add(load(cx, array, Value.i32(e)));
@@ -91,13 +100,28 @@ final class ArrayAccess {
       return pick(
           cx, index, length, e -> Hosts.captured(cx, cx.captures().element(host.slot(), e)));
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
-      Value stored = cx.b.value(new FieldOp.LocalLoad(local.array()), index);
+      Value stored =
+          cx.b.value(new FieldOp.LocalLoad(local.array()), cx.b.add(struct.value(0), index));
       return new Val.Num(Leaves.widen(cx.b, stored, local.type().getComponentType()));
     } else if (array instanceof Val.Struct struct
         && struct.kind() instanceof Kind.Table(var entries)) {
-      return pick(cx, index, entries.size(), e -> new Val.Num(Value.i32(entries.get(e))));
+      return new Val.Num(lookUp(cx.b, index, entries));
     }
     return loadCopied(cx, copied(cx, array), index);
+  }
+
+  private static Value lookUp(Builder b, Value index, List<Integer> entries) {
+    if (index.isConstant()) {
+      return Value.i32(entries.get((int) index.bits()));
+    }
+    Value entry = Value.i32(0);
+    for (int e = 0; e < entries.size(); e++) {
+      entry =
+          entries.get(e) == 0
+              ? entry
+              : b.select(b.equal(index, Value.i32(e)), Value.i32(entries.get(e)), entry);
+    }
+    return entry;
   }
 
   private static Val pick(Context cx, Value index, int length, IntFunction<Val> element) {
@@ -204,7 +228,7 @@ final class ArrayAccess {
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
       cx.b.effect(
           new FieldOp.LocalStore(local.array()),
-          index,
+          cx.b.add(struct.value(0), index),
           cx.b.cast(local.array().scalar(), value.value()));
     } else if (component.isArray() || !ArrayCopies.canCopy(array.type())) {
       throw cx.refuse(
@@ -223,7 +247,7 @@ final class ArrayAccess {
     Struct struct = Struct.of(schema);
     Value offset = cx.b.mul(cx.b.index(index), struct.bytes());
     List<Value> leaves = Leaves.flatten(cx, schema, value);
-    int site = cx.site(dev.weft.internal.capture.Site.Purpose.THROW, (_, _) -> null);
+    int site = cx.site(Site.Purpose.THROW, (_, _) -> null);
     for (int l = 0; l < leaves.size(); l++) {
       cx.b.effect(
           new Op.Store(struct.offsets().get(l), Op.Order.PLAIN, space(array), site),

@@ -5,16 +5,21 @@ import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
+import dev.weft.internal.layout.Scalar;
+import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.constant.DynamicConstantDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.LambdaMetafactory;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The uses of {@code invokedynamic} that compilers make. */
 final class Bootstraps {
@@ -33,12 +38,12 @@ final class Bootstraps {
             new Lambda(
                 from.resolve(signature.returnType()),
                 name,
-                ((MethodTypeDesc) constants.getFirst()).parameterCount(),
+                from.resolve((MethodTypeDesc) constants.get(2)).parameterList(),
                 target.refKind(),
                 from.resolve(target.owner()),
                 target.methodName(),
                 MethodTypeDesc.ofDescriptor(target.lookupDescriptor()));
-        yield new Val.Struct(new Kind.Closure(lambda), arguments, null);
+        yield new Val.Struct(new Kind.Closure(lambda, markers(from, constants)), arguments, null);
       }
       case "StringConcatFactory" -> concatenate(cx, signature, constants, arguments);
       case "ObjectMethods" -> recordMethod(cx, from.type(), name, arguments);
@@ -50,6 +55,21 @@ final class Bootstraps {
           throw cx.refuse(
               "a kernel cannot link a call through " + factory + "; call the method directly");
     };
+  }
+
+  /** After the flags of {@link LambdaMetafactory#altMetafactory}, only markers are classes. */
+  private static List<Class<?>> markers(ClassFiles from, List<ConstantDesc> constants) {
+    List<Class<?>> markers = new ArrayList<>();
+    if (constants.size() > 3
+        && ((Integer) constants.get(3) & LambdaMetafactory.FLAG_SERIALIZABLE) != 0) {
+      markers.add(Serializable.class);
+    }
+    for (ConstantDesc constant : constants) {
+      if (constant instanceof ClassDesc marker) {
+        markers.add(from.resolve(marker));
+      }
+    }
+    return markers;
   }
 
   private static Val concatenate(
@@ -148,9 +168,27 @@ final class Bootstraps {
     return new Val.Num(position);
   }
 
+  /** The class that a label names, if it names one. */
+  private static @Nullable Class<?> classOf(ClassFiles from, ConstantDesc label) {
+    if (label instanceof DynamicConstantDesc<?> dynamic
+        && dynamic.constantType().equals(ConstantDescs.CD_Class)) {
+      return from.resolve(ClassDesc.ofDescriptor(dynamic.constantName()));
+    }
+    return label instanceof ClassDesc type ? from.resolve(type) : null;
+  }
+
   private static Value matches(Context cx, ClassFiles from, ConstantDesc label, Val object) {
-    if (label instanceof ClassDesc type) {
-      return Value.of(References.is(object, from.resolve(type)));
+    Class<?> type = classOf(from, label);
+    if (type != null && type.isPrimitive()) {
+      // javac uses these for the components of record patterns, whose types are exact.
+      if (!(object instanceof Val.Num number
+          ? number.value().scalar() == Scalar.computing(type)
+          : References.is(object, Boxes.wrap(type)))) {
+        throw cx.refuse("a kernel cannot convert by a primitive pattern; test the range, and cast");
+      }
+      return Value.TRUE;
+    } else if (type != null) {
+      return Value.of(References.is(object, type));
     }
     if (object instanceof Val.Struct constant && constant.kind() instanceof Kind.Constant) {
       Object name = label;
@@ -168,7 +206,7 @@ final class Bootstraps {
         && box.kind() instanceof Kind.Box) {
       return cx.b.equal(box.value(0), Value.i32(number));
     } else if (label instanceof String text && object.type() == String.class) {
-      return Value.of(text.equals(JdkObjects.string(cx, object)));
+      return Value.of(text.equals(Strings.known(cx, object)));
     }
     return Value.FALSE;
   }

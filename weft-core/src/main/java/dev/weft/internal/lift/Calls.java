@@ -13,8 +13,11 @@ import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandleInfo;
+import java.lang.invoke.MethodType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /** Finds what a call runs, and lifts that. */
 final class Calls {
@@ -39,6 +42,11 @@ final class Calls {
       return new Call(owner, name, signature, all);
     }
 
+    /** The signature of a method of the JDK. */
+    MethodType jdkType() {
+      return MethodType.fromMethodDescriptorString(signature.descriptorString(), null);
+    }
+
     /** A parameter's class if it is primitive, and otherwise {@code Object}. */
     Class<?> parameter(int position) {
       return erased(signature.parameterType(position));
@@ -50,7 +58,7 @@ final class Calls {
   /** A primitive's class, or {@code Object} for any reference. */
   static Class<?> erased(ClassDesc type) {
     return type.isPrimitive()
-        ? java.util.Objects.requireNonNull(Class.forPrimitiveName(type.displayName()))
+        ? Objects.requireNonNull(Class.forPrimitiveName(type.displayName()))
         : Object.class;
   }
 
@@ -125,7 +133,7 @@ final class Calls {
     Method declared = call.resolve();
     if (receiver instanceof Val.Struct constant
         && constant.kind() instanceof Kind.Constant
-        && type.isSealed()) {
+        && isOverriddenByConstant(declared, type)) {
       return Hosts.forEachConstant(
           cx,
           constant,
@@ -136,14 +144,25 @@ final class Calls {
                   call.on(Hosts.constant(cx, one.sample())).arguments()));
     }
     Val.Struct closure = Hosts.closure(cx, receiver);
-    if (closure != null
-        && closure.kind() instanceof Kind.Closure(Lambda lambda)
-        && lambda.name().equals(call.name())
-        && lambda.arity() == call.rest().size()
-        && declared.selectIn(lambda.implemented()).isAbstract()) {
-      return apply(cx, lambda, closure.parts(), call);
+    if (closure != null && closure.kind() instanceof Kind.Closure(Lambda lambda, var markers)) {
+      Class<?> holder = type;
+      for (Class<?> marker : markers) {
+        holder = !call.owner().isAssignableFrom(holder) ? marker : holder;
+      }
+      Method selected = declared.selectIn(holder);
+      return selected.isAbstract()
+              && lambda.name().equals(call.name())
+              && lambda.parameters().size() == call.rest().size()
+          ? apply(cx, lambda, closure.parts(), call)
+          : inline(cx, selected, call.arguments());
     }
     return inline(cx, declared.selectIn(type), call.arguments());
+  }
+
+  private static boolean isOverriddenByConstant(Method declared, Class<?> type) {
+    Method common = declared.selectIn(type);
+    return Arrays.stream(type.getEnumConstants())
+        .anyMatch(constant -> declared.selectIn(constant.getClass()) != common);
   }
 
   static Val inline(Context cx, Method method, List<Val> arguments) {
@@ -161,7 +180,10 @@ final class Calls {
       int position = arguments.size() - (hasReceiver ? 1 : 0);
       Class<?> wanted =
           position < 0 ? Object.class : erased(lambda.signature().parameterType(position));
-      arguments.add(adapt(cx, call.rest().get(a), call.parameter(a), wanted));
+      Val given = call.rest().get(a);
+      Val cast =
+          given instanceof Val.Num ? given : References.cast(cx, given, lambda.parameters().get(a));
+      arguments.add(adapt(cx, cast, call.parameter(a), wanted));
     }
     var target = new Call(lambda.owner(), lambda.target(), lambda.signature(), arguments);
     Class<?> wanted = erased(call.signature().returnType());

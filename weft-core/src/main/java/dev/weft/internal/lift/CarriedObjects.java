@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
@@ -14,16 +15,19 @@ import java.util.function.UnaryOperator;
 final class CarriedObjects {
   private final Context cx;
   private final int young;
-  private final int localBytes;
+  private final int oldArrays;
 
   /** The id of the n-th carried object of each class and length. */
   private final Map<List<Object>, Integer> ids = new HashMap<>();
 
-  /** Objects from id {@code young}, and arrays from {@code localBytes}, are the loop's own. */
-  CarriedObjects(Context cx, int young, int localBytes) {
+  /**
+   * Objects from id {@code young}, and all but the first {@code oldArrays} in memory, are the
+   * loop's own.
+   */
+  CarriedObjects(Context cx, int young, int oldArrays) {
     this.cx = cx;
     this.young = young;
-    this.localBytes = localBytes;
+    this.oldArrays = oldArrays;
   }
 
   void rename(State state) {
@@ -37,7 +41,7 @@ final class CarriedObjects {
             references.merge(object.id(), 1, Integer::sum);
           } else if (part instanceof Val.Struct struct
               && struct.kind() instanceof Kind.Local local
-              && local.array().offset() >= localBytes) {
+              && !cx.memory.isAmongFirst(oldArrays, local.array())) {
             throw LocalArrays.cannotStayInMemory(cx, local);
           }
         });
@@ -109,8 +113,7 @@ final class CarriedObjects {
   private static void everywhere(State state, UnaryOperator<Val> change) {
     state.replaceAll(value -> map(value, change));
     for (Integer id : List.copyOf(state.world.heap.keySet())) {
-      List<Val> contents =
-          new ArrayList<>(java.util.Objects.requireNonNull(state.world.heap.get(id)));
+      List<Val> contents = new ArrayList<>(Objects.requireNonNull(state.world.heap.get(id)));
       contents.replaceAll(value -> map(value, change));
       state.world.heap.put(id, contents);
     }

@@ -13,6 +13,7 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -173,8 +174,7 @@ final class CellAccess {
   private Val codec(String method, String descriptor, Val... arguments) {
 
     List<Val> all =
-        new ArrayList<>(
-            List.of(Hosts.constant(cx, FloatCodec.of(java.util.Objects.requireNonNull(format)))));
+        new ArrayList<>(List.of(Hosts.constant(cx, FloatCodec.of(Objects.requireNonNull(format)))));
     all.addAll(List.of(arguments));
     return Calls.virtual(cx, FloatCodec.class, method, descriptor, all.toArray(new Val[0]));
   }

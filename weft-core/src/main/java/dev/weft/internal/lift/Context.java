@@ -2,12 +2,14 @@ package dev.weft.internal.lift;
 
 import dev.weft.KernelCompileException;
 import dev.weft.internal.capture.Captures;
+import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.model.Faults;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +29,10 @@ final class Context {
   final Builder b = new Builder();
   final List<Site> sites = new ArrayList<>();
 
-  /** The loops, by call chain, that turned out not to unroll. */
-  final Set<List<Object>> rolledLoops = new HashSet<>();
+  /** The loops that turned out not to unroll, with the parts of the world that each changed. */
+  final Map<Trace, Set<Loops.Part>> rolledLoops = new HashMap<>();
+
+  final LocalMemory memory = new LocalMemory();
 
   /** The ids of the objects whose constructors are running. */
   final Set<Integer> constructing = new HashSet<>();
@@ -35,7 +40,11 @@ final class Context {
   /** The form that earlier attempts found each {@code new} of an array to need. */
   final Map<Object, LocalArrays.Form> arrayForms;
 
-  final Map<Integer, Object> arrayAllocations = new java.util.HashMap<>();
+  final Map<Integer, Object> arrayAllocations = new HashMap<>();
+
+  /** The tables that {@link Characters} has made. */
+  final Map<String, Val> characterRuns = new HashMap<>();
+
   private final @Nullable Captures captures;
 
   /** The world on the path that is being lifted. */
@@ -50,7 +59,7 @@ final class Context {
   String name = "";
 
   int nextId;
-  int localBytes;
+
   private int steps;
 
   /** Without captures, it lifts a routine. */
@@ -65,6 +74,11 @@ final class Context {
 
   Captures captures() {
     return Objects.requireNonNull(captures, "A routine uses no objects");
+  }
+
+  /** The work so far, in instructions interpreted and values merged. */
+  int steps() {
+    return steps;
   }
 
   void spend(int count) {
@@ -82,9 +96,10 @@ final class Context {
 
   /** The refusal of the current line, for a reason that ends with its remedy. */
   KernelCompileException refuse(String reason) {
-    return refusal(reason, Trace.frames(trace));
+    return LargeStack.onCaller(() -> refusal(reason, Trace.frames(trace)));
   }
 
+  /** It needs the launching thread, whose stack names a line where the frames have none. */
   static KernelCompileException refusal(String reason, List<StackTraceElement> frames) {
     List<StackTraceElement> all = new ArrayList<>(frames);
     all.addAll(List.of(new Throwable().getStackTrace()));
@@ -199,13 +214,19 @@ final class Context {
   }
 
   private Val dispatch(List<Val.Option> options, Function<Val, Val> action) {
-    Val.Option first = options.getFirst();
-    return options.size() == 1
-        ? action.apply(first.value())
-        : either(
-            first.guard(),
-            () -> action.apply(first.value()),
-            () -> dispatch(options.subList(1, options.size()), action));
+    if (options.size() == 1) {
+      return action.apply(options.getFirst().value());
+    }
+    List<Val.Option> first = options.subList(0, testedTogether(options.size()));
+    return either(
+        first.stream().map(Val.Option::guard).reduce(Value.FALSE, b::or),
+        () -> dispatch(first, action),
+        () -> dispatch(options.subList(first.size(), options.size()), action));
+  }
+
+  /** How many alternatives the next branch splits off. Halving keeps a wide choice shallow. */
+  static int testedTogether(int alternatives) {
+    return alternatives <= 8 ? 1 : alternatives / 2;
   }
 
   /** As {@link #dispatch}, for a reference that Java requires not to be null. */
@@ -218,10 +239,7 @@ final class Context {
 
   /** A reference without the options that are faults, which it checks for. */
   Val without(
-      Val reference,
-      java.util.function.Predicate<Val> bad,
-      Function<String, Throwable> fault,
-      String message) {
+      Val reference, Predicate<Val> bad, Function<String, Throwable> fault, String message) {
     if (!(reference instanceof Val.Choice) && !bad.test(reference)) {
       return reference;
     }

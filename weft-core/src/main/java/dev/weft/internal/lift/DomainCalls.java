@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -296,8 +297,7 @@ final class DomainCalls {
     Cells cells = view.kind().cells();
     boolean dense = cells == null || cells.node().isAlwaysActive();
     if (call.name().equals("depth")) {
-      return Hosts.primitive(
-          dense ? 0 : java.util.Objects.requireNonNull(cells).node().path().size());
+      return Hosts.primitive(dense ? 0 : Objects.requireNonNull(cells).node().path().size());
     }
     int depth = (int) call.argument(1).value().bits();
     Level level = view.cells().node().path().get(depth);

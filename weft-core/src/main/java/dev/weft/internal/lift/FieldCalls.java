@@ -54,6 +54,7 @@ final class FieldCalls {
               cx,
               rest.subList(0, rest.size() - 1),
               index -> withValue(field, call.name(), index, rest.getLast()));
+      case "isList" -> Hosts.primitive(field.cells().node().kind() == NodeKind.DYNAMIC);
       case "member" ->
           cx.onObject(call.argument(1), "take a member by", component -> member(field, component));
       default -> throw DomainCalls.hostOnly(cx, call);

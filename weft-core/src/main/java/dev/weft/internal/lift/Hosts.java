@@ -2,6 +2,7 @@ package dev.weft.internal.lift;
 
 import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.capture.Captures;
+import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +41,7 @@ final class Hosts {
   /** The object in a slot. */
   static Val captured(Context cx, int slot) {
     Object sample = cx.captures().sample(slot);
-    if (sample == null || sample instanceof Enum<?>) {
+    if (sample == null || Captures.isKeyed(sample)) {
       return constant(cx, sample);
     }
     if (Boxes.isBox(sample.getClass())) {
@@ -68,24 +70,43 @@ final class Hosts {
     return read(cx, owner.slot(), owner.sample(), owner.constant(), field);
   }
 
+  /** Initialises a class. If that fails, only the iterations that get here fault. */
+  static void initialise(Context cx, Class<?> type) {
+    try {
+      cx.captures().initialise(type);
+    } catch (ExceptionInInitializerError | NoClassDefFoundError e) {
+      throw cx.fail(
+          message -> new NoClassDefFoundError(message).initCause(e),
+          (_, _) -> "Could not initialize class " + type.getName());
+    }
+  }
+
   static Val readStatic(Context cx, Field field) {
-    if (field.getName().equals("$assertionsDisabled")) {
-      Class<?> outermost = field.getDeclaringClass().getNestHost();
-      boolean open = field.trySetAccessible();
-      return primitive(
-          open
-              ? Objects.requireNonNull(Captures.readNow(field, null))
-              : !outermost.desiredAssertionStatus());
+    Class<?> owner = field.getDeclaringClass();
+    String name = field.getName();
+    if (owner == System.class) {
+      return Reports.stream(cx, name);
     }
-    if (field.getDeclaringClass() == System.class) {
-      return Reports.stream(cx, field.getName());
+    if (!cx.isRoutine()) {
+      initialise(cx, owner);
     }
-    if (field.getName().startsWith("$SwitchMap$")
-        || field.getName().startsWith("$EnumSwitchMapping$")) {
-      int[] table = (int[]) Objects.requireNonNull(Captures.readNow(field, null));
-      return Val.Struct.of(new Kind.Table(Arrays.stream(table).boxed().toList()), List.of());
+    if (name.equals("$assertionsDisabled") && !field.trySetAccessible()) {
+      return primitive(!owner.getNestHost().desiredAssertionStatus());
+    } else if (name.startsWith("$SwitchMap$") || name.startsWith("$EnumSwitchMapping$")) {
+      return table((int[]) Objects.requireNonNull(Captures.readNow(field, null)));
     }
-    return read(cx, 0, null, true, field);
+    return read(cx, 0, null, !mayBeUnassigned(field), field);
+  }
+
+  /** A kernel that a static initialiser launches can see a final field before it has its value. */
+  private static boolean mayBeUnassigned(Field field) {
+    Object value = Captures.readNow(field, null);
+    return (value == null || (field.getType().isPrimitive() && Boxes.bits(value) == 0))
+        && LargeStack.isInitialising(field.getDeclaringClass()::equals);
+  }
+
+  static Val table(int[] entries) {
+    return Val.Struct.of(new Kind.Table(Arrays.stream(entries).boxed().toList()), List.of());
   }
 
   private static Val read(
@@ -124,7 +145,7 @@ final class Hosts {
       for (int c = 0; c < ClassFields.of(host.type()).instance.size(); c++) {
         captured.add(read(cx, host, ClassFields.find(host.type(), Lambda.captureField(c))));
       }
-      return new Val.Struct(new Kind.Closure(Lambda.of(host.sample())), captured, null);
+      return new Val.Struct(new Kind.Closure(Lambda.of(host.sample()), List.of()), captured, null);
     }
     return value instanceof Val.Struct struct && struct.kind() instanceof Kind.Closure
         ? struct
@@ -132,8 +153,7 @@ final class Hosts {
   }
 
   /** Lifts an action once for each constant that an enum value may be. */
-  static Val forEachConstant(
-      Context cx, Val.Struct value, java.util.function.Function<Val.Host, Val> action) {
+  static Val forEachConstant(Context cx, Val.Struct value, Function<Val.Host, Val> action) {
     List<Val.Option> options = new ArrayList<>();
     for (Object constant : value.type().getEnumConstants()) {
       Value guard = cx.b.equal(value.value(0), Value.i32(((Enum<?>) constant).ordinal()));

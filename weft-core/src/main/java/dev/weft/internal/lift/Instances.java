@@ -3,6 +3,7 @@ package dev.weft.internal.lift;
 import dev.weft.internal.bytecode.Method;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Boxes;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.model.Faults;
 import java.lang.reflect.Field;
@@ -24,13 +25,15 @@ final class Instances {
 
   /** An object whose constructor has yet to run. */
   static Val.Mutable allocate(Context cx, Class<?> type) {
+    if (type == String.class) {
+      throw cx.refuse(
+          "a kernel cannot construct a String; join strings with +, or use String.valueOf");
+    }
     boolean collection =
         Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-    if (collection
-        && type.getName().startsWith("java.")
-        && !type.getName().contains("ImmutableCollections")) {
+    if (collection && type.getName().startsWith("java.")) {
       throw cx.refuse(
-          "a kernel cannot make a "
+          "a kernel cannot make a new "
               + type.getSimpleName()
               + ", since collections grow; use an array of constant length, or a list field");
     }
@@ -67,9 +70,12 @@ final class Instances {
     Class<?> type = object.type();
     if (type == StringBuilder.class) {
       if (arguments.size() == 1 && !(arguments.getFirst() instanceof Val.Num)) {
-        cx.world.set(object, 0, arguments.getFirst());
+        cx.world.set(object, 0, Reports.text(cx, List.of(Object.class), arguments));
       }
       return object;
+    }
+    if (Boxes.isBox(type) && arguments.getFirst() instanceof Val.Num(Value number)) {
+      return Hosts.box(type, new Val.Num(cx.b.cast(Scalar.computing(Boxes.unwrap(type)), number)));
     }
     if (Throwable.class.isAssignableFrom(type)) {
       cx.world.heap.remove(object.id());
@@ -85,7 +91,7 @@ final class Instances {
     if (constructor.owner() != Object.class && constructor.owner() != Record.class) {
       List<Val> all = new ArrayList<>(List.of(object));
       all.addAll(arguments);
-      var _ = Activation.call(cx, constructor, all);
+      var _ = Calls.inline(cx, constructor, all);
     }
     if (!outermost) {
       return object;
@@ -144,6 +150,10 @@ final class Instances {
             reference,
             "assign field " + field.getName() + " of",
             object -> {
+              if (object instanceof Val.Struct struct && struct.kind() instanceof Kind.Thrown) {
+                throw cx.refuse(
+                    "a kernel cannot change an exception; give the value to its constructor");
+              }
               if (!(object instanceof Val.Mutable mutable)) {
                 String owner = field.getDeclaringClass().getSimpleName();
                 throw cx.refuse(

@@ -1,6 +1,7 @@
 package dev.weft.internal.lift;
 
 import dev.weft.internal.bytecode.ClassFiles;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
 import dev.weft.internal.layout.Scalar;
@@ -126,7 +127,7 @@ final class Interpreter {
   private Val constant(ConstantDesc constant) {
     if (constant instanceof Number number) {
       Scalar scalar = Scalar.computing(Boxes.unwrap(number.getClass()));
-      return new Val.Num(Value.constant(dev.weft.internal.ir.Type.of(scalar), Boxes.bits(number)));
+      return new Val.Num(Value.constant(Type.of(scalar), Boxes.bits(number)));
     } else if (constant instanceof String text) {
       return Hosts.constant(cx, text.intern());
     } else if (constant instanceof ClassDesc type) {

@@ -1,6 +1,8 @@
 package dev.weft.internal.lift;
 
 import dev.weft.internal.bytecode.Method;
+import dev.weft.internal.bytecode.Unreadable;
+import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.intrinsic.DoubleMath;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.ir.Abi;
@@ -10,7 +12,10 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.lift.Calls.Call;
+import java.lang.constant.ConstantDescs;
+import java.lang.reflect.InaccessibleObjectException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +58,12 @@ final class Intrinsics {
     String name = call.name();
     if (owner == Math.class || owner == StrictMath.class) {
       return math(cx, call);
+    } else if (rendersText(call)) {
+      return Reports.render(cx, owner, name, call.jdkType(), call.arguments());
+    } else if (owner == Arrays.class) {
+      return ArrayCalls.call(cx, call);
+    } else if (owner == Substitutes.class && name.equals("boxed")) {
+      return ArrayCalls.boxed(cx, call);
     } else if (Boxes.isBox(owner)) {
       return box(cx, call);
     } else if (owner == RandomStream.class && name.equals("next")) {
@@ -60,6 +71,7 @@ final class Intrinsics {
     } else if (owner == Walks.class) {
       return DomainCalls.walk(cx, call);
     } else if (owner.isEnum() && name.equals("values") && call.arguments().isEmpty()) {
+      Hosts.initialise(cx, owner);
       List<Val> constants = new ArrayList<>();
       for (Object constant : owner.getEnumConstants()) {
         constants.add(Hosts.constant(cx, constant));
@@ -67,18 +79,14 @@ final class Intrinsics {
       return Instances.create(cx, owner.arrayType(), constants);
     } else if (name.equals("$jacocoInit")) {
       return ArrayAccess.PROBES;
+    } else if (name.startsWith("$SWITCH_TABLE$")) {
+      return Hosts.table(LargeStack.onCaller(() -> switchTable(owner, name)));
     }
     return switch (owner.getName() + "." + name) {
       case "java.lang.IO.println", "java.lang.IO.print" ->
           Reports.print(cx, false, call, call.arguments());
-      case "java.lang.String.valueOf" ->
-          call.arguments().size() == 1
-              ? Reports.text(cx, List.of(call.parameter(0)), call.arguments())
-              : null;
-      case "java.lang.String.format" ->
-          call.arguments().size() == 2 ? Reports.format(cx, call.arguments()) : null;
-      case "java.lang.System.arraycopy" ->
-          Calls.helper(cx, Substitutes.class, "arraycopy", call.arguments().toArray(new Val[0]));
+      case "java.lang.System.arraycopy" -> ArrayCalls.arraycopy(cx, call);
+      case "java.util.List.of" -> JdkObjects.listOf(cx, call);
       case "java.util.Objects.equals" ->
           Calls.helper(cx, Substitutes.class, "equal", call.argument(0), call.argument(1));
       case "java.util.Objects.checkIndex" ->
@@ -90,16 +98,38 @@ final class Intrinsics {
           call.arguments().size() == 1
               ? cx.onObject(call.argument(0), "use", object -> object)
               : null;
-      case "java.util.Arrays.copyOf" ->
-          call.arguments().size() == 2
-              ? JdkObjects.copyOf(cx, call.argument(0), call.argument(1).value())
-              : null;
       default -> Routines.intrinsic(cx, call);
     };
   }
 
+  private static boolean rendersText(Call call) {
+    Class<?> owner = call.owner();
+    return call.signature().returnType().equals(ConstantDescs.CD_String)
+        && (Boxes.isBox(owner)
+            || owner == Arrays.class
+            || (owner == String.class && !call.name().equals("join")));
+  }
+
+  /** Eclipse's compiler keeps the table of a switch on enums behind a method that caches it. */
+  private static int[] switchTable(Class<?> owner, String name) {
+    try {
+      var method = owner.getDeclaredMethod(name);
+      method.setAccessible(true);
+      return (int[]) method.invoke(null);
+    } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+      throw Unreadable.closed(owner, e);
+    }
+  }
+
   private static @Nullable Val math(Context cx, Call call) {
-    if (call.owner() == Math.class && TRANSCENDENTAL.contains(call.name())) {
+    if (TRANSCENDENTAL.contains(call.name())) {
+      if (call.owner() == StrictMath.class) {
+        throw cx.refuse(
+            "a kernel cannot give the very bits of StrictMath."
+                + call.name()
+                + "; use Math."
+                + call.name());
+      }
       return Calls.helper(
           cx, DoubleMath.class, call.name(), call.signature().descriptorString(), call.arguments());
     }
@@ -145,7 +175,7 @@ final class Intrinsics {
     Builder b = cx.b;
     return switch (call.name()) {
       case "valueOf" -> Hosts.box(call.owner(), call.argument(0));
-      case "toString" -> Reports.text(cx, List.of(call.parameter(0)), call.arguments());
+
       case "bitCount" -> new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.BIT_COUNT, x)));
       case "numberOfLeadingZeros" ->
           new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.LEADING_ZEROS, x)));
@@ -155,7 +185,7 @@ final class Intrinsics {
           new Val.Num(b.convert(Op.Conversion.BITS, x.scalar().asInteger(), x));
       case "intBitsToFloat" -> new Val.Num(b.convert(Op.Conversion.BITS, Scalar.F32, x));
       case "longBitsToDouble" -> new Val.Num(b.convert(Op.Conversion.BITS, Scalar.F64, x));
-      default -> null;
+      default -> call.owner() == Character.class ? Characters.call(cx, call) : null;
     };
   }
 
@@ -188,6 +218,9 @@ final class Intrinsics {
             "a kernel cannot use threads, locks or their atomics, as "
                 + method
                 + " does; use a field's atomics and Maths' random numbers");
+      } else if (owner.startsWith("java.util.stream.")
+          || owner.startsWith("java.util.Spliterator")) {
+        throw cx.refuse("a kernel cannot use streams; write a loop");
       } else if (owner.equals("java.util.Random")) {
         throw cx.refuse("a kernel cannot use java.util.Random; use Maths.randomFloat and its kin");
       }

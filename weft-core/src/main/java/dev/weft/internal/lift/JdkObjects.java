@@ -29,15 +29,19 @@ final class JdkObjects {
     } else if (kind instanceof Kind.Constant) {
       return constant(cx, call, (Val.Struct) self);
     } else if (type.isArray()) {
-      return call.name().equals("clone") ? copyOf(cx, self, ArrayAccess.length(cx, self)) : null;
+      return call.name().equals("clone") ? ArrayCalls.cloneOf(cx, self) : null;
     } else if (type == String.class) {
-      return string(cx, call);
+      return Strings.call(cx, call);
     } else if (type == StringBuilder.class && self instanceof Val.Mutable builder) {
-      return builder(cx, call, builder);
+      return Strings.onBuilder(cx, call, builder);
+    } else if (kind instanceof Kind.Listed) {
+      return list(cx, call, ((Val.Struct) self).parts().getFirst());
     } else if (self instanceof Val.Host host
         && host.sample() instanceof List<?>
         && type.getName().startsWith("java.")) {
       return list(cx, call, Hosts.captured(cx, cx.captures().snapshot(host.slot())));
+    } else if (self instanceof Val.Host host && host.sample() instanceof Class<?> described) {
+      return onClass(cx, call, described);
     } else if (self instanceof Val.Host host && host.sample() instanceof PrintStream) {
       return Reports.onStream(cx, call, host);
     }
@@ -68,91 +72,45 @@ final class JdkObjects {
               call.argument(1),
               "compare with",
               other -> new Val.Num(cx.b.sub(constant.value(0), ((Val.Struct) other).value(0))));
-      case "name" ->
-          Hosts.forEachConstant(
-              cx, constant, one -> Hosts.constant(cx, ((Enum<?>) one.sample()).name()));
-      case "toString" -> Reports.text(cx, List.of(Object.class), call.arguments());
+      case "hashCode" ->
+          Hosts.forEachConstant(cx, constant, one -> Hosts.primitive(one.sample().hashCode()));
+      case "getDeclaringClass" -> Hosts.constant(cx, constant.type());
       default -> null;
     };
   }
 
-  static Val copyOf(Context cx, Val reference, Value length) {
-    return cx.onObject(
-        reference,
-        "copy",
-        array -> {
-          Value wanted = length.isConstant() ? length : Pinning.constant(cx, length);
-          Val copy = LocalArrays.allocate(cx, array.type(), List.of(wanted));
-          Value count =
-              cx.b.binary(
-                  dev.weft.internal.ir.Op.Binary.MIN, wanted, ArrayAccess.length(cx, array));
-          Val zero = new Val.Num(Value.i32(0));
-          var _ =
-              Calls.helper(
-                  cx, Substitutes.class, "arraycopy", array, zero, copy, zero, new Val.Num(count));
-          return copy;
-        });
-  }
-
-  /** A string that is a constant or was captured; the kernel is then compiled for its value. */
-  static String string(Context cx, Val value) {
-    if (!(value instanceof Val.Host host)) {
-      throw cx.refuse(
-          "a kernel can only print or throw a string that it made; work with numbers or enums instead");
-    }
-    return cx.captures().pinString(host.slot());
-  }
-
-  private static Val string(Context cx, Call call) {
-    Val self = call.argument(0);
+  private static Val onClass(Context cx, Call call, Class<?> type) {
     return switch (call.name()) {
-      case "toString" -> self;
-      case "concat" -> Reports.text(cx, List.of(Object.class, Object.class), call.arguments());
-      case "formatted" -> Reports.format(cx, call.arguments());
-      case "length" -> Hosts.primitive(string(cx, self).length());
-      case "isEmpty" -> Hosts.primitive(string(cx, self).isEmpty());
-      case "hashCode" -> Hosts.primitive(string(cx, self).hashCode());
-      case "equals" ->
-          cx.dispatch(
-              call.argument(1),
-              other ->
-                  Hosts.primitive(
-                      References.is(other, String.class)
-                          && string(cx, self).equals(string(cx, other))));
-      case "charAt" -> {
-        Value index = call.argument(1).value();
-        var characters =
-            Val.Struct.of(new Kind.Table(string(cx, self).chars().boxed().toList()), List.of());
-        cx.check(
-            cx.b.within(index, ArrayAccess.length(cx, characters)),
-            StringIndexOutOfBoundsException::new,
-            "The string has no such index");
-        yield ArrayAccess.load(cx, characters, index);
-      }
+      case "getName" -> Hosts.constant(cx, type.getName());
+      case "getSimpleName" -> Hosts.constant(cx, type.getSimpleName());
+      case "isInstance" -> cx.flag(References.isInstance(cx, call.argument(1), type));
+      case "cast" -> References.cast(cx, call.argument(1), type);
+      case "equals" -> cx.flag(References.same(cx, call.argument(0), call.argument(1)));
       default ->
           throw cx.refuse(
-              "a kernel cannot call String."
+              "a kernel cannot use reflection, as Class."
                   + call.name()
-                  + "; call it before the launch, and capture the result");
+                  + " does; do that before the launch, and capture the result");
     };
   }
 
-  private static Val builder(Context cx, Call call, Val.Mutable builder) {
-    Val text = cx.world.contents(builder).getFirst();
-    if (call.name().equals("toString")) {
-      return text;
+  /** {@link List#of}, of its elements or of an array of them. */
+  static Val listOf(Context cx, Call call) {
+    boolean spread = call.arguments().size() == 1 && call.signature().parameterType(0).isArray();
+    List<Val> elements = new ArrayList<>();
+    for (Val element : spread ? ArrayAccess.elements(cx, call.argument(0)) : call.arguments()) {
+      elements.add(
+          cx.without(
+              element,
+              Val.Null.NULL::equals,
+              NullPointerException::new,
+              "List.of cannot hold null"));
     }
-    if (!call.name().equals("append") || call.rest().size() != 1) {
-      throw cx.refuse(
-          "a kernel cannot call StringBuilder." + call.name() + "; join strings with +");
-    }
-    Val longer =
-        Reports.text(
-            cx,
-            List.of(Object.class, call.parameter(0)),
-            new ArrayList<>(List.of(text, call.argument(1))));
-    cx.world.set(builder, 0, longer);
-    return builder;
+    return listOver(Instances.create(cx, Object[].class, elements));
+  }
+
+  static Val listOver(Val array) {
+    return new Val.Struct(new Kind.Listed(), List.of(array), null);
   }
 
   private static Val list(Context cx, Call call, Val elements) {
@@ -160,17 +118,25 @@ final class JdkObjects {
       case "size" -> new Val.Num(ArrayAccess.length(cx, elements));
       case "isEmpty" -> cx.flag(cx.b.equal(ArrayAccess.length(cx, elements), Value.i32(0)));
       case "get" -> Calls.helper(cx, Substitutes.class, "listElement", elements, call.argument(1));
-      case "getFirst" -> ArrayAccess.load(cx, elements, Value.i32(0));
+      case "getFirst" ->
+          Calls.helper(cx, Substitutes.class, "listEnd", elements, Hosts.primitive(false));
       case "getLast" ->
-          ArrayAccess.load(cx, elements, cx.b.add(ArrayAccess.length(cx, elements), -1));
+          Calls.helper(cx, Substitutes.class, "listEnd", elements, Hosts.primitive(true));
+      case "indexOf" -> indexOf(cx, elements, call.argument(1));
+      case "contains" ->
+          cx.flag(cx.b.less(Value.i32(-1), indexOf(cx, elements, call.argument(1)).value()));
       case "iterator" -> Calls.helper(cx, Substitutes.class, "listIterator", elements);
       case "forEach" ->
           Calls.helper(cx, Substitutes.class, "listForEach", elements, call.argument(1));
       default ->
           throw cx.refuse(
-              "a kernel can read a captured list by get, size and loops, but cannot call "
+              "a kernel can read a list by get, size, contains, indexOf and loops, but cannot call "
                   + call.name()
                   + "; to collect values, append to a list field");
     };
+  }
+
+  private static Val indexOf(Context cx, Val elements, Val wanted) {
+    return Calls.helper(cx, Substitutes.class, "listIndexOf", elements, wanted);
   }
 }

@@ -4,6 +4,7 @@ import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.capture.CapturedDomains;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.model.HostCell;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +24,12 @@ sealed interface Kind {
   /** An enum constant. The part is its ordinal. */
   record Constant(Class<?> type) implements Kind {}
 
-  /** A lambda made in the kernel. The parts are what it captured. */
-  record Closure(Lambda lambda) implements Kind {
+  /**
+   * A lambda. The parts are what it captured.
+   *
+   * @param markers the interfaces that it has besides its functional one
+   */
+  record Closure(Lambda lambda, List<Class<?>> markers) implements Kind {
     @Override
     public Class<?> type() {
       return lambda.implemented();
@@ -39,13 +44,16 @@ sealed interface Kind {
     }
   }
 
-  /** The result of {@link String#format}. The parts are the format and then its arguments. */
-  record Format(int arguments) implements Kind {
+  /** The string that the host gets from a static method of the JDK. The parts are the arguments. */
+  record Rendered(Class<?> owner, String name, MethodType signature) implements Kind {
     @Override
     public Class<?> type() {
       return String.class;
     }
   }
+
+  /** What an array held when it was given to such a method. The parts are its elements. */
+  record Elements(Class<?> type) implements Kind {}
 
   /** An exception, which the host makes if it is thrown. The parts are the arguments. */
   record Thrown(Constructor<?> constructor) implements Kind {
@@ -81,10 +89,18 @@ sealed interface Kind {
   /** The copy of a captured array, or of a row in it. The parts are its address and its length. */
   record Copied(Class<?> type, int rootSlot) implements Kind {}
 
-  /** An array that the kernel made, in memory. It has no parts. */
-  record Local(Class<?> type, FieldOp.Local array, Object allocation) implements Kind {}
+  /** An array that the kernel made, or a row of one, in memory. The part is where it starts. */
+  record Local(Class<?> type, FieldOp.Local array, int length, Object allocation) implements Kind {}
 
-  /** An {@code int[]} that the Java compiler made and never changes. It has no parts. */
+  /** A list that the kernel made and cannot change. The part is the array of its elements. */
+  record Listed() implements Kind {
+    @Override
+    public Class<?> type() {
+      return List.class;
+    }
+  }
+
+  /** An {@code int[]} that never changes, as those behind a switch on enums. It has no parts. */
   record Table(List<Integer> entries) implements Kind {
     @Override
     public Class<?> type() {

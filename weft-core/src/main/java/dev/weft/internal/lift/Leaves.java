@@ -9,6 +9,7 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Schema;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 
@@ -67,7 +68,7 @@ final class Leaves {
         if (References.is(object, union.alternatives().get(a).type())) {
           leaves.set(0, leaves.getFirst().like(a + 1));
           List<Value> own = flattenObject(cx, union.alternatives().get(a), object);
-          java.util.Collections.copy(leaves.subList(union.firstLeaf(a), leaves.size()), own);
+          Collections.copy(leaves.subList(union.firstLeaf(a), leaves.size()), own);
         }
       }
     } else {

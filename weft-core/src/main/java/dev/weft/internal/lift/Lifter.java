@@ -5,6 +5,8 @@ import dev.weft.internal.bytecode.Unreadable;
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.capture.CapturedDomains;
 import dev.weft.internal.capture.Captures;
+import dev.weft.internal.capture.HostFailure;
+import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.capture.LaunchPlan;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.ir.DeadCode;
@@ -20,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a launch's lambda into a program. */
 public final class Lifter {
@@ -30,8 +33,9 @@ public final class Lifter {
    * A program, with all that the host needs in order to run it.
    *
    * @param name the place of its first line
+   * @param steps the work that lifting it took
    */
-  public record Lifted(Program program, LaunchPlan plan, List<Site> sites, String name) {
+  public record Lifted(Program program, LaunchPlan plan, List<Site> sites, String name, int steps) {
     /** The refusal of the code at a site, for a reason that ends with its remedy. */
     public KernelCompileException refuse(int site, String reason) {
       return Context.refusal(reason, sites.get(site).trace());
@@ -41,12 +45,15 @@ public final class Lifter {
   private Lifter() {}
 
   /**
-   * Lifts a launch. It runs on the launching thread, which may be inside a static initialiser whose
-   * fields the kernel reads.
+   * Lifts a launch, for a thread that holds the device's lock.
    *
    * @throws KernelCompileException if the kernel is refused
    */
   public static Lifted lift(HostDevice device, Launch launch) {
+    return LargeStack.run(() -> liftOrRefuse(device, launch));
+  }
+
+  private static Lifted liftOrRefuse(HostDevice device, Launch launch) {
     Map<Object, LocalArrays.Form> arrayForms = new HashMap<>();
     while (true) {
       var cx = new Context(new Captures(device, launch), arrayForms);
@@ -54,15 +61,36 @@ public final class Lifter {
         return lift(cx, launch);
       } catch (Unwind unwind) {
         unwind.require(Unwind.Reason.RESTART);
-      } catch (Unreadable e) {
-        var refusal = cx.refuse(String.valueOf(e.getMessage()));
-        refusal.initCause(e.getCause());
+      } catch (KernelCompileException refusal) {
         throw refusal;
+      } catch (HostFailure e) {
+        throw e.failure();
+      } catch (Unreadable e) {
+        throw refusal(cx, String.valueOf(e.getMessage()), e.getCause());
       } catch (StackOverflowError e) {
         throw cx.refuse(
-            "this kernel's calls and branches nest too deeply for the launching thread's stack; flatten them, or write recursion as a loop");
+            "this kernel's calls, branches or objects nest too deeply; flatten them, or launch it outside a static initialiser");
+      } catch (LinkageError e) {
+        throw refusal(
+            cx,
+            "a class that this line needs cannot be loaded (" + e + "); check the class path",
+            e);
+      } catch (RuntimeException e) {
+        throw refusal(
+            cx,
+            "Weft failed to compile this line ("
+                + e
+                + "); write it another way, and please report it",
+            e);
       }
     }
+  }
+
+  private static KernelCompileException refusal(
+      Context cx, String reason, @Nullable Throwable cause) {
+    KernelCompileException refusal = cx.refuse(reason);
+    refusal.initCause(cause);
+    return refusal;
   }
 
   private static Lifted lift(Context cx, Launch launch) {
@@ -90,10 +118,11 @@ public final class Lifter {
       throw cx.tooLarge();
     }
     return new Lifted(
-        new Program(iteration, space, cx.localBytes),
+        new Program(iteration, space, (int) cx.memory.bytes()),
         cx.captures().plan(),
         List.copyOf(cx.sites),
-        cx.name);
+        cx.name,
+        cx.steps());
   }
 
   /** Gives the function its index. */

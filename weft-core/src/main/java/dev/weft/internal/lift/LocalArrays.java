@@ -4,10 +4,13 @@ import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Struct;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * Makes the arrays of an iteration. An array is a row of separate values, unless it is long or has
@@ -33,20 +36,51 @@ final class LocalArrays {
 
   private LocalArrays() {}
 
-  static Val allocate(Context cx, Class<?> type, List<Value> lengths) {
-    Value wanted = lengths.getFirst();
-    if (!wanted.isConstant()) {
-      throw cx.refuse(
-          "the length of an array must be known at compile time; use a constant, or device.constant(length) for a captured one");
+  static Val allocate(Context cx, Class<?> type, List<Value> wanted) {
+    List<Integer> lengths = new ArrayList<>();
+    Class<?> row = type.arrayType();
+    long cells = 1;
+    for (Value value : wanted) {
+      if (!value.isConstant()) {
+        throw cx.refuse(
+            "the length of an array must be known at compile time; use a constant, or device.constant(length) for a captured one");
+      }
+      int length = (int) value.bits();
+      cx.check(Value.of(length >= 0), NegativeArraySizeException::new, Integer.toString(length));
+      lengths.add(length);
+      row = row.getComponentType();
+      cells = Math.min(cells * length, Integer.MAX_VALUE);
     }
-    int length = (int) wanted.bits();
-    cx.check(Value.of(length >= 0), NegativeArraySizeException::new, Integer.toString(length));
-    Class<?> component = type.getComponentType();
-    Object allocation = List.of(Objects.requireNonNull(cx.trace), type, length);
-    Form form = cx.arrayForms.getOrDefault(allocation, length > LONG ? Form.MEMORY : Form.SEPARATE);
-    if (component.isPrimitive() && form == Form.MEMORY) {
-      return inMemory(cx, type, length, allocation);
+    Object allocation = List.of(Objects.requireNonNull(cx.trace), type, lengths);
+    boolean large = lengths.getLast() > LONG || cells > MAX_SEPARATE;
+    Form form = cx.arrayForms.getOrDefault(allocation, large ? Form.MEMORY : Form.SEPARATE);
+    Class<?> component = row.getComponentType();
+    if (!component.isPrimitive() || form == Form.SEPARATE || cells == 0) {
+      return separate(cx, type, lengths, allocation, () -> Instances.zero(component));
     }
+    // The rows share one piece of memory, so that choosing a row is choosing a number.
+    var kind =
+        new Kind.Local(row, zeroed(cx, component, (int) cells), lengths.getLast(), allocation);
+    Iterator<Integer> starts = IntStream.iterate(0, start -> start + kind.length()).iterator();
+    return separate(
+        cx,
+        type,
+        lengths.subList(0, lengths.size() - 1),
+        allocation,
+        () -> Val.Struct.of(kind, List.of(Value.i32(starts.next()))));
+  }
+
+  /** Nests arrays of these lengths around the values that {@code innermost} gives in turn. */
+  private static Val separate(
+      Context cx,
+      Class<?> type,
+      List<Integer> lengths,
+      Object allocation,
+      Supplier<Val> innermost) {
+    if (lengths.isEmpty()) {
+      return innermost.get();
+    }
+    int length = lengths.getFirst();
     if (length > MAX_SEPARATE) {
       throw cx.refuse(
           "an array of objects in a kernel can have "
@@ -55,34 +89,38 @@ final class LocalArrays {
               + length
               + "; use a field");
     }
+    cx.spend(1 + length);
     List<Val> elements = new ArrayList<>();
     for (int e = 0; e < length; e++) {
       elements.add(
-          lengths.size() > 1
-              ? allocate(cx, component, lengths.subList(1, lengths.size()))
-              : Instances.zero(component));
+          separate(
+              cx,
+              type.getComponentType(),
+              lengths.subList(1, lengths.size()),
+              allocation,
+              innermost));
     }
-    cx.spend(length);
     Val.Mutable array = Instances.create(cx, type, elements);
     cx.arrayAllocations.put(array.id(), allocation);
     return array;
   }
 
-  private static Val inMemory(Context cx, Class<?> type, int length, Object allocation) {
-    Scalar scalar = Scalar.storing(type.getComponentType());
-    long end = cx.localBytes + Struct.align((long) length * scalar.bytes(), 8);
-    if (end > MAX_BYTES) {
+  private static FieldOp.Local zeroed(Context cx, Class<?> component, int length) {
+    Scalar scalar = Scalar.storing(component);
+    FieldOp.Local array = cx.memory.take(scalar, length);
+    if (cx.memory.bytes() > MAX_BYTES) {
       throw cx.refuse(
-          "the arrays of one iteration can take %,d bytes, not %,d; use a field"
-              .formatted(MAX_BYTES, end));
+          String.format(
+              Locale.ROOT,
+              "the arrays of one iteration can take %,d bytes, not %,d; use a field",
+              MAX_BYTES,
+              cx.memory.bytes()));
     }
-    var array = new FieldOp.Local(cx.localBytes, scalar, length);
-    cx.localBytes = (int) end;
     cx.b.count(
         Value.i32(0),
         Value.i32(length),
         e -> cx.b.effect(new FieldOp.LocalStore(array), e, Value.constant(Type.of(scalar), 0)));
-    return Val.Struct.of(new Kind.Local(type, array, allocation), List.of());
+    return array;
   }
 
   /**

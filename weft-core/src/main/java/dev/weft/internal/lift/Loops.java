@@ -6,11 +6,13 @@ import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,33 +28,41 @@ final class Loops {
   private static final int[] TURNS = {4, 16, 64};
 
   private static final int[] SIZES = {4000, 800, 200};
+
+  /** Turns that fold away leave no code, so the work of unrolling has a limit of its own. */
+  private static final int MAX_UNROLLING_STEPS = 300_000;
+
   private static final int MAX_WIDENINGS = 24;
+
+  /** A field or an element of a mutable object. */
+  record Part(int id, int position) {
+    /** Stands for the count of random numbers. */
+    static final Part DRAWS = new Part(-1, 0);
+  }
 
   private final Context cx;
   private final Activation activation;
   private final Block header;
-  private final @Nullable Trace trace;
+  private final Trace trace;
   private final int young;
-  private final int localBytes;
+  private final LocalMemory.Mark memory;
   private final Map<Type, Value> markers = new HashMap<>();
 
   Loops(Context cx, Activation activation, Block header) {
     this.cx = cx;
     this.activation = activation;
     this.header = header;
-    trace = cx.trace;
+    trace = Objects.requireNonNull(cx.trace);
     young = cx.nextId;
-    localBytes = cx.localBytes;
+    memory = cx.memory.mark();
   }
 
   Outcomes lift(State entry) {
     activation.active.add(header);
-    List<Object> key = Arrays.asList(header, trace);
     Outcomes outcomes =
-        cx.isRoutine() || cx.rolledLoops.contains(key) ? null : unroll(entry.copy());
+        cx.isRoutine() || cx.rolledLoops.containsKey(trace) ? null : unroll(entry.copy());
     if (outcomes == null) {
-      cx.rolledLoops.add(key);
-      outcomes = roll(entry);
+      outcomes = roll(entry, cx.rolledLoops.computeIfAbsent(trace, _ -> new HashSet<>()));
     }
     activation.active.removeLast();
     return outcomes;
@@ -60,8 +70,9 @@ final class Loops {
 
   private @Nullable Outcomes unroll(State state) {
     Builder.Mark mark = cx.b.mark();
+    int firstStep = cx.steps();
     try {
-      for (int turns = 0; isSmall(turns, mark); turns++) {
+      for (int turns = 0; isSmall(turns, mark, cx.steps() - firstStep); turns++) {
         activation.unrolling = header;
         Outcomes outcomes = activation.body(header, state);
         Outcomes.Outcome again = outcomes.get(header);
@@ -72,7 +83,7 @@ final class Loops {
           break;
         }
         state = again.state();
-        state.world.collect(state.roots(), young);
+        cx.memory.release(memory.taken().size(), state.world, state.roots());
       }
     } catch (Unwind unwind) {
       unwind.require(Unwind.Reason.CANNOT_UNROLL);
@@ -81,11 +92,11 @@ final class Loops {
     return null;
   }
 
-  private static boolean isSmall(int turns, Builder.Mark mark) {
+  private static boolean isSmall(int turns, Builder.Mark mark, int steps) {
     for (int limit = 0; limit < TURNS.length; limit++) {
       if (turns <= TURNS[limit]) {
         // One turn's code is needed anyway.
-        return turns <= 1 || mark.sizeSince() <= SIZES[limit];
+        return turns <= 1 || (steps <= MAX_UNROLLING_STEPS && mark.sizeSince() <= SIZES[limit]);
       }
     }
     return false;
@@ -93,13 +104,13 @@ final class Loops {
 
   private void undo(Builder.Mark mark) {
     mark.rollBack();
-    cx.localBytes = localBytes;
+    cx.memory.rollBack(memory);
     cx.trace = trace;
   }
 
-  private Outcomes roll(State entry) {
-    var carried = new CarriedObjects(cx, young, localBytes);
-    State shape = firstShape(entry);
+  private Outcomes roll(State entry, Set<Part> changed) {
+    var carried = new CarriedObjects(cx, young, memory.taken().size());
+    State shape = firstShape(entry, changed);
     for (int round = 0; round < MAX_WIDENINGS; round++) {
       Builder.Mark mark = cx.b.mark();
       Loop loop = cx.b.loop();
@@ -131,18 +142,35 @@ final class Loops {
             new Merger(cx, (current, next) -> bind(loop, Objects.requireNonNull(current), next))
                 .merge(start, again.state());
       }
+      noteChanges(entry.world, shape.world, changed);
       loop.end(again == null ? Value.FALSE : again.guard());
       return outcomes.exportedFrom(cx, loop);
     }
     throw cx.refuse(
-        "each turn of this loop keeps more objects alive than the last, as a growing list or string does;"
-            + " keep the data in a field or in an array of constant length");
+        "each turn of this loop may keep more objects alive than the last, as a growing list or string does;"
+            + " keep the data in a field, or in an array of numbers or of records");
+  }
+
+  private static void noteChanges(World entry, World shape, Set<Part> changed) {
+    entry.heap.forEach(
+        (id, before) -> {
+          List<Val> after = Objects.requireNonNull(shape.heap.get(id));
+          for (int position = 0; position < before.size(); position++) {
+            if (!before.get(position).equals(after.get(position))) {
+              changed.add(new Part(id, position));
+            }
+          }
+        });
+    if (!entry.draws.equals(shape.draws)) {
+      changed.add(Part.DRAWS);
+    }
   }
 
   /**
-   * Guesses that all of each variable that the loop assigns changes, which saves a round or two.
+   * Guesses that all of each variable that the loop assigns changes, and whatever it changed when
+   * it was last lifted. Otherwise each loop of a nest would double the rounds of those inside it.
    */
-  private State firstShape(State entry) {
+  private State firstShape(State entry, Set<Part> changed) {
     State shape = entry.copy();
     var changing = new Merger(cx, (value, _) -> marker(Objects.requireNonNull(value)));
     for (int local = 0; local < shape.locals.length; local++) {
@@ -151,6 +179,21 @@ final class Loops {
         boolean record = value instanceof Val.Host host && host.sample() instanceof Record;
         shape.locals[local] = changing.merge(record ? Hosts.byValue(cx, value) : value, null);
       }
+    }
+    var unlessConstant =
+        new Merger(cx, (value, _) -> markerUnlessConstant(Objects.requireNonNull(value)));
+    entry.world.heap.forEach(
+        (id, before) -> {
+          List<Val> contents = new ArrayList<>(before);
+          for (int position = 0; position < contents.size(); position++) {
+            if (changed.contains(new Part(id, position))) {
+              contents.set(position, unlessConstant.merge(before.get(position), null));
+            }
+          }
+          shape.world.heap.put(id, contents);
+        });
+    if (changed.contains(Part.DRAWS)) {
+      shape.world.draws = marker(shape.world.draws);
     }
     shape.world.epoch = marker(shape.world.epoch);
     return shape;
@@ -175,6 +218,11 @@ final class Loops {
 
   private Value marker(Value like) {
     return markers.computeIfAbsent(like.type(), type -> new Builder().parameter(type));
+  }
+
+  /** A wrong guess must not cost a constant, which an array's length may need. */
+  private Value markerUnlessConstant(Value value) {
+    return value.isConstant() ? value : marker(value);
   }
 
   private boolean isMarker(@Nullable Value value) {

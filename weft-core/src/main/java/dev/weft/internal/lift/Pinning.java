@@ -26,7 +26,7 @@ final class Pinning {
     Instruction definition = value.definition();
     if (definition == null || !(definition.op() instanceof Op.Pure)) {
       throw cx.refuse(
-          "this value must be known at launch, but it depends on the loop index or on data; compute it from captured values alone");
+          "this value must be known at launch, but it depends on the loop index or on data; compute it before the launch, and capture the number");
     }
     Value constant = constants.get(value);
     if (constant == null) {

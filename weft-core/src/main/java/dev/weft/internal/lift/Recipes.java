@@ -5,6 +5,7 @@ import dev.weft.internal.capture.Site.Recipe;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
 import dev.weft.internal.layout.Handles;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -39,7 +40,8 @@ final class Recipes {
           kind instanceof Kind.Box
               || kind instanceof Kind.Constant
               || kind instanceof Kind.Text
-              || kind instanceof Kind.Format
+              || kind instanceof Kind.Rendered
+              || kind instanceof Kind.Elements
               || kind instanceof Kind.Thrown
               || (kind instanceof Kind.Fields && kind.type().isRecord());
       return data && struct.parts().stream().allMatch(Recipes::canRebuild);
@@ -68,6 +70,8 @@ final class Recipes {
       };
     } else if (value == Val.Null.NULL) {
       return (_, _) -> null;
+    } else if (value instanceof Val.Struct struct && struct.kind() instanceof Kind.Elements) {
+      return array(value.type().getComponentType(), struct.parts());
     } else if (value.type().isArray()) {
       return array(value.type().getComponentType(), ArrayAccess.elements(cx, value));
     } else if (value instanceof Val.Struct struct) {
@@ -91,13 +95,8 @@ final class Recipes {
         parts.forEach(part -> joined.append(part.build(numbers, binding)));
         return joined.toString();
       };
-    } else if (kind instanceof Kind.Format) {
-      List<Recipe> parts =
-          parts(struct, java.util.Collections.nCopies(struct.parts().size(), Object.class));
-      return (numbers, binding) -> {
-        @Nullable Object[] all = build(parts, numbers, binding);
-        return String.format(String.valueOf(all[0]), Arrays.copyOfRange(all, 1, all.length));
-      };
+    } else if (kind instanceof Kind.Rendered rendered) {
+      return rendering(rendered, struct);
     } else if (kind instanceof Kind.Thrown thrown) {
       return construction(thrown.constructor(), struct);
     } else if (kind instanceof Kind.Fields && type.isRecord()) {
@@ -115,6 +114,20 @@ final class Recipes {
       }
     }
     throw unsupported(struct);
+  }
+
+  private Recipe rendering(Kind.Rendered method, Val.Struct struct) {
+    List<Recipe> parts = parts(struct, method.signature().parameterList());
+    return (numbers, binding) -> {
+      try {
+        return MethodHandles.publicLookup()
+            .findStatic(method.owner(), method.name(), method.signature())
+            .asFixedArity()
+            .invokeWithArguments(build(parts, numbers, binding));
+      } catch (Throwable e) {
+        throw Handles.unchecked(e);
+      }
+    };
   }
 
   private Recipe construction(Constructor<?> constructor, Val.Struct struct) {

@@ -3,7 +3,7 @@ package dev.weft.internal.lift;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
-import java.io.Serializable;
+import java.util.Objects;
 
 /** Identity, {@code instanceof} and casts. */
 final class References {
@@ -44,7 +44,9 @@ final class References {
     Kind kind = x instanceof Val.Struct struct ? struct.kind() : null;
     Kind other = y instanceof Val.Struct struct ? struct.kind() : null;
     if (kind instanceof Kind.Local || other instanceof Kind.Local) {
-      return Value.of(java.util.Objects.equals(kind, other));
+      return Objects.equals(kind, other)
+          ? cx.b.equal(((Val.Struct) x).value(0), ((Val.Struct) y).value(0))
+          : Value.FALSE;
     }
     if (kind instanceof Kind.Constant || x.type() == Boolean.class) {
       return cx.b.equal(((Val.Struct) x).value(0), ((Val.Struct) y).value(0));
@@ -80,9 +82,12 @@ final class References {
 
   /** Whether a reference that is not a choice is an instance of a class. */
   static boolean is(Val object, Class<?> type) {
-    boolean lambda = object instanceof Val.Struct struct && struct.kind() instanceof Kind.Closure;
-    return object != Val.Null.NULL
-        && (type.isAssignableFrom(object.type()) || (lambda && type == Serializable.class));
+    if (object instanceof Val.Struct struct
+        && struct.kind() instanceof Kind.Closure closure
+        && closure.markers().stream().anyMatch(type::isAssignableFrom)) {
+      return true;
+    }
+    return object != Val.Null.NULL && type.isAssignableFrom(object.type());
   }
 
   static Value isInstance(Context cx, Val reference, Class<?> type) {

@@ -7,8 +7,10 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.lift.Calls.Call;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -24,11 +26,12 @@ final class Reports {
 
   /** A static field of {@link System}. */
   static Val stream(Context cx, String name) {
+    if (name.equals("lineSeparator")) {
+      return Hosts.constant(cx, System.lineSeparator());
+    }
     if (!name.equals("out") && !name.equals("err")) {
       throw cx.refuse(
-          "a kernel cannot do input, and so cannot use System."
-              + name
-              + "; read before the launch");
+          "a kernel cannot do input, or read the system's state; do that before the launch, and capture the result");
     }
     return Hosts.constant(cx, name.equals("out") ? OUT : ERROR);
   }
@@ -40,12 +43,40 @@ final class Reports {
     return new Val.Struct(new Kind.Text(List.copyOf(types)), printable, null);
   }
 
-  /** {@link String#format}, of a format and an array. */
-  static Val format(Context cx, List<Val> formatAndArguments) {
-    List<Val> parts = new ArrayList<>(List.of(formatAndArguments.getFirst()));
-    ArrayAccess.elements(cx, formatAndArguments.get(1))
-        .forEach(argument -> parts.add(printable(cx, argument)));
-    return new Val.Struct(new Kind.Format(parts.size() - 1), parts, null);
+  /** The string that a static method of the JDK, with these parameters, makes of its arguments. */
+  static Val render(
+      Context cx, Class<?> owner, String name, MethodType parameters, List<Val> arguments) {
+    List<Val> parts = new ArrayList<>();
+    for (Val argument : arguments) {
+      parts.add(
+          parameters.parameterType(parts.size()).isArray()
+              ? frozen(cx, argument)
+              : printable(cx, argument));
+    }
+    return new Val.Struct(
+        new Kind.Rendered(owner, name, parameters.changeReturnType(String.class)), parts, null);
+  }
+
+  /** What the one argument of a method such as {@code print} or {@code append} reads as. */
+  static Val argumentText(Context cx, Call call, Val argument) {
+    return call.jdkType().parameterType(0) == char[].class
+        ? render(cx, String.class, "valueOf", call.jdkType(), List.of(argument))
+        : text(cx, List.of(call.parameter(0)), List.of(argument));
+  }
+
+  /** An array as it is now, with the arrays in it. */
+  private static Val frozen(Context cx, Val value) {
+    return cx.dispatch(
+        value,
+        one -> {
+          if (one instanceof Val.Num || one == Val.Null.NULL || !one.type().isArray()) {
+            return printable(cx, one);
+          }
+          Class<?> type = one.type().getComponentType().isPrimitive() ? one.type() : Object[].class;
+          List<Val> elements =
+              ArrayAccess.elements(cx, one).stream().map(element -> frozen(cx, element)).toList();
+          return new Val.Struct(new Kind.Elements(type), elements, null);
+        });
   }
 
   /** The value if the host can make it again, and otherwise its {@code toString}. */
@@ -58,7 +89,9 @@ final class Reports {
         one ->
             Recipes.canRebuild(one)
                 ? one
-                : Calls.virtual(cx, Object.class, "toString", "()Ljava/lang/String;", one));
+                : one.type().isArray()
+                    ? frozen(cx, one)
+                    : Calls.virtual(cx, Object.class, "toString", "()Ljava/lang/String;", one));
   }
 
   static Val onStream(Context cx, Call call, Val.Host stream) {
@@ -72,27 +105,26 @@ final class Reports {
   }
 
   static Val print(Context cx, boolean error, Call call, List<Val> arguments) {
-    boolean formatted =
-        (call.name().equals("printf") || call.name().equals("format")) && arguments.size() == 2;
+    boolean formatted = call.name().equals("printf") || call.name().equals("format");
     if (!formatted && !(call.name().equals("print") || call.name().equals("println"))) {
       throw cx.refuse(
           "a kernel cannot do output with " + call.name() + "; use println, print or printf");
     }
-    List<Class<?>> types = new ArrayList<>();
     List<Val> parts = new ArrayList<>();
-    if (!arguments.isEmpty()) {
-      types.add(call.parameter(0));
-      parts.add(formatted ? format(cx, arguments) : arguments.getFirst());
+    if (formatted) {
+      parts.add(render(cx, String.class, "format", call.jdkType(), arguments));
+    } else if (!arguments.isEmpty()) {
+      parts.add(argumentText(cx, call, arguments.getFirst()));
     }
     if (call.name().equals("println")) {
-      types.add(Object.class);
       parts.add(Hosts.constant(cx, System.lineSeparator()));
     }
+    Val whole = text(cx, Collections.nCopies(parts.size(), Object.class), parts);
     var recipes = new Recipes(cx);
     int site =
         cx.site(
             error ? Site.Purpose.PRINT_ERROR : Site.Purpose.PRINT_OUT,
-            recipes.of(text(cx, types, parts), Object.class));
+            recipes.of(whole, Object.class));
     var _ = cx.b.emit(new Op.Report(site), recipes.details());
     return formatted ? call.argument(0) : Val.NOTHING;
   }
@@ -111,7 +143,12 @@ final class Reports {
                 + constructor.owner().getName()
                 + " cannot be reached; open its package");
       }
-      return new Val.Struct(new Kind.Thrown(reflected), arguments, null);
+      // An assertion's detail may be any object, of which only the text is kept.
+      boolean detail = constructor.owner() == AssertionError.class && arguments.size() == 1;
+      return new Val.Struct(
+          new Kind.Thrown(reflected),
+          detail ? List.of(printable(cx, arguments.getFirst())) : arguments,
+          null);
     } catch (NoSuchMethodException e) {
       throw cx.refuse(
           constructor.owner().getName()

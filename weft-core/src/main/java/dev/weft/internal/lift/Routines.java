@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ public final class Routines {
     if (!lifted.containsKey(name)) {
       lifted.putIfAbsent(name, lift(ClassFiles.of(owner).named(name)));
     }
-    return java.util.Objects.requireNonNull(lifted.get(name));
+    return Objects.requireNonNull(lifted.get(name));
   }
 
   private static Function lift(Method method) {

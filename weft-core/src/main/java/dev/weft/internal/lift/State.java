@@ -5,6 +5,7 @@ import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A method's frame, and the world, at one point. A {@code long} takes one entry of the stack. */
@@ -74,7 +75,7 @@ final class State {
   }
 
   /** Changes each value in the frame. */
-  void replaceAll(java.util.function.UnaryOperator<Val> change) {
+  void replaceAll(UnaryOperator<Val> change) {
     for (int local = 0; local < locals.length; local++) {
       Val value = locals[local];
       locals[local] = value == null ? null : change.apply(value);

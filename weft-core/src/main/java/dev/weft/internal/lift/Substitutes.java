@@ -2,6 +2,7 @@ package dev.weft.internal.lift;
 
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,22 @@ final class Substitutes {
 
   static Object listElement(Object[] elements, int index) {
     return elements[checkIndex(index, elements.length)];
+  }
+
+  static Object listEnd(Object[] elements, boolean last) {
+    if (elements.length == 0) {
+      throw new NoSuchElementException();
+    }
+    return elements[last ? elements.length - 1 : 0];
+  }
+
+  static int listIndexOf(Object[] elements, @Nullable Object wanted) {
+    for (int e = 0; e < elements.length; e++) {
+      if (equal(wanted, elements[e])) {
+        return e;
+      }
+    }
+    return -1;
   }
 
   static Iterator<Object> listIterator(Object[] elements) {
@@ -52,7 +69,63 @@ final class Substitutes {
     }
   }
 
-  /** Here the lifter does not mind that the arrays' elements may be primitives. */
+  /** The value of the last run that starts at or before a key, or else of the first. */
+  static int valueOfRun(int[] runs, int key) {
+    int run = 0;
+    for (int step = Integer.highestOneBit(runs.length / 2); step > 0; step /= 2) {
+      int later = Math.min(run + step, runs.length / 2 - 1);
+      run = runs[2 * later] <= key ? later : run;
+    }
+    return runs[2 * run + 1];
+  }
+
+  /** An element as an object: the lifter lets the {@code Object[]}s below hold primitives. */
+  static native Object boxed(Object[] array, Object element);
+
+  static boolean arraysEqual(Object @Nullable [] a, Object @Nullable [] b) {
+    if (a == null || b == null) {
+      return a == null && b == null;
+    }
+    boolean same = a.length == b.length;
+    for (int e = 0; same && e < a.length; e++) {
+      same = equal(boxed(a, a[e]), boxed(b, b[e]));
+    }
+    return same;
+  }
+
+  static int arrayHash(Object @Nullable [] array) {
+    if (array == null) {
+      return 0;
+    }
+    int hash = 1;
+    for (Object element : array) {
+      hash = 31 * hash + Objects.hashCode(boxed(array, element));
+    }
+    return hash;
+  }
+
+  /** Shell's sort, which needs neither a stack nor a second array. */
+  @SuppressWarnings("unchecked")
+  static void sort(Object[] array, int from, int to) {
+    if (from > to) {
+      throw new IllegalArgumentException("fromIndex(" + from + ") > toIndex(" + to + ")");
+    } else if (from < 0 || to > array.length) {
+      throw new ArrayIndexOutOfBoundsException(from < 0 ? from : to);
+    }
+    for (int gap = to - from; gap > 1; ) {
+      gap = gap / 3 + 1;
+      for (int next = from + gap; next < to; next++) {
+        Object held = array[next];
+        var key = (Comparable<Object>) boxed(array, held);
+        int at = next;
+        for (; at - gap >= from && key.compareTo(boxed(array, array[at - gap])) < 0; at -= gap) {
+          array[at] = array[at - gap];
+        }
+        array[at] = held;
+      }
+    }
+  }
+
   static void arraycopy(Object[] from, int start, Object[] to, int at, int count) {
     if (start < 0 || at < 0 || count < 0 || count > from.length - start || count > to.length - at) {
       throw new ArrayIndexOutOfBoundsException(

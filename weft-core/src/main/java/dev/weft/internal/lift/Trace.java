@@ -1,14 +1,24 @@
 package dev.weft.internal.lift;
 
+import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.bytecode.Method;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A line of a method, and the inlined calls that lead there. */
-record Trace(Method method, int line, @Nullable Trace caller, int depth) {
-  Trace at(int otherLine) {
-    return otherLine == line ? this : new Trace(method, otherLine, caller, depth);
+/**
+ * An instruction of a method, and the inlined calls that lead there.
+ *
+ * @param position tells apart the instructions of one line, and those that have none
+ */
+record Trace(Method method, int line, int position, @Nullable Trace caller, int depth) {
+  /** The start of a call. */
+  static Trace entering(Method method, @Nullable Trace caller) {
+    return new Trace(method, -1, -1, caller, caller == null ? 0 : caller.depth + 1);
+  }
+
+  Trace at(Block.Step step) {
+    return new Trace(method, step.line(), step.position(), caller, depth);
   }
 
   /** The frames, innermost first. */
