@@ -1,0 +1,86 @@
+package dev.weft.tests.language;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.Kernel;
+import dev.weft.KernelCompileException;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Ways to run a piece of Java as a kernel and judge what happens. */
+final class Kernels {
+  /** No multiple of any vector width. */
+  static final int COUNT = 1003;
+
+  /** A function of the loop index. */
+  interface Formula extends Serializable {
+    long at(int i);
+  }
+
+  private Kernels() {}
+
+  static void sameAsJava(Device device, Formula formula) {
+    try (Field<Long> out = device.field(Long.class, COUNT)) {
+      out.forEach(i -> out.set(i, formula.at(i)));
+      assertThat(out.toLongs())
+          .isEqualTo(IntStream.range(0, COUNT).mapToLong(formula::at).toArray());
+    }
+  }
+
+  /** Requires a refusal that names a line and gives a remedy, before anything has run. */
+  static String refused(Device device, String words, Kernel.Body1 body) {
+    Field<Integer> witness = device.field(Integer.class, 4);
+    Throwable refusal =
+        catchThrowable(
+            () ->
+                witness.forEach(
+                    i -> {
+                      witness.set(i, 1);
+                      body.run(i);
+                    }));
+    assertThat(refusal).isInstanceOf(KernelCompileException.class).hasMessageContaining(words);
+    assertThat(refusal.getMessage())
+        .containsPattern("^\\w+\\.java:\\d+: .+; .+\n    in ")
+        .doesNotContain("Weft failed");
+    assertThat(witness.toInts()).containsOnly(0);
+    return refusal.getMessage();
+  }
+
+  /** Requires a loop of eight iterations to throw exactly this class. */
+  static Throwable faults(Device device, Class<? extends Throwable> type, Kernel.Body1 body) {
+    Throwable fault = catchThrowable(() -> device.forEach(8, body));
+    assertThat(fault).isExactlyInstanceOf(type);
+    return fault;
+  }
+
+  /** The place of the line after the caller's, as messages give it. */
+  static String nextLine() {
+    StackTraceElement caller = new Throwable().getStackTrace()[1];
+    return caller.getFileName() + ":" + (caller.getLineNumber() + 1);
+  }
+
+  /** What an action writes to {@code System.out}, and then to {@code System.err}. */
+  static List<String> printed(Runnable action) {
+    PrintStream out = System.out;
+    PrintStream err = System.err;
+    var outBytes = new ByteArrayOutputStream();
+    var errBytes = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(outBytes, true, StandardCharsets.UTF_8));
+    System.setErr(new PrintStream(errBytes, true, StandardCharsets.UTF_8));
+    try {
+      action.run();
+    } finally {
+      System.setOut(out);
+      System.setErr(err);
+    }
+    return List.of(
+        outBytes.toString(StandardCharsets.UTF_8), errBytes.toString(StandardCharsets.UTF_8));
+  }
+}
