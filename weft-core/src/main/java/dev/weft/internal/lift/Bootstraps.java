@@ -5,7 +5,6 @@ import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
-import dev.weft.internal.layout.Scalar;
 import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
@@ -19,7 +18,6 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** The uses of {@code invokedynamic} that compilers make. */
 final class Bootstraps {
@@ -47,10 +45,17 @@ final class Bootstraps {
       }
       case "StringConcatFactory" -> concatenate(cx, signature, constants, arguments);
       case "ObjectMethods" -> recordMethod(cx, from.type(), name, arguments);
-      case "SwitchBootstraps" ->
-          cx.dispatch(
-              arguments.getFirst(),
-              object -> firstCase(cx, from, constants, object, arguments.get(1).value()));
+      case "SwitchBootstraps" -> {
+        ClassDesc selector = signature.parameterType(0);
+        if (selector.isPrimitive()
+            && !constants.stream().allMatch(label -> isTotal(from, label, selector))) {
+          throw cx.refuse(
+              "a kernel cannot match a primitive against another type; compare it instead");
+        }
+        yield cx.dispatch(
+            arguments.getFirst(),
+            object -> firstCase(cx, from, constants, object, arguments.get(1).value()));
+      }
       default ->
           throw cx.refuse(
               "a kernel cannot link a call through " + factory + "; call the method directly");
@@ -155,6 +160,14 @@ final class Bootstraps {
     return all;
   }
 
+  private static boolean isTotal(ClassFiles from, ConstantDesc label, ClassDesc primitive) {
+    if (label instanceof DynamicConstantDesc<?> described) {
+      return described.constantName().equals(primitive.descriptorString());
+    }
+    return label instanceof ClassDesc type
+        && Boxes.unwrap(from.resolve(type)) == Calls.erased(primitive);
+  }
+
   /** The position of the first label, from {@code restart} on, that an object matches. */
   private static Val firstCase(
       Context cx, ClassFiles from, List<ConstantDesc> labels, Val object, Value restart) {
@@ -168,27 +181,17 @@ final class Bootstraps {
     return new Val.Num(position);
   }
 
-  /** The class that a label names, if it names one. */
-  private static @Nullable Class<?> classOf(ClassFiles from, ConstantDesc label) {
-    if (label instanceof DynamicConstantDesc<?> dynamic
-        && dynamic.constantType().equals(ConstantDescs.CD_Class)) {
-      return from.resolve(ClassDesc.ofDescriptor(dynamic.constantName()));
-    }
-    return label instanceof ClassDesc type ? from.resolve(type) : null;
-  }
-
   private static Value matches(Context cx, ClassFiles from, ConstantDesc label, Val object) {
-    Class<?> type = classOf(from, label);
-    if (type != null && type.isPrimitive()) {
-      // javac uses these for the components of record patterns, whose types are exact.
-      if (!(object instanceof Val.Num number
-          ? number.value().scalar() == Scalar.computing(type)
-          : References.is(object, Boxes.wrap(type)))) {
-        throw cx.refuse("a kernel cannot convert by a primitive pattern; test the range, and cast");
-      }
+    if (object instanceof Val.Num) {
+      // Among record patterns with guards, javac switches on a primitive component by its own type.
       return Value.TRUE;
-    } else if (type != null) {
-      return Value.of(References.is(object, type));
+    }
+    if (label instanceof ClassDesc type) {
+      return Value.of(References.is(object, from.resolve(type)));
+    }
+    if (label instanceof DynamicConstantDesc<?> primitive
+        && primitive.constantType().equals(ConstantDescs.CD_Class)) {
+      throw cx.refuse("a kernel cannot match an object against a primitive type; match its box");
     }
     if (object instanceof Val.Struct constant && constant.kind() instanceof Kind.Constant) {
       Object name = label;

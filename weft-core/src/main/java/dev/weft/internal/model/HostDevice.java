@@ -6,6 +6,7 @@ import dev.weft.Domain;
 import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.Node;
+import dev.weft.Profile;
 import dev.weft.Stats;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.ElementType;
@@ -15,6 +16,8 @@ import dev.weft.internal.layout.Struct;
 import dev.weft.internal.memory.Ledger;
 import dev.weft.math.Index;
 import java.lang.foreign.MemorySegment;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +47,9 @@ public abstract class HostDevice implements Device {
   protected abstract @Nullable Object execute(Launch launch, long randomKey);
 
   protected abstract long compilations();
+
+  /** An entry for each compiled kernel. It is called with the lock held. */
+  protected abstract List<Profile.Entry> kernels();
 
   /** Frees what the back end holds. It is called once, with the lock held. */
   protected abstract void release();
@@ -110,7 +116,20 @@ public abstract class HostDevice implements Device {
   @Override
   public final <T> Field<T> field(Class<T> type, int... shape) {
     ElementType element = ElementType.of(type);
-    return dense(element, shape, shape.length > 0 && element.slotCount() > 1, null);
+    return dense(element, shape, prefersPlanes(element, shape.length), null);
+  }
+
+  /**
+   * Particles are walked in order, which suits a plane for each scalar. Grids are also sampled and
+   * scattered to, where a short vector is best moved whole.
+   */
+  private static boolean prefersPlanes(ElementType type, int rank) {
+    List<Class<?>> leaves = type.schema().leaves();
+    boolean shortVector =
+        leaves.size() <= 4
+            && (leaves.stream().allMatch(float.class::equals)
+                || leaves.stream().allMatch(int.class::equals));
+    return leaves.size() > 1 && rank > 0 && !(rank > 1 && shortVector);
   }
 
   @Override
@@ -189,6 +208,17 @@ public abstract class HostDevice implements Device {
       return new Stats(compilations(), launches, lifetime.isOpen() ? trees.bytesInUse() : 0);
     } finally {
       lock.unlock();
+    }
+  }
+
+  @Override
+  public final Profile profile() {
+    enter();
+    try {
+      return new Profile(
+          kernels().stream().sorted(Comparator.comparing(Profile.Entry::time).reversed()).toList());
+    } finally {
+      leave();
     }
   }
 
