@@ -72,7 +72,7 @@ public final class ClassFiles {
                 + " use a class that was compiled from source");
       }
       byte[] bytes = in.readAllBytes();
-      if (type.getClassLoader() == ClassLoader.getSystemClassLoader()) {
+      if (ClassLoader.getSystemClassLoader().equals(type.getClassLoader())) {
         requireUnchanged(type, type.getResource(resource));
       }
       return bytes;

@@ -10,7 +10,6 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ public final class ArrayCopies implements AutoCloseable {
   /** The size of an element of an array of arrays. The length follows the address. */
   public static final int ROW_BYTES = 16;
 
-  private final Map<Object, Copy> copies = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Copy> copies = new IdentityHashMap<>();
 
   private static final class Copy {
     long address;

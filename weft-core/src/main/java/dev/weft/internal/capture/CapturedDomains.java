@@ -66,7 +66,7 @@ public final class CapturedDomains {
     if (!(binding.objects[slot] instanceof TreeDomain domain)) {
       return Status.RANGE;
     }
-    if (domain.device() != binding.device) {
+    if (!domain.device().equals(binding.device)) {
       return Status.FOREIGN;
     }
     return domain.isUsable() ? Status.TREE : Status.CLOSED;

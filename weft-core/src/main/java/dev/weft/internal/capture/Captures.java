@@ -31,7 +31,7 @@ public final class Captures {
   private final Binding binding;
   private final List<Step> steps = new ArrayList<>();
   private final Map<List<Object>, Integer> known = new HashMap<>();
-  private final Map<Object, Integer> constants = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> constants = new IdentityHashMap<>();
   private final Map<Integer, CapturedArray> arrays = new LinkedHashMap<>();
   private final List<Integer> identified = new ArrayList<>();
   private final Set<Class<?>> prepared = new HashSet<>();
@@ -230,6 +230,7 @@ public final class Captures {
   }
 
   /** The argument that holds a number which is equal for two slots exactly if their objects are. */
+  @SuppressWarnings("ReferenceEquality")
   public int identity(int slot) {
     return once(
         () -> {
@@ -241,7 +242,7 @@ public final class Captures {
                 while (b.objects[earlier[first]] != b.objects[slot]) {
                   first++;
                 }
-                return -1 - first;
+                return -1L - first;
               });
         },
         slot,
@@ -296,7 +297,7 @@ public final class Captures {
           b.objects[slot] = value;
           return value == null
               ? type == null
-              : value.getClass() == type && (exactly == null || exactly == value);
+              : value.getClass() == type && (exactly == null || exactly.equals(value));
         });
     return slot;
   }

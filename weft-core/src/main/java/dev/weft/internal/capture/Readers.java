@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the parts of Java objects. */
 final class Readers {
   /** Fields that the JDK closes, but whose values its methods give. */
+  @SuppressWarnings("EnumOrdinal")
   private static final Map<String, Reader> CLOSED =
       Map.ofEntries(
           part(Enum.class, "name", constant -> ((Enum<?>) constant).name()),

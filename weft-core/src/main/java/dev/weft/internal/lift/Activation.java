@@ -176,7 +176,7 @@ final class Activation {
               () -> enter(block.next(), state.copy()),
               () -> enter(target, state));
     } else if (last instanceof ReturnInstruction) {
-      Val result = last.opcode() == Opcode.RETURN ? Val.NOTHING : state.pop();
+      Val result = last.opcode() == Opcode.RETURN ? Val.Struct.NOTHING : state.pop();
       return Outcomes.only(Outcomes.RETURN, State.holding(result, state.world));
     } else if (last instanceof TableSwitchInstruction table) {
       return choose(table.cases(), table.defaultTarget(), state);

@@ -201,7 +201,7 @@ final class ArrayAccess {
             "store an element of",
             array -> {
               storeIn(cx, array, index, value);
-              return Val.NOTHING;
+              return Val.Struct.NOTHING;
             });
   }
 

@@ -201,7 +201,7 @@ final class Bootstraps {
       }
       for (Object one : object.type().getEnumConstants()) {
         if (((Enum<?>) one).name().equals(name)) {
-          return cx.b.equal(constant.value(0), Value.i32(((Enum<?>) one).ordinal()));
+          return cx.b.equal(constant.value(0), Hosts.ordinal(one));
         }
       }
     } else if (label instanceof Integer number

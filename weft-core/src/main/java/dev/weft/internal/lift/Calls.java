@@ -199,7 +199,7 @@ final class Calls {
 
   private static Val adapt(Context cx, Val value, Class<?> from, Class<?> to) {
     if (to == void.class) {
-      return Val.NOTHING;
+      return Val.Struct.NOTHING;
     } else if (!to.isPrimitive()) {
       return from.isPrimitive() ? Hosts.box(Boxes.wrap(from), value) : value;
     } else if (from.isPrimitive()) {

@@ -164,7 +164,7 @@ final class DomainCalls {
                     ? new FieldOp.Activate(view.place())
                     : new FieldOp.Deactivate(view.place()),
                 at);
-    return Val.NOTHING;
+    return Val.Struct.NOTHING;
   }
 
   private static Val rescale(View from, List<Value> index, View to) {
@@ -197,7 +197,7 @@ final class DomainCalls {
     Value x = scaledA ? a.operand(1) : Value.i32(1);
     Value y = scaledB ? b.operand(1) : Value.i32(1);
     boolean common =
-        (scaledA ? a.operand(0) : a) == (scaledB ? b.operand(0) : b)
+        (scaledA ? a.operand(0) : a).equals(scaledB ? b.operand(0) : b)
             && x.bits() > 0
             && y.bits() > 0;
     return common && Math.max(x.bits(), y.bits()) % Math.min(x.bits(), y.bits()) == 0
@@ -271,7 +271,7 @@ final class DomainCalls {
         "reduce",
         view.toVal(),
         adapter(view, call, "term"),
-        Hosts.primitive(how.ordinal()),
+        Hosts.constant(view.cx(), how),
         Hosts.primitive(how.identity()));
   }
 

@@ -47,7 +47,7 @@ final class FieldCalls {
               rest,
               index -> {
                 var _ = cx.b.emit(new FieldOp.Deactivate(field.place()), list(field, index));
-                return Val.NOTHING;
+                return Val.Struct.NOTHING;
               });
       case "getOr", "set", "add", "append" ->
           View.withIndex(
@@ -85,7 +85,7 @@ final class FieldCalls {
     } else {
       cell.add(leaves);
     }
-    return Val.NOTHING;
+    return Val.Struct.NOTHING;
   }
 
   static Element element(View field) {
@@ -218,10 +218,10 @@ final class FieldCalls {
                 ? Combiner.MIN
                 : call.name().equals("max") ? Combiner.MAX : Combiner.ADD;
         List<Value> old = cell.update(CellAccess.flatten(field, call.argument(1)), how);
-        return call.name().equals("getAndAdd") ? cell.build(old) : Val.NOTHING;
+        return call.name().equals("getAndAdd") ? cell.build(old) : Val.Struct.NOTHING;
       }
       default -> throw DomainCalls.hostOnly(field.cx(), call);
     }
-    return Val.NOTHING;
+    return Val.Struct.NOTHING;
   }
 }

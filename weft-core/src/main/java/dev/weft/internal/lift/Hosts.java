@@ -30,12 +30,18 @@ final class Hosts {
     }
     if (object instanceof Enum<?> constant) {
       return Val.Struct.of(
-          new Kind.Constant(constant.getDeclaringClass()), List.of(Value.i32(constant.ordinal())));
+          new Kind.Constant(constant.getDeclaringClass()), List.of(ordinal(constant)));
     }
     if (Boxes.isBox(object.getClass())) {
       return box(object.getClass(), primitive(object));
     }
     return new Val.Host(cx.captures().constant(object), object, true);
+  }
+
+  /** The number that stands for an enum constant in a kernel. */
+  @SuppressWarnings("EnumOrdinal")
+  static Value ordinal(Object constant) {
+    return Value.i32(((Enum<?>) constant).ordinal());
   }
 
   /** The object in a slot. */
@@ -156,7 +162,7 @@ final class Hosts {
   static Val forEachConstant(Context cx, Val.Struct value, Function<Val.Host, Val> action) {
     List<Val.Option> options = new ArrayList<>();
     for (Object constant : value.type().getEnumConstants()) {
-      Value guard = cx.b.equal(value.value(0), Value.i32(((Enum<?>) constant).ordinal()));
+      Value guard = cx.b.equal(value.value(0), ordinal(constant));
       if (!guard.is(0)) {
         options.add(
             new Val.Option(guard, new Val.Host(cx.captures().constant(constant), constant, true)));

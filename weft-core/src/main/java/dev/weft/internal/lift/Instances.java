@@ -168,7 +168,7 @@ final class Instances {
                             + " of a captured object; keep the value in a Field, or make the object inside the kernel");
               }
               cx.world.set(mutable, position(field), value);
-              return Val.NOTHING;
+              return Val.Struct.NOTHING;
             });
   }
 }

@@ -226,6 +226,6 @@ final class Loops {
   }
 
   private boolean isMarker(@Nullable Value value) {
-    return value != null && markers.get(value.type()) == value;
+    return value != null && value.equals(markers.get(value.type()));
   }
 }

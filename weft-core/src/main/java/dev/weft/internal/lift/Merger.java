@@ -3,6 +3,7 @@ package dev.weft.internal.lift;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -41,8 +42,8 @@ final class Merger {
   }
 
   private World merge(@Nullable World a, @Nullable World b) {
-    TreeMap<Integer, List<Val>> first = a == null ? new TreeMap<>() : a.heap;
-    TreeMap<Integer, List<Val>> second = b == null ? new TreeMap<>() : b.heap;
+    Map<Integer, List<Val>> first = a == null ? Map.of() : a.heap;
+    Map<Integer, List<Val>> second = b == null ? Map.of() : b.heap;
     TreeSet<Integer> ids = new TreeSet<>(first.keySet());
     ids.addAll(second.keySet());
     TreeMap<Integer, List<Val>> heap = new TreeMap<>();

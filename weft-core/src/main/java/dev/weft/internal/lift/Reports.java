@@ -95,13 +95,13 @@ final class Reports {
   }
 
   static Val onStream(Context cx, Call call, Val.Host stream) {
-    if (stream.sample() != OUT && stream.sample() != ERROR) {
+    if (!OUT.equals(stream.sample()) && !ERROR.equals(stream.sample())) {
       throw cx.refuse(
           "a kernel cannot do output to a captured stream; name System.out or System.err in the kernel itself");
     }
     return call.name().equals("flush")
-        ? Val.NOTHING
-        : print(cx, stream.sample() == ERROR, call, call.rest());
+        ? Val.Struct.NOTHING
+        : print(cx, ERROR.equals(stream.sample()), call, call.rest());
   }
 
   static Val print(Context cx, boolean error, Call call, List<Val> arguments) {
@@ -126,7 +126,7 @@ final class Reports {
             error ? Site.Purpose.PRINT_ERROR : Site.Purpose.PRINT_OUT,
             recipes.of(whole, Object.class));
     var _ = cx.b.emit(new Op.Report(site), recipes.details());
-    return formatted ? call.argument(0) : Val.NOTHING;
+    return formatted ? call.argument(0) : Val.Struct.NOTHING;
   }
 
   /** An exception, whose constructor the host runs if it is thrown. */
@@ -157,8 +157,8 @@ final class Reports {
   }
 
   /** Lifts a {@code throw}. The result is only for the caller to throw. */
-  static RuntimeException raise(Context cx, Val thrown) {
-    return stop(cx, Site.Purpose.THROW, cx.onObject(thrown, "throw", exception -> exception));
+  static RuntimeException raise(Context cx, Val reference) {
+    return stop(cx, Site.Purpose.THROW, cx.onObject(reference, "throw", exception -> exception));
   }
 
   /**

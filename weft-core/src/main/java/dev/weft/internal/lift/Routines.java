@@ -109,6 +109,6 @@ public final class Routines {
   }
 
   private static Val first(List<Value> results) {
-    return results.isEmpty() ? Val.NOTHING : new Val.Num(results.getFirst());
+    return results.isEmpty() ? Val.Struct.NOTHING : new Val.Num(results.getFirst());
   }
 }

@@ -2,6 +2,7 @@ package dev.weft.internal.lift;
 
 import dev.weft.Domain;
 import dev.weft.Kernel;
+import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.memory.Hashes;
 import dev.weft.math.Index;
 
@@ -97,17 +98,18 @@ final class SerialLoops {
     return cells;
   }
 
-  /** The combiner is given by its ordinal. */
-  static double reduce(Domain domain, Kernel.TermN term, int combiner, double identity) {
+  static double reduce(Domain domain, Kernel.TermN term, Combiner how, double identity) {
     double[] total = {identity};
     forEach(
         domain,
         at -> {
           double next = term.at(at);
           total[0] =
-              combiner == 0
-                  ? total[0] + next
-                  : combiner == 1 ? Math.min(total[0], next) : Math.max(total[0], next);
+              switch (how) {
+                case ADD -> total[0] + next;
+                case MIN -> Math.min(total[0], next);
+                case MAX -> Math.max(total[0], next);
+              };
         });
     return total[0];
   }

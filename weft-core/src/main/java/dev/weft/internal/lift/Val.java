@@ -6,8 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the lifter knows of a value of the JVM. */
 sealed interface Val {
-  /** What a {@code void} method returns. */
-  Val NOTHING = new Struct(new Kind.Tuple(0), List.of(), null);
 
   /** A primitive, as the JVM computes with it: booleans and narrow integers are {@code i32}. */
   record Num(Value value) implements Val {}
@@ -40,6 +38,9 @@ sealed interface Val {
    * @param identity null if {@code ==} cannot be answered for it
    */
   record Struct(Kind kind, List<Val> parts, @Nullable Identity identity) implements Val {
+    /** What a {@code void} method returns. */
+    static final Val NOTHING = of(new Kind.Tuple(0), List.of());
+
     static Struct of(Kind kind, List<Value> values) {
       return new Struct(kind, values.stream().<Val>map(Num::new).toList(), null);
     }

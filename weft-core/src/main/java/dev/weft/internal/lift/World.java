@@ -6,13 +6,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The state of an iteration that is in no frame. */
 final class World {
   /** The fields or elements of each mutable object, by id. The lists are never changed. */
-  final TreeMap<Integer, List<Val>> heap;
+  final SortedMap<Integer, List<Val>> heap;
 
   /** How many random numbers have been drawn. */
   Value draws;
@@ -20,7 +21,7 @@ final class World {
   /** How many turns loops have taken, which tells apart the objects that one {@code new} makes. */
   Value epoch;
 
-  World(TreeMap<Integer, List<Val>> heap, Value draws, Value epoch) {
+  World(SortedMap<Integer, List<Val>> heap, Value draws, Value epoch) {
     this.heap = heap;
     this.draws = draws;
     this.epoch = epoch;

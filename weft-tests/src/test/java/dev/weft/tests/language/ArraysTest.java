@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Arrays that a kernel makes, and arrays and lists that it captures. */
+@SuppressWarnings({"IntLongMath", "ReferenceEquality"})
 class ArraysTest {
   private static final int[] PRIMES = {2, 3, 5, 7, 11};
 

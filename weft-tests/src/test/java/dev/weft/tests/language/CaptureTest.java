@@ -89,7 +89,7 @@ class CaptureTest {
         () -> {
           for (int round = 0; round < 4; round++) {
             int n = round;
-            long wide = -1L << 20 * n;
+            long wide = -1L << (20 * n);
             byte narrow = (byte) -n;
             char letter = (char) -n;
             boolean odd = n % 2 == 1;
@@ -220,6 +220,7 @@ class CaptureTest {
   }
 
   @OnEveryDevice
+  @SuppressWarnings("ReferenceEquality")
   void capturedArraysMayOverlapWithoutRecompiling(Device device) {
     assertCompiles(
         device,

@@ -15,6 +15,7 @@ import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 
 /** References that vary at run time: null, enum constants, sealed types and fields. */
+@SuppressWarnings({"CompareToZero", "EnumOrdinal", "IntLongMath"})
 class ChoicesTest {
   sealed interface Shape {}
 

@@ -58,7 +58,7 @@ class ControlFlowTest {
   @OnEveryDevice
   void integersWrapShiftNarrowAndDivide(Device device) {
     sameAsJava(
-        device, i -> i * 0x7fff_fff1 + (i << i) + (-i >> i) + (-i >>> i) + (byte) i + (char) -i);
+        device, i -> i * 0x7fff_fff1 + (7 << i) + (-i >> i) + (-i >>> i) + (byte) i + (char) -i);
     sameAsJava(device, i -> (i - 500) / 7 + (i - 500) % 7 + Integer.MIN_VALUE / (i % 2 * 2 - 1));
     sameAsJava(device, i -> (int) ((i - 500) * 1e8f) ^ (long) Float.intBitsToFloat(0x7fc00000 + i));
   }

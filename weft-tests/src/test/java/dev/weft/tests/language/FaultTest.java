@@ -156,6 +156,7 @@ class FaultTest {
   }
 
   @OnEveryDevice
+  @SuppressWarnings("UnnecessaryStringBuilder")
   void aFailedAssertion(Device device) {
     Throwable fault =
         faults(

@@ -105,7 +105,7 @@ class FloatsTest {
           return Float.floatToIntBits(x * 0.5f) * 31L
               + Float.floatToIntBits(x * 0f + 0f)
               + Float.floatToIntBits(0f - x * 0f)
-              + (x / x >= 1 ? 1 : 0);
+              + (x / -x <= -1 ? 1 : 0);
         });
   }
 

@@ -49,6 +49,7 @@ class LibraryTest {
   }
 
   @OnEveryDevice
+  @SuppressWarnings("UnnecessaryLongToIntConversion")
   void mathOnIntegers(Device device) {
     sameAsJava(
         device,
@@ -113,7 +114,7 @@ class LibraryTest {
               Math.fma(x, y, 0.1),
               Math.clamp(x, -1, 2),
               Math.signum(x),
-              Math.copySign(x, y != y ? 1 : y),
+              Math.copySign(x, Double.isNaN(y) ? 1 : y),
               Math.ulp(x),
               Math.getExponent(x),
               Math.nextUp(x),
@@ -143,7 +144,7 @@ class LibraryTest {
               Math.fma(x, y, 0.1f),
               Math.clamp(x, -1, 2),
               Math.signum(x),
-              Math.copySign(x, y != y ? 1 : y),
+              Math.copySign(x, Double.isNaN(y) ? 1 : y),
               Math.ulp(x),
               Math.getExponent(x),
               Math.nextUp(x),
@@ -226,6 +227,7 @@ class LibraryTest {
   }
 
   @OnEveryDevice
+  @SuppressWarnings("CharacterGetNumericValue")
   void staticsOfCharacter(Device device) {
     sameAsJava(
         device,
@@ -301,7 +303,7 @@ class LibraryTest {
               Objects.hash(i, maybe, 2f),
               Objects.equals(maybe, 2) ? 1 : 0,
               Objects.requireNonNullElse(maybe, -1),
-              Objects.requireNonNull(i, "i"),
+              Objects.requireNonNull(maybe == null ? Integer.valueOf(i) : maybe, "i"),
               Objects.checkIndex(i, 2000),
               Objects.checkFromToIndex(0, i, 2000),
               Objects.checkIndex((long) i, 2000));
@@ -313,7 +315,7 @@ class LibraryTest {
     sameAsJava(
         device,
         i -> {
-          Comparator<IVec2> order = Comparator.comparingInt(IVec2::x).thenComparing(IVec2::y);
+          Comparator<IVec2> order = Comparator.comparingInt(IVec2::x).thenComparingInt(IVec2::y);
           IVec2 least = ivec2(9, 9);
           for (IVec2 next : List.of(ivec2(i % 3, 5), ivec2(1, i % 7), ivec2(i % 2, 6))) {
             least = BinaryOperator.minBy(order).apply(least, next);

@@ -14,6 +14,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 
+@SuppressWarnings("IntLongMath")
 class ObjectsTest {
   static final class Mixer {
     long state;

@@ -70,7 +70,7 @@ class ProgramsTest {
     }
   }
 
-  record Scene(List<Sphere> spheres, Slab[] slabs) {
+  record Scene(List<Sphere> spheres, List<Slab> slabs) {
     Hit trace(Ray ray) {
       Hit best = null;
       var stack = new IntStack();
@@ -78,8 +78,8 @@ class ProgramsTest {
       while (!stack.isEmpty()) {
         int node = stack.pop();
         float nearest = best == null ? 100 : best.distance();
-        float a = (slabs[node].low() - ray.origin().x()) / ray.direction().x();
-        float b = (slabs[node].high() - ray.origin().x()) / ray.direction().x();
+        float a = (slabs.get(node).low() - ray.origin().x()) / ray.direction().x();
+        float b = (slabs.get(node).high() - ray.origin().x()) / ray.direction().x();
         if (Math.max(a, b) < 0 || Math.min(a, b) > nearest) {
           continue;
         }
@@ -147,7 +147,7 @@ class ProgramsTest {
     for (int node = 15; node > 0; node--) {
       slabs[node] = new Slab(slabs[2 * node].low(), slabs[2 * node + 1].high());
     }
-    Scene scene = new Scene(spheres, slabs);
+    Scene scene = new Scene(spheres, Arrays.asList(slabs));
     assertSameAsJvm(
         device,
         on -> {

@@ -70,7 +70,7 @@ class ReportsTest {
                   + ' '
                   + (char) ('a' + i)
                   + (i > 0)
-                  + (1L << 40 * i)
+                  + (1L << (40 * i))
                   + i / 3f
                   + " \1 "
                   + i / 3.0
@@ -85,6 +85,7 @@ class ReportsTest {
   }
 
   @OnEveryDevice
+  @SuppressWarnings("UnnecessaryStringBuilder")
   void printlnShowsObjectsAsTheyAreThen(Device device) {
     assertPrintsAsJava(
         device,
@@ -119,7 +120,7 @@ class ReportsTest {
           IO.println(
               "%x".formatted(i * 255)
                   + Integer.toHexString(-i)
-                  + Long.toString(i * 35, 36)
+                  + Long.toString(i * 35L, 36)
                   + Character.toString(96 + i));
         });
   }

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kernels in classes that were compiled, loaded or launched in other ways. */
+@SuppressWarnings("ReturnValueIgnored")
 class ToolchainTest {
   private static final String OLD_STYLE =
       """
