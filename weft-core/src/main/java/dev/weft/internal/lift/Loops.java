@@ -226,6 +226,6 @@ final class Loops {
   }
 
   private boolean isMarker(@Nullable Value value) {
-    return value != null && value.equals(markers.get(value.type()));
+    return value != null && Objects.equals(markers.get(value.type()), value);
   }
 }

@@ -78,9 +78,21 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
   /** Faults unless this is a range or can be used. */
   void requireUsable() {
     if (kind.status() == Status.CLOSED) {
-      throw fail(IllegalStateException::new, name -> name + " is closed");
+      int slot = kind.slot();
+      throw cx.fail(
+          IllegalStateException::new, (_, binding) -> whyClosed((HostDomain) binding.object(slot)));
     } else if (kind.status() == Status.FOREIGN) {
       throw fail(IllegalArgumentException::new, Faults::otherDevice);
+    }
+  }
+
+  /** The host's own words, without the line of the launch that it ends them with. */
+  private static String whyClosed(HostDomain domain) {
+    try {
+      domain.requireOpen();
+      throw new AssertionError(domain.name() + " was closed, and cannot open again");
+    } catch (IllegalStateException closed) {
+      return String.valueOf(closed.getMessage()).replaceFirst(", at [^,]*$", "");
     }
   }
 
