@@ -3,6 +3,7 @@ package dev.weft.tests.language;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -12,6 +13,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
 
 /** Compiles and loads programs that tests write. */
@@ -21,8 +24,12 @@ final class Sources {
 
   private Sources() {}
 
+  /** Maven lists folders that do not exist, which jshell does not accept. */
   static String classPath() {
-    return System.getProperty("java.class.path");
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(System.getProperty("java.class.path"))
+        .filter(entry -> Files.exists(Path.of(entry)))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   /** Writes {@code NAME.java}. The imports share its first line, so lines keep their numbers. */
