@@ -52,7 +52,7 @@ public final class CapturedDomains {
   public Captured get(int slot) {
     Captured captured = known.get(slot);
     if (captured == null) {
-      captured = capture(slot);
+      captured = Captures.onHost(() -> capture(slot));
       known.put(slot, captured);
     }
     return captured;
@@ -66,7 +66,7 @@ public final class CapturedDomains {
     if (!(binding.objects[slot] instanceof TreeDomain domain)) {
       return Status.RANGE;
     }
-    if (domain.device() != binding.device) {
+    if (!domain.device().equals(binding.device)) {
       return Status.FOREIGN;
     }
     return domain.isUsable() ? Status.TREE : Status.CLOSED;

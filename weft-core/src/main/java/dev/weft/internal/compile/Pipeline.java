@@ -1,6 +1,7 @@
 package dev.weft.internal.compile;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Printer;
@@ -49,7 +50,7 @@ public final class Pipeline {
    * @throws dev.weft.KernelCompileException if it is refused
    */
   public static void admit(Lifter.Lifted lifted) {
-    OptionalInt race = Races.find(lifted.program());
+    OptionalInt race = LargeStack.run(() -> Races.find(lifted.program()));
     if (race.isPresent()) {
       throw lifted.refuse(
           race.getAsInt(),

@@ -5,12 +5,15 @@ import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
+import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.constant.DynamicConstantDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.LambdaMetafactory;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,12 +36,12 @@ final class Bootstraps {
             new Lambda(
                 from.resolve(signature.returnType()),
                 name,
-                ((MethodTypeDesc) constants.getFirst()).parameterCount(),
+                from.resolve((MethodTypeDesc) constants.get(2)).parameterList(),
                 target.refKind(),
                 from.resolve(target.owner()),
                 target.methodName(),
                 MethodTypeDesc.ofDescriptor(target.lookupDescriptor()));
-        yield new Val.Struct(new Kind.Closure(lambda), arguments, null);
+        yield new Val.Struct(new Kind.Closure(lambda, markers(from, constants)), arguments, null);
       }
       case "StringConcatFactory" -> concatenate(cx, signature, constants, arguments);
       case "ObjectMethods" -> recordMethod(cx, from.type(), name, arguments);
@@ -57,6 +60,21 @@ final class Bootstraps {
           throw cx.refuse(
               "a kernel cannot link a call through " + factory + "; call the method directly");
     };
+  }
+
+  /** After the flags of {@link LambdaMetafactory#altMetafactory}, only markers are classes. */
+  private static List<Class<?>> markers(ClassFiles from, List<ConstantDesc> constants) {
+    List<Class<?>> markers = new ArrayList<>();
+    if (constants.size() > 3
+        && ((Integer) constants.get(3) & LambdaMetafactory.FLAG_SERIALIZABLE) != 0) {
+      markers.add(Serializable.class);
+    }
+    for (ConstantDesc constant : constants) {
+      if (constant instanceof ClassDesc marker) {
+        markers.add(from.resolve(marker));
+      }
+    }
+    return markers;
   }
 
   private static Val concatenate(
@@ -171,6 +189,10 @@ final class Bootstraps {
     if (label instanceof ClassDesc type) {
       return Value.of(References.is(object, from.resolve(type)));
     }
+    if (label instanceof DynamicConstantDesc<?> primitive
+        && primitive.constantType().equals(ConstantDescs.CD_Class)) {
+      throw cx.refuse("a kernel cannot match an object against a primitive type; match its box");
+    }
     if (object instanceof Val.Struct constant && constant.kind() instanceof Kind.Constant) {
       Object name = label;
       if (label instanceof DynamicConstantDesc<?> described) {
@@ -179,7 +201,7 @@ final class Bootstraps {
       }
       for (Object one : object.type().getEnumConstants()) {
         if (((Enum<?>) one).name().equals(name)) {
-          return cx.b.equal(constant.value(0), Value.i32(((Enum<?>) one).ordinal()));
+          return cx.b.equal(constant.value(0), Hosts.ordinal(one));
         }
       }
     } else if (label instanceof Integer number
@@ -187,7 +209,7 @@ final class Bootstraps {
         && box.kind() instanceof Kind.Box) {
       return cx.b.equal(box.value(0), Value.i32(number));
     } else if (label instanceof String text && object.type() == String.class) {
-      return Value.of(text.equals(JdkObjects.string(cx, object)));
+      return Value.of(text.equals(Strings.known(cx, object)));
     }
     return Value.FALSE;
   }
