@@ -19,7 +19,7 @@ public final class Abi {
 
   public static final int RANDOM_KEY = 4;
 
-  /** The address of the traversal's entries. */
+  /** The address of the traversal's entries, after which a few more can be read. */
   public static final int ENTRIES = 5;
 
   /**

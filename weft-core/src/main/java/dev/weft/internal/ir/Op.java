@@ -204,6 +204,9 @@ public sealed interface Op
    */
   record AddTo(int count, long displacement) implements Memory {}
 
+  /** {@code (base, offset)}: a hint that a cache line, which need not exist, will soon be used. */
+  record Prefetch(long displacement) implements Memory {}
+
   /** The mode operand of {@link AddTo}, as an ordinal. */
   enum AddMode {
     /** Other threads use the same memory. */

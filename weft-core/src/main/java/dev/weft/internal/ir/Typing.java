@@ -113,6 +113,7 @@ final class Typing {
       case Op.VectorLoad load -> Collections.nCopies(load.count(), type(2).with(load.scalar()));
       case Op.Store _ -> nothing(!same(2, operands.size()).isVector());
       case Op.VectorStore _ -> nothing(same(3, operands.size()).lanes() == type(2).lanes());
+      case Op.Prefetch _ -> nothing(operands.size() == 2);
       case Op.Atomic _ -> List.of(same(2, 3));
       case Op.CompareAndSet _ -> List.of(same(2, 4).with(Scalar.BOOL));
       case Op.AddTo add ->

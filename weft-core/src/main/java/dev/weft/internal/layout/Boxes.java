@@ -1,23 +1,44 @@
 package dev.weft.internal.layout;
 
-import java.lang.invoke.MethodType;
+import java.util.List;
 
 /** Converts between boxed primitives and their bits, sign-extended to a {@code long}. */
 public final class Boxes {
+  private static final List<Class<?>> PRIMITIVES =
+      List.of(
+          int.class,
+          float.class,
+          long.class,
+          double.class,
+          boolean.class,
+          byte.class,
+          short.class,
+          char.class);
+  private static final List<Class<?>> BOXES =
+      List.of(
+          Integer.class,
+          Float.class,
+          Long.class,
+          Double.class,
+          Boolean.class,
+          Byte.class,
+          Short.class,
+          Character.class);
+
   private Boxes() {}
 
   /** The primitive type of a box class; any other class is returned as it is. */
   public static Class<?> unwrap(Class<?> type) {
-    return MethodType.methodType(type).unwrap().returnType();
+    return isBox(type) ? PRIMITIVES.get(BOXES.indexOf(type)) : type;
   }
 
   /** The box class of a primitive type; any other class is returned as it is. */
   public static Class<?> wrap(Class<?> type) {
-    return MethodType.methodType(type).wrap().returnType();
+    return PRIMITIVES.contains(type) ? BOXES.get(PRIMITIVES.indexOf(type)) : type;
   }
 
   public static boolean isBox(Class<?> type) {
-    return type != Void.class && unwrap(type) != type;
+    return BOXES.contains(type);
   }
 
   public static long bits(Object box) {

@@ -14,7 +14,10 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +26,26 @@ import org.jspecify.annotations.Nullable;
  * row is the last axis of a range or the box of one entry, and each piece of a row is one spread.
  */
 final class Driver {
-  /** The box that an iteration is in, where the loop has entries. */
+  /**
+   * The box that an iteration is in, where the loop has entries.
+   *
+   * @param prefetch asks for the same cells, of a node beside the loop's, in a box that is coming
+   *     up
+   */
   record Box(
       TreeRef tree,
       Traversal traversal,
       Value position,
       List<Value> start,
       Value number,
-      List<Value> local) {}
+      List<Value> local,
+      Consumer<NodeLayout> prefetch) {}
+
+  /**
+   * Blocks lie anywhere, so the processor cannot foresee them. The next is often needed as a
+   * neighbour already.
+   */
+  private static final int ENTRIES_AHEAD = 2;
 
   /** Builds one iteration. */
   interface Body {
@@ -190,6 +205,7 @@ final class Driver {
     final Value position;
     final Value mask;
     final Value first;
+    final Value ahead;
     final List<Value> start = new ArrayList<>();
 
     Entry(TreeRef tree, Traversal traversal, Value number) {
@@ -198,6 +214,11 @@ final class Driver {
       Value offset = b.mul(number, 8L * traversal.entryWords());
       boolean masked = traversal.mode() == Traversal.Mode.MASKED;
       position = load(Scalar.I64, offset, 8 * Traversal.POSITION);
+      ahead =
+          load(
+              Scalar.I64,
+              offset,
+              8 * (ENTRIES_AHEAD * traversal.entryWords() + Traversal.POSITION));
       mask = masked ? load(Scalar.I64, offset, 8 * Traversal.MASK) : Value.i64(-1);
       first = masked ? load(Scalar.I32, offset, 8 * Traversal.FIRST) : Value.i32(0);
       for (int axis = 0; axis < traversal.node().rank(); axis++) {
@@ -218,7 +239,8 @@ final class Driver {
           b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)),
           number,
           coordinates(number, Long.MAX_VALUE),
-          lane);
+          lane,
+          _ -> {});
     }
 
     void visitVectors(Value from, Value to) {
@@ -234,6 +256,7 @@ final class Driver {
           b.and(
               b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)),
               Value.i64(-1L >>> -lanes));
+      Set<NodeLayout> fetched = new HashSet<>();
       Scalar word = lanes <= 32 ? Scalar.I32 : Scalar.I64;
       b.when(
           mask.isConstant() ? Value.TRUE : b.nonZero(bits),
@@ -252,19 +275,31 @@ final class Driver {
                             Binary.UNSIGNED_SHIFT_RIGHT, b.cast(word, bits), b.cast(word, step)),
                         b.add(number, step),
                         local,
-                        lane);
+                        lane,
+                        node -> prefetch(node, number, fetched));
                   }));
     }
 
+    private void prefetch(NodeLayout node, Value number, Set<NodeLayout> fetched) {
+      Value cells = b.add(b.add(ahead, node.offset()), b.mul(b.index(number), node.cellBytes()));
+      long bytes = fetched.add(node) ? Math.min(lanes * node.cellBytes(), 512) : 0;
+      for (long line = 0; line < bytes; line += 64) {
+        b.effect(new Op.Prefetch(line), tree.argument(b, TreeRef.BASE), cells);
+      }
+    }
+
     /** The lowest of {@code bits} says whether the cell is active. */
-    private void visit(Value bits, Value number, List<Value> local, Value lane) {
+    private void visit(
+        Value bits, Value number, List<Value> local, Value lane, Consumer<NodeLayout> prefetch) {
       List<Value> index = new ArrayList<>();
       for (int axis = 0; axis < start.size(); axis++) {
         index.add(b.add(start.get(axis), local.get(axis)));
       }
       b.when(
           mask.isConstant() ? Value.TRUE : b.nonZero(b.and(bits, bits.like(1))),
-          () -> body.build(index, lane, new Box(tree, traversal, position, start, number, local)));
+          () ->
+              body.build(
+                  index, lane, new Box(tree, traversal, position, start, number, local, prefetch)));
     }
 
     /** Where a cell of the box, whose number is below a limit, lies from the box's start. */

@@ -86,6 +86,9 @@ final class Neighbours {
         || java.util.Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
       return general.get();
     }
+    if (request.trusted() && node.parent() == traversal.node().parent()) {
+      box.prefetch().accept(node);
+    }
     return b.choose(
         aligned, () -> cross(request, constant, 0, new int[constant.length], 0), general);
   }

@@ -16,7 +16,12 @@ public final class Heap {
   /** Room for those words, for alignment, and for packed reads of up to five words past the end. */
   private static final int SLACK = 160;
 
-  private static final long HUGE_PAGE = 2 << 20;
+  static final long HUGE_PAGE = 2 << 20;
+
+  /**
+   * Large allocations start at different places within this, so that they use different cache sets.
+   */
+  private static final long STAGGER = 16 << 10;
 
   private Heap() {}
 
@@ -24,16 +29,20 @@ public final class Heap {
   static long claim(long ledger, long bytes, long charge) {
     long before = Raw.getAndAdd(ledger + Ledger.USED, charge);
     boolean fits = charge <= Raw.get(ledger + Ledger.LIMIT) - before;
-    long original = fits ? Libc.calloc(1, bytes + SLACK) : 0;
+    // What is set aside to reach a huge page's boundary is never touched, and so costs nothing.
+    boolean huge = Libc.LINUX && charge >= HUGE_PAGE;
+    long original = fits ? Libc.calloc(1, bytes + SLACK + (huge ? HUGE_PAGE + STAGGER : 0)) : 0;
     if (original == 0) {
       Raw.getAndAdd(ledger + Ledger.USED, -charge);
       return 0;
     }
-    if (Libc.LINUX && charge >= 2 * HUGE_PAGE) {
-      long first = (original + HUGE_PAGE - 1) & -HUGE_PAGE;
-      Libc.madvise(first, (original + bytes - first) & -HUGE_PAGE, Libc.HUGE_PAGES);
+    long start = original;
+    if (huge) {
+      start = (original + HUGE_PAGE - 1) & -HUGE_PAGE;
+      Libc.madvise(start, bytes & -HUGE_PAGE, Libc.HUGE_PAGES);
+      start += (((original >>> 12) * 0x9E3779B97F4A7C15L) >>> 32) & (STAGGER - 1);
     }
-    long address = (original - END + 63) & -64;
+    long address = (start - END + 63) & -64;
     Raw.set(address + ORIGINAL, original);
     Raw.set(address + CHARGE, charge);
     return address;

@@ -139,7 +139,9 @@ public final class Pools {
     if (Raw.get(chain) == 0) {
       long bytes = Raw.get(pool + BLOCK_BYTES);
       long capacity = Raw.get(pool + CAPACITY);
-      long wanted = Math.min(Math.max(capacity * bytes / 8, SMALLEST_CHUNK), LARGEST_CHUNK) / bytes;
+      long share = Math.min(Math.max(capacity * bytes / 8, SMALLEST_CHUNK), LARGEST_CHUNK);
+      long wanted =
+          share < Heap.HUGE_PAGE ? share / bytes : ((share & -Heap.HUGE_PAGE) + bytes - 1) / bytes;
       long possible = Raw.get(pool + MOST_BLOCKS) - capacity;
       long blocks = Math.max(possible > 0 ? Math.min(wanted, possible) : wanted, 1);
       if (!grow(base, pool, chain, blocks)) {

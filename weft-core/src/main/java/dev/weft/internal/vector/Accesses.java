@@ -52,6 +52,7 @@ final class Accesses {
     boolean once =
         op instanceof Op.Load
             || op instanceof Op.Store
+            || op instanceof Op.Prefetch
             || op instanceof Op.Check
             || op instanceof Op.Signal
             || (op instanceof Op.Call call && call.idempotent());

@@ -112,7 +112,7 @@ final class Runner {
         storage.active(
             new Traversal(node, traversal.mode(), traversal.anchor(), traversal.boxCells()));
     MemorySegment contents = cells.contents();
-    long address = entries.reserve(contents.byteSize());
+    long address = entries.reserve(contents.byteSize() + 256);
     if (!listed.refersTo(cells)) {
       MemorySegment.copy(contents, 0, Raw.ALL, address, contents.byteSize());
       listed = new WeakReference<>(cells);

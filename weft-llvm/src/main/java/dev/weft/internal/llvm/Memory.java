@@ -36,6 +36,15 @@ final class Memory {
                   code.advance(base, code.of(offset)),
                   rest.getFirst().scalar(),
                   code.of(rest.getFirst())));
+      case Op.Prefetch _ ->
+          List.of(
+              code.call(
+                  "void",
+                  "llvm.prefetch.p0",
+                  code.advance(base, code.of(offset)),
+                  Code.i32(0),
+                  Code.i32(3),
+                  Code.i32(1)));
       case Op.CompareAndSet _ -> {
         Term pair =
             exchange(
