@@ -9,8 +9,14 @@ import dev.weft.internal.layout.Scalar;
  */
 public sealed interface Op
     permits Op.Pure, Op.Control, Op.Memory, Op.Packed, Op.Effectful, FieldOp {
-  /** The space of a tree's own memory, about which nothing is assumed. */
+  /**
+   * The space of a tree's own memory. Nothing is assumed of it, but that a few bytes past any cell
+   * can be read.
+   */
   String ANY_SPACE = "";
+
+  /** The space of memory that a tree wraps. */
+  String USER_SPACE = "wrapped";
 
   /** An operation whose result depends on its operands alone. It may run early, or needlessly. */
   sealed interface Pure extends Op {}

@@ -63,8 +63,18 @@ public final class NodeLayout {
     Struct struct = Struct.of(type.schema());
     long start = append(struct.bytes(), struct.alignment());
     List<Slot> slots = new ArrayList<>();
-    for (Class<?> leaf : type.schema().leaves()) {
-      slots.add(new Slot(Schema.storage(leaf), start + struct.offsets().get(slots.size()), 0));
+    for (List<Scalar> plane : Planes.of(type.schema())) {
+      long first = start + struct.offsets().get(slots.size());
+      int bytes = plane.size() * plane.getFirst().bytes();
+      plane.forEach(
+          scalar ->
+              slots.add(
+                  new Slot(
+                      scalar,
+                      start + struct.offsets().get(slots.size()),
+                      0,
+                      planar ? first : 0,
+                      planar ? bytes : 0)));
     }
     return new Element(type, List.copyOf(slots));
   }
@@ -213,9 +223,7 @@ public final class NodeLayout {
     return cellBits;
   }
 
-  /**
-   * Whether each slot has a plane of its own, which starts at its offset times {@link #planeCells}.
-   */
+  /** Whether its slots lie in {@link Planes}, each at its offset times {@link #planeCells}. */
   public boolean isPlanar() {
     return planar;
   }

@@ -9,7 +9,16 @@ public final class Slot {
   private final long offset;
   private final int packedBits;
 
+  private final long planeOffset;
+  private final int planeBytes;
+
   Slot(Scalar scalar, long offset, int packedBits) {
+    this(scalar, offset, packedBits, 0, 0);
+  }
+
+  Slot(Scalar scalar, long offset, int packedBits, long planeOffset, int planeBytes) {
+    this.planeOffset = planeOffset;
+    this.planeBytes = planeBytes;
     this.scalar = scalar;
     this.offset = offset;
     this.packedBits = packedBits;
@@ -25,6 +34,16 @@ public final class Slot {
     return offset;
   }
 
+  /** In a planar node, the offset of the first slot in this one's plane; otherwise zero. */
+  public long planeOffset() {
+    return planeOffset;
+  }
+
+  /** In a planar node, the bytes that each cell has in this slot's plane. */
+  public int planeBytes() {
+    return planeBytes;
+  }
+
   public boolean isPacked() {
     return packedBits != 0;
   }
@@ -35,6 +54,8 @@ public final class Slot {
 
   @Override
   public String toString() {
-    return isPacked() ? packedBits + "b@" + offset : scalar + "@" + offset;
+    return isPacked()
+        ? packedBits + "b@" + offset
+        : scalar + "@" + offset + (planeBytes == 0 ? "" : "/" + planeBytes);
   }
 }

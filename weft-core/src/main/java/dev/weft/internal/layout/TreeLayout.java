@@ -13,7 +13,7 @@ public final class TreeLayout {
   /**
    * Lays out a tree.
    *
-   * @param planar whether the top node, dense and childless, gives each scalar a plane of its own
+   * @param planar whether the top node, dense and childless, keeps its one field in {@link Planes}
    * @throws ArithmeticException if a size overflows
    */
   public TreeLayout(NodeSpec top, boolean planar) {

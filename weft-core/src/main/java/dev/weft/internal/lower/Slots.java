@@ -50,13 +50,17 @@ final class Slots {
                     bit(slot)));
         continue;
       }
-      int count = order == Op.Order.ATOMIC ? 1 : run(slots, values.size());
-      // One load of four is cheaper than one of three, where the cell has a fourth.
-      boolean roomy =
-          count == 3 && slot.offset() + (long) RUN * slot.scalar().bytes() <= node.cellBytes();
+      int count = order == Op.Order.ATOMIC ? 1 : run(slots, values.size(), true);
       var load =
-          new Op.Load(slot.scalar(), roomy ? RUN : count, displacement(slot), order, Op.ANY_SPACE);
-      values.addAll(b.emit(load, List.of(walker.base, offset(slot))).subList(0, count));
+          new Op.Load(
+              slot.scalar(),
+              count,
+              displacement(slot),
+              order,
+              walker.tree.isWrapped() ? Op.USER_SPACE : Op.ANY_SPACE);
+      for (Value bits : b.emit(load, List.of(walker.base, offset(slot)))) {
+        values.add(b.convert(Op.Conversion.BITS, slots.get(values.size()).scalar(), bits));
+      }
     }
     return values;
   }
@@ -64,7 +68,7 @@ final class Slots {
   void write(List<Slot> slots, List<Value> values, Op.Order order) {
     for (int s = 0, count; s < slots.size(); s += count) {
       Slot slot = slots.get(s);
-      count = slot.isPacked() || order == Op.Order.ATOMIC ? 1 : run(slots, s);
+      count = slot.isPacked() || order == Op.Order.ATOMIC ? 1 : run(slots, s, true);
       if (slot.isPacked() && order == Op.Order.ATOMIC) {
         var _ = updateBits(slot, Bits.SET, values.get(s), Value.i32(0));
       } else if (slot.isPacked()) {
@@ -73,14 +77,16 @@ final class Slots {
         emit(
             new Op.Store(displacement(slot), order, Op.ANY_SPACE, -1),
             slot,
-            values.subList(s, s + count));
+            values.subList(s, s + count).stream()
+                .map(value -> b.convert(Op.Conversion.BITS, slot.scalar(), value))
+                .toList());
       }
     }
   }
 
   void add(List<Slot> slots, List<Value> values, Value mode) {
     for (int s = 0, count; s < slots.size(); s += count) {
-      count = run(slots, s);
+      count = run(slots, s, false);
       List<Value> operands = new ArrayList<>(List.of(mode));
       operands.addAll(values.subList(s, s + count));
       emit(new Op.AddTo(count, displacement(slots.get(s))), slots.get(s), operands);
@@ -106,24 +112,28 @@ final class Slots {
     var _ = b.emit(op, operands);
   }
 
-  /** How many slots, from one on, have one type and lie side by side. */
-  private int run(List<Slot> slots, int from) {
+  /**
+   * How many slots, from one on, lie side by side and have one type, or one size if only bits move.
+   */
+  private int run(List<Slot> slots, int from, boolean bits) {
     Slot first = slots.get(from);
     int count = 1;
-    while (!node.isPlanar() && count < RUN && from + count < slots.size()) {
+    for (; count < RUN && from + count < slots.size(); count++) {
       Slot next = slots.get(from + count);
-      if (next.isPacked()
-          || next.scalar() != first.scalar()
-          || next.offset() != first.offset() + (long) count * first.scalar().bytes()) {
+      boolean alike =
+          bits ? next.scalar().bits() == first.scalar().bits() : next.scalar() == first.scalar();
+      boolean adjacent =
+          next.planeOffset() == first.planeOffset()
+              && next.offset() == first.offset() + (long) count * first.scalar().bytes();
+      if (next.isPacked() || !alike || !adjacent) {
         break;
       }
-      count++;
     }
     return count;
   }
 
   private long displacement(Slot slot) {
-    return node.isPlanar() ? 0 : slot.offset();
+    return slot.offset() - slot.planeOffset();
   }
 
   private Value offset(Slot slot) {
@@ -133,8 +143,8 @@ final class Slots {
     Value cells = walker.cells(node.path().getFirst());
     Value plane = b.or(b.and(b.add(cells, 15), Value.i64(-16)), Value.i64(16));
     return b.add(
-        b.add(cell.cells(), b.mul(plane, slot.offset())),
-        b.mul(cell.number(), slot.scalar().bytes()));
+        b.add(cell.cells(), b.mul(plane, slot.planeOffset())),
+        b.mul(cell.number(), slot.planeBytes()));
   }
 
   /** A packed slot's distance in bits from the base. */

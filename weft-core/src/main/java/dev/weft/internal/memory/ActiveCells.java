@@ -3,30 +3,37 @@ package dev.weft.internal.memory;
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The entries of a {@link Traversal}: a snapshot of which cells of a node are active. */
 public final class ActiveCells {
   private final Storage storage;
   private final Traversal traversal;
   private final int stride;
-  private long[] words = new long[64];
+  private long[] words;
   private int length;
   private long count;
 
-  private ActiveCells(Storage storage, Traversal traversal) {
+  /** How many loops on the host are going through this list now. */
+  private int readers;
+
+  private ActiveCells(Storage storage, Traversal traversal, @Nullable ActiveCells outdated) {
     this.storage = storage;
     this.traversal = traversal;
     this.stride = traversal.entryWords();
+    words = outdated != null && outdated.readers == 0 ? outdated.words : new long[64];
   }
 
-  static ActiveCells list(Storage storage, Traversal traversal) {
-    var cells = new ActiveCells(storage, traversal);
+  /** Lists the cells, in the memory of an outdated list if that is free. */
+  static ActiveCells list(Storage storage, Traversal traversal, @Nullable ActiveCells outdated) {
+    var cells = new ActiveCells(storage, traversal, outdated);
     if (traversal.mode() == Traversal.Mode.MASKED) {
       Containers.of(storage, traversal.node(), cells::addMasks);
     } else {
@@ -39,14 +46,17 @@ public final class ActiveCells {
   private void addMasks(long container, int[] index) {
     NodeLayout node = traversal.node();
     long start = storage.base() + container;
-    boolean list = node.kind() == NodeKind.DYNAMIC;
-    long cells = list ? Raw.acquireInt(start) : storage.cells(node);
-    long masks = start + node.maskOffset(cells);
+    if (node.kind() == NodeKind.BITMASKED) {
+      long cells = storage.cells(node);
+      Words.forEachNonZero(
+          start + node.maskOffset(cells),
+          Math.ceilDiv(cells, 64),
+          (word, mask) -> add(container, mask, 64 * word, index));
+      return;
+    }
+    long cells = Raw.load(Raw.ALL, start, Scalar.I32);
     for (long first = 0; first < cells; first += 64) {
-      long mask = list ? -1L >>> Math.max(first + 64 - cells, 0) : Raw.get(masks + first / 8);
-      if (mask != 0) {
-        add(container, mask, first, index);
-      }
+      add(container, -1L >>> Math.max(first + 64 - cells, 0), first, index);
     }
   }
 
@@ -64,8 +74,9 @@ public final class ActiveCells {
     words[length + Traversal.POSITION] = position;
     words[length + Traversal.MASK] = mask;
     words[length + Traversal.FIRST] = first;
-    for (int axis = 0; axis < index.length; axis++) {
-      words[length + Traversal.INDEX + axis / 2] |= (long) index[axis] << (axis % 2 * 32);
+    for (int axis = 0; axis < index.length; axis += 2) {
+      words[length + Traversal.INDEX + axis / 2] =
+          index[axis] | (axis + 1 < index.length ? (long) index[axis + 1] << 32 : 0);
     }
     length += stride;
     count += mask == 0 ? traversal.boxCells() : Long.bitCount(mask);
@@ -87,6 +98,15 @@ public final class ActiveCells {
 
   /** Gives each active cell's index, counted from zero, in one array that is reused. */
   public void forEach(Consumer<int[]> action) {
+    readers++;
+    try {
+      visit(action);
+    } finally {
+      readers--;
+    }
+  }
+
+  private void visit(Consumer<int[]> action) {
     List<Level> levels = traversal.boxLevels();
     int[] index = new int[traversal.node().rank()];
     for (int entry = 0; entry < length; entry += stride) {

@@ -54,23 +54,17 @@ final class Containers {
           enter(at, cell, container + cell * node.cellBytes());
         }
       }
-      case BITMASKED -> {
-        for (long first = 0; first < cells; first += 64) {
-          long mask = Raw.get(start + node.maskOffset(cells) + first / 8);
-          for (; mask != 0; mask &= mask - 1) {
-            long cell = first + Long.numberOfTrailingZeros(mask);
-            enter(at, cell, container + cell * node.cellBytes());
-          }
-        }
-      }
-      case POINTER -> {
-        for (long cell = 0; cell < cells; cell++) {
-          long link = Raw.get(start + 8 * cell);
-          if (link != 0) {
-            enter(at, cell, link);
-          }
-        }
-      }
+      case BITMASKED ->
+          Words.forEachNonZero(
+              start + node.maskOffset(cells),
+              Math.ceilDiv(cells, 64),
+              (word, mask) -> {
+                for (; mask != 0; mask &= mask - 1) {
+                  long cell = 64 * word + Long.numberOfTrailingZeros(mask);
+                  enter(at, cell, container + cell * node.cellBytes());
+                }
+              });
+      case POINTER -> Words.forEachNonZero(start, cells, (cell, link) -> enter(at, cell, link));
       case HASH -> walkTable(at, storage.base() + Raw.get(start));
       case DYNAMIC -> throw new IllegalStateException("A list's cells are not walked one by one");
     }

@@ -216,13 +216,14 @@ public final class Cursor {
 
   /** The position of a slot, which is not packed, of the current cell. */
   public long position(Slot slot) {
-    long first = node.isPlanar() ? NodeLayout.planeCells(storage.cells(node)) : 1;
-    return cells + first * slot.offset() + number * stride(slot);
+    long plane =
+        node.isPlanar() ? NodeLayout.planeCells(storage.cells(node)) * slot.planeOffset() : 0;
+    return cells + plane + slot.offset() - slot.planeOffset() + number * stride(slot);
   }
 
   /** The distance from a slot, which is not packed, to that of the container's next cell. */
   public long stride(Slot slot) {
-    return node.isPlanar() ? slot.scalar().bytes() : node.cellBytes();
+    return node.isPlanar() ? slot.planeBytes() : node.cellBytes();
   }
 
   private long bit(Slot slot) {

@@ -22,6 +22,7 @@ public final class Storage {
   private final long base;
   private final @Nullable MemorySegment wrapped;
   private final Map<NodeLayout, ActiveCells> listed = new HashMap<>();
+  private final Map<NodeLayout, ActiveCells> outdated = new HashMap<>();
   private @Nullable Storage[] shadows = {};
 
   private Storage(
@@ -148,11 +149,12 @@ public final class Storage {
   public ActiveCells active(Traversal traversal) {
     if (wrapped == null && Raw.get(base + Header.CHANGED) != 0) {
       Raw.set(base + Header.CHANGED, 0);
+      outdated.putAll(listed);
       listed.clear();
     }
     ActiveCells cells = listed.get(traversal.node());
     if (cells == null) {
-      cells = ActiveCells.list(this, traversal);
+      cells = ActiveCells.list(this, traversal, outdated.remove(traversal.node()));
       listed.put(traversal.node(), cells);
     }
     return cells;

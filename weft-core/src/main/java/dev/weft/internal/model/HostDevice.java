@@ -12,6 +12,7 @@ import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.ElementType;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeSpec;
+import dev.weft.internal.layout.Planes;
 import dev.weft.internal.layout.Struct;
 import dev.weft.internal.memory.Ledger;
 import dev.weft.math.Index;
@@ -120,20 +121,7 @@ public abstract class HostDevice implements Device {
   @Override
   public final <T> Field<T> field(Class<T> type, int... shape) {
     ElementType element = ElementType.of(type);
-    return dense(element, shape, prefersPlanes(element, shape.length), null);
-  }
-
-  /**
-   * Particles are walked in order, which suits a plane for each scalar. Grids are also sampled and
-   * scattered to, where a short vector is best moved whole.
-   */
-  private static boolean prefersPlanes(ElementType type, int rank) {
-    List<Class<?>> leaves = type.schema().leaves();
-    boolean shortVector =
-        leaves.size() <= 4
-            && (leaves.stream().allMatch(float.class::equals)
-                || leaves.stream().allMatch(int.class::equals));
-    return leaves.size() > 1 && rank > 0 && !(rank > 1 && shortVector);
+    return dense(element, shape, shape.length > 0 && Planes.of(element.schema()).size() > 1, null);
   }
 
   @Override

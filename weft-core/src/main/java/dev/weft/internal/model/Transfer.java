@@ -189,6 +189,26 @@ final class Transfer {
         && field.selection().type().packing() == null;
   }
 
+  /**
+   * Whether the cells lie exactly as the user's elements do, with nothing else between their
+   * leaves.
+   */
+  private boolean isIdentical(Cursor first) {
+    List<Slot> slots = field.element().slots();
+    long filled = 0;
+    for (int l = 0; l < slots.size(); l++) {
+      Conversion leaf = conversions.get(l);
+      long offset = first.position(slots.get(l)) - first.position(slots.getFirst());
+      if (leaf.inside() != leaf.outside()
+          || offset != leaf.offset()
+          || first.stride(slots.get(l)) != stride) {
+        return false;
+      }
+      filled += leaf.inside().bytes();
+    }
+    return filled > 0 && filled == stride;
+  }
+
   private void strided(boolean inward) {
     Cursor first = field.cursor();
     var _ = first.seek(new int[field.rank()]);
@@ -196,16 +216,18 @@ final class Transfer {
     MemorySegment inside =
         wrapped != null ? wrapped : Raw.ALL.asSlice(field.tree().storage().base());
     long cells = field.cellCount();
+    if (cells > 0 && isIdentical(first)) {
+      MemorySegment run =
+          inside.asSlice(first.position(field.element().slots().getFirst()), cells * stride);
+      MemorySegment.copy(inward ? outside : run, 0, inward ? run : outside, 0, run.byteSize());
+      return;
+    }
     for (int l = 0; l < conversions.size() && cells > 0; l++) {
       Slot slot = field.element().slots().get(l);
       Conversion leaf = conversions.get(l);
       long position = first.position(slot);
       long step = first.stride(slot);
-      if (leaf.inside() == leaf.outside() && step == stride && step == slot.scalar().bytes()) {
-        MemorySegment run = inside.asSlice(position, cells * step);
-        MemorySegment.copy(inward ? outside : run, 0, inward ? run : outside, 0, run.byteSize());
-        continue;
-      }
+
       Scalar scalar = slot.scalar();
       for (long cell = 0; cell < cells; cell++) {
         long there = leaf.offset() + cell * stride;

@@ -60,10 +60,20 @@ final class Accesses {
       return b.emit(op, operands.stream().map(w::scalar).toList());
     } else if (op instanceof Op.Load load && load.order() != Op.Order.ATOMIC) {
       Address at = address(instruction);
-      return b.emit(
+      // Where each lane's record is loaded by itself, four scalars are cheaper than three.
+      boolean padded =
+          load.count() == 3
+              && load.scalar().bytes() == 4
+              && at.stride() != 12
+              && load.space().equals(Op.ANY_SPACE);
+      var vector =
           new Op.VectorLoad(
-              load.scalar(), load.count(), load.displacement(), at.stride(), load.order()),
-          List.of(at.base(), at.offset(), mask));
+              load.scalar(),
+              padded ? 4 : load.count(),
+              load.displacement(),
+              at.stride(),
+              load.order());
+      return b.emit(vector, List.of(at.base(), at.offset(), mask));
     } else if (op instanceof Op.Store store && store.order() == Op.Order.PLAIN) {
       Address at = address(instruction);
       List<Value> vectors = new ArrayList<>(List.of(at.base(), at.offset(), mask));
@@ -195,21 +205,29 @@ final class Accesses {
     Loop loop = b.loop();
     Value left = loop.carry(all);
     Value lane = lowest(left);
+    List<Value> operands =
+        instruction.operands().stream().map(operand -> w.lane(operand, lane)).toList();
+    List<Value> scalars = b.emit(instruction.op(), operands);
+    // Neighbouring iterations often want the same block, and one call can answer them all.
+    Value served =
+        instruction.op() instanceof Op.Call call && call.idempotent()
+            ? lanesWith(instruction, operands, mask)
+            : null;
     List<Value> vectors = new ArrayList<>();
-    for (Value result :
-        b.emit(
-            instruction.op(),
-            instruction.operands().stream().map(operand -> w.lane(operand, lane)).toList())) {
+    for (Value result : scalars) {
       // Conditions are gathered as integers, since no machine inserts into a mask.
       Value element =
           result.scalar() == Scalar.BOOL
               ? b.convert(Op.Conversion.UNSIGNED, Scalar.I32, result)
               : result;
       Value vector = loop.carry(Value.undefined(new Type(element.scalar(), w.lanes)));
-      vectors.add(b.value(Op.Lanes.INSERT, vector, lane, element));
+      vectors.add(
+          served == null
+              ? b.value(Op.Lanes.INSERT, vector, lane, element)
+              : b.select(served, w.splat(element), vector));
       loop.next(vector, vectors.getLast());
     }
-    Value rest = b.and(left, b.add(left, -1));
+    Value rest = b.and(left, served == null ? b.add(left, -1) : b.not(w.bits(served)));
     loop.next(left, rest);
     loop.end(b.nonZero(rest));
     List<Value> results = new ArrayList<>();
@@ -218,5 +236,17 @@ final class Accesses {
       results.add(condition ? b.nonZero(loop.export(vector)) : loop.export(vector));
     }
     return results;
+  }
+
+  /** The lanes of a mask in which an instruction has these operands, all of which are integers. */
+  private Value lanesWith(Instruction instruction, List<Value> operands, Value mask) {
+    for (int o = 0; o < operands.size(); o++) {
+      Value old = instruction.operand(o);
+      mask =
+          shapes.isUniform(old)
+              ? mask
+              : b.and(mask, b.equal(w.vector(old), w.splat(operands.get(o))));
+    }
+    return mask;
   }
 }

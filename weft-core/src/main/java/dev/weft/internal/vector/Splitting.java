@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Splitting extends Rewriter {
   /** A larger body is built once, since its masks and checks cost less than compiling it again. */
-  private static final int LARGEST_SPLIT = 700;
+  private static final int LARGEST_SPLIT = 3000;
 
   private final int lanes;
   private @Nullable Interior interior;

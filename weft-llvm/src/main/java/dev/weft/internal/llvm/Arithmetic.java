@@ -129,9 +129,35 @@ final class Arithmetic {
       case SHIFT_LEFT -> code.binary("shl", a, distance(type, b));
       case SHIFT_RIGHT -> code.binary("ashr", a, distance(type, b));
       case UNSIGNED_SHIFT_RIGHT -> code.binary("lshr", a, distance(type, b));
-      case MIN -> intrinsic(floating ? "minimum" : "smin", type, a, b);
-      case MAX -> intrinsic(floating ? "maximum" : "smax", type, a, b);
+      case MIN -> floating ? extreme(true, type, a, b) : intrinsic("smin", type, a, b);
+      case MAX -> floating ? extreme(false, type, a, b) : intrinsic("smax", type, a, b);
     };
+  }
+
+  /**
+   * x86 gives its second operand on a tie or a NaN, so it is asked both ways round. The bits of the
+   * two answers then combine to the right zero, and to a NaN if there is one. LLVM's own way is
+   * twice as long.
+   */
+  private Term extreme(boolean least, Type type, Term a, Term b) {
+    if (!code.module.target.isX86()) {
+      return intrinsic(least ? "minimum" : "maximum", type, a, b);
+    }
+    Type bits = type.with(type.scalar().asInteger());
+    String test = least ? "fcmp olt" : "fcmp ogt";
+    Term first =
+        code.cast("bitcast", code.select(code.compare(test, type, a, b), a, b), Module.type(bits));
+    Term second =
+        code.cast("bitcast", code.select(code.compare(test, type, b, a), b, a), Module.type(bits));
+    Term both = code.binary(least ? "or" : "and", first, second);
+    if (!least) {
+      both =
+          code.binary(
+              "or",
+              both,
+              code.cast("sext", code.compare("fcmp uno", type, a, b), Module.type(bits)));
+    }
+    return code.cast("bitcast", both, a.type());
   }
 
   private Term distance(Type type, Term b) {

@@ -29,7 +29,7 @@ final class Code {
   private final List<StringBuilder> pieces = new ArrayList<>(List.of(new StringBuilder()));
 
   private final Map<Value, Term> terms = new HashMap<>();
-  private final Map<String, Term> shared = new HashMap<>();
+
   private int names;
   private String block = "%entry";
 
@@ -109,11 +109,6 @@ final class Code {
           .append('\n');
     }
     return address;
-  }
-
-  /** The function's one variable of a type for passing use. */
-  Term sharedVariable(String type) {
-    return shared.computeIfAbsent(type, _ -> variable(type, ""));
   }
 
   void jump(String label) {

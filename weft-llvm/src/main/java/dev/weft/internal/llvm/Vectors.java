@@ -209,15 +209,12 @@ final class Vectors {
               code.cast("ptrtoint", start, "i64"));
       offsets = code.select(code.of(mask), offsets, arithmetic.splat(elsewhere, lanes));
     }
-    // Volatile, so that lanes are fetched by loads and not by the busier shuffle unit.
-    Term spilled = code.sharedVariable(offsets.type());
-    code.line("store volatile ", offsets, ", ", spilled, ", align 64");
+
     Term[] rows = new Term[4];
     for (int row = 0; row < 4; row++) {
       List<Term> records = new ArrayList<>();
       for (int lane = row; lane < lanes; lane += 4) {
-        Term own =
-            code.assign("i64", "load volatile i64, ", code.advance(spilled, Code.i64(8L * lane)));
+        Term own = code.assign("i64", "extractelement ", offsets, ", i32 ", lane);
         Term record = code.loadRecord(scalar, count, code.advance(start, own));
         records.add(
             count > 2

@@ -1,0 +1,33 @@
+package dev.weft.internal.memory;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
+/**
+ * Scans links and masks. It copies them out in bulk, which is quick even before the JIT has seen
+ * it.
+ */
+final class Words {
+  private static final int BATCH = 1024;
+
+  /** Receives a word and its number. */
+  interface Visitor {
+    void visit(long number, long word);
+  }
+
+  private Words() {}
+
+  static void forEachNonZero(long address, long count, Visitor visitor) {
+    long[] batch = new long[(int) Math.min(count, BATCH)];
+    for (long first = 0; first < count; first += BATCH) {
+      int length = (int) Math.min(count - first, BATCH);
+      MemorySegment.copy(
+          Raw.ALL, ValueLayout.JAVA_LONG_UNALIGNED, address + 8 * first, batch, 0, length);
+      for (int w = 0; w < length; w++) {
+        if (batch[w] != 0) {
+          visitor.visit(first + w, batch[w]);
+        }
+      }
+    }
+  }
+}
