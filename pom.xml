@@ -95,6 +95,8 @@
   </dependencies>
 
   <build>
+    <!-- Without the version, so that the launcher need not know it. -->
+    <finalName>${project.artifactId}</finalName>
     <pluginManagement>
       <plugins>
         <plugin>

@@ -123,11 +123,20 @@ def peer(name: str) -> Side:
 
 
 def weft() -> Side:
-    if "JAVA_HOME" not in os.environ or "CLASSPATH" not in os.environ:
-        sys.exit("run this as ./weft bench, which builds Weft and sets JAVA_HOME and CLASSPATH")
-    java = [str(Path(os.environ["JAVA_HOME"], "bin", "java")), "--enable-native-access=ALL-UNNAMED"]
+    if "WEFT_JAVA" not in os.environ:
+        sys.exit("run this as ./weft bench, which builds Weft and says how to start it")
+    return weft_started_by("Weft", os.environ["WEFT_JAVA"].splitlines())
+
+
+def weft_on_plain_java() -> Side:
+    """Weft without the JVM's ahead-of-time cache, which the launcher makes."""
+    java = str(Path(os.environ["JAVA_HOME"], "bin", "java"))
+    return weft_started_by("Weft, plain java", [java, "--enable-native-access=ALL-UNNAMED"])
+
+
+def weft_started_by(title: str, java: list[str]) -> Side:
     return Side(
-        "Weft",
+        title,
         [*java, "dev.weft.benchmarks.Benchmarks"],
         [*java, "dev.weft.benchmarks.OneKernel"],
         {"WEFT_DEVICE": os.environ.get("WEFT_DEVICE") or "cpu:cache=off"},

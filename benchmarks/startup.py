@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Sequence
 
-from sides import Side, run
+from sides import Side, run, weft_on_plain_java
 from table import print_table
 
 EXPECTED = str(999 * 999)
@@ -23,6 +23,7 @@ def seconds(side: Side) -> float:
 
 def report(sides: Sequence[Side], rounds: int) -> None:
     """Compares the first side with the others."""
+    sides = [*sides, weft_on_plain_java()]
     # The round that fills the caches is dropped.
     times = [[seconds(side) for side in sides] for _ in range(1 + rounds)][1:]
     best = [min(column) for column in zip(*times)]
