@@ -2,6 +2,7 @@ package dev.weft.internal.compile;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -30,7 +31,7 @@ public final class Dump {
       for (int number = 1; ; number++) {
         try {
           return Files.createDirectory(root.resolve(number == 1 ? name : name + "." + number));
-        } catch (java.nio.file.FileAlreadyExistsException taken) {
+        } catch (FileAlreadyExistsException taken) {
           // Another compilation of the same line has it.
         }
       }

@@ -26,7 +26,7 @@ final class Folding {
       case Op.Splat _ -> Value.constant(type, operands.getFirst().bits());
       case Op.Lanes.MASK_BITS ->
           Value.i64(-operands.getFirst().bits() >>> -operands.getFirst().type().lanes());
-      case Op.Argument _, Op.Iota _, Op.Lanes _ -> null;
+      case Op.Argument _, Op.Iota _, Op.BitsMask _, Op.Lanes _ -> null;
     };
   }
 

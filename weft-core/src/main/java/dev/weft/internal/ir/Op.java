@@ -131,6 +131,9 @@ public sealed interface Op
   /** {@code () -> vector} of 0, 1, 2 and so on. */
   record Iota(Type type) implements Pure {}
 
+  /** {@code (i64) -> conditions}, with lane {@code n} from bit {@code n}. */
+  record BitsMask(int lanes) implements Pure {}
+
   /** Operations across the lanes of a vector. */
   enum Lanes implements Pure {
     /** {@code (conditions) -> i64}, with bit {@code n} from lane {@code n}. */

@@ -3,6 +3,7 @@ package dev.weft.internal.ir;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Instructions that run in order, between parameters and yielded values. */
 public final class Region {
@@ -48,7 +49,7 @@ public final class Region {
   }
 
   /** Whether any instruction in or below this region passes a test. */
-  public boolean contains(java.util.function.Predicate<Instruction> test) {
+  public boolean contains(Predicate<Instruction> test) {
     for (Instruction instruction : instructions) {
       if (test.test(instruction)
           || instruction.regions().stream().anyMatch(nested -> nested.contains(test))) {

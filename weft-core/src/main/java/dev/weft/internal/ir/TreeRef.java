@@ -4,6 +4,7 @@ import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.TreeLayout;
+import java.util.function.IntUnaryOperator;
 
 /**
  * A tree that a kernel uses. Different ones are different memory, unless both are wrapped. Its
@@ -56,7 +57,7 @@ public final class TreeRef {
   }
 
   /** Fills in a launch's arguments for a tree of this layout. */
-  public void fill(long[] words, long base, java.util.function.IntUnaryOperator topSizes) {
+  public void fill(long[] words, long base, IntUnaryOperator topSizes) {
     words[firstArgument + BASE] = base;
     words[firstArgument + ADD_BASE] = base;
     for (int axis = 0; axis < layout.top().rank(); axis++) {

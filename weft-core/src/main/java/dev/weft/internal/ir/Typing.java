@@ -2,6 +2,7 @@ package dev.weft.internal.ir;
 
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -87,6 +88,8 @@ final class Typing {
         require(!same(0, 1).isVector());
         yield new Type(type(0).scalar(), splat.lanes());
       }
+      case Op.BitsMask mask ->
+          same(0, 1).equals(Type.I64) ? new Type(Scalar.BOOL, mask.lanes()) : fail();
       case Op.Iota iota -> iota.type();
       case Op.Lanes lanes -> {
         require(type(0).isVector());
@@ -159,7 +162,7 @@ final class Typing {
     require(operands.size() >= rank);
     operands.subList(0, rank).forEach(coordinate -> require(coordinate.type().equals(Type.I32)));
     List<Type> given = types(operands.subList(rank, operands.size()));
-    List<Type> stored = new java.util.ArrayList<>();
+    List<Type> stored = new ArrayList<>();
     for (Slot slot : cell.slots()) {
       stored.add(Type.of(slot.scalar()));
     }
@@ -180,7 +183,7 @@ final class Typing {
   }
 
   static List<Type> types(List<Value> values) {
-    List<Type> types = new java.util.ArrayList<>(values.size());
+    List<Type> types = new ArrayList<>(values.size());
     for (Value value : values) {
       types.add(value.type());
     }

@@ -1,6 +1,7 @@
 package dev.weft.internal.ir;
 
 import dev.weft.internal.layout.Scalar;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +130,7 @@ public final class Value {
 
   /** An operand of the instruction whose result this is. */
   public Value operand(int position) {
-    return java.util.Objects.requireNonNull(definition).operands().get(position);
+    return Objects.requireNonNull(definition).operands().get(position);
   }
 
   /** Where it is defined; null for a constant or an undefined value, which can be used anywhere. */

@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Loops {
   /** A loop is unrolled for up to this many turns if it stays within the matching size. */
-  private static final int[] TURNS = {4, 16, 64};
+  private static final int[] TURNS = {4, 27, 64};
 
-  private static final int[] SIZES = {4000, 800, 200};
+  private static final int[] SIZES = {4000, 2500, 200};
 
   /** Turns that fold away leave no code, so the work of unrolling has a limit of its own. */
   private static final int MAX_UNROLLING_STEPS = 300_000;

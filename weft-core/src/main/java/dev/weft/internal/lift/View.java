@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.model.Faults;
 import dev.weft.internal.model.HostDomain;
+import dev.weft.internal.model.TreeDomain;
 import dev.weft.math.Index;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -80,19 +81,10 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
     if (kind.status() == Status.CLOSED) {
       int slot = kind.slot();
       throw cx.fail(
-          IllegalStateException::new, (_, binding) -> whyClosed((HostDomain) binding.object(slot)));
+          IllegalStateException::new,
+          (_, binding) -> ((TreeDomain) binding.object(slot)).whyUnusable());
     } else if (kind.status() == Status.FOREIGN) {
       throw fail(IllegalArgumentException::new, Faults::otherDevice);
-    }
-  }
-
-  /** The host's own words, without the line of the launch that it ends them with. */
-  private static String whyClosed(HostDomain domain) {
-    try {
-      domain.requireOpen();
-      throw new AssertionError(domain.name() + " was closed, and cannot open again");
-    } catch (IllegalStateException closed) {
-      return String.valueOf(closed.getMessage()).replaceFirst(", at [^,]*$", "");
     }
   }
 

@@ -11,6 +11,7 @@ import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Walker.Cell;
 import dev.weft.internal.opt.Offsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -82,8 +83,7 @@ final class Neighbours {
       // What is left is the difference of two origins, which is usually zero.
       aligned = b.and(aligned, b.equal(b.sub(distance, Value.i32(constant[axis])), Value.i32(0)));
     }
-    if (!hasSameBlocks(node)
-        || java.util.Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
+    if (!hasSameBlocks(node) || Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
       return general.get();
     }
     if (request.trusted() && node.parent() == traversal.node().parent()) {

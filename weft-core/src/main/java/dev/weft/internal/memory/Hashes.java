@@ -28,6 +28,15 @@ public final class Hashes {
   public static long activate(
       long base, long poolOffset, long offset, int words, long a, long b, long c, long d) {
     long pool = base + poolOffset;
+    Pools.enterIfLarge(base, pool);
+    long link = find(base, offset, words, a, b, c, d);
+    link = link != 0 ? link : install(base, pool, offset, words, a, b, c, d);
+    Pools.leaveIfLarge(base, pool);
+    return link;
+  }
+
+  private static long install(
+      long base, long pool, long offset, int words, long a, long b, long c, long d) {
     long block = Pools.take(base, pool);
     if (block == 0) {
       return 0;

@@ -8,6 +8,9 @@ public final class Header {
   /** The address of the device's {@link Ledger}. */
   static final int LEDGER = -56;
 
+  /** Lets one thread at a time activate a large block. */
+  static final int LARGE_BLOCK_LOCK = -48;
+
   /** Guards the list of allocations and the log. */
   static final int LOCK = -128;
 

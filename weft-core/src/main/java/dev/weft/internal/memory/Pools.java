@@ -15,6 +15,7 @@ public final class Pools {
   private static final int CAPACITY = 48;
   private static final int MOST_BLOCKS = 56;
 
+  private static final long LARGE_BLOCK = 32 << 10;
   private static final long SMALLEST_CHUNK = 4096;
   private static final long LARGEST_CHUNK = 64 << 20;
 
@@ -25,15 +26,37 @@ public final class Pools {
    */
   public static long activate(long base, long poolOffset, long offset) {
     long link = Raw.acquire(base + offset);
+    return link != 0 ? link : install(base, base + poolOffset, offset);
+  }
+
+  private static long install(long base, long pool, long offset) {
+    enterIfLarge(base, pool);
+    long link = Raw.acquire(base + offset);
     while (link == 0) {
-      long block = take(base, base + poolOffset);
-      if (block == 0 || Raw.compareAndSet(base + offset, 0, block)) {
-        return block;
+      link = take(base, pool);
+      if (link == 0 || Raw.compareAndSet(base + offset, 0, link)) {
+        break;
       }
-      giveBack(base, base + poolOffset, block);
+      giveBack(base, pool, link);
       link = Raw.acquire(base + offset);
     }
+    leaveIfLarge(base, pool);
     return link;
+  }
+
+  /**
+   * Threads that race for a cell each take a block, which for large ones would waste much memory.
+   */
+  static void enterIfLarge(long base, long pool) {
+    if (Raw.get(pool + BLOCK_BYTES) >= LARGE_BLOCK) {
+      Header.lock(base + Header.LARGE_BLOCK_LOCK);
+    }
+  }
+
+  static void leaveIfLarge(long base, long pool) {
+    if (Raw.get(pool + BLOCK_BYTES) >= LARGE_BLOCK) {
+      Header.unlock(base + Header.LARGE_BLOCK_LOCK);
+    }
   }
 
   /**

@@ -51,13 +51,14 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
 
   @Override
   public final void requireOpen() {
-    if (!lifetime.isOpen()) {
-      throw new IllegalStateException(Faults.here(name() + " is closed"));
+    if (!isUsable()) {
+      throw new IllegalStateException(Faults.here(whyUnusable()));
     }
-    if (!tree.hasLiveMemory()) {
-      throw new IllegalStateException(
-          Faults.here("The memory that " + name() + " wraps is closed"));
-    }
+  }
+
+  /** The message for a domain that is not {@link #isUsable}. */
+  public final String whyUnusable() {
+    return (lifetime.isOpen() ? "The memory that " + name() + " wraps" : name()) + " is closed";
   }
 
   @Override

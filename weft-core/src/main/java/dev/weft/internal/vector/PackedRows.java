@@ -70,6 +70,13 @@ final class PackedRows {
 
   private Value load(Op.LoadBits load) {
     int bits = (int) (group * stride);
+    if (stride == 1 && group == w.lanes) {
+      Value row = Unpacking.load(b, w.scalar(access.operand(0)), firstBit(0), bits, load.order());
+      return b.convert(
+          Op.Conversion.UNSIGNED,
+          load.scalar(),
+          b.value(new Op.BitsMask(w.lanes), b.convert(Op.Conversion.UNSIGNED, Scalar.I64, row)));
+    }
     Scalar word = bits <= 32 ? Scalar.I32 : Scalar.I64;
     Value words = Value.undefined(new Type(word, w.lanes));
     for (int lane = 0; lane < w.lanes; lane += group) {
@@ -91,14 +98,32 @@ final class PackedRows {
           group == w.lanes ? mask : b.and(mask, b.within(b.add(iota, -lane), iota.like(group)));
       Value bits = pack(values, own, lane);
       Value changed = pack(values.like(-1L >>> -width), own, lane);
-      b.effect(
-          new Op.Call(Routines.get(Bits.class, "replace"), false),
-          w.scalar(access.operand(0)),
-          firstBit(lane),
-          bits,
-          changed);
+      replace(firstBit(lane), bits, changed);
     }
     return List.of();
+  }
+
+  /** Whole, aligned bytes have no neighbours to spare, and so need no compare-and-swap. */
+  private void replace(Value bit, Value bits, Value changed) {
+    Value base = w.scalar(access.operand(0));
+    long count = group * stride;
+    Scalar word = count == 8 ? Scalar.I8 : count == 16 ? Scalar.I16 : Scalar.I32;
+    Value whole =
+        b.and(
+            b.equal(changed, Value.i64((1L << count) - 1)),
+            b.not(b.nonZero(b.and(bit, Value.i64(count - 1)))));
+    var _ =
+        b.choose(
+            count == word.bits() ? whole : Value.FALSE,
+            () ->
+                b.emit(
+                    new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1),
+                    List.of(
+                        base, b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3)), b.cast(word, bits))),
+            () ->
+                b.emit(
+                    new Op.Call(Routines.get(Bits.class, "replace"), false),
+                    List.of(base, bit, bits, changed)));
   }
 
   /** One word of the values of a group's lanes that are on. */

@@ -10,6 +10,7 @@ import dev.weft.internal.model.Options;
 import dev.weft.internal.vector.Width;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
@@ -53,7 +54,7 @@ final class Compiler {
   }
 
   Executable compile(Program program, String name) {
-    Jit loaded = await(java.util.Objects.requireNonNull(jit));
+    Jit loaded = await(Objects.requireNonNull(jit));
     return await(
         onLargeStack(
             () -> {
@@ -97,12 +98,12 @@ final class Compiler {
     try {
       return work.join();
     } catch (CompletionException e) {
-      throw Handles.unchecked(java.util.Objects.requireNonNull(e.getCause()));
+      throw Handles.unchecked(Objects.requireNonNull(e.getCause()));
     }
   }
 
   void close() {
     // If LLVM could not be loaded, there is nothing to free, and a launch has said why.
-    java.util.Objects.requireNonNull(jit).thenAccept(Jit::close).exceptionally(_ -> null).join();
+    Objects.requireNonNull(jit).thenAccept(Jit::close).exceptionally(_ -> null).join();
   }
 }

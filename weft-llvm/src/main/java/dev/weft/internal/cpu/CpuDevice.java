@@ -9,6 +9,7 @@ import dev.weft.internal.model.Launch;
 import dev.weft.internal.model.Options;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,7 @@ final class CpuDevice extends HostDevice {
     compilations += launch.counted() ? 1 : 0;
     Binding binding = kernel.bind(this, launch);
     if (binding == null) {
-      throw new java.util.ConcurrentModificationException(
+      throw new ConcurrentModificationException(
           "What a kernel captured changed while it was compiled");
     }
     return kernel.run(runner, launch, binding, randomKey);

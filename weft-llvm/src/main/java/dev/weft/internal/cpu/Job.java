@@ -4,6 +4,7 @@ import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Handles;
 import dev.weft.internal.memory.Storage;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +69,7 @@ final class Job {
   }
 
   double total() {
-    Combiner how = java.util.Objects.requireNonNull(reduction);
+    Combiner how = Objects.requireNonNull(reduction);
     double total = how.identity();
     for (double partial : partials) {
       total = how.apply(total, partial);

@@ -3,6 +3,7 @@ package dev.weft.internal.cpu;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.memory.Libc;
 import dev.weft.internal.memory.Raw;
+import java.util.Arrays;
 
 /** What one thread needs in order to call a kernel: its own arguments, message and local arrays. */
 final class Seat {
@@ -49,7 +50,7 @@ final class Seat {
 
   static long[] read(long message, Executable executable) {
     long[] words = new long[executable.details + 1];
-    java.util.Arrays.setAll(words, word -> Raw.get(message + 8L * word));
+    Arrays.setAll(words, word -> Raw.get(message + 8L * word));
     return words;
   }
 

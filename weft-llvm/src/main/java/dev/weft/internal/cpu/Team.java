@@ -1,5 +1,7 @@
 package dev.weft.internal.cpu;
 
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
@@ -21,7 +23,7 @@ final class Team {
 
   Team(int threads) {
     helpers = new Helper[threads - 1];
-    java.util.Arrays.setAll(helpers, h -> new Helper(h + 1));
+    Arrays.setAll(helpers, h -> new Helper(h + 1));
   }
 
   /**
@@ -134,7 +136,7 @@ final class Team {
 
     private void work() {
       try {
-        java.util.Objects.requireNonNull(task).accept(number);
+        Objects.requireNonNull(task).accept(number);
       } finally {
         state.set(IDLE);
         if (busy.decrementAndGet() == 0) {

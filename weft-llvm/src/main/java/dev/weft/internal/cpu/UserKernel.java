@@ -16,6 +16,7 @@ import dev.weft.internal.model.Launch;
 import dev.weft.internal.vector.Census;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -133,7 +134,7 @@ final class UserKernel {
     return sites
         .get((int) message[0] - 1)
         .recipe()
-        .build(java.util.Arrays.copyOfRange(message, 1, message.length), binding);
+        .build(Arrays.copyOfRange(message, 1, message.length), binding);
   }
 
   private void print(long[] message, Binding binding) {

@@ -41,6 +41,8 @@ final class Arithmetic {
               : intrinsic("fma", type, in);
       case Op.Convert convert -> convert(convert.how(), instruction.operand(0).type(), type, in[0]);
       case Op.Splat _ -> splat(in[0], type.lanes());
+      case Op.BitsMask _ ->
+          code.cast("bitcast", code.cast("trunc", in[0], "i" + type.lanes()), Module.type(type));
       case Op.Iota _ -> {
         var lanes = new StringJoiner(", ", "<", ">");
         for (int lane = 0; lane < type.lanes(); lane++) {

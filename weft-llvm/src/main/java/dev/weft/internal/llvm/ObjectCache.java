@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -57,7 +58,7 @@ final class ObjectCache {
 
   private static byte[] seal(String key, byte[] object) {
     var checksum = new CRC32C();
-    checksum.update(key.getBytes(java.nio.charset.StandardCharsets.US_ASCII));
+    checksum.update(key.getBytes(StandardCharsets.US_ASCII));
     checksum.update(object);
     return ByteBuffer.allocate(object.length + Long.BYTES)
         .put(object)

@@ -3,14 +3,19 @@ package dev.weft.tests.cpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.Axes;
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Kernel;
 import dev.weft.Profile;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -44,7 +49,7 @@ class RuntimeTest {
     assertThat(Files.getLastModifiedTime(entry).toMillis()).isZero();
     byte[] flipped = whole.clone();
     flipped[flipped.length / 4] ^= 1;
-    for (byte[] damaged : List.of(flipped, java.util.Arrays.copyOf(whole, 100), new byte[0])) {
+    for (byte[] damaged : List.of(flipped, Arrays.copyOf(whole, 100), new byte[0])) {
       Files.write(entry, damaged);
       squares(name);
       assertThat(entry).hasBinaryContent(whole);
@@ -159,11 +164,7 @@ class RuntimeTest {
     try (Device device = Device.open("cpu:threads=64")) {
       Field<Float> dense = device.field(Float.class, 1 << 20);
       Field<Float> sparse =
-          device
-              .root()
-              .pointer(dev.weft.Axes.I, 1 << 12)
-              .dense(dev.weft.Axes.I, 256)
-              .place(Float.class);
+          device.root().pointer(Axes.I, 1 << 12).dense(Axes.I, 256).place(Float.class);
       device.forEach(
           1 << 23,
           i -> {
@@ -178,27 +179,48 @@ class RuntimeTest {
 
   @Test
   @Timeout(60)
+  void whatAnotherThreadStoresInACapturedArrayDuringALaunchIsKept() throws InterruptedException {
+    int[] shared = new int[10_000];
+    try (Device device = Device.open("cpu");
+        Arena arena = Arena.ofShared()) {
+      var memory = arena.allocate(ValueLayout.JAVA_INT, 2);
+      Thread launcher =
+          holdOpen(device, memory, () -> Arrays.setAll(shared, i -> i % 3 == 0 ? shared[i] : i));
+      shared[3] = -1;
+      ValueLayout.JAVA_INT.varHandle().setVolatile(memory, 4L, 1);
+      launcher.join();
+    }
+    assertThat(shared)
+        .isEqualTo(IntStream.range(0, 10_000).map(i -> i == 3 ? -1 : i % 3 == 0 ? 0 : i).toArray());
+  }
+
+  /** Starts a kernel, and returns while it waits for the second int of the memory to be set. */
+  private static Thread holdOpen(Device device, MemorySegment memory, Kernel.Action afterwards)
+      throws InterruptedException {
+    Field<Integer> flags = device.wrap(memory, Integer.class, 2);
+    Kernel.Action kernel =
+        () -> {
+          while (flags.at(1).get() == 0) {
+            flags.at(0).set(1);
+          }
+          afterwards.run();
+        };
+    Thread launcher = Thread.ofPlatform().start(() -> device.serial(kernel));
+    while ((int) ValueLayout.JAVA_INT.varHandle().getVolatile(memory, 0L) == 0) {
+      Thread.sleep(1);
+    }
+    return launcher;
+  }
+
+  @Test
+  @Timeout(60)
   void wrappedMemoryCannotBeFreedUnderARunningKernel() throws InterruptedException {
     Arena arena = Arena.ofShared();
     try (Device device = Device.open("cpu")) {
-      var memory = arena.allocate(java.lang.foreign.ValueLayout.JAVA_INT, 2);
-      Field<Integer> flags = device.wrap(memory, Integer.class, 2);
-      Thread launcher =
-          Thread.ofPlatform()
-              .start(
-                  () ->
-                      device.serial(
-                          () -> {
-                            while (flags.at(1).get() == 0) {
-                              flags.at(0).set(1);
-                            }
-                          }));
-      var ints = java.lang.foreign.ValueLayout.JAVA_INT.varHandle();
-      while ((int) ints.getVolatile(memory, 0L) == 0) {
-        Thread.sleep(1);
-      }
+      var memory = arena.allocate(ValueLayout.JAVA_INT, 2);
+      Thread launcher = holdOpen(device, memory, () -> {});
       assertThatThrownBy(arena::close).isInstanceOf(IllegalStateException.class);
-      ints.setVolatile(memory, 4L, 1);
+      ValueLayout.JAVA_INT.varHandle().setVolatile(memory, 4L, 1);
       launcher.join();
     }
     arena.close();
