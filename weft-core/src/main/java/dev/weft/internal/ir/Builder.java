@@ -18,6 +18,13 @@ import org.jspecify.annotations.Nullable;
  * are finished, so until then, whatever is added to an outer region comes before it.
  */
 public final class Builder {
+  /**
+   * What is moved out of a loop stays alive throughout it. Past this many values, most would be
+   * spilled, and allocating their registers takes time that grows with the square of the loop's
+   * size.
+   */
+  private static final int MOST_HOISTED = 300;
+
   private final List<Region> open = new ArrayList<>();
   private final Map<Key, Instruction> numbered = new HashMap<>();
 
@@ -234,7 +241,7 @@ public final class Builder {
       needed = Math.max(needed, region == null ? 0 : region.depth);
     }
     for (int depth = needed + 1; depth < open.size(); depth++) {
-      if (open.get(depth).repeats) {
+      if (open.get(depth).repeats && open.get(depth).hoisted++ < MOST_HOISTED) {
         return open.get(depth - 1);
       }
     }

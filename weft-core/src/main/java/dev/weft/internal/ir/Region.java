@@ -17,6 +17,9 @@ public final class Region {
   /** Whether the builder moves invariant arithmetic out of it. */
   boolean repeats;
 
+  /** How many instructions the builder has wanted to move out of it. */
+  int hoisted;
+
   /** Whether it is the body of a loop, and has had no effect or check so far. */
   boolean untouched;
 
