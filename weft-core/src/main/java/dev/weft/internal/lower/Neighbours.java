@@ -11,6 +11,7 @@ import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Walker.Cell;
 import dev.weft.internal.opt.Offsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -82,15 +83,26 @@ final class Neighbours {
       // What is left is the difference of two origins, which is usually zero.
       aligned = b.and(aligned, b.equal(b.sub(distance, Value.i32(constant[axis])), Value.i32(0)));
     }
-    if (!hasSameBlocks(node)
-        || java.util.Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
+    if (!hasSameBlocks(node) || Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
       return general.get();
     }
-    if (request.trusted() && node.parent() == traversal.node().parent()) {
+    if (isBesideLoop(request)) {
       box.prefetch().accept(node);
     }
     return b.choose(
         aligned, () -> cross(request, constant, 0, new int[constant.length], 0), general);
+  }
+
+  /**
+   * Whether the loop's index leads to the loop's own block. A sibling with other axes may read the
+   * same coordinates as another of the parent's cells.
+   */
+  private boolean isBesideLoop(Request request) {
+    NodeLayout node = request.place().node();
+    NodeLayout looped = box.traversal().node();
+    return request.trusted()
+        && node.parent() == looped.parent()
+        && Arrays.equals(node.indexAxes(), looped.indexAxes());
   }
 
   private boolean hasSameBlocks(NodeLayout node) {
@@ -141,7 +153,7 @@ final class Neighbours {
 
   private List<Value> inBlock(Request request, int[] block, int shift) {
     NodeLayout node = request.place().node();
-    boolean own = request.trusted() && node.parent() == box.traversal().node().parent();
+    boolean own = isBesideLoop(request);
     List<Value> start = new ArrayList<>();
     for (int axis = 0; axis < block.length; axis++) {
       own &= block[axis] == 0;

@@ -5,8 +5,10 @@ import static dev.weft.Axes.IJ;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.Axes;
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.math.Index;
 import java.util.ArrayList;
@@ -81,6 +83,21 @@ class VectorEdgesTest {
             }
           }
           return results;
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu", "cpu:lanes=1"})
+  void aSiblingWithOtherAxesIsNotInTheLoopsBlock(String name) {
+    sameAsJvm(
+        name,
+        device -> {
+          Node blocks = device.root().pointer(Axes.of(1, 2), 3);
+          Field<Integer> x = blocks.dense(Axes.of(1, 2, 3), 4).place(Integer.class);
+          Field<Integer> y = blocks.dense(Axes.of(0, 1, 2), 4).place(Integer.class);
+          x.set(0, 5, 1, 7);
+          x.forEach((i, j, k) -> y.set(i, j, k, 1 + j));
+          return y.toList();
         });
   }
 
