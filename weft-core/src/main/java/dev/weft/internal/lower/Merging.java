@@ -28,7 +28,7 @@ public record Merging(Program program, TreeRef shadow, TreeRef target) {
    */
   public static Merging of(Lowered.Scatter scatter, TreeLayout twin) {
     TreeLayout layout = scatter.tree().layout();
-    var target = new TreeRef(0, layout, Abi.CAPTURED, false);
+    var target = new TreeRef(0, layout, Abi.CAPTURED, scatter.tree().isWrapped());
     var shadow = new TreeRef(1, twin, Abi.CAPTURED + TreeRef.argumentCount(layout), false);
     NodeLayout node = twin.nodes().get(scatter.node().id());
     List<Slot> slots =

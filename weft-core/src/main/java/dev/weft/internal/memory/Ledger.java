@@ -33,6 +33,11 @@ public final class Ledger {
     return Raw.get(address + USED);
   }
 
+  /** How many more bytes fit; very many if nothing has yet come near enough to a limit to ask. */
+  double room() {
+    return limitIsFinal ? (double) (Raw.get(address + LIMIT) - used()) : Double.POSITIVE_INFINITY;
+  }
+
   /** Makes the limit exact if {@code bytes} more could reach it. */
   void expect(long bytes) {
     if (!limitIsFinal && bytes > CERTAIN - used()) {

@@ -145,6 +145,15 @@ public final class Storage {
     return topBytes() + (wrapped == null ? Raw.get(base + Header.BYTES) : 0);
   }
 
+  /** About how much memory this tree would hold with every cell active. */
+  public double fullBytes() {
+    double bytes = (double) topBytes();
+    for (NodeLayout node : layout.nodes()) {
+      bytes += node.poolCount() > 0 ? capacity(node) * (double) node.cellBytes() : 0;
+    }
+    return bytes;
+  }
+
   /** The active cells of a node as they are now. The list is kept until activity changes. */
   public ActiveCells active(Traversal traversal) {
     if (wrapped == null && Raw.get(base + Header.CHANGED) != 0) {
@@ -193,6 +202,15 @@ public final class Storage {
       shadows[number] = allocate(layout, topSizes, ledger);
     }
     return shadows[number];
+  }
+
+  /** The memory that the device would have left without this tree's shadows. */
+  public double roomForShadows() {
+    double room = ledger.room();
+    for (Storage shadow : shadows) {
+      room += shadow == null ? 0 : (double) shadow.bytes();
+    }
+    return room;
   }
 
   /** Frees the shadows, which hold nothing between launches. */

@@ -11,20 +11,28 @@ import dev.weft.internal.memory.Recycling;
 import dev.weft.internal.memory.SmallShadows;
 import dev.weft.internal.memory.Storage;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 
 /**
  * Gives each thread a tree of its own for one kernel's scattered adds, where that is cheaper than
  * atomics, and merges those shadows afterwards.
  *
  * <p>The shadows of a tree together take at most twice its memory, or {@link #ALLOWANCE} if that is
- * more. A thread whose sparse shadow outgrows its part goes on with atomics.
+ * more. A thread whose sparse shadow outgrows its part goes on with atomics. That is seen only
+ * between chunks, and a kernel cannot recover from exhausted memory, so there are no shadows where
+ * memory could run short.
  */
 final class Shadows {
   private static final long ALLOWANCE = 64 << 20;
+
+  /** The part of the free memory that a tree's shadows may be at risk of taking. */
+  private static final double SHARE_OF_ROOM = 0.25;
 
   /** About how many bytes can be merged in the time that one atomic add takes. */
   private static final double BYTES_PER_FLOAT_ADD = 48;
@@ -41,6 +49,10 @@ final class Shadows {
     final TreeRef tree;
     final List<Scatter> scatters = new ArrayList<>();
     final Map<Scatter, Merger> mergers = new HashMap<>();
+
+    /** The trees that the kernel has added to, whose sizes therefore show how far it reaches. */
+    final Set<Storage> reached = Collections.newSetFromMap(new WeakHashMap<>());
+
     double bytesPerIteration;
     int resting;
 
@@ -90,8 +102,13 @@ final class Shadows {
       int first = grows ? 0 : 1;
       target.base = storage.base();
       target.mostBytes = (long) budget / (seats.length - first);
+      double worstBytes =
+          target.reached.add(storage) ? storage.fullBytes() : (double) storage.bytes();
       if (target.resting > 0) {
         target.resting--;
+      } else if (worstBytes * (seats.length - first) > SHARE_OF_ROOM * storage.roomForShadows()) {
+        storage.freeShadows();
+        target.paid = false;
       } else if (storage.topBytes() <= target.mostBytes
           && allocate(target, storage, first, seats.length)) {
         for (int s = 0; s < seats.length; s++) {
