@@ -45,6 +45,10 @@ final class CpuDevice extends HostDevice {
 
   @Override
   protected @Nullable Object execute(Launch launch, long randomKey) {
+    if (runner.isRunning()) {
+      throw new IllegalStateException(
+          "Printing from a kernel cannot launch another: compute the value before the launch");
+    }
     if (Thread.currentThread().isInterrupted()) {
       throw Runner.interruption();
     }

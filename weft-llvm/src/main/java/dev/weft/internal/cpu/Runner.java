@@ -47,12 +47,18 @@ final class Runner {
   private @Nullable Callback reporter;
   private @Nullable Pin pin;
   private volatile @Nullable Job current;
+  private volatile @Nullable Mailbox mailbox;
 
   Runner(int threads, Compiler compiler) {
     this.compiler = compiler;
     team = new Team(threads);
     seats = new Seat[threads];
     Arrays.setAll(seats, _ -> new Seat());
+  }
+
+  /** Whether a job is under way, which the launching thread can see only while it prints. */
+  boolean isRunning() {
+    return current != null;
   }
 
   /** Runs a job to its end, its first message or its failure. */
@@ -90,6 +96,7 @@ final class Runner {
     if (brief && !executable.loops && job.reduction == null && job.reporter == null) {
       runBriefly(job);
     } else if (job.iterations > 0) {
+      mailbox = job.reporter == null ? null : new Mailbox(message -> print(job, message));
       current = job;
       watchdog.watch();
       try {
@@ -97,6 +104,7 @@ final class Runner {
       } finally {
         watchdog.release();
         current = null;
+        mailbox = null;
       }
       if (job.shadows != null) {
         job.shadows.merge(job, this);
@@ -211,7 +219,8 @@ final class Runner {
             fail(job, e);
           }
           nanos.addAndGet(System.nanoTime() - start);
-        });
+        },
+        this::deliverReports);
     if (Raw.get(stop) == 0) {
       job.executable.ran(nanos.get(), Math.min(last * size, job.iterations) - first * size);
     }
@@ -239,6 +248,9 @@ final class Runner {
       }
       if (job.shadows != null) {
         job.shadows.limit(thread, seat);
+      }
+      if (thread == 0) {
+        deliverReports();
       }
     }
   }
@@ -271,7 +283,22 @@ final class Runner {
   private void report(long message) {
     Job job = Objects.requireNonNull(current);
     try {
-      Objects.requireNonNull(job.reporter).accept(Seat.read(message, job.executable));
+      Objects.requireNonNull(mailbox).post(Seat.read(message, job.executable));
+    } catch (Throwable e) {
+      fail(job, e);
+    }
+  }
+
+  private void deliverReports() {
+    Mailbox reports = mailbox;
+    if (reports != null) {
+      reports.deliver();
+    }
+  }
+
+  private void print(Job job, long[] message) {
+    try {
+      Objects.requireNonNull(job.reporter).accept(message);
     } catch (Throwable e) {
       fail(job, e);
     }

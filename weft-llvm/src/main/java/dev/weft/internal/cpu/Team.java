@@ -27,8 +27,11 @@ final class Team {
   /**
    * Runs a task here as number 0, and as numbers up to {@code threads - 1} on each helper that gets
    * to it before this thread is done. The task must not throw.
+   *
+   * @param meanwhile runs here whenever this thread wakes while it waits, and once all are done; it
+   *     must not throw either
    */
-  void run(int threads, IntConsumer work) {
+  void run(int threads, IntConsumer work, Runnable meanwhile) {
     task = work;
     try {
       for (int h = 0; h < threads - 1; h++) {
@@ -39,14 +42,14 @@ final class Team {
       for (int h = 0; h < threads - 1; h++) {
         helpers[h].withdraw();
       }
-      awaitHelpers();
+      awaitHelpers(meanwhile);
       task = null;
     }
   }
 
-  private void awaitHelpers() {
-
+  private void awaitHelpers(Runnable meanwhile) {
     for (long start = System.nanoTime(); busy.get() != 0; ) {
+      meanwhile.run();
       if (System.nanoTime() - start < SPIN_NANOS) {
         Thread.onSpinWait();
       } else {
@@ -62,6 +65,7 @@ final class Team {
         waiting = null;
       }
     }
+    meanwhile.run();
   }
 
   void close() {
