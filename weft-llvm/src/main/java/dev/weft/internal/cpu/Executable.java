@@ -20,6 +20,12 @@ final class Executable {
    */
   private static final double PATIENCE = 2;
 
+  /**
+   * The JVM leaves native code some 80 KiB of stack, and running past the end kills the process. A
+   * frame can be a few times the {@link Pressure}.
+   */
+  private static final long SAFE_PRESSURE = 16 << 10;
+
   /** How the loop covers a node, and that node's tree; null if the loop has no entries. */
   final @Nullable Traversal traversal;
 
@@ -27,6 +33,9 @@ final class Executable {
   final List<Lowered.Scatter> scatters;
   final Set<AddStrategy> adds;
   final long scratchBytes;
+
+  /** Whether its frame may be too large for the stack that a launching thread has left. */
+  final boolean needsLargeStack;
 
   /** The most details that one site reports. */
   int details;
@@ -53,6 +62,7 @@ final class Executable {
     scatters = output.scatters();
     adds = output.adds();
     scratchBytes = (long) program.localBytes() * variant.lanes();
+    needsLargeStack = Pressure.of(output.kernel()) > SAFE_PRESSURE;
     output
         .kernel()
         .body()

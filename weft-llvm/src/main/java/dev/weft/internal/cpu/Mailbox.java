@@ -33,8 +33,11 @@ final class Mailbox {
     }
   }
 
-  /** Hands on the reports that are waiting. Only the owner calls it. */
+  /** Hands on the reports that are waiting, if this is the owner's thread. */
   void deliver() {
+    if (!owner.equals(Thread.currentThread())) {
+      return;
+    }
     for (long[] report = waiting.poll(); report != null; report = waiting.poll()) {
       receiver.accept(report);
     }

@@ -92,7 +92,10 @@ final class Runner {
     Executable executable = job.executable;
     double expected = executable.nanosPerIteration * (double) job.iterations;
     boolean brief =
-        expected >= 0 && expected < WORTH_A_THREAD_NANOS && job.iterations <= LARGEST_CHUNK;
+        !executable.needsLargeStack
+            && expected >= 0
+            && expected < WORTH_A_THREAD_NANOS
+            && job.iterations <= LARGEST_CHUNK;
     if (brief && !executable.loops && job.reduction == null && job.reporter == null) {
       runBriefly(job);
     } else if (job.iterations > 0) {
@@ -208,6 +211,7 @@ final class Runner {
     var nanos = new AtomicLong();
     team.run(
         threads,
+        !job.executable.needsLargeStack,
         thread -> {
           long start = System.nanoTime();
           try {
@@ -249,9 +253,7 @@ final class Runner {
       if (job.shadows != null) {
         job.shadows.limit(thread, seat);
       }
-      if (thread == 0) {
-        deliverReports();
-      }
+      deliverReports();
     }
   }
 

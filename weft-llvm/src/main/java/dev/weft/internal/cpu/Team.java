@@ -20,26 +20,31 @@ final class Team {
   private volatile boolean closed;
 
   Team(int threads) {
-    helpers = new Helper[threads - 1];
-    java.util.Arrays.setAll(helpers, h -> new Helper(h + 1));
+    helpers = new Helper[threads];
+    java.util.Arrays.setAll(helpers, Helper::new);
   }
 
   /**
    * Runs a task here as number 0, and as numbers up to {@code threads - 1} on each helper that gets
    * to it before this thread is done. The task must not throw.
    *
+   * @param here false to have a helper, whose stack is large, be number 0 as well
    * @param meanwhile runs here whenever this thread wakes while it waits, and once all are done; it
    *     must not throw either
    */
-  void run(int threads, IntConsumer work, Runnable meanwhile) {
+  void run(int threads, boolean here, IntConsumer work, Runnable meanwhile) {
     task = work;
     try {
-      for (int h = 0; h < threads - 1; h++) {
+      for (int h = here ? 1 : 0; h < threads; h++) {
         helpers[h].offer();
       }
-      work.accept(0);
+      if (here) {
+        work.accept(0);
+      } else {
+        awaitHelpers(meanwhile);
+      }
     } finally {
-      for (int h = 0; h < threads - 1; h++) {
+      for (int h = 0; h < threads; h++) {
         helpers[h].withdraw();
       }
       awaitHelpers(meanwhile);
@@ -93,6 +98,14 @@ final class Team {
     void offer() {
       busy.incrementAndGet();
       if (state.getAndSet(OFFERED) == ABSENT) {
+        start();
+      } else if (asleep) {
+        LockSupport.unpark(thread);
+      }
+    }
+
+    private void start() {
+      try {
         thread =
             Thread.ofPlatform()
                 .name("weft-worker-" + number)
@@ -100,8 +113,11 @@ final class Team {
                 .inheritInheritableThreadLocals(false)
                 .stackSize(16 << 20)
                 .start(this);
-      } else if (asleep) {
-        LockSupport.unpark(thread);
+      } catch (OutOfMemoryError noThread) {
+        // A later offer must not wait for a thread that never began.
+        state.set(ABSENT);
+        busy.decrementAndGet();
+        throw noThread;
       }
     }
 
