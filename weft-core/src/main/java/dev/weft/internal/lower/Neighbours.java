@@ -86,11 +86,23 @@ final class Neighbours {
     if (!hasSameBlocks(node) || Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
       return general.get();
     }
-    if (request.trusted() && node.parent() == traversal.node().parent()) {
+    if (isBesideLoop(request)) {
       box.prefetch().accept(node);
     }
     return b.choose(
         aligned, () -> cross(request, constant, 0, new int[constant.length], 0), general);
+  }
+
+  /**
+   * Whether the loop's index leads to the loop's own block. A sibling with other axes may read the
+   * same coordinates as another of the parent's cells.
+   */
+  private boolean isBesideLoop(Request request) {
+    NodeLayout node = request.place().node();
+    NodeLayout looped = box.traversal().node();
+    return request.trusted()
+        && node.parent() == looped.parent()
+        && Arrays.equals(node.indexAxes(), looped.indexAxes());
   }
 
   private boolean hasSameBlocks(NodeLayout node) {
@@ -141,7 +153,7 @@ final class Neighbours {
 
   private List<Value> inBlock(Request request, int[] block, int shift) {
     NodeLayout node = request.place().node();
-    boolean own = request.trusted() && node.parent() == box.traversal().node().parent();
+    boolean own = isBesideLoop(request);
     List<Value> start = new ArrayList<>();
     for (int axis = 0; axis < block.length; axis++) {
       own &= block[axis] == 0;
