@@ -44,6 +44,7 @@ final class Runner {
   private final Buffer entries = new Buffer();
   private final Watchdog watchdog = new Watchdog(this::interrupt);
   private WeakReference<@Nullable ActiveCells> listed = new WeakReference<>(null);
+  private long listAddress;
   private @Nullable Callback reporter;
   private @Nullable Pin pin;
   private volatile @Nullable Job current;
@@ -108,9 +109,9 @@ final class Runner {
         watchdog.release();
         current = null;
         mailbox = null;
-      }
-      if (job.shadows != null) {
-        job.shadows.merge(job, this);
+        if (job.shadows != null) {
+          job.shadows.merge(job, this);
+        }
       }
     }
   }
@@ -123,12 +124,13 @@ final class Runner {
         storage.active(
             new Traversal(node, traversal.mode(), traversal.anchor(), traversal.boxCells()));
     MemorySegment contents = cells.contents();
-    long address = entries.reserve(contents.byteSize() + 256);
     if (!listed.refersTo(cells)) {
-      MemorySegment.copy(contents, 0, Raw.ALL, address, contents.byteSize());
+      listed.clear();
+      listAddress = entries.reserve(contents.byteSize() + 256);
+      MemorySegment.copy(contents, 0, Raw.ALL, listAddress, contents.byteSize());
       listed = new WeakReference<>(cells);
     }
-    job.words[Abi.ENTRIES] = address;
+    job.words[Abi.ENTRIES] = listAddress;
     job.iterations = (long) cells.entries() * traversal.boxCells();
   }
 
