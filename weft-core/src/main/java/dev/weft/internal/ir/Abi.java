@@ -1,8 +1,9 @@
 package dev.weft.internal.ir;
 
 /**
- * How a compiled kernel is called: {@code void kernel(long *arguments)}. Each thread has its own
- * argument words. These come first, and then what the kernel captured.
+ * How a compiled kernel is called: {@code long kernel(long *arguments, long begin, long end)}. It
+ * returns the first word of its message, which is zero unless a check failed. Each thread has its
+ * own argument words. These come first, and then what the kernel captured.
  */
 public final class Abi {
   /** The address of a word that is not zero once the launch is stopped. */
@@ -23,8 +24,9 @@ public final class Abi {
   public static final int ENTRIES = 5;
 
   /**
-   * This call runs the iterations numbered from {@code BEGIN} up to {@code END}. Where the loop has
-   * entries, each is a multiple of 64 or the count of all iterations.
+   * These two are the call's own parameters, and their words are unused. It runs the iterations
+   * numbered from {@code BEGIN} up to {@code END}. Where the loop has entries, each is a multiple
+   * of 64 or the count of all iterations.
    */
   public static final int BEGIN = 6;
 

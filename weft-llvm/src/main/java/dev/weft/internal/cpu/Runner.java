@@ -47,6 +47,12 @@ final class Runner {
   private long listAddress;
   private @Nullable Callback reporter;
   private @Nullable Pin pin;
+
+  /**
+   * Java's copy of the word at {@code stop}, which is slow to reach until the JIT has warmed up.
+   */
+  private volatile boolean stopped;
+
   private volatile @Nullable Job current;
   private volatile @Nullable Mailbox mailbox;
 
@@ -89,7 +95,10 @@ final class Runner {
       job.words[Abi.REPORTER] = reporter.address;
     }
     job.words[Abi.STOP] = stop;
-    Raw.set(stop, 0);
+    if (stopped) {
+      stopped = false;
+      Raw.set(stop, 0);
+    }
     Executable executable = job.executable;
     double expected = executable.nanosPerIteration * (double) job.iterations;
     boolean brief =
@@ -227,7 +236,7 @@ final class Runner {
           nanos.addAndGet(System.nanoTime() - start);
         },
         this::deliverReports);
-    if (Raw.get(stop) == 0) {
+    if (!stopped) {
       job.executable.ran(nanos.get(), Math.min(last * size, job.iterations) - first * size);
     }
   }
@@ -245,10 +254,10 @@ final class Runner {
   private void drain(Job job, int thread, long size, AtomicLong next, long end) {
     Seat seat = seats[thread];
     for (long chunk = next.getAndIncrement();
-        chunk < end && Raw.get(stop) == 0;
+        chunk < end && !stopped;
         chunk = next.getAndIncrement()) {
       if (!run(job, seat, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
-        Raw.set(stop, 1);
+        stop();
       } else if (job.reduction != null) {
         job.partials[(int) chunk] = seat.partial();
       }
@@ -271,9 +280,14 @@ final class Runner {
     return finished;
   }
 
+  private void stop() {
+    stopped = true;
+    Raw.set(stop, 1);
+  }
+
   private void fail(Job job, Throwable cause) {
     job.failed(cause);
-    Raw.set(stop, 1);
+    stop();
   }
 
   static CancellationException interruption() {

@@ -3,6 +3,8 @@ package dev.weft.internal.cpu;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.memory.Libc;
 import dev.weft.internal.memory.Raw;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 
 /** What one thread needs in order to call a kernel: its own arguments, message and local arrays. */
@@ -18,13 +20,11 @@ final class Seat {
     long fixedBytes = (argumentBytes + 8 * (executable.details + 2L) + 63) & -64;
     arguments = buffer.reserve(fixedBytes + executable.scratchBytes);
     message = arguments + argumentBytes + 8;
-    for (int word = 0; word < job.words.length; word++) {
-      set(word, job.words[word]);
-    }
-    set(Abi.PARTIAL, message - 8);
-    set(Abi.MESSAGE, message);
-    set(Abi.SCRATCH, arguments + fixedBytes);
-    Raw.set(message, 0);
+    job.words[Abi.PARTIAL] = message - 8;
+    job.words[Abi.MESSAGE] = message;
+    job.words[Abi.SCRATCH] = arguments + fixedBytes;
+    MemorySegment.copy(
+        job.words, 0, Raw.ALL, ValueLayout.JAVA_LONG_UNALIGNED, arguments, job.words.length);
   }
 
   void set(int argument, long value) {
@@ -33,10 +33,7 @@ final class Seat {
 
   /** Runs some iterations, and says whether they ended without a message. */
   boolean run(Job job, Variant variant, long begin, long end) {
-    set(Abi.BEGIN, begin);
-    set(Abi.END, end);
-    var _ = Libc.call(variant.entry(), arguments, 0, 0);
-    if (Raw.get(message) == 0) {
+    if (Libc.call(variant.entry(), arguments, begin, end) == 0) {
       return true;
     }
     job.stopped(begin, read(message, job.executable));

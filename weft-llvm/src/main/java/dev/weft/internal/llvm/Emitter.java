@@ -39,9 +39,11 @@ final class Emitter {
   }
 
   String kernel(Function kernel) {
+    code.store(Code.i64(0), word(Abi.MESSAGE, "ptr"), 8);
     region(kernel.body());
-    code.line("ret void");
-    return code.finish("define void @" + Module.KERNEL + "(ptr noalias readonly %arguments)");
+    code.line("ret ", code.load("i64", word(Abi.MESSAGE, "ptr"), 8));
+    return code.finish(
+        "define i64 @" + Module.KERNEL + "(ptr noalias readonly %arguments, i64 %begin, i64 %end)");
   }
 
   private String routine(Function routine) {
@@ -90,6 +92,9 @@ final class Emitter {
   }
 
   private Term argument(int number, Scalar scalar) {
+    if (number == Abi.BEGIN || number == Abi.END) {
+      return new Term("i64", number == Abi.BEGIN ? "%begin" : "%end");
+    }
     return word(number, Module.vector(scalar, 1));
   }
 
