@@ -22,11 +22,11 @@ def seconds(side: Side) -> float:
 
 
 def report(sides: Sequence[Side], rounds: int) -> None:
-    """Compares the first side with the others."""
+    """Compares each side with the first peer, which is the second side."""
     sides = [*sides, weft_on_plain_java()]
     # The round that fills the caches is dropped.
     times = [[seconds(side) for side in sides] for _ in range(1 + rounds)][1:]
     best = [min(column) for column in zip(*times)]
-    rows = [["one kernel", "seconds", f"{sides[0].title} takes"]]
-    rows += [[side.title, f"{t:.3f}", f"{best[0] / t:.0%}"] for side, t in zip(sides, best)]
+    rows = [["one kernel", "seconds", f"of {sides[1].title}'s"]]
+    rows += [[side.title, f"{t:.3f}", f"{t / best[1]:.0%}"] for side, t in zip(sides, best)]
     print_table(rows)

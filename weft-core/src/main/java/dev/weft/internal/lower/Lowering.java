@@ -219,8 +219,7 @@ public final class Lowering extends Rewriter {
       }
       case FieldOp.IsActive query ->
           List.of(walker.cell(node, index, query.depth(), false).active());
-      case FieldOp.Length _ ->
-          List.of(walker.load(Scalar.I32, walker.container(node, index, last, false)));
+      case FieldOp.Length _ -> List.of(walker.length(walker.container(node, index, last, false)));
       case FieldOp.Table table ->
           List.of(
               b.add(

@@ -142,6 +142,19 @@ final class Walker {
     };
   }
 
+  /**
+   * The length of the list at a position. A loop over the list usually follows, so the link to its
+   * first segment is loaded here too, once; it is dead code if no element is read.
+   */
+  Value length(Value container) {
+    var _ = firstSegment(container);
+    return load(Scalar.I32, container);
+  }
+
+  private Value firstSegment(Value container) {
+    return load(Scalar.I64, b.add(container, Segments.LINKS));
+  }
+
   /** An element of the list at a position. */
   Cell element(NodeLayout node, Value container, Value element, boolean activating) {
     Value zeros =
@@ -154,7 +167,14 @@ final class Walker {
             b.mul(b.index(segment), Header.pool(1) - Header.pool(0)),
             Header.pool(node.firstPool()));
     Value position = b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS);
-    Value found = load(Scalar.I64, position);
+    Value inFirst =
+        order == Op.Order.STABLE ? b.less(element, Value.i32(Segments.FIRST)) : Value.FALSE;
+    Value found =
+        b.choose(
+                inFirst,
+                () -> List.of(firstSegment(container)),
+                () -> List.of(load(Scalar.I64, position)))
+            .getFirst();
     Value link =
         activating ? orElse(found, () -> allocate(Pools.class, List.of(pool, position))) : found;
     Value inside = b.less(element, load(Scalar.I32, container));

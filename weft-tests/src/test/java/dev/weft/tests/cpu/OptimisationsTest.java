@@ -5,6 +5,7 @@ import static dev.weft.Axes.IJ;
 import static dev.weft.Axes.IJK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.Axes;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Node;
@@ -134,6 +135,20 @@ class OptimisationsTest {
           out.set(p, sum);
         });
     assertThat(only().gathers()).isEqualTo(9 + 4);
+  }
+
+  @Test
+  void aLoopOverAListFindsItsFirstSegmentBeforehand() throws IOException {
+    Field<Integer> lists = device.root().dense(I, 100).dynamic(Axes.J, 99).place(Integer.class);
+    Field<Integer> sums = device.field(Integer.class, 100);
+    sums.forEach(
+        i -> {
+          for (int slot = 0; slot < lists.length(i); slot++) {
+            sums.add(i, lists.get(i, slot));
+          }
+        });
+    String lowered = Dumps.stage(dump, "lowered.ir");
+    assertThat(lowered.indexOf("Load[scalar=I64")).isBetween(0, lowered.indexOf("= loop"));
   }
 
   @Test
