@@ -148,7 +148,7 @@ class OptimisationsTest {
           }
         });
     String lowered = Dumps.stage(dump, "lowered.ir");
-    assertThat(lowered.indexOf("Load[scalar=I64")).isBetween(0, lowered.indexOf("= loop"));
+    assertThat(lowered.indexOf("Load[scalar=I64")).isBetween(0, lowered.indexOf(" loop "));
   }
 
   @Test
