@@ -2,6 +2,7 @@ package dev.weft.examples;
 
 import static dev.weft.Axes.IJK;
 import static dev.weft.math.Maths.max;
+import static dev.weft.math.Maths.min;
 import static dev.weft.math.Maths.mix;
 import static dev.weft.math.Maths.randomFloat;
 import static dev.weft.math.Maths.vec3;
@@ -31,11 +32,18 @@ public final class Fluid {
 
   private static final float GRAVITY = 9.81f;
 
-  /** Far below real water's, to allow long steps. The column's foot is squeezed by 4%. */
-  private static final float SOUND_SPEED = 15;
+  /** Far below real water's, to allow long steps. The column's foot is squeezed by 6%. */
+  private static final float SOUND_SPEED = 13;
 
-  /** The part of a cell that sound crosses in a step. It sets the length of a step. */
-  private static final float COURANT = 0.7f;
+  /**
+   * The part of a cell that sound crosses in a step. The pressure of a particle that is nearly
+   * alone feeds back on its own density, and overshoots more with each step once {@code 12 *
+   * COURANT^2 * density} passes 4.
+   */
+  private static final float COURANT = 0.5f;
+
+  /** Keeps that product below 4 in the jets that impacts make. */
+  private static final float MOST_DENSITY = 1.3f;
 
   /** Along one edge of a cell, so a cell starts with the cube of this. */
   private static final float PARTICLES_PER_EDGE = 1.66f;
@@ -162,6 +170,6 @@ public final class Fluid {
     // The density that the flow implies is smooth but drifts; the grid's is noisy but does not.
     float density = mix(particle.density() * (1 - dt * gradient.trace()), sum.mass, 0.02f);
     Vec3 position = particle.position().add(velocity.mul(dt)).clamp(Vec3.ZERO, TANK);
-    particles.set(p, new Particle(position, velocity, gradient, density));
+    particles.set(p, new Particle(position, velocity, gradient, min(density, MOST_DENSITY)));
   }
 }

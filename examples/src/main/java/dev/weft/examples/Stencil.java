@@ -25,7 +25,6 @@ record Stencil(IVec3 centre, Vec3 shift, float dx) {
     return new Stencil(centre, cells.sub(centre.toFloat()), dx);
   }
 
-  /** Weft unrolls three short loops, but not one of 27 turns. */
   void forEach(Visitor visitor) {
     for (int i = -1; i <= 1; i++) {
       for (int j = -1; j <= 1; j++) {
