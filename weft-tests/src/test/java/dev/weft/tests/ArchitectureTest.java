@@ -30,6 +30,7 @@ class ArchitectureTest {
           "dev.weft.internal.lower",
           "dev.weft.internal.vector",
           "dev.weft.internal.compile",
+          "dev.weft.internal.run",
           "dev.weft.internal.llvm",
           "dev.weft.internal.cpu",
           "dev.weft.examples..",

@@ -18,6 +18,9 @@ public final class ArrayCopies implements AutoCloseable {
   /** The size of an element of an array of arrays. The length follows the address. */
   public static final int ROW_BYTES = 16;
 
+  /** An array of a launch, and the argument word that takes its copy's address. */
+  public record Argument(Object array, int word, boolean written) {}
+
   private final IdentityHashMap<Object, ArrayCopy> copies = new IdentityHashMap<>();
 
   /** Whether arrays of this class can be copied. */
@@ -27,9 +30,9 @@ public final class ArrayCopies implements AutoCloseable {
   }
 
   /** Copies the arrays, and puts their addresses among the arguments. */
-  public void copyIn(List<CapturedArray> arrays, Binding binding) {
-    for (CapturedArray array : arrays) {
-      binding.words[array.argument()] = copy(binding.object(array.slot()), array.written());
+  public void copyIn(List<Argument> arrays, long[] words) {
+    for (Argument array : arrays) {
+      words[array.word()] = copy(array.array(), array.written());
     }
   }
 

@@ -34,7 +34,15 @@ public final class LaunchPlan {
   }
 
   /** The arrays whose elements the kernel uses, which must be copied for each launch. */
-  public List<CapturedArray> arrays() {
-    return arrays;
+  public List<ArrayCopies.Argument> arrays(Binding binding) {
+    if (arrays.isEmpty()) {
+      return List.of();
+    }
+    return arrays.stream()
+        .map(
+            array ->
+                new ArrayCopies.Argument(
+                    binding.object(array.slot()), array.argument(), array.written()))
+        .toList();
   }
 }

@@ -1,7 +1,9 @@
 package dev.weft.internal.ir;
 
 import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Traversal;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel before lowering: one iteration, whose parameters are its index counted from zero.
@@ -20,6 +22,12 @@ public record Program(Function iteration, Space space, int localBytes) {
 
   /** The active cells of a node. */
   public record Cells(TreeRef tree, NodeLayout node) implements Space {}
+
+  /** How the loop covers its node, or null if it needs no entries. */
+  public @Nullable Traversal entries() {
+    Traversal cells = space instanceof Cells(_, NodeLayout node) ? Traversal.of(node) : null;
+    return cells == null || cells.mode() == Traversal.Mode.RANGE ? null : cells;
+  }
 
   public Program with(Function changed) {
     return new Program(changed, space, localBytes);

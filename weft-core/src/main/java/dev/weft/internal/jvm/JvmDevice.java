@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs each iteration in turn on the calling thread, so breakpoints work. It refuses nothing. */
 final class JvmDevice extends HostDevice {
   JvmDevice(Options options) {
-    super(options);
+    super(options.bytes("memory", 0));
   }
 
   @Override

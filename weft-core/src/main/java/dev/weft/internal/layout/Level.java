@@ -14,5 +14,11 @@ public record Level(NodeLayout node, List<Digit> digits) {
    * @param size zero for the top node, whose sizes are not part of the layout
    * @param first whether no node above uses the axis, so that the remainder changes nothing
    */
-  public record Digit(int position, int below, int size, boolean first) {}
+  public record Digit(int position, int below, int size, boolean first) {
+    /** This coordinate of an index. */
+    public int of(int[] index) {
+      int scaled = below == 1 ? index[position] : index[position] / below;
+      return first ? scaled : scaled % size;
+    }
+  }
 }

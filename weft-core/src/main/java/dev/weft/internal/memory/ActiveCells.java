@@ -45,16 +45,17 @@ public final class ActiveCells {
 
   private void addMasks(long container, int[] index) {
     NodeLayout node = traversal.node();
-    long start = storage.base() + container;
+
     if (node.kind() == NodeKind.BITMASKED) {
       long cells = storage.cells(node);
       Words.forEachNonZero(
-          start + node.maskOffset(cells),
+          storage,
+          container + node.maskOffset(cells),
           Math.ceilDiv(cells, 64),
           (word, mask) -> add(container, mask, 64 * word, index));
       return;
     }
-    long cells = Raw.load(Raw.ALL, start, Scalar.I32);
+    long cells = storage.read(container, Scalar.I32);
     for (long first = 0; first < cells; first += 64) {
       add(container, -1L >>> Math.max(first + 64 - cells, 0), first, index);
     }

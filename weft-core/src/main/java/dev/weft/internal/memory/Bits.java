@@ -21,7 +21,7 @@ public final class Bits {
   private Bits() {}
 
   /** A value's bits, zero-extended. */
-  public static long read(long address, long bit, int width) {
+  private static long read(long address, long bit, int width) {
     long word = address + (bit >>> 6) * 8;
     int shift = (int) bit & 63;
     long bits = Raw.get(word) >>> shift;

@@ -2,8 +2,10 @@ package dev.weft.internal.memory;
 
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Walks what is active in a tree, in an order that depends on nothing but what is active. */
 final class Containers {
@@ -46,7 +48,7 @@ final class Containers {
       return;
     }
     NodeLayout node = path.get(at).node();
-    long start = storage.base() + container;
+
     long cells = storage.cells(node);
     switch (node.kind()) {
       case DENSE -> {
@@ -56,7 +58,8 @@ final class Containers {
       }
       case BITMASKED ->
           Words.forEachNonZero(
-              start + node.maskOffset(cells),
+              storage,
+              container + node.maskOffset(cells),
               Math.ceilDiv(cells, 64),
               (word, mask) -> {
                 for (; mask != 0; mask &= mask - 1) {
@@ -64,41 +67,31 @@ final class Containers {
                   enter(at, cell, container + cell * node.cellBytes());
                 }
               });
-      case POINTER -> Words.forEachNonZero(start, cells, (cell, link) -> enter(at, cell, link));
-      case HASH -> walkTable(at, storage.base() + Raw.get(start));
+      case POINTER ->
+          Words.forEachNonZero(
+              storage, container, cells, (cell, word) -> enter(at, cell, storage.decode(word)));
+      case HASH -> walkTable(at, container);
       case DYNAMIC -> throw new IllegalStateException("A list's cells are not walked one by one");
     }
   }
 
   /** Where keys lie in a table depends on how threads raced, so they are sorted. */
-  private void walkTable(int at, long table) {
+  private void walkTable(int at, long container) {
     Level level = path.get(at);
-    int axes = level.digits().size();
-    List<Long> entries = new ArrayList<>();
-    for (long number = 0; number < Hashes.capacity(table); number++) {
-      long entry = Hashes.entry(table, level.node().keyWords(), number);
-      if (Hashes.link(entry) != 0) {
-        entries.add(entry);
-      }
-    }
-    entries.sort(
-        (a, b) -> {
-          int order = 0;
-          for (int d = 0; d < axes && order == 0; d++) {
-            order = Integer.compare(Hashes.coordinate(a, d), Hashes.coordinate(b, d));
-          }
-          return order;
+    Map<int[], Long> links = new TreeMap<>(Arrays::compare);
+    storage.forEachKey(level.node(), container, links::put);
+    links.forEach(
+        (key, link) -> {
+          shift(level, key, 1);
+          descend(at, link);
+          shift(level, key, -1);
         });
-    for (long entry : entries) {
-      for (int sign = 1; sign >= -1; sign -= 2) {
-        for (int d = 0; d < axes; d++) {
-          Level.Digit digit = level.digits().get(d);
-          index[digit.position()] += sign * Hashes.coordinate(entry, d) * digit.below();
-        }
-        if (sign > 0) {
-          descend(at, Hashes.link(entry));
-        }
-      }
+  }
+
+  private void shift(Level level, int[] key, int sign) {
+    for (int d = 0; d < key.length; d++) {
+      Level.Digit digit = level.digits().get(d);
+      index[digit.position()] += sign * key[d] * digit.below();
     }
   }
 

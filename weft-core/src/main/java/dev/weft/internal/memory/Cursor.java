@@ -3,18 +3,15 @@ package dev.weft.internal.memory;
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Segments;
 import dev.weft.internal.layout.Slot;
-import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 
 /** The host's way to one cell of a node. Its indices count from zero and are in bounds. */
 public final class Cursor {
   private final Storage storage;
   private final NodeLayout node;
-  private final long base;
-  private final long[] key = new long[4];
 
   /** The cell is number {@code number} of the cells that start at {@code cells}. */
   private long cells;
@@ -25,7 +22,6 @@ public final class Cursor {
   public Cursor(Storage storage, NodeLayout node) {
     this.storage = storage;
     this.node = node;
-    this.base = storage.base();
   }
 
   /** Moves to a cell, which reads zero if it is inactive, and says whether it is active. */
@@ -53,30 +49,29 @@ public final class Cursor {
     if (node.kind() == NodeKind.BITMASKED) {
       long own = number(level, index);
       long word = maskWord(node, container, own);
-      Raw.set(word, Raw.get(word) & ~(1L << own));
+      storage.write(word, Scalar.I64, word(word) & ~(1L << own));
       Recycling.release(storage, node, cell);
-      Raw.zero(base + cell, node.cellBytes());
+      storage.zero(cell, node.cellBytes());
     } else {
       if (node.kind() == NodeKind.POINTER) {
-        Raw.set(base + container + 8 * number(level, index), 0);
+        storage.write(container + 8 * number(level, index), Scalar.I64, 0);
       } else {
-        packKey(level, index);
-        Hashes.vacate(base, container, node.keyWords(), key[0], key[1], key[2], key[3]);
+        storage.vacate(level, container, index);
       }
       Recycling.releaseBlock(storage, node, node.firstPool(), cell);
     }
-    Header.noteChange(base);
+    storage.noteChange();
   }
 
   /** The length of a list. The last coordinate of the index is ignored, as in the next two. */
   public int length(int[] index) {
-    return Raw.acquireInt(base + container(index, false));
+    return lengthAt(container(index, false));
   }
 
   /** Moves to a new last cell of a list and returns its number, or returns -1 if it is full. */
   public int append(int[] index) {
     long container = container(index, true);
-    int length = Raw.acquireInt(base + container);
+    int length = lengthAt(container);
     if (length == storage.cells(node)) {
       return -1;
     }
@@ -86,10 +81,10 @@ public final class Cursor {
 
   public void clearList(int[] index) {
     long container = container(index, false);
-    if (Raw.acquireInt(base + container) != 0) {
+    if (lengthAt(container) != 0) {
       Recycling.releaseContainer(storage, node, container);
-      Raw.zero(base + container, node.containerBytes(0));
-      Header.noteChange(base);
+      storage.zero(container, node.containerBytes(0));
+      storage.noteChange();
     }
   }
 
@@ -114,23 +109,17 @@ public final class Cursor {
       case DENSE -> {}
       case BITMASKED -> {
         long word = maskWord(at, container, number);
-        if (activating && (Raw.get(word) >>> number & 1) == 0) {
-          Raw.set(word, Raw.get(word) | 1L << number);
-          Header.noteChange(base);
+        if (activating && (word(word) >>> number & 1) == 0) {
+          storage.write(word, Scalar.I64, word(word) | 1L << number);
+          storage.noteChange();
         }
-        active &= (Raw.get(word) >>> number & 1) != 0;
+        active &= (word(word) >>> number & 1) != 0;
       }
       case POINTER -> follow(container + 8 * number, at.firstPool(), activating);
       case HASH -> {
-        packKey(level, index);
-        int words = at.keyWords();
-        cells = Hashes.find(base, container, words, key[0], key[1], key[2], key[3]);
+        cells = storage.find(level, container, index);
         if (cells == 0 && activating) {
-          long pool = Header.pool(at.firstPool());
-          cells =
-              got(Hashes.activate(base, pool, container, words, key[0], key[1], key[2], key[3]));
-          // No kernel is reading a table that this outgrew, so it can go at once.
-          Recycling.sweep(storage);
+          cells = got(storage.activate(level, container, index));
         }
         active &= cells != 0;
       }
@@ -139,9 +128,9 @@ public final class Cursor {
   }
 
   private void follow(long offset, int pool, boolean activating) {
-    cells = Raw.get(base + offset);
+    cells = storage.link(offset);
     if (cells == 0 && activating) {
-      cells = got(Pools.activate(base, Header.pool(pool), offset));
+      cells = got(storage.activate(pool, offset));
     }
     number = 0;
     active &= cells != 0;
@@ -152,10 +141,11 @@ public final class Cursor {
     int segment = Segments.of(element);
     follow(container + Segments.LINKS + 8L * segment, node.firstPool() + segment, activating);
     number = cells == 0 ? 0 : element - Segments.start(segment);
-    if (activating) {
-      Lists.extend(base, container, element + 1);
+    if (activating && lengthAt(container) <= element) {
+      storage.write(container, Scalar.I32, element + 1L);
+      storage.noteChange();
     }
-    active = above && element < Raw.acquireInt(base + container);
+    active = above && element < lengthAt(container);
   }
 
   private long got(long link) {
@@ -166,51 +156,48 @@ public final class Cursor {
   }
 
   private long maskWord(NodeLayout at, long container, long cell) {
-    return base + container + at.maskOffset(storage.cells(at)) + (cell >>> 6) * 8;
+    return container + at.maskOffset(storage.cells(at)) + (cell >>> 6) * 8;
   }
 
   private long number(Level level, int[] index) {
     long cell = 0;
     for (int d = 0; d < level.digits().size(); d++) {
-      cell = cell * storage.size(level, d) + coordinate(level.digits().get(d), index);
+      cell = cell * storage.size(level, d) + level.digits().get(d).of(index);
     }
     return cell;
   }
 
-  private void packKey(Level level, int[] index) {
-    Arrays.fill(key, 0);
-    for (int d = 0; d < level.digits().size(); d++) {
-      key[d / 2] |= (long) coordinate(level.digits().get(d), index) << (d % 2 * 32);
-    }
+  private long word(long position) {
+    return storage.read(position, Scalar.I64);
   }
 
-  private static int coordinate(Level.Digit digit, int[] index) {
-    int scaled =
-        digit.below() == 1 ? index[digit.position()] : index[digit.position()] / digit.below();
-    return digit.first() ? scaled : scaled % digit.size();
+  private int lengthAt(long container) {
+    return (int) storage.read(container, Scalar.I32);
   }
 
   /** A slot of the current cell: sign-extended, or zero-extended if it is packed. */
   public long read(Slot slot) {
-    if (slot.isPacked()) {
-      long bit = bit(slot);
-      return Bits.read(base + (bit >> 6) * 8, bit & 63, slot.packedBits());
+    if (!slot.isPacked()) {
+      return storage.read(position(slot), slot.scalar());
     }
-    MemorySegment wrapped = storage.wrapped();
-    return wrapped == null
-        ? Raw.load(Raw.ALL, base + position(slot), slot.scalar())
-        : Raw.load(wrapped, position(slot), slot.scalar());
+    long first = (bit(slot) >> 6) * 8;
+    int shift = (int) bit(slot) & 63;
+    long above = shift + slot.packedBits() > 64 ? word(first + 8) << -shift : 0;
+    return (word(first) >>> shift | above) & (-1L >>> -slot.packedBits());
   }
 
   /** Writes a slot of the current cell, which must be active. */
   public void write(Slot slot, long bits) {
-    MemorySegment wrapped = storage.wrapped();
-    if (slot.isPacked()) {
-      Bits.update(base, bit(slot), slot.packedBits(), Bits.SET, bits, 0);
-    } else if (wrapped == null) {
-      Raw.store(Raw.ALL, base + position(slot), slot.scalar(), bits);
-    } else {
-      Raw.store(wrapped, position(slot), slot.scalar(), bits);
+    if (!slot.isPacked()) {
+      storage.write(position(slot), slot.scalar(), bits);
+      return;
+    }
+    long first = (bit(slot) >> 6) * 8;
+    int shift = (int) bit(slot) & 63;
+    long flipped = (read(slot) ^ bits) & (-1L >>> -slot.packedBits());
+    storage.write(first, Scalar.I64, word(first) ^ flipped << shift);
+    if (shift + slot.packedBits() > 64) {
+      storage.write(first + 8, Scalar.I64, word(first + 8) ^ flipped >>> -shift);
     }
   }
 

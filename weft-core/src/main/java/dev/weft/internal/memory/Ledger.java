@@ -33,6 +33,17 @@ public final class Ledger {
     return Raw.get(address + USED);
   }
 
+  /**
+   * Counts bytes as in use if they fit, and says whether they did. Fewer than none are a refund.
+   */
+  public boolean charge(long bytes) {
+    boolean fits = bytes <= Raw.get(address + LIMIT) - used();
+    if (fits) {
+      Raw.set(address + USED, used() + bytes);
+    }
+    return fits;
+  }
+
   /** How many more bytes fit; very many if nothing has yet come near enough to a limit to ask. */
   double room() {
     return limitIsFinal ? (double) (Raw.get(address + LIMIT) - used()) : Double.POSITIVE_INFINITY;

@@ -3,61 +3,105 @@ package dev.weft.internal.memory;
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Segments;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.layout.TreeLayout;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The memory of one tree. */
-public final class Storage {
+/**
+ * The memory of one tree, as the host reaches it. Positions and links are byte offsets from the
+ * tree's base. Where cells lie is the layout's affair; how blocks are found and made is a
+ * subclass's.
+ */
+public abstract class Storage {
+  /** Receives an active key of a hash node, as its own coordinates, and the key's link. */
+  public interface KeyVisitor {
+    void visit(int[] key, long link);
+  }
+
   private final TreeLayout layout;
   private final int[] topSizes;
   private final long topCells;
   private final Ledger ledger;
-  private final long base;
-  private final @Nullable MemorySegment wrapped;
   private final Map<NodeLayout, ActiveCells> listed = new HashMap<>();
   private final Map<NodeLayout, ActiveCells> outdated = new HashMap<>();
-  private @Nullable Storage[] shadows = {};
 
-  private Storage(
-      TreeLayout layout,
-      int[] topSizes,
-      Ledger ledger,
-      long base,
-      @Nullable MemorySegment wrapped) {
+  protected Storage(TreeLayout layout, int[] topSizes, Ledger ledger) {
     this.layout = layout;
     this.topSizes = topSizes.clone();
     this.topCells = cells(layout, topSizes);
     this.ledger = ledger;
-    this.base = base;
-    this.wrapped = wrapped;
   }
 
-  /** A zeroed tree, or null if memory is exhausted. */
-  public static @Nullable Storage allocate(TreeLayout layout, int[] topSizes, Ledger ledger) {
-    long header = Header.bytes(layout.pools());
-    long charge = header + topBytes(layout, topSizes);
-    ledger.expect(layout.pools() == 0 ? charge : Long.MAX_VALUE);
-    long start = Heap.claim(ledger.address(), charge + layout.topOffset(), charge);
-    if (start == 0) {
-      return null;
-    }
-    Raw.set(start + header + Header.LEDGER, ledger.address());
-    var storage = new Storage(layout, topSizes, ledger, start + header, null);
-    layout.nodes().forEach(storage::createPools);
-    return storage;
+  /** What a kernel takes as this tree's base. */
+  public abstract long base();
+
+  /** The caller's memory, if this tree is wrapped around it. */
+  public abstract @Nullable MemorySegment wrapped();
+
+  /** A scalar's bits, sign-extended. */
+  public abstract long read(long position, Scalar scalar);
+
+  public abstract void write(long position, Scalar scalar, long bits);
+
+  /** Some of the tree's bytes, until it is next used in any other way. */
+  public abstract MemorySegment view(long position, long bytes, boolean writing);
+
+  /** Copies all of a segment into the tree, or out of it. */
+  public void copy(long position, MemorySegment outside, boolean inward) {
+    MemorySegment inside = view(position, outside.byteSize(), inward);
+    MemorySegment.copy(
+        inward ? outside : inside, 0, inward ? inside : outside, 0, outside.byteSize());
   }
 
-  /** A dense tree over the caller's memory. It has no header. */
-  public static Storage wrap(TreeLayout layout, int[] sizes, Ledger ledger, MemorySegment memory) {
-    return new Storage(layout, sizes, ledger, memory.address(), memory);
-  }
+  /** The link that a stored word stands for. */
+  protected abstract long decode(long word);
+
+  /** Gives the empty link at a position a block of a pool, and returns it; zero without memory. */
+  protected abstract long activate(int pool, long position);
+
+  /** The link of an index's key in a container of a hash level, or zero. */
+  protected abstract long find(Level level, long container, int[] index);
+
+  /** Gives an inactive key a block, and returns its link; zero without memory. */
+  protected abstract long activate(Level level, long container, int[] index);
+
+  /** Deactivates an active key, and leaves its block to the caller. */
+  protected abstract void vacate(Level level, long container, int[] index);
+
+  /** Visits the active keys of a container of a hash node, in any order. */
+  protected abstract void forEachKey(NodeLayout node, long container, KeyVisitor visitor);
+
+  /** Forgets the keys of a container that is about to be zeroed, whose blocks are recycled. */
+  protected abstract void releaseTable(NodeLayout node, long container);
+
+  /** Frees a block that nothing links to any more. */
+  protected abstract void recycle(int pool, long link);
+
+  /** Grows a pool to hold this many blocks, or says that memory is exhausted. */
+  protected abstract boolean reserve(int pool, long blocks);
+
+  /** Records that some cell's activity has changed. */
+  protected abstract void noteChange();
+
+  /** Whether any cell's activity has changed since this was last asked. */
+  protected abstract boolean takeChange();
+
+  /** Deactivates every sparse cell at or below a node. */
+  public abstract void deactivateAll(NodeLayout node);
+
+  /** The bytes in a node's pools and tables. */
+  public abstract long linkedBytes(NodeLayout node);
+
+  /** Frees what is kept only for speed. */
+  public abstract void trim();
+
+  public abstract void free();
 
   /**
    * The size of a tree's top container.
@@ -71,6 +115,11 @@ public final class Storage {
         - layout.topOffset();
   }
 
+  /** The size of the top container. */
+  public final long topBytes() {
+    return layout.top().containerBytes(topCells);
+  }
+
   private static long cells(TreeLayout layout, int[] topSizes) {
     long cells = 1;
     for (int size : topSizes) {
@@ -79,17 +128,13 @@ public final class Storage {
     return layout.top().kind() == NodeKind.HASH ? 0 : cells;
   }
 
-  private void createPools(NodeLayout node) {
-    for (int p = 0; p < node.poolCount(); p++) {
-      boolean list = node.kind() == NodeKind.DYNAMIC;
-      long cells = list ? Segments.length(p, (int) cells(node)) : 1;
-      double most = capacity(node) / (list ? (double) cells(node) : 1);
-      Pools.create(pool(node.firstPool() + p), cells * node.cellBytes(), (long) most);
-    }
+  /** The cells in one container of a node. */
+  public final long cells(NodeLayout node) {
+    return node.isTop() ? topCells : node.cells();
   }
 
   /** How many cells a node has in all. */
-  public double capacity(NodeLayout node) {
+  public final double capacity(NodeLayout node) {
     double cells = 1;
     for (Level level : node.path()) {
       for (int d = 0; d < level.digits().size(); d++) {
@@ -99,65 +144,53 @@ public final class Storage {
     return cells;
   }
 
-  public TreeLayout layout() {
+  /** The bytes that the cells in a block of a pool take. */
+  protected final long blockBytes(int pool) {
+    NodeLayout node = layout.ownerOfPool(pool);
+    boolean list = node.kind() == NodeKind.DYNAMIC;
+    return node.cellBytes()
+        * (list ? Segments.length(pool - node.firstPool(), (int) cells(node)) : 1);
+  }
+
+  /** How many blocks of a pool can be linked at once. */
+  protected final long mostBlocks(int pool) {
+    NodeLayout node = layout.ownerOfPool(pool);
+    return (long) (capacity(node) / (node.kind() == NodeKind.DYNAMIC ? (double) cells(node) : 1));
+  }
+
+  public final TreeLayout layout() {
     return layout;
   }
 
-  public Ledger ledger() {
+  public final Ledger ledger() {
     return ledger;
   }
 
-  /** The address that positions and links count from. */
-  public long base() {
-    return base;
-  }
-
-  public int topSize(int axis) {
+  public final int topSize(int axis) {
     return topSizes[axis];
   }
 
-  /** The caller's memory, if this tree is wrapped around it. */
-  public @Nullable MemorySegment wrapped() {
-    return wrapped;
-  }
-
-  /** The cells in one container of a node. */
-  public long cells(NodeLayout node) {
-    return node.isTop() ? topCells : node.cells();
+  final int[] topSizes() {
+    return topSizes;
   }
 
   /** A level's size on one of its digits. */
-  int size(Level level, int digit) {
+  public final int size(Level level, int digit) {
     return level.node().isTop() ? topSizes[digit] : level.digits().get(digit).size();
   }
 
-  long pool(int number) {
-    return base + Header.pool(number);
+  /** The link at a position. */
+  protected final long link(long position) {
+    return decode(read(position, Scalar.I64));
   }
 
-  /** The size of the top container. */
-  public long topBytes() {
-    return layout.top().containerBytes(topCells);
-  }
-
-  /** The memory that this tree holds, shadows apart. */
-  public long bytes() {
-    return topBytes() + (wrapped == null ? Raw.get(base + Header.BYTES) : 0);
-  }
-
-  /** About how much memory this tree would hold with every cell active. */
-  public double fullBytes() {
-    double bytes = (double) topBytes();
-    for (NodeLayout node : layout.nodes()) {
-      bytes += node.poolCount() > 0 ? capacity(node) * (double) node.cellBytes() : 0;
-    }
-    return bytes;
+  public final void zero(long position, long bytes) {
+    view(position, bytes, true).fill((byte) 0);
   }
 
   /** The active cells of a node as they are now. The list is kept until activity changes. */
-  public ActiveCells active(Traversal traversal) {
-    if (wrapped == null && Raw.get(base + Header.CHANGED) != 0) {
-      Raw.set(base + Header.CHANGED, 0);
+  public final ActiveCells active(Traversal traversal) {
+    if (takeChange()) {
       outdated.putAll(listed);
       listed.clear();
     }
@@ -173,7 +206,7 @@ public final class Storage {
    * Sets blocks aside for this many active cells of a node, supposing that they lie close together
    * and that lists are equally long.
    */
-  public void reserve(NodeLayout node, long cells) {
+  public final void reserve(NodeLayout node, long cells) {
     double needed = (double) cells;
     for (NodeLayout at = node; at != null; at = at.parent()) {
       NodeLayout above = at.parent();
@@ -182,60 +215,11 @@ public final class Storage {
       double each = list ? Segments.FIRST : capacity(at) / containers;
       double used = Math.min(Math.ceil(needed / each), containers);
       for (int p = 0; p < at.poolCount() && (!list || Segments.start(p) < needed / used); p++) {
-        if (!Pools.reserve(base, pool(at.firstPool() + p), (long) (list ? used : needed))) {
+        if (!reserve(at.firstPool() + p, (long) (list ? used : needed))) {
           throw ledger.exhausted(String.format(Locale.ROOT, "%,d cells", cells));
         }
       }
       needed = used;
     }
-  }
-
-  /**
-   * A tree of the same layout, in which one thread gathers its adds, or null if memory is
-   * exhausted. It is kept, and freed with this tree.
-   */
-  public @Nullable Storage shadow(int number) {
-    if (number >= shadows.length) {
-      shadows = Arrays.copyOf(shadows, number + 1);
-    }
-    if (shadows[number] == null) {
-      shadows[number] = allocate(layout, topSizes, ledger);
-    }
-    return shadows[number];
-  }
-
-  /** The memory that the device would have left without this tree's shadows. */
-  public double roomForShadows() {
-    double room = ledger.room();
-    for (Storage shadow : shadows) {
-      room += shadow == null ? 0 : (double) shadow.bytes();
-    }
-    return room;
-  }
-
-  /** Frees the shadows, which hold nothing between launches. */
-  public void freeShadows() {
-    for (Storage shadow : shadows) {
-      if (shadow != null) {
-        shadow.free();
-      }
-    }
-    shadows = new Storage[0];
-  }
-
-  public void free() {
-    freeShadows();
-    if (wrapped != null) {
-      return;
-    }
-    for (long next = Raw.get(base + Header.ALLOCATIONS); next != 0; ) {
-      long allocation = next;
-      next = Raw.get(allocation + Heap.NEXT);
-      Heap.refund(ledger.address(), allocation);
-    }
-    if (Raw.get(base + Header.LOG) != 0) {
-      Heap.refund(ledger.address(), Raw.get(base + Header.LOG));
-    }
-    Heap.refund(ledger.address(), base - Header.bytes(layout.pools()));
   }
 }

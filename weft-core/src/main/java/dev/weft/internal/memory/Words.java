@@ -17,12 +17,17 @@ final class Words {
 
   private Words() {}
 
-  static void forEachNonZero(long address, long count, Visitor visitor) {
+  static void forEachNonZero(Storage storage, long position, long count, Visitor visitor) {
     long[] batch = new long[(int) Math.min(count, BATCH)];
     for (long first = 0; first < count; first += BATCH) {
       int length = (int) Math.min(count - first, BATCH);
       MemorySegment.copy(
-          Raw.ALL, ValueLayout.JAVA_LONG_UNALIGNED, address + 8 * first, batch, 0, length);
+          storage.view(position + 8 * first, 8L * length, false),
+          ValueLayout.JAVA_LONG_UNALIGNED,
+          0,
+          batch,
+          0,
+          length);
       for (int w = 0; w < length; w++) {
         if (batch[w] != 0) {
           visitor.visit(first + w, batch[w]);

@@ -3,7 +3,6 @@ package dev.weft.internal.model;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.NodeSpec;
 import dev.weft.internal.layout.Traversal;
-import dev.weft.internal.memory.Recycling;
 import dev.weft.internal.memory.Storage;
 import java.util.Arrays;
 import java.util.List;
@@ -35,8 +34,7 @@ final class Description {
             ? Arrays.stream(spec.shape()).asLongStream().reduce(1, Math::multiplyExact)
             : storage.active(Traversal.of(node)).count();
     long bytes =
-        Recycling.linkedBytes(storage, node)
-            + (node.isTop() ? node.containerBytes(storage.cells(node)) : 0);
+        storage.linkedBytes(node) + (node.isTop() ? node.containerBytes(storage.cells(node)) : 0);
     String axes =
         Arrays.stream(spec.axes())
             .mapToObj(axis -> "IJKLMNOP".substring(axis, axis + 1))

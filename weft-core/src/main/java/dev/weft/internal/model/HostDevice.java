@@ -14,7 +14,10 @@ import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeSpec;
 import dev.weft.internal.layout.Planes;
 import dev.weft.internal.layout.Struct;
+import dev.weft.internal.layout.TreeLayout;
 import dev.weft.internal.memory.Ledger;
+import dev.weft.internal.memory.NativeStorage;
+import dev.weft.internal.memory.Storage;
 import dev.weft.math.Index;
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
@@ -22,7 +25,10 @@ import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** A device whose trees lie in host memory and whose launches finish before they return. */
+/**
+ * The part of a device that the host runs. Unless a subclass says otherwise, trees lie in host
+ * memory and launches finish before they return.
+ */
 public abstract class HostDevice implements Device {
   /** The device whose kernel this thread is interpreting, if any. */
   protected static final ScopedValue<HostDevice> INTERPRETING = ScopedValue.newInstance();
@@ -39,9 +45,18 @@ public abstract class HostDevice implements Device {
   private long launchesSinceSeed;
   private long launches;
 
-  protected HostDevice(Options options) {
-    trees = new Trees(new Ledger(options.bytes("memory", 0)), lock, lifetime);
+  /** Takes the limit on the device's memory, or zero for most of the host's. */
+  protected HostDevice(long memory) {
+    trees = new Trees(new Ledger(memory), lock, lifetime);
   }
+
+  /** A zeroed tree, or null if memory is exhausted. It is called with the lock held. */
+  protected @Nullable Storage allocate(TreeLayout layout, int[] topSizes) {
+    return NativeStorage.allocate(layout, topSizes, ledger());
+  }
+
+  /** Waits for the launches that are queued, with the lock held, and throws the first's fault. */
+  protected void settle() {}
 
   /**
    * Runs a kernel, with the lock held.
@@ -182,7 +197,11 @@ public abstract class HostDevice implements Device {
   @Override
   public final void sync() {
     enter();
-    leave();
+    try {
+      settle();
+    } finally {
+      leave();
+    }
   }
 
   @Override
@@ -234,10 +253,14 @@ public abstract class HostDevice implements Device {
     exclusively(
         () -> {
           if (lifetime.isOpen()) {
-            lifetime.close();
-            trees.closeAll();
-            release();
-            trees.ledger().close();
+            try {
+              settle();
+            } finally {
+              lifetime.close();
+              trees.closeAll();
+              release();
+              trees.ledger().close();
+            }
           }
         });
   }

@@ -7,7 +7,6 @@ import dev.weft.Quant;
 import dev.weft.internal.layout.ElementType;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeSpec;
-import dev.weft.internal.memory.Recycling;
 import dev.weft.math.Index;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -168,7 +167,7 @@ public final class HostNode extends TreeDomain implements Node {
   public void deactivateAll() {
     enter();
     try {
-      Recycling.deactivateAll(tree().storage(), layout());
+      tree().storage().deactivateAll(layout());
     } finally {
       leave();
     }

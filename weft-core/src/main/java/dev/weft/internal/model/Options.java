@@ -42,7 +42,7 @@ public final class Options {
   }
 
   /** A size such as {@code 512m} or {@code 8g}. */
-  long bytes(String name, long otherwise) {
+  public long bytes(String name, long otherwise) {
     String text = given.get(name);
     if (text == null) {
       return otherwise;

@@ -6,7 +6,6 @@ import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeSpec;
-import dev.weft.internal.memory.Recycling;
 import dev.weft.math.Index;
 
 /** The node that trees hang from. It has one cell, and does not keep its trees alive. */
@@ -79,7 +78,7 @@ final class Root extends HostRange implements Node {
     enter();
     try {
       for (Tree tree : device().trees().reachable()) {
-        Recycling.deactivateAll(tree.storage(), tree.storage().layout().top());
+        tree.storage().deactivateAll(tree.storage().layout().top());
       }
     } finally {
       leave();

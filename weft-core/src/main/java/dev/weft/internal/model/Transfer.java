@@ -7,6 +7,7 @@ import dev.weft.internal.layout.Slot;
 import dev.weft.internal.layout.Struct;
 import dev.weft.internal.memory.Cursor;
 import dev.weft.internal.memory.Raw;
+import dev.weft.internal.memory.Storage;
 import dev.weft.math.Index;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -212,26 +213,22 @@ final class Transfer {
   private void strided(boolean inward) {
     Cursor first = field.cursor();
     var _ = first.seek(new int[field.rank()]);
-    MemorySegment wrapped = field.tree().storage().wrapped();
-    MemorySegment inside =
-        wrapped != null ? wrapped : Raw.ALL.asSlice(field.tree().storage().base());
+    Storage storage = field.tree().storage();
     long cells = field.cellCount();
     if (cells > 0 && isIdentical(first)) {
-      MemorySegment run =
-          inside.asSlice(first.position(field.element().slots().getFirst()), cells * stride);
-      MemorySegment.copy(inward ? outside : run, 0, inward ? run : outside, 0, run.byteSize());
+      storage.copy(first.position(field.element().slots().getFirst()), outside, inward);
       return;
     }
     for (int l = 0; l < conversions.size() && cells > 0; l++) {
       Slot slot = field.element().slots().get(l);
       Conversion leaf = conversions.get(l);
-      long position = first.position(slot);
       long step = first.stride(slot);
-
       Scalar scalar = slot.scalar();
+      MemorySegment inside =
+          storage.view(first.position(slot), (cells - 1) * step + scalar.bytes(), inward);
       for (long cell = 0; cell < cells; cell++) {
         long there = leaf.offset() + cell * stride;
-        long here = position + cell * step;
+        long here = cell * step;
         if (inward) {
           Raw.store(inside, here, scalar, leaf.toInside(Raw.load(outside, there, leaf.outside())));
         } else {

@@ -3,6 +3,7 @@ package dev.weft.internal.model;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.NodeSpec;
 import dev.weft.internal.layout.TreeLayout;
+import dev.weft.internal.memory.NativeStorage;
 import dev.weft.internal.memory.Storage;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
@@ -76,7 +77,7 @@ public final class Tree {
     }
     Trees trees = device.trees();
     if (wrapped == null) {
-      return trees.allocate(bytes, () -> Storage.allocate(layout, sizes, trees.ledger()));
+      return trees.allocate(bytes, () -> device.allocate(layout, sizes));
     }
     if (wrapped.byteSize() < bytes) {
       throw new IllegalArgumentException(
@@ -87,7 +88,7 @@ public final class Tree {
               bytes,
               wrapped.byteSize()));
     }
-    return Storage.wrap(layout, sizes, trees.ledger(), wrapped);
+    return NativeStorage.wrap(layout, sizes, trees.ledger(), wrapped);
   }
 
   NodeLayout layoutOf(NodeSpec spec) {

@@ -78,7 +78,7 @@ final class Trees {
     Storage storage = attempt.get();
     if (storage == null) {
       collect();
-      holdings.forEach(holding -> holding.storage.freeShadows());
+      holdings.forEach(holding -> holding.storage.trim());
       storage = attempt.get();
     }
     if (storage == null) {

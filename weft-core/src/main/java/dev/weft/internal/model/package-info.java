@@ -1,2 +1,2 @@
-/** The public API as the host runs it, shared by every device that keeps trees in host memory. */
+/** The public API as the host runs it, shared by every device. */
 package dev.weft.internal.model;

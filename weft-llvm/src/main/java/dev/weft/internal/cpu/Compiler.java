@@ -53,7 +53,7 @@ final class Compiler {
     jit = onLargeStack(() -> new Jit(cache, avx2Only));
   }
 
-  Executable compile(Program program, String name) {
+  MachineCode compile(Program program, String name) {
     Jit loaded = await(Objects.requireNonNull(jit));
     return await(
         onLargeStack(
@@ -64,17 +64,17 @@ final class Compiler {
                       ? 1
                       : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
               Compiled first = compile(loaded, program, width, name);
-              var executable = new Executable(first.variant(), program, first.output());
+              var code = new MachineCode(first.variant(), program, first.output());
               if (lanes == 0 && width > 1 && Width.isUncertain(program)) {
                 Supplier<List<Variant>> narrower =
                     () ->
                         Stream.of(width / 2, 1)
                             .map(other -> compile(loaded, program, other, name).variant())
                             .toList();
-                executable.allowChallengers(
+                code.allowChallengers(
                     () -> await(onLargeStack(narrower)), System.nanoTime() - start);
               }
-              return executable;
+              return code;
             }));
   }
 

@@ -2,19 +2,19 @@ package dev.weft.internal.cpu;
 
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Handles;
-import dev.weft.internal.memory.Storage;
+import dev.weft.internal.memory.NativeStorage;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One run of an executable, and how it ended. */
+/** One run of machine code, and how it ended. */
 final class Job {
-  final Executable executable;
+  final MachineCode code;
   final long[] words;
 
   /** The memory of each tree, by its number in the kernel. */
-  final List<Storage> trees;
+  final List<NativeStorage> trees;
 
   final @Nullable Combiner reduction;
 
@@ -33,12 +33,12 @@ final class Job {
 
   /** The count of iterations matters only where the loop has no entries. */
   Job(
-      Executable executable,
+      MachineCode code,
       long[] words,
-      List<Storage> trees,
+      List<NativeStorage> trees,
       long iterations,
       @Nullable Combiner reduction) {
-    this.executable = executable;
+    this.code = code;
     this.words = words;
     this.trees = trees;
     this.iterations = iterations;

@@ -7,11 +7,11 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.memory.ActiveCells;
 import dev.weft.internal.memory.Raw;
+import dev.weft.internal.run.CompiledDevice;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -87,8 +87,8 @@ final class Runner {
   }
 
   private void runNow(Job job) {
-    if (job.executable.traversal != null) {
-      list(job, job.executable.traversal);
+    if (job.code.traversal != null) {
+      list(job, job.code.traversal);
     }
     if (job.reporter != null) {
       reporter = reporter == null ? new Callback(this::report) : reporter;
@@ -99,14 +99,14 @@ final class Runner {
       stopped = false;
       Raw.set(stop, 0);
     }
-    Executable executable = job.executable;
-    double expected = executable.nanosPerIteration * (double) job.iterations;
+    MachineCode code = job.code;
+    double expected = code.nanosPerIteration * (double) job.iterations;
     boolean brief =
-        !executable.needsLargeStack
+        !code.needsLargeStack
             && expected >= 0
             && expected < WORTH_A_THREAD_NANOS
             && job.iterations <= LARGEST_CHUNK;
-    if (brief && !executable.loops && job.reduction == null && job.reporter == null) {
+    if (brief && !code.loops && job.reduction == null && job.reporter == null) {
       runBriefly(job);
     } else if (job.iterations > 0) {
       mailbox = job.reporter == null ? null : new Mailbox(message -> print(job, message));
@@ -126,7 +126,7 @@ final class Runner {
   }
 
   private void list(Job job, Traversal traversal) {
-    var storage = job.trees.get(job.executable.loopedTree);
+    var storage = job.trees.get(job.code.loopedTree);
     // The kernel's own layout is that of the tree that it was first launched on.
     NodeLayout node = storage.layout().nodes().get(traversal.node().id());
     ActiveCells cells =
@@ -147,13 +147,13 @@ final class Runner {
   private void runBriefly(Job job) {
     if (job.iterations > 0) {
       prepare(job, 1);
-      var _ = seats[0].run(job, job.executable.variant, 0, job.iterations);
+      var _ = seats[0].run(job, job.code.variant, 0, job.iterations);
     }
   }
 
   private void prepare(Job job, int threads) {
     job.words[Abi.ADD_MODE] = (threads == 1 ? AddMode.OWNED : AddMode.SHARED).ordinal();
-    for (var scatter : job.executable.scatters) {
+    for (var scatter : job.code.scatters) {
       job.words[scatter.tree().firstArgument() + TreeRef.ADD_MODE] = job.words[Abi.ADD_MODE];
     }
     for (int s = 0; s < threads; s++) {
@@ -162,14 +162,14 @@ final class Runner {
   }
 
   private void runWatched(Job job) {
-    Executable executable = job.executable;
+    MachineCode code = job.code;
     long size = chunkSize(job);
     long chunks = Math.ceilDiv(job.iterations, size);
     if (job.reduction != null) {
       job.partials = new double[Math.toIntExact(chunks)];
     }
     long done = 0;
-    boolean known = executable.nanosPerIteration >= 0;
+    boolean known = code.nanosPerIteration >= 0;
     if (known && threadsFor(job, job.iterations, chunks) == 1) {
       // What its loops do depends on its arguments, so a first chunk shows whether it is still
       // short.
@@ -182,30 +182,29 @@ final class Runner {
   }
 
   private int threadsFor(Job job, long iterations, long chunks) {
-    double each = job.executable.nanosPerIteration;
+    double each = job.code.nanosPerIteration;
     double worthwhile =
         each >= 0
             ? each * (double) iterations / WORTH_A_THREAD_NANOS
-            : job.executable.loops ? seats.length : iterations / 1024.0;
+            : job.code.loops ? seats.length : iterations / 1024.0;
     return Math.clamp(Math.min((long) worthwhile, chunks), 1, seats.length);
   }
 
   private long chunkSize(Job job) {
     long iterations = job.iterations;
     if (job.reduction != null) {
-      long size =
-          Math.max(iterations / REDUCTION_CHUNKS, job.executable.loops ? GRAIN : 16 * GRAIN);
+      long size = Math.max(iterations / REDUCTION_CHUNKS, job.code.loops ? GRAIN : 16 * GRAIN);
       return Math.ceilDiv(Math.min(size, Abi.MAX_ITERATIONS), GRAIN) * GRAIN;
     }
     long even = Math.ceilDiv(iterations, 8L * seats.length);
-    double each = job.executable.nanosPerIteration;
+    double each = job.code.nanosPerIteration;
     long size =
         each > 0 ? Math.min(even, Math.max((long) (CHUNK_NANOS / each), even / 64)) : even / 8;
     // A few long iterations are better spread over threads than packed into vectors.
     int grain =
-        job.executable.traversal != null || iterations >= (long) GRAIN * 8 * seats.length
+        job.code.traversal != null || iterations >= (long) GRAIN * 8 * seats.length
             ? GRAIN
-            : Math.clamp(iterations / seats.length, 1, job.executable.variant.lanes());
+            : Math.clamp(iterations / seats.length, 1, job.code.variant.lanes());
     return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), (long) grain) * grain;
   }
 
@@ -222,7 +221,7 @@ final class Runner {
     var nanos = new AtomicLong();
     team.run(
         threads,
-        !job.executable.needsLargeStack,
+        !job.code.needsLargeStack,
         thread -> {
           long start = System.nanoTime();
           try {
@@ -237,7 +236,7 @@ final class Runner {
         },
         this::deliverReports);
     if (!stopped) {
-      job.executable.ran(nanos.get(), Math.min(last * size, job.iterations) - first * size);
+      job.code.ran(nanos.get(), Math.min(last * size, job.iterations) - first * size);
     }
   }
 
@@ -269,9 +268,9 @@ final class Runner {
   }
 
   private static boolean run(Job job, Seat seat, long begin, long end) {
-    Trial trial = job.executable.trial;
+    Trial trial = job.code.trial;
     if (trial == null) {
-      return seat.run(job, job.executable.variant, begin, end);
+      return seat.run(job, job.code.variant, begin, end);
     }
     Variant variant = trial.next();
     long start = System.nanoTime();
@@ -290,18 +289,14 @@ final class Runner {
     stop();
   }
 
-  static CancellationException interruption() {
-    return new CancellationException("The launch was stopped because its thread was interrupted");
-  }
-
   private void interrupt() {
-    fail(Objects.requireNonNull(current), interruption());
+    fail(Objects.requireNonNull(current), CompiledDevice.interruption());
   }
 
   private void report(long message) {
     Job job = Objects.requireNonNull(current);
     try {
-      Objects.requireNonNull(mailbox).post(Seat.read(message, job.executable));
+      Objects.requireNonNull(mailbox).post(Seat.read(message, job.code));
     } catch (Throwable e) {
       fail(job, e);
     }

@@ -15,10 +15,10 @@ final class Seat {
 
   /** Copies a job's arguments. */
   void prepare(Job job) {
-    Executable executable = job.executable;
+    MachineCode code = job.code;
     long argumentBytes = 8L * job.words.length;
-    long fixedBytes = (argumentBytes + 8 * (executable.details + 2L) + 63) & -64;
-    arguments = buffer.reserve(fixedBytes + executable.scratchBytes);
+    long fixedBytes = (argumentBytes + 8 * (code.details + 2L) + 63) & -64;
+    arguments = buffer.reserve(fixedBytes + code.scratchBytes);
     message = arguments + argumentBytes + 8;
     job.words[Abi.PARTIAL] = message - 8;
     job.words[Abi.MESSAGE] = message;
@@ -36,7 +36,7 @@ final class Seat {
     if (Libc.call(variant.entry(), arguments, begin, end) == 0) {
       return true;
     }
-    job.stopped(begin, read(message, job.executable));
+    job.stopped(begin, read(message, job.code));
     return false;
   }
 
@@ -45,8 +45,8 @@ final class Seat {
     return Double.longBitsToDouble(Raw.get(message - 8));
   }
 
-  static long[] read(long message, Executable executable) {
-    long[] words = new long[executable.details + 1];
+  static long[] read(long message, MachineCode code) {
+    long[] words = new long[code.details + 1];
     Arrays.setAll(words, word -> Raw.get(message + 8L * word));
     return words;
   }

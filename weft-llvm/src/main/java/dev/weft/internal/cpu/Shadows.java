@@ -7,9 +7,8 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered.Scatter;
 import dev.weft.internal.lower.Merging;
-import dev.weft.internal.memory.Recycling;
+import dev.weft.internal.memory.NativeStorage;
 import dev.weft.internal.memory.SmallShadows;
-import dev.weft.internal.memory.Storage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -51,7 +50,7 @@ final class Shadows {
     final Map<Scatter, Merger> mergers = new HashMap<>();
 
     /** The trees that the kernel has added to, whose sizes therefore show how far it reaches. */
-    final Set<Storage> reached = Collections.newSetFromMap(new WeakHashMap<>());
+    final Set<NativeStorage> reached = Collections.newSetFromMap(new WeakHashMap<>());
 
     double bytesPerIteration;
     int resting;
@@ -60,7 +59,7 @@ final class Shadows {
     boolean paid;
 
     // These describe the launch that is running.
-    final Map<Integer, Storage> inUse = new LinkedHashMap<>();
+    final Map<Integer, NativeStorage> inUse = new LinkedHashMap<>();
     long base;
     long mostBytes;
 
@@ -69,11 +68,11 @@ final class Shadows {
     }
   }
 
-  private record Merger(Executable executable, TreeRef shadow, TreeRef target) {}
+  private record Merger(MachineCode code, TreeRef shadow, TreeRef target) {}
 
-  Shadows(Executable executable) {
+  Shadows(MachineCode code) {
     Map<TreeRef, Target> byTree = new LinkedHashMap<>();
-    for (Scatter scatter : executable.scatters) {
+    for (Scatter scatter : code.scatters) {
       Target target = byTree.computeIfAbsent(scatter.tree(), Target::new);
       target.scatters.add(scatter);
       boolean floats = scatter.slots().stream().anyMatch(slot -> slot.scalar().isFloat());
@@ -92,7 +91,7 @@ final class Shadows {
   /** Points the seats' adds at shadows, where those should pay. */
   void assign(Job job, Seat[] seats) {
     for (Target target : targets) {
-      Storage storage = job.trees.get(target.tree.id());
+      NativeStorage storage = job.trees.get(target.tree.id());
       boolean grows = storage.layout().pools() > 0;
       double budget =
           Math.min(
@@ -107,12 +106,12 @@ final class Shadows {
       if (target.resting > 0) {
         target.resting--;
       } else if (worstBytes * (seats.length - first) > SHARE_OF_ROOM * storage.roomForShadows()) {
-        storage.freeShadows();
+        storage.trim();
         target.paid = false;
       } else if (storage.topBytes() <= target.mostBytes
           && allocate(target, storage, first, seats.length)) {
         for (int s = 0; s < seats.length; s++) {
-          Storage shadow = target.inUse.get(s);
+          NativeStorage shadow = target.inUse.get(s);
           direct(
               seats[s],
               target,
@@ -123,12 +122,12 @@ final class Shadows {
     }
   }
 
-  private static boolean allocate(Target target, Storage storage, int first, int count) {
+  private static boolean allocate(Target target, NativeStorage storage, int first, int count) {
     for (int s = first; s < count; s++) {
-      Storage shadow = storage.shadow(s - first);
+      NativeStorage shadow = storage.shadow(s - first);
       if (shadow == null) {
         target.inUse.clear();
-        storage.freeShadows();
+        storage.trim();
         return false;
       }
       target.inUse.put(s, shadow);
@@ -144,7 +143,7 @@ final class Shadows {
   /** Called by each thread between chunks. */
   void limit(int thread, Seat seat) {
     for (Target target : targets) {
-      Storage shadow = target.inUse.get(thread);
+      NativeStorage shadow = target.inUse.get(thread);
       if (shadow != null && shadow.bytes() > target.mostBytes) {
         direct(seat, target, target.base, AddMode.SHARED);
       }
@@ -157,15 +156,15 @@ final class Shadows {
       if (target.inUse.isEmpty()) {
         continue;
       }
-      List<Storage> shadows = List.copyOf(target.inUse.values());
+      List<NativeStorage> shadows = List.copyOf(target.inUse.values());
       target.inUse.clear();
-      Storage storage = job.trees.get(target.tree.id());
+      NativeStorage storage = job.trees.get(target.tree.id());
       boolean whole = false;
       try {
-        for (Storage shadow : shadows) {
+        for (NativeStorage shadow : shadows) {
           target.scatters.forEach(scatter -> merge(target, scatter, shadow, storage, runner));
-          Recycling.sweep(shadow);
-          Recycling.deactivateAll(shadow, shadow.layout().top());
+          shadow.sweep();
+          shadow.deactivateAll(shadow.layout().top());
         }
         whole = true;
       } catch (RuntimeException e) {
@@ -174,14 +173,14 @@ final class Shadows {
       target.paid =
           whole && shadows.stream().allMatch(shadow -> shadow.bytes() <= target.mostBytes);
       if (!target.paid) {
-        storage.freeShadows();
+        storage.trim();
         target.resting = RESTING_LAUNCHES;
       }
     }
   }
 
   private static void merge(
-      Target target, Scatter scatter, Storage shadow, Storage storage, Runner runner) {
+      Target target, Scatter scatter, NativeStorage shadow, NativeStorage storage, Runner runner) {
     NodeLayout node = shadow.layout().nodes().get(scatter.node().id());
     double cells =
         node.isAlwaysActive()
@@ -207,12 +206,7 @@ final class Shadows {
     merger.shadow().fill(words, shadow.base(), shadow::topSize);
 
     var job =
-        new Job(
-            merger.executable(),
-            words,
-            List.of(storage, shadow),
-            (long) shadow.capacity(node),
-            null);
+        new Job(merger.code(), words, List.of(storage, shadow), (long) shadow.capacity(node), null);
     runner.run(job);
     job.rethrow();
     if (job.message() != null) {

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel's machine code, what running it takes, and what has been learnt from running it. */
-final class Executable {
+final class MachineCode {
   /**
    * Narrower variants are compiled once the kernel has run this many times as long as it took to
    * compile.
@@ -53,11 +53,9 @@ final class Executable {
   private @Nullable Supplier<List<Variant>> challengers;
   private double nanosUntilTrial;
 
-  Executable(Variant variant, Program program, Pipeline.Output output) {
+  MachineCode(Variant variant, Program program, Pipeline.Output output) {
     this.variant = variant;
-    Traversal cells =
-        program.space() instanceof Program.Cells(_, var node) ? Traversal.of(node) : null;
-    traversal = cells == null || cells.mode() == Traversal.Mode.RANGE ? null : cells;
+    traversal = program.entries();
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
     scatters = output.scatters();
     adds = output.adds();

@@ -1,0 +1,51 @@
+package dev.weft.internal.run;
+
+import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.Site;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the host does with a launch's messages. Each is one more than a site's number, and then that
+ * site's details.
+ *
+ * @param query whether the launch ends with a message that holds its result
+ */
+public record Messages(List<Site> sites, Binding binding, boolean query) {
+  /** Acts on the message of a report. */
+  public void print(long[] message) {
+    boolean error = site(message).purpose() == Site.Purpose.PRINT_ERROR;
+    (error ? System.err : System.out).print(build(message));
+  }
+
+  /** Acts on the message that a launch stopped with: returns its result, or throws its fault. */
+  public @Nullable Object conclude(long[] message) {
+    Site site = site(message);
+    Object result = build(message);
+    if (site.purpose() == Site.Purpose.RETURN) {
+      return result;
+    }
+    var fault = (Throwable) Objects.requireNonNull(result);
+    List<StackTraceElement> frames = new ArrayList<>(site.trace());
+    frames.addAll(List.of(new Throwable().getStackTrace()));
+    fault.setStackTrace(frames.toArray(new StackTraceElement[0]));
+    throw Messages.<RuntimeException>asThrown(fault);
+  }
+
+  /** Throws as the lambda itself would have, even a checked exception that it had hidden. */
+  @SuppressWarnings("unchecked")
+  private static <T extends Throwable> RuntimeException asThrown(Throwable fault) throws T {
+    throw (T) fault;
+  }
+
+  private Site site(long[] message) {
+    return sites.get((int) message[0] - 1);
+  }
+
+  private @Nullable Object build(long[] message) {
+    return site(message).recipe().build(Arrays.copyOfRange(message, 1, message.length), binding);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.weft.internal.cpu;
+
+import dev.weft.Profile;
+import dev.weft.internal.capture.ArrayCopies;
+import dev.weft.internal.memory.NativeStorage;
+import dev.weft.internal.run.Executable;
+import dev.weft.internal.run.Invocation;
+import dev.weft.internal.vector.Census;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Moves Java's data to a program's machine code, and its messages back. */
+final class CpuKernel implements Executable {
+  private final MachineCode code;
+  private final Runner runner;
+  private final Shadows shadows;
+
+  CpuKernel(MachineCode code, Runner runner) {
+    this.code = code;
+    this.runner = runner;
+    shadows = new Shadows(code);
+  }
+
+  // This device makes no other kind of tree.
+  @SuppressWarnings("unchecked")
+  @Override
+  public @Nullable Object run(Invocation invocation) {
+    var trees = (List<NativeStorage>) (List<?>) invocation.trees();
+    var job = new Job(code, invocation.words(), trees, invocation.cells(), invocation.reduction());
+    job.shadows = shadows;
+    job.reporter = code.reports ? invocation.messages()::print : null;
+    if (invocation.arrays().isEmpty()) {
+      run(job);
+    } else {
+      try (var copies = new ArrayCopies()) {
+        copies.copyIn(invocation.arrays(), invocation.words());
+        run(job);
+        copies.copyOut();
+      }
+    }
+    job.rethrow();
+    long[] message = job.message();
+    if (message != null) {
+      return invocation.messages().conclude(message);
+    }
+    return invocation.reduction() == null ? null : job.total();
+  }
+
+  private void run(Job job) {
+    try {
+      runner.run(job);
+    } finally {
+      job.trees.forEach(NativeStorage::sweep);
+    }
+  }
+
+  @Override
+  public Profile.Entry profile(String name, long launches, Duration time, Duration compileTime) {
+    Set<Profile.AddStrategy> adds = new TreeSet<>(code.adds);
+    adds.addAll(shadows.strategies());
+    Census census = code.variant.census();
+    return new Profile.Entry(
+        name,
+        launches,
+        time,
+        compileTime,
+        code.variant.lanes(),
+        census.checks(),
+        census.gathers(),
+        census.perLane(),
+        List.copyOf(adds));
+  }
+}
