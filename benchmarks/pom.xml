@@ -29,5 +29,10 @@
       <artifactId>weft-llvm</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-shader</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

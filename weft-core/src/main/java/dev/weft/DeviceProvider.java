@@ -31,8 +31,8 @@ public interface DeviceProvider {
     }
     String remedy =
         switch (name) {
-          case "cpu" -> "add the dependency dev.weft:weft-llvm";
-          case "cuda", "vulkan", "opengl" -> "this version of Weft has no GPU back end";
+          case "cpu", "cuda" -> "add the dependency dev.weft:weft-llvm";
+          case "vulkan", "opengl" -> "add the dependency dev.weft:weft-shader";
           default -> "check the spelling";
         };
     throw new IllegalArgumentException(
@@ -42,7 +42,8 @@ public interface DeviceProvider {
   private static Map<String, String> options(String text) {
     Map<String, String> options = new LinkedHashMap<>();
     for (String option : text.split(",", -1)) {
-      String[] sides = option.split("=", 2);
+      // As in cuda:1, a number by itself picks a card.
+      String[] sides = (option.strip().matches("[0-9]+") ? "card=" + option : option).split("=", 2);
       if (sides.length != 2) {
         throw new IllegalArgumentException("Device option \"" + option + "\" is not NAME=VALUE");
       }

@@ -26,6 +26,32 @@ public record Profile(List<Profile.Entry> kernels) {
     ATOMIC
   }
 
+  /** How a kernel on a GPU makes sure of the blocks that its writes need, cheapest first. */
+  public enum Growth {
+    /** It needs none, or the device is no GPU. */
+    NONE,
+    /** A smaller kernel runs first, and makes them. */
+    PROBED,
+    /**
+     * The launch is waited for, and starts again from a copy of its fields if a pool runs short.
+     */
+    UNDONE
+  }
+
+  /**
+   * A box of cells that each group of a GPU's threads keeps in its own memory.
+   *
+   * @param extent its size on each axis
+   * @param added whether the kernel adds to it, rather than reads it
+   */
+  public record Staged(List<Integer> extent, boolean added) {
+    @Override
+    public String toString() {
+      return (added ? "adds to " : "reads ")
+          + String.join("x", extent.stream().map(String::valueOf).toList());
+    }
+  }
+
   /**
    * One compiled kernel. The counts are of places in the code that most iterations run.
    *
@@ -45,7 +71,9 @@ public record Profile(List<Profile.Entry> kernels) {
       int checks,
       int gathers,
       int perLane,
-      List<AddStrategy> adds) {}
+      List<AddStrategy> adds,
+      List<Staged> staged,
+      Growth growth) {}
 
   @Override
   public String toString() {

@@ -117,6 +117,35 @@ public final class Maths {
     return new IVec2(s, s);
   }
 
+  /**
+   * Returns {@code value}, which must be one of {@code size} numbers from {@code from} on. With a
+   * constant size, this tells a GPU kernel which cells it will use, so that it can keep those at
+   * hand.
+   *
+   * @throws IndexOutOfBoundsException if it is not
+   */
+  public static int within(int value, int from, int size) {
+    int offset = value - from;
+    if (offset < 0 || offset >= size) {
+      throw new IndexOutOfBoundsException(value + " is not within " + size + " from " + from);
+    }
+    // The clamp changes nothing, but it is what the compiler's bounds are read from.
+    return from + Math.min(Math.max(offset, 0), size - 1);
+  }
+
+  /** As {@link #within(int, int, int)}, on each axis. */
+  public static IVec2 within(IVec2 index, Index from, int size) {
+    return new IVec2(within(index.x(), from.get(0), size), within(index.y(), from.get(1), size));
+  }
+
+  /** As {@link #within(int, int, int)}, on each axis. */
+  public static IVec3 within(IVec3 index, Index from, int size) {
+    return new IVec3(
+        within(index.x(), from.get(0), size),
+        within(index.y(), from.get(1), size),
+        within(index.z(), from.get(2), size));
+  }
+
   /** The vector with these components. */
   public static IVec3 ivec3(int x, int y, int z) {
     return new IVec3(x, y, z);

@@ -31,8 +31,15 @@ class ArchitectureTest {
           "dev.weft.internal.vector",
           "dev.weft.internal.compile",
           "dev.weft.internal.run",
+          "dev.weft.internal.grid",
+          "dev.weft.internal.gpu",
           "dev.weft.internal.llvm",
           "dev.weft.internal.cpu",
+          "dev.weft.internal.cuda",
+          "dev.weft.internal.glsl",
+          "dev.weft.internal.shader",
+          "dev.weft.internal.vulkan",
+          "dev.weft.internal.opengl",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 
@@ -45,7 +52,9 @@ class ArchitectureTest {
   void everyPackageHasALayerAndUsesOnlyThoseBelow() {
     classes().should().resideInAnyPackage(LAYERS.toArray(String[]::new)).check(CLASSES);
     List<String> allowed =
-        new ArrayList<>(List.of("", "java..", "javax..", "com.sun.management", "org.jspecify.."));
+        new ArrayList<>(
+            List.of(
+                "", "java..", "javax..", "com.sun.management", "org.jspecify..", "org.lwjgl.."));
     for (String layer : LAYERS) {
       allowed.add(layer);
       classes()

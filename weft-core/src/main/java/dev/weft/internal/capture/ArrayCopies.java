@@ -2,6 +2,7 @@ package dev.weft.internal.capture;
 
 import dev.weft.internal.layout.Schemas;
 import dev.weft.internal.memory.Raw;
+import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -29,26 +30,32 @@ public final class ArrayCopies implements AutoCloseable {
     return component.isArray() ? canCopy(component) : Schemas.ofArray(component).isPresent();
   }
 
+  /** Says at what address a kernel will find a copy. It may be asked more than once. */
+  public interface Placement {
+    long place(MemorySegment copy, boolean written);
+  }
+
   /** Copies the arrays, and puts their addresses among the arguments. */
-  public void copyIn(List<Argument> arrays, long[] words) {
+  public void copyIn(List<Argument> arrays, long[] words, Placement placement) {
     for (Argument array : arrays) {
-      words[array.word()] = copy(array.array(), array.written());
+      words[array.word()] = copy(array.array(), array.written(), placement);
     }
   }
 
-  private long copy(Object array, boolean written) {
+  private long copy(Object array, boolean written, Placement placement) {
     ArrayCopy copy = copies.computeIfAbsent(array, ArrayCopy::new);
     if (array.getClass().getComponentType().isArray()) {
       @Nullable Object[] rows = (Object[]) array;
       for (int r = 0; r < rows.length; r++) {
         Object row = rows[r];
-        Raw.set(copy.address + (long) r * ROW_BYTES, row == null ? 0 : copy(row, written));
+        Raw.set(
+            copy.address + (long) r * ROW_BYTES, row == null ? 0 : copy(row, written, placement));
         Raw.set(copy.address + (long) r * ROW_BYTES + 8, row == null ? -1 : Array.getLength(row));
       }
     } else if (written) {
       copy.expectChanges();
     }
-    return copy.address;
+    return placement.place(copy.contents(), written);
   }
 
   /** Copies back the elements that the kernel changed. */

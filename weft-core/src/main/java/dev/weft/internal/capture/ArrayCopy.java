@@ -50,6 +50,10 @@ final class ArrayCopy {
     return memory;
   }
 
+  MemorySegment contents() {
+    return Raw.ALL.asSlice(address, (long) length * elementBytes);
+  }
+
   void expectChanges() {
     if (original == 0) {
       original = allocate();

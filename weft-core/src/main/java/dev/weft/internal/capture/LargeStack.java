@@ -8,6 +8,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs work that recurses as deeply as a kernel nests, whatever the stack of the launching thread.
@@ -16,7 +17,9 @@ import java.util.function.Supplier;
  * code, goes back to it through {@link #onCaller}.
  */
 public final class LargeStack {
-  private static final long BYTES = 64L << 20;
+  /** LLVM and drivers recurse deeply too, and a native stack overflow would kill the process. */
+  private static final long BYTES = 512L << 20;
+
   private static final ScopedValue<BlockingQueue<Runnable>> ERRANDS = ScopedValue.newInstance();
 
   private LargeStack() {}
@@ -44,16 +47,28 @@ public final class LargeStack {
   }
 
   private static void start(Runnable task, BlockingQueue<Runnable> errands) {
-    Thread.ofPlatform()
-        .name("weft-lifter")
-        .daemon()
-        .stackSize(BYTES)
+    threads("weft-lifter")
         .start(
             () -> {
               ScopedValue.where(ERRANDS, errands).run(task);
               // Wakes the caller, which then finds the work done.
               errands.add(() -> {});
             });
+  }
+
+  /** Makes threads that have such a stack. */
+  public static Thread.Builder threads(String name) {
+    return Thread.ofPlatform().name(name).daemon().stackSize(BYTES);
+  }
+
+  /** Starts work that needs nothing of this thread. */
+  public static <T> CompletableFuture<T> begin(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, threads("weft-compiler")::start);
+  }
+
+  /** Runs such work to its end. */
+  public static <T> T apart(Supplier<T> work) {
+    return await(begin(work));
   }
 
   /** Runs part of the work on the thread that asked for it. */
@@ -74,7 +89,8 @@ public final class LargeStack {
                             && which.test(frame.getDeclaringClass())));
   }
 
-  private static <T> T await(CompletableFuture<T> result) {
+  /** Waits for a result, or throws what its work threw. */
+  public static <T extends @Nullable Object> T await(CompletableFuture<T> result) {
     try {
       return result.join();
     } catch (CompletionException e) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.compile;
 
+import dev.weft.internal.model.Options;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -20,8 +21,10 @@ public final class Dump {
     folder = root == null ? null : newFolder(root, kernel.replaceAll("[^A-Za-z0-9_.]+", "-"));
   }
 
-  public static @Nullable Path rootFromEnvironment() {
-    String root = System.getenv("WEFT_DUMP");
+  /** Where a device's option {@code dump}, or else the environment, wants dumps. */
+  public static @Nullable Path root(Options options) {
+    String named = options.text("dump", "");
+    String root = named.isEmpty() ? System.getenv("WEFT_DUMP") : named;
     return root == null || root.isBlank() ? null : Path.of(root);
   }
 

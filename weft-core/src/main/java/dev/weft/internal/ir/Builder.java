@@ -386,6 +386,11 @@ public final class Builder {
     return merged;
   }
 
+  /** As {@link #choose}, for one value. */
+  public Value pick(Value condition, Supplier<Value> then, Supplier<Value> otherwise) {
+    return choose(condition, () -> List.of(then.get()), () -> List.of(otherwise.get())).getFirst();
+  }
+
   public void when(Value condition, Runnable then) {
     var _ =
         choose(

@@ -18,10 +18,23 @@ public final class DeadCode {
   private final Map<Region, Instruction> owners = new HashMap<>();
   private final Deque<Value> pending = new ArrayDeque<>();
 
-  private DeadCode() {}
+  private final boolean keepsLoops;
+
+  private DeadCode(boolean keepsLoops) {
+    this.keepsLoops = keepsLoops;
+  }
 
   public static Function remove(Function function) {
-    var pass = new DeadCode();
+    return remove(function, true);
+  }
+
+  /** As {@link #remove}, for code whose loops are known to end. */
+  public static Function removeWithLoops(Function function) {
+    return remove(function, false);
+  }
+
+  private static Function remove(Function function, boolean keepsLoops) {
+    var pass = new DeadCode(keepsLoops);
     pass.seed(function.body());
     function.body().yields.forEach(pass::use);
     while (!pass.pending.isEmpty()) {
@@ -37,7 +50,8 @@ public final class DeadCode {
         owners.put(nested, instruction);
         seed(nested);
       }
-      if (!instruction.op().isRemovable() && instruction.op() != Op.Control.IF) {
+      Op op = instruction.op();
+      if (!op.isRemovable() && op != Op.Control.IF && (keepsLoops || op != Op.Control.LOOP)) {
         need(instruction);
       }
     }

@@ -18,6 +18,8 @@ public sealed interface FieldOp extends Op {
     return this instanceof IsActive
         || this instanceof Length
         || this instanceof Table
+        || this instanceof TableRoom
+        || this instanceof TableKey
         || this instanceof LocalLoad
         || (this instanceof Read read && !read.atomic());
   }
@@ -77,8 +79,17 @@ public sealed interface FieldOp extends Op {
   /** {@code (index) -> the length of a list}. It ignores the last coordinate. */
   record Length(Place place) implements CellOp {}
 
-  /** {@code (index) -> the address of the hash table at this depth of the cell's path}. */
+  /** {@code (index) -> an i64 that stands for the hash table at this depth of the cell's path}. */
   record Table(Place place, int depth) implements CellOp {}
+
+  /** {@code (index, table) -> i64}: how many entries of a table there are to look at. */
+  record TableRoom(Place place, int depth) implements CellOp {}
+
+  /**
+   * {@code (index, table, i64 entry) -> i32}: one of an active entry's own coordinates; or, for a
+   * digit of -1, whether the entry is active.
+   */
+  record TableKey(Place place, int depth, int digit) implements CellOp {}
 
   /**
    * An array that belongs to one iteration.

@@ -8,7 +8,7 @@ import dev.weft.internal.layout.Scalar;
  * never fused. It works lane by lane on vectors, and never traps.
  */
 public sealed interface Op
-    permits Op.Pure, Op.Control, Op.Memory, Op.Packed, Op.Effectful, FieldOp {
+    permits Op.Pure, Op.Control, Op.Memory, Op.Packed, Op.Effectful, FieldOp, GridOp {
   /**
    * The space of a tree's own memory. Nothing is assumed of it, but that a few bytes past any cell
    * can be read.
@@ -201,7 +201,7 @@ public sealed interface Op
    */
   record Store(long displacement, Order order, String space, int site) implements Memory {}
 
-  /** {@code (base, offset, value) -> the old value}, atomically: ADD, MIN, MAX, AND or OR. */
+  /** {@code (base, offset, value) -> the old value}, atomically: ADD, MIN, MAX, AND, OR or XOR. */
   record Atomic(Binary how, long displacement) implements Memory {}
 
   /** {@code (base, offset, expected, value) -> whether the bits were as expected}, atomically. */
@@ -314,7 +314,8 @@ public sealed interface Op
       case Pure _, VectorLoad _, LoadBits _, Total _ -> true;
       case Load load -> load.order() != Order.ATOMIC;
       case FieldOp field -> field.isQuery();
-      case Control _, Memory _, StoreBits _, Effectful _ -> false;
+      case GridOp.Where _, GridOp.SharedLoad _, GridOp.BoundLoad _ -> true;
+      case Control _, Memory _, StoreBits _, Effectful _, GridOp _ -> false;
     };
   }
 }

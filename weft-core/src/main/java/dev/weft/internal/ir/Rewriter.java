@@ -95,9 +95,14 @@ public class Rewriter {
     }
   }
 
+  /** The copy of a constant or an undefined value. */
+  protected Value literal(Value old) {
+    return old;
+  }
+
   /** The copy of a value. */
   public final Value get(Value old) {
-    Value copy = old.region() == null ? old : copies.get(old);
+    Value copy = old.region() == null ? literal(old) : copies.get(old);
     if (copy == null) {
       throw new IllegalStateException("A value is used before it is defined: " + old.op());
     }

@@ -32,6 +32,7 @@ final class Typing {
           typing.nothing(typing.type(1).equals(Type.I64) && !typing.same(2, 3).isVector());
       case Op.Effectful effect -> typing.effect(effect);
       case FieldOp field -> typing.field(field);
+      case GridOp grid -> typing.grid(grid);
       case Op.Control _ -> throw typing.wrong();
     };
   }
@@ -157,6 +158,22 @@ final class Typing {
     };
   }
 
+  private List<Type> grid(GridOp grid) {
+    require(grid instanceof GridOp.Shuffle || operands.isEmpty() || type(0).equals(Type.I32));
+    return switch (grid) {
+      case GridOp.Where _, GridOp.BoundLoad _ -> List.of(Type.I32);
+      case GridOp.Sync _ -> nothing(operands.isEmpty());
+      case GridOp.Shuffle _ -> List.of(same(0, 1));
+      case GridOp.SharedLoad(var array) -> List.of(same(0, 1).with(array.scalar()));
+      case GridOp.SharedStore(var array) -> nothing(same(1, 2).scalar() == array.scalar());
+      case GridOp.SharedAdd(var array) ->
+          nothing(same(1, 2).scalar() == array.scalar() && array.scalar().bits() == 32);
+      case GridOp.BoundStore _ -> nothing(same(0, 2).equals(Type.I32));
+      case GridOp.BoundAtomic _ -> List.of(same(1, 2));
+      case GridOp.BoundSwap _ -> List.of(same(1, 3));
+    };
+  }
+
   private List<Type> cell(FieldOp.CellOp cell) {
     int rank = cell.place().node().rank();
     require(operands.size() >= rank);
@@ -171,14 +188,16 @@ final class Typing {
           case FieldOp.Write _, FieldOp.Add _, FieldOp.Update _, FieldOp.Append _ ->
               given.equals(stored);
           case FieldOp.Swap _ -> given.equals(Collections.nCopies(2, stored.getFirst()));
+          case FieldOp.TableRoom _ -> given.equals(List.of(Type.I64));
+          case FieldOp.TableKey _ -> given.equals(List.of(Type.I64, Type.I64));
           default -> given.isEmpty();
         });
     return switch (cell) {
       case FieldOp.Read _, FieldOp.Update _ -> stored;
       case FieldOp.Write _, FieldOp.Add _, FieldOp.Activate _, FieldOp.Deactivate _ -> List.of();
       case FieldOp.Swap _, FieldOp.IsActive _ -> List.of(Type.BOOL);
-      case FieldOp.Append _, FieldOp.Length _ -> List.of(Type.I32);
-      case FieldOp.Table _ -> List.of(Type.I64);
+      case FieldOp.Append _, FieldOp.Length _, FieldOp.TableKey _ -> List.of(Type.I32);
+      case FieldOp.Table _, FieldOp.TableRoom _ -> List.of(Type.I64);
     };
   }
 

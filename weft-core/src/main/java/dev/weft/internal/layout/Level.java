@@ -6,8 +6,9 @@ import java.util.List;
  * How one node on a path picks its cell from an index of the path's last node.
  *
  * @param digits one for each of the node's axes, outermost first
+ * @param whole one for each position of the node's own index, so with the nodes above it
  */
-public record Level(NodeLayout node, List<Digit> digits) {
+public record Level(NodeLayout node, List<Digit> digits, List<Digit> whole) {
   /**
    * A node's coordinate on one axis: {@code index[position] / below % size}.
    *

@@ -125,6 +125,11 @@ public final class NodeLayout {
     int[] below = new int[indexAxes.length];
     Arrays.fill(below, 1);
     for (NodeLayout node = this; node != null; node = node.parent) {
+      List<Level.Digit> whole =
+          Arrays.stream(node.indexAxes)
+              .map(this::position)
+              .mapToObj(at -> new Level.Digit(at, below[at], 0, true))
+              .toList();
       List<Level.Digit> digits = new ArrayList<>();
       for (int a = 0; a < node.axes.length; a++) {
         int position = position(node.axes[a]);
@@ -132,7 +137,7 @@ public final class NodeLayout {
         digits.add(new Level.Digit(position, below[position], node.sizes[a], first));
         below[position] *= node.sizes[a];
       }
-      levels.addFirst(new Level(node, List.copyOf(digits)));
+      levels.addFirst(new Level(node, List.copyOf(digits), whole));
     }
     return List.copyOf(levels);
   }
@@ -177,6 +182,15 @@ public final class NodeLayout {
   public int lastSparseDepth() {
     int depth = path.size() - 1;
     while (depth >= 0 && path.get(depth).node().kind == NodeKind.DENSE) {
+      depth--;
+    }
+    return depth;
+  }
+
+  /** The depth in {@link #path} of the last node that has pools, or -1. */
+  public int lastLinkedDepth() {
+    int depth = path.size() - 1;
+    while (depth >= 0 && path.get(depth).node().poolCount() == 0) {
       depth--;
     }
     return depth;
@@ -243,6 +257,11 @@ public final class NodeLayout {
   /** The first of this node's pools: one for a linked node, and one for each segment of a list. */
   public int firstPool() {
     return firstPool;
+  }
+
+  /** The pool after the last that belongs to this node or to one below it. */
+  public int endPool() {
+    return children.isEmpty() ? firstPool + poolCount() : children.getLast().endPool();
   }
 
   public int poolCount() {

@@ -1,13 +1,16 @@
 package dev.weft.internal.layout;
 
 /**
- * The geometry of a list. Its container is an {@code int} length, padding, and a link to each
- * segment. Segment {@code s} has {@code FIRST << s} cells, so memory follows the length, elements
- * never move, and finding one takes no loop.
+ * The geometry of a list. Its container is an {@code int} length, another {@code int}, and a link
+ * to each segment. Segment {@code s} has {@code FIRST << s} cells, so memory follows the length,
+ * elements never move, and finding one takes no loop.
  */
 public final class Segments {
   public static final int FIRST_SHIFT = 4;
   public static final int FIRST = 1 << FIRST_SHIFT;
+
+  /** The offset at which a GPU counts, before a launch, the elements that it will append. */
+  public static final int PROMISED = 4;
 
   /** The offset of the first link in the container. */
   public static final int LINKS = 8;

@@ -302,10 +302,7 @@ final class DomainCalls {
     int depth = (int) call.argument(1).value().bits();
     Level level = view.cells().node().path().get(depth);
     if (call.arguments().size() == 2) {
-      return Hosts.primitive(
-          call.name().equals("keyWords") && level.node().kind() == NodeKind.HASH
-              ? level.node().keyWords()
-              : -1);
+      return Hosts.primitive(level.node().kind() == NodeKind.HASH);
     }
     if (call.argument(2) instanceof Val.Num(Value position)) {
       Level.Digit digit = digit(level, (int) position.bits());
@@ -318,8 +315,19 @@ final class DomainCalls {
                 digit == null ? Value.i32(1) : view.cells().tree().size(cx.b, level, number));
       };
     }
-    List<Value> at = Hosts.byValue(cx, call.argument(2)).values();
+    List<Value> at = new ArrayList<>(Hosts.byValue(cx, call.argument(2)).values());
+    call.arguments().stream().skip(3).limit(2).forEach(argument -> at.add(argument.value()));
     return switch (call.name()) {
+      case "room" ->
+          new Val.Num(cx.b.emit(new FieldOp.TableRoom(view.place(), depth), at).getFirst());
+      case "key" ->
+          new Val.Num(
+              cx.b
+                  .emit(
+                      new FieldOp.TableKey(
+                          view.place(), depth, (int) call.argument(5).value().bits()),
+                      at)
+                  .getFirst());
       case "table" -> new Val.Num(cx.b.emit(new FieldOp.Table(view.place(), depth), at).getFirst());
       case "length" ->
           level.node().kind() == NodeKind.DYNAMIC

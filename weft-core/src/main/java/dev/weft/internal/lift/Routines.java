@@ -6,6 +6,8 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.ir.Verifier;
@@ -46,6 +48,14 @@ public final class Routines {
       lifted.putIfAbsent(name, lift(ClassFiles.of(owner).named(name)));
     }
     return Objects.requireNonNull(lifted.get(name));
+  }
+
+  /** Builds the code of a static method in place, and returns its result. */
+  public static Value inline(Builder b, Class<?> owner, String name, Value... arguments) {
+    Region body = get(owner, name).body();
+    var copier = new Rewriter(b);
+    copier.bind(body.parameters(), List.of(arguments));
+    return copier.inline(body).getFirst();
   }
 
   private static Function lift(Method method) {

@@ -3,7 +3,6 @@ package dev.weft.internal.lift;
 import dev.weft.Domain;
 import dev.weft.Kernel;
 import dev.weft.internal.layout.Combiner;
-import dev.weft.internal.memory.Hashes;
 import dev.weft.math.Index;
 
 /**
@@ -43,26 +42,30 @@ final class SerialLoops {
   private static void level(Domain domain, int level, Index at, Kernel.BodyN body) {
     if (level == Walks.depth(domain)) {
       run(domain, at, body);
-    } else if (Walks.keyWords(domain, level) < 0) {
+    } else if (!Walks.isHash(domain, level)) {
       cells(domain, level, 0, at, body);
     } else {
       long table = Walks.table(domain, level, at);
-      for (long number = 0; number < Hashes.capacity(table); number++) {
-        long entry = Hashes.entry(table, Walks.keyWords(domain, level), number);
-        if (Hashes.link(entry) != 0) {
-          level(domain, level + 1, key(domain, level, 0, at, entry), body);
+      for (long entry = 0; entry < Walks.room(domain, level, at, table); entry++) {
+        if (Walks.key(domain, level, at, table, entry, -1) != 0) {
+          level(domain, level + 1, key(domain, level, 0, at, table, entry), body);
         }
       }
     }
   }
 
-  private static Index key(Domain domain, int level, int position, Index at, long entry) {
+  private static Index key(
+      Domain domain, int level, int position, Index at, long table, long entry) {
     if (position == domain.rank()) {
       return at;
     }
     int digit = Walks.digit(domain, level, position);
-    int by = digit < 0 ? 0 : Hashes.coordinate(entry, digit) * Walks.step(domain, level, position);
-    return key(domain, level, position + 1, at.shift(position, by), entry);
+    int by =
+        digit < 0
+            ? 0
+            : Walks.key(domain, level, at, table, entry, digit)
+                * Walks.step(domain, level, position);
+    return key(domain, level, position + 1, at.shift(position, by), table, entry);
   }
 
   private static void cells(Domain domain, int level, int position, Index at, Kernel.BodyN body) {

@@ -13,8 +13,7 @@ final class Walks {
   /** The levels on the domain's path, or zero if all its cells are active. */
   static native int depth(Domain domain);
 
-  /** The words in a key if a level is a hash node, and otherwise -1. */
-  static native int keyWords(Domain domain, int level);
+  static native boolean isHash(Domain domain, int level);
 
   /** Which of a level's own axes a position of the index is, or -1. */
   static native int digit(Domain domain, int level, int position);
@@ -25,8 +24,14 @@ final class Walks {
   /** A level's own size at a position of the index; one if it does not divide it. */
   static native int size(Domain domain, int level, int position);
 
-  /** The address of the table of a hash level, above an index. */
+  /** The table of a hash level, above an index. */
   static native long table(Domain domain, int level, Index at);
+
+  /** As {@link dev.weft.internal.ir.FieldOp.TableRoom}. */
+  static native long room(Domain domain, int level, Index at, long table);
+
+  /** As {@link dev.weft.internal.ir.FieldOp.TableKey}. */
+  static native int key(Domain domain, int level, Index at, long table, long entry, int digit);
 
   /** The length of the list at an index, or the largest {@code int} if the level is no list. */
   static native int length(Domain domain, int level, Index at);

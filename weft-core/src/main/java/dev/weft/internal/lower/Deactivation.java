@@ -7,13 +7,11 @@ import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Segments;
-import dev.weft.internal.memory.Hashes;
-import dev.weft.internal.memory.Pools;
 import java.util.List;
 
 /**
  * Builds the deactivation of a cell or a list. What lies in the cell is zeroed at once. What it
- * links to is dropped, for the host to recycle after the launch.
+ * links to is dropped, to be recycled after the launch.
  */
 final class Deactivation {
   private final Walker walker;
@@ -30,13 +28,7 @@ final class Deactivation {
     Value container = walker.container(node, index, depth, false);
     switch (node.kind()) {
       case POINTER -> drop(walker.link(level, container, index), node.firstPool());
-      case HASH ->
-          walker.requireMemory(
-              walker.call(
-                  Hashes.class,
-                  "drop",
-                  true,
-                  walker.keyed(List.of(Value.i32(node.firstPool()), container), level, index)));
+      case HASH -> walker.pooling.dropKey(walker, level, container, index);
       case DYNAMIC ->
           b.when(b.nonZero(walker.load(Scalar.I32, container)), () -> clearList(node, container));
       case BITMASKED -> {
@@ -50,7 +42,8 @@ final class Deactivation {
                   walker.base,
                   walker.maskWord(level, container, index),
                   others);
-              walker.noteChange();
+              walker.pooling.noteChange(walker);
+              walker.pooling.fence(walker);
               clearCell(node, cell.position(b));
             });
       }
@@ -61,11 +54,12 @@ final class Deactivation {
   /** A list keeps its first segment, since most lists are short and are soon filled again. */
   private void clearList(NodeLayout node, Value container) {
     Value length = b.value(new Op.Atomic(Op.Binary.AND, 0), walker.base, container, Value.i32(0));
-    Value first = walker.load(Scalar.I64, b.add(container, Segments.LINKS));
+    walker.pooling.fence(walker);
+    Value first = walker.pooling.link(walker, b.add(container, Segments.LINKS));
     Value used = b.index(b.binary(Op.Binary.MIN, length, Value.i32(Segments.FIRST)));
     b.when(b.nonZero(first), () -> zero(first, b.mul(used, node.cellBytes())));
 
-    walker.noteChange();
+    walker.pooling.noteChange(walker);
     b.when(b.less(Value.i32(Segments.FIRST), length), () -> dropSegments(node, container, 1));
   }
 
@@ -73,10 +67,7 @@ final class Deactivation {
     b.count(
         Value.i32(first),
         Value.i32(node.poolCount()),
-        segment ->
-            drop(
-                b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS),
-                b.add(segment, node.firstPool())));
+        segment -> drop(walker.segmentLink(container, segment), b.add(segment, node.firstPool())));
   }
 
   /** Links are never simply zeroed: one that a racing write has just made would leak. */
@@ -108,7 +99,7 @@ final class Deactivation {
               Value.i32(0),
               cells,
               cell -> drop(b.add(container, b.mul(b.index(cell), 8)), node.firstPool()));
-      case HASH -> drop(container, ~node.id());
+      case HASH -> walker.pooling.dropTable(walker, node, container);
       case DYNAMIC -> {
         zero(container, Value.i64(Segments.LINKS));
         dropSegments(node, container, 0);
@@ -116,19 +107,17 @@ final class Deactivation {
     }
   }
 
-  private void drop(Value link, int tag) {
-    drop(link, Value.i32(tag));
+  private void drop(Value link, int pool) {
+    drop(link, Value.i32(pool));
   }
 
-  private void drop(Value link, Value tag) {
-    b.when(
-        b.nonZero(walker.load(Scalar.I64, link)),
-        () -> walker.requireMemory(walker.call(Pools.class, "drop", true, List.of(link, tag))));
+  private void drop(Value link, Value pool) {
+    walker.pooling.drop(walker, pool, link);
   }
 
   private void zero(Value position, Value bytes) {
     if (!bytes.is(0)) {
-      b.effect(Op.Signal.ZERO, b.add(walker.base, position), bytes);
+      walker.pooling.zero(walker, position, bytes);
     }
   }
 }

@@ -13,10 +13,10 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,20 +26,6 @@ import org.jspecify.annotations.Nullable;
  * row is the last axis of a range or the box of one entry, and each piece of a row is one spread.
  */
 final class Driver {
-  /**
-   * The box that an iteration is in, where the loop has entries.
-   *
-   * @param prefetch asks for the same cells, of a node beside the loop's, in a box that is coming
-   *     up
-   */
-  record Box(
-      TreeRef tree,
-      Traversal traversal,
-      Value position,
-      List<Value> start,
-      Value number,
-      List<Value> local,
-      Consumer<NodeLayout> prefetch) {}
 
   /**
    * Blocks lie anywhere, so the processor cannot foresee them. The next is often needed as a
@@ -150,15 +136,15 @@ final class Driver {
           b.add(from, count),
           (number, lane) -> {
             Value entry = b.add(first, b.index(b.binary(Binary.UNSIGNED_DIV, number, cells)));
-            new Entry(tree, traversal, entry)
-                .visit(b.binary(Binary.UNSIGNED_REM, number, cells), lane);
+            entry(tree, traversal, entry)
+                .visit(b.binary(Binary.UNSIGNED_REM, number, cells), inLane(lane));
           });
       return;
     }
     rows(
         cells,
         (row, from, to) -> {
-          var entry = new Entry(tree, traversal, row);
+          Entry entry = entry(tree, traversal, row);
           if (traversal.mode() == Traversal.Mode.MASKED) {
             from =
                 b.binary(
@@ -172,9 +158,9 @@ final class Driver {
                     b.sub(cells, b.cast(Scalar.I32, b.unary(Op.Unary.LEADING_ZEROS, entry.mask))));
           }
           if (fitsVectors(traversal)) {
-            entry.visitVectors(from, to);
+            visitVectors(entry, from, to);
           } else {
-            b.spread(Op.Control.SPREAD, from, to, entry::visit);
+            b.spread(Op.Control.SPREAD, from, to, (cell, lane) -> entry.visit(cell, inLane(lane)));
           }
         });
   }
@@ -198,132 +184,61 @@ final class Driver {
     return lanes > 1 && left == 1;
   }
 
-  /** One entry of a traversal, loaded. */
-  private final class Entry {
-    final TreeRef tree;
-    final Traversal traversal;
-    final Value position;
-    final Value mask;
-    final Value first;
-    final Value ahead;
-    final List<Value> start = new ArrayList<>();
+  private Entry entry(TreeRef tree, Traversal traversal, Value number) {
+    return new Entry(
+        b,
+        tree,
+        traversal,
+        b.argument(Abi.ENTRIES, Scalar.I64),
+        b.mul(number, 8L * traversal.entryWords()));
+  }
 
-    Entry(TreeRef tree, Traversal traversal, Value number) {
-      this.tree = tree;
-      this.traversal = traversal;
-      Value offset = b.mul(number, 8L * traversal.entryWords());
-      boolean masked = traversal.mode() == Traversal.Mode.MASKED;
-      position = load(Scalar.I64, offset, 8 * Traversal.POSITION);
-      ahead =
-          load(
-              Scalar.I64,
-              offset,
-              8 * (ENTRIES_AHEAD * traversal.entryWords() + Traversal.POSITION));
-      mask = masked ? load(Scalar.I64, offset, 8 * Traversal.MASK) : Value.i64(-1);
-      first = masked ? load(Scalar.I32, offset, 8 * Traversal.FIRST) : Value.i32(0);
-      for (int axis = 0; axis < traversal.node().rank(); axis++) {
-        start.add(load(Scalar.I32, offset, 8 * Traversal.INDEX + 4 * axis));
-      }
-    }
+  private Entry.Visit inLane(Value lane) {
+    return (index, box) -> body.build(index, lane, box);
+  }
 
-    private Value load(Scalar scalar, Value offset, int displacement) {
-      return b.value(
-          new Op.Load(scalar, 1, displacement, Op.Order.STABLE, "entries"),
-          b.argument(Abi.ENTRIES, Scalar.I64),
-          offset);
-    }
+  private void visitVectors(Entry entry, Value from, Value to) {
+    Value ahead =
+        entry.load(
+            Scalar.I64, 8 * (ENTRIES_AHEAD * entry.traversal.entryWords() + Traversal.POSITION));
+    Value firstVector = b.binary(Binary.UNSIGNED_DIV, from, Value.i32(lanes));
+    Value endVector = b.binary(Binary.UNSIGNED_DIV, b.add(to, lanes - 1), Value.i32(lanes));
+    b.count(firstVector, endVector, vector -> visitVector(entry, b.mul(vector, lanes), ahead));
+  }
 
-    void visit(Value cell, Value lane) {
-      Value number = b.add(first, cell);
-      visit(
-          b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)),
-          number,
-          coordinates(number, Long.MAX_VALUE),
-          lane,
-          _ -> {});
-    }
-
-    void visitVectors(Value from, Value to) {
-      Value firstVector = b.binary(Binary.UNSIGNED_DIV, from, Value.i32(lanes));
-      Value endVector = b.binary(Binary.UNSIGNED_DIV, b.add(to, lanes - 1), Value.i32(lanes));
-      b.count(firstVector, endVector, vector -> visitVector(b.mul(vector, lanes)));
-    }
-
-    private void visitVector(Value cell) {
-      Value number = b.add(first, cell);
-      List<Value> corner = coordinates(number, Long.MAX_VALUE);
-      Value bits =
-          b.and(
-              b.binary(Binary.UNSIGNED_SHIFT_RIGHT, mask, b.index(cell)),
-              Value.i64(-1L >>> -lanes));
-      Set<NodeLayout> fetched = new HashSet<>();
-      Scalar word = lanes <= 32 ? Scalar.I32 : Scalar.I64;
-      b.when(
-          mask.isConstant() ? Value.TRUE : b.nonZero(bits),
-          () ->
-              b.spread(
-                  Op.Control.WHOLE_SPREAD,
-                  Value.i32(0),
-                  Value.i32(lanes),
-                  (step, lane) -> {
-                    List<Value> local = coordinates(step, lanes);
-                    for (int axis = 0; axis < local.size(); axis++) {
-                      local.set(axis, b.add(corner.get(axis), local.get(axis)));
-                    }
-                    visit(
-                        b.binary(
-                            Binary.UNSIGNED_SHIFT_RIGHT, b.cast(word, bits), b.cast(word, step)),
-                        b.add(number, step),
-                        local,
-                        lane,
-                        node -> prefetch(node, number, fetched));
-                  }));
-    }
-
-    private void prefetch(NodeLayout node, Value number, Set<NodeLayout> fetched) {
-      Value cells = b.add(b.add(ahead, node.offset()), b.mul(b.index(number), node.cellBytes()));
-      long bytes = fetched.add(node) ? Math.min(lanes * node.cellBytes(), 512) : 0;
-      for (long line = 0; line < bytes; line += 64) {
-        b.effect(new Op.Prefetch(line), tree.argument(b, TreeRef.BASE), cells);
-      }
-    }
-
-    /** The lowest of {@code bits} says whether the cell is active. */
-    private void visit(
-        Value bits, Value number, List<Value> local, Value lane, Consumer<NodeLayout> prefetch) {
-      List<Value> index = new ArrayList<>();
-      for (int axis = 0; axis < start.size(); axis++) {
-        index.add(b.add(start.get(axis), local.get(axis)));
-      }
-      b.when(
-          mask.isConstant() ? Value.TRUE : b.nonZero(b.and(bits, bits.like(1))),
-          () ->
-              body.build(
-                  index, lane, new Box(tree, traversal, position, start, number, local, prefetch)));
-    }
-
-    /** Where a cell of the box, whose number is below a limit, lies from the box's start. */
-    private List<Value> coordinates(Value number, long limit) {
-      List<Value> local = new ArrayList<>(Collections.nCopies(start.size(), Value.i32(0)));
-      int digitsLeft =
-          traversal.boxLevels().stream().mapToInt(level -> level.digits().size()).sum();
-      for (Level level : traversal.boxLevels().reversed()) {
-        for (int d = level.digits().size() - 1; d >= 0; d--) {
-          Level.Digit digit = level.digits().get(d);
-          Value size = tree.size(b, level, d);
-          Value own = number;
-          if (--digitsLeft == 0 || (size.isConstant() && limit <= size.bits())) {
-            number = Value.i32(0);
-          } else {
-            own = b.binary(size.isConstant() ? Binary.UNSIGNED_REM : Binary.REM, number, size);
-            number = b.binary(size.isConstant() ? Binary.UNSIGNED_DIV : Binary.DIV, number, size);
-            limit = size.isConstant() ? Math.ceilDiv(limit, size.bits()) : limit;
+  private void visitVector(Entry entry, Value cell, Value ahead) {
+    Value number = b.add(entry.first, cell);
+    List<Value> corner = entry.coordinates(number, Long.MAX_VALUE);
+    Value bits =
+        b.and(
+            b.binary(Binary.UNSIGNED_SHIFT_RIGHT, entry.mask, b.index(cell)),
+            Value.i64(-1L >>> -lanes));
+    Set<NodeLayout> fetched = new HashSet<>();
+    Consumer<NodeLayout> prefetch =
+        node -> {
+          if (fetched.add(node)) {
+            prefetch(entry.tree, node, ahead, number);
           }
-          local.set(
-              digit.position(), b.add(local.get(digit.position()), b.mul(own, digit.below())));
-        }
-      }
-      return local;
+        };
+    Scalar word = lanes <= 32 ? Scalar.I32 : Scalar.I64;
+    BiConsumer<Value, Value> visit =
+        (step, lane) -> {
+          List<Value> local = entry.coordinates(step, lanes);
+          for (int axis = 0; axis < local.size(); axis++) {
+            local.set(axis, b.add(corner.get(axis), local.get(axis)));
+          }
+          Value own = b.binary(Binary.UNSIGNED_SHIFT_RIGHT, b.cast(word, bits), b.cast(word, step));
+          entry.visit(own, b.add(number, step), local, prefetch, inLane(lane));
+        };
+    b.when(
+        entry.mask.isConstant() ? Value.TRUE : b.nonZero(bits),
+        () -> b.spread(Op.Control.WHOLE_SPREAD, Value.i32(0), Value.i32(lanes), visit));
+  }
+
+  private void prefetch(TreeRef tree, NodeLayout node, Value block, Value number) {
+    Value cells = b.add(b.add(block, node.offset()), b.mul(b.index(number), node.cellBytes()));
+    for (long line = 0; line < Math.min(lanes * node.cellBytes(), 512); line += 64) {
+      b.effect(new Op.Prefetch(line), tree.argument(b, TreeRef.BASE), cells);
     }
   }
 }

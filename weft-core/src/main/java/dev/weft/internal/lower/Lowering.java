@@ -1,7 +1,5 @@
 package dev.weft.internal.lower;
 
-import dev.weft.Profile.AddStrategy;
-import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
@@ -13,43 +11,25 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Slot;
 import dev.weft.internal.memory.Lists;
 import dev.weft.internal.opt.Footprint;
 import dev.weft.internal.opt.Usage;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a program into a kernel without field operations.
- *
- * <p>An add that nothing else in the launch can see goes to a register if its cell is the same in
- * every iteration, and otherwise to whichever tree the host gives this thread. Any other add is
- * atomic unless the thread is alone.
+ * Turns the field operations of a program into loads, stores, atomics and calls. A subclass builds
+ * the loops around the iteration, and says where adds and local arrays go.
  */
-public final class Lowering extends Rewriter {
-  private final Program program;
-  private final Usage usage;
-  private final int lanes;
-  private final List<Runnable> epilogue = new ArrayList<>();
-  private final Map<NodeLayout, Lowered.Scatter> scatters = new LinkedHashMap<>();
-  private final Set<AddStrategy> adds = EnumSet.noneOf(AddStrategy.class);
-  private int accumulators;
-
-  /** A guess at how often the code being lowered runs in one iteration. */
-  private int turns = 1;
-
-  private Value lane = Value.i32(0);
+public abstract class Lowering extends Rewriter {
+  protected final Program program;
+  protected final Usage usage;
+  private final Pooling pooling;
   private @Nullable Neighbours neighbours;
   private @Nullable TreeRef looped;
   private final Map<Instruction, Footprint> footprints;
@@ -58,30 +38,31 @@ public final class Lowering extends Rewriter {
   /** That of the access being lowered. */
   private @Nullable Footprint footprint;
 
-  private Lowering(Program program, int lanes) {
-    super(new Builder());
+  protected Lowering(Builder b, Program program, Pooling pooling) {
+    super(b);
     this.program = program;
     this.usage = new Usage(program);
-    this.lanes = lanes;
+    this.pooling = pooling;
     footprints = Footprint.find(program.iteration().body());
   }
 
-  /** Lowers for a back end that runs this many iterations side by side. */
-  public static Lowered run(Program program, int lanes) {
-    var pass = new Lowering(program, lanes);
-    pass.b.attempt(() -> new Driver(pass.b, lanes, pass::iteration).build(program.space()));
-    // This runs after a fault too, so that what the faulting iteration had added is not lost.
-    pass.epilogue.forEach(Runnable::run);
-    return new Lowered(
-        pass.b.finish("kernel", List.of()), List.copyOf(pass.scatters.values()), pass.adds);
-  }
+  /** Builds a {@link FieldOp.Add}. */
+  protected abstract void add(Instruction instruction, List<Value> index, List<Value> values);
 
-  private void iteration(List<Value> index, Value ownLane, Driver.@Nullable Box box) {
-    lane = ownLane;
+  /** Builds a load or a store of a local array. */
+  protected abstract List<Value> local(FieldOp op, FieldOp.Local array, List<Value> operands);
+
+  /** Builds an iteration's part in a reduction. */
+  protected abstract void contribute(Combiner how, Value term);
+
+  /** Builds one iteration. */
+  protected final void iteration(List<Value> index, @Nullable Box box) {
     looped = box == null ? null : box.tree();
     neighbours = box == null ? null : new Neighbours(b, box, index);
     bind(program.iteration().body().parameters(), index);
     var _ = inline(program.iteration().body());
+    neighbours = null;
+    footprint = null;
   }
 
   @Override
@@ -96,75 +77,63 @@ public final class Lowering extends Rewriter {
       return b.emit(op, get(instruction.operands()));
     }
     if (!(op instanceof FieldOp field)) {
-      int outer = turns;
-      turns = op == Op.Control.LOOP ? Math.min(8 * turns, 512) : turns;
-      List<Value> results = super.rewrite(instruction);
-      turns = outer;
-      return results;
+      return super.rewrite(instruction);
     }
     List<Value> operands = get(instruction.operands());
     footprint = footprints.get(instruction);
-    switch (field) {
+    return switch (field) {
       case CellOp cell -> {
         int rank = cell.place().node().rank();
-        if (cell instanceof FieldOp.Add add) {
-          add(
-              add,
-              usage.isInvariant(instruction.operands().subList(0, rank)),
-              operands.subList(0, rank),
-              operands.subList(rank, operands.size()));
-          return List.of();
+        List<Value> values = operands.subList(rank, operands.size());
+        if (cell instanceof FieldOp.Add) {
+          add(instruction, operands.subList(0, rank), values);
+          yield List.of();
         }
-        return cell(cell, operands.subList(0, rank), operands.subList(rank, operands.size()));
+        yield cell(cell, operands.subList(0, rank), values);
       }
-      case FieldOp.LocalLoad(var array) -> {
-        return b.emit(
-            new Op.Load(array.scalar(), 1, 0, Op.Order.PLAIN, "local"), local(array, operands));
-      }
-      case FieldOp.LocalStore(var array) -> {
-        return b.emit(new Op.Store(0, Op.Order.PLAIN, "local", -1), local(array, operands));
-      }
+      case FieldOp.LocalLoad(var array) -> local(field, array, operands);
+      case FieldOp.LocalStore(var array) -> local(field, array, operands);
       case FieldOp.Contribute(Combiner how) -> {
-        Op.Accumulator total = accumulate(how, operands.getFirst());
-        var store = new Op.Store(0, Op.Order.PLAIN, "partial", -1);
-        epilogue.add(
-            () ->
-                b.effect(
-                    store,
-                    b.argument(Abi.PARTIAL, Scalar.I64),
-                    Value.i64(0),
-                    b.value(new Op.Total(total))));
-        return List.of();
+        contribute(how, operands.getFirst());
+        yield List.of();
       }
-    }
+    };
   }
 
   /**
-   * The lanes' arrays are interleaved, so that a subscript that they share is a contiguous access.
+   * An access to a local array in a buffer that lanes share. Their arrays are interleaved, so that
+   * a subscript that they share is a contiguous access.
    */
-  private List<Value> local(FieldOp.Local array, List<Value> operands) {
+  protected final List<Value> interleaved(
+      FieldOp op,
+      FieldOp.Local array,
+      List<Value> operands,
+      Value buffer,
+      Value lanes,
+      Value lane) {
     Value element = b.index(b.add(b.mul(operands.getFirst(), lanes), lane));
     List<Value> lowered = new ArrayList<>(operands);
-    lowered.set(0, b.mul(element, array.scalar().bytes()));
-    lowered.addFirst(b.add(b.argument(Abi.SCRATCH, Scalar.I64), (long) array.offset() * lanes));
-    return lowered;
+    lowered.set(
+        0, b.add(b.mul(element, array.scalar().bytes()), b.mul(b.index(lanes), array.offset())));
+    lowered.addFirst(buffer);
+    return b.emit(
+        op instanceof FieldOp.LocalLoad
+            ? new Op.Load(array.scalar(), 1, 0, Op.Order.PLAIN, "local")
+            : new Op.Store(0, Op.Order.PLAIN, "local", -1),
+        lowered);
   }
 
-  private Op.Accumulator accumulate(Combiner how, Value value) {
-    var accumulator = new Op.Accumulator(accumulators++, value.type(), how);
-    b.effect(new Op.Accumulate(accumulator), value);
-    return accumulator;
-  }
-
-  private Walker walker(FieldOp.Place place, int which) {
+  protected final Walker walker(FieldOp.Place place, int which) {
     return new Walker(
         b,
+        pooling,
         place,
         place.tree().argument(b, which),
         usage.keepsActivity(place.tree()) && which == TreeRef.BASE);
   }
 
-  private List<Value> cell(CellOp op, List<Value> index, List<Value> values) {
+  /** Builds any operation on a cell but an add. */
+  protected List<Value> cell(CellOp op, List<Value> index, List<Value> values) {
     FieldOp.Place place = op.place();
     NodeLayout node = place.node();
     int last = node.path().size() - 1;
@@ -219,12 +188,16 @@ public final class Lowering extends Rewriter {
       }
       case FieldOp.IsActive query ->
           List.of(walker.cell(node, index, query.depth(), false).active());
-      case FieldOp.Length _ -> List.of(walker.length(walker.container(node, index, last, false)));
+      case FieldOp.Length _ ->
+          List.of(walker.length(node, walker.container(node, index, last, false)));
       case FieldOp.Table table ->
+          List.of(pooling.table(walker, walker.container(node, index, table.depth(), false)));
+      case FieldOp.TableRoom room ->
+          List.of(pooling.tableRoom(walker, node.path().get(room.depth()), values.getFirst()));
+      case FieldOp.TableKey key ->
           List.of(
-              b.add(
-                  walker.base,
-                  walker.load(Scalar.I64, walker.container(node, index, table.depth(), false))));
+              pooling.tableKey(
+                  walker, node.path().get(key.depth()), values.get(0), values.get(1), key.digit()));
       case FieldOp.Append append -> List.of(append(append, walker, index, values));
       case FieldOp.Add _ -> throw new IllegalStateException("An add has a strategy of its own");
     };
@@ -238,10 +211,7 @@ public final class Lowering extends Rewriter {
       FieldOp.Append append, Walker walker, List<Value> index, List<Value> values) {
     NodeLayout node = append.place().node();
     Value list = walker.container(node, index, node.path().size() - 1, true);
-    Value maxLength = walker.tree.size(b, node, node.rank() - 1);
-    Value element =
-        walker.call(
-            Lists.class, "append", false, List.of(list, maxLength, Value.i32(node.firstPool())));
+    Value element = pooling.append(walker, node, list);
     b.when(
         b.less(Value.i32(Lists.FULL), element),
         () -> {
@@ -300,7 +270,7 @@ public final class Lowering extends Rewriter {
     // A link that has gone stale can only be zero, which a write puts right but a read would
     // believe.
     if (footprint == null
-        || (activating ? usage.deactivates(walker.tree) : !usage.keepsActivity(walker.tree))) {
+        || (activating ? usage.deactivates(walker.tree) : !walker.hasStableLinks())) {
       return walker.cell(node, index, node.path().size() - 1, activating);
     }
     List<Object> key = List.of(footprint, walker.base);
@@ -312,45 +282,6 @@ public final class Lowering extends Rewriter {
     return walker.inBlock(node, known.link(index), index, activating);
   }
 
-  private void add(FieldOp.Add add, boolean invariant, List<Value> index, List<Value> values) {
-    FieldOp.Place place = add.place();
-    if (!usage.canDefer(add)) {
-      adds.add(AddStrategy.ATOMIC);
-      addTo(add, TreeRef.BASE, index, values, b.argument(Abi.ADD_MODE, Scalar.I32));
-      return;
-    }
-    Value mode = place.tree().argument(b, TreeRef.ADD_MODE);
-    noteScatter(add, !invariant);
-
-    if (!invariant) {
-      addTo(add, TreeRef.ADD_BASE, index, values, mode);
-      return;
-    }
-    adds.add(AddStrategy.REGISTER);
-    // The index is checked only where an add runs, so the total must not be stored if none did.
-    Op.Accumulator ran = accumulate(Combiner.MAX, Value.i32(1));
-    List<Op.Accumulator> sums =
-        values.stream().map(value -> accumulate(Combiner.ADD, value)).toList();
-    epilogue.add(
-        () -> {
-          neighbours = null;
-          footprint = null;
-          List<Value> totals = sums.stream().map(sum -> b.value(new Op.Total(sum))).toList();
-          Value any = b.less(Value.i32(0), b.value(new Op.Total(ran)));
-          b.attempt(
-              () ->
-                  b.when(
-                      any,
-                      () ->
-                          addTo(
-                              add,
-                              TreeRef.ADD_BASE,
-                              index.stream().map(this::outermost).toList(),
-                              totals,
-                              mode)));
-        });
-  }
-
   /** An invariant value, computed again here if it is no longer visible. */
   private Value outermost(Value value) {
     Instruction definition = value.definition();
@@ -360,7 +291,27 @@ public final class Lowering extends Rewriter {
             .getFirst();
   }
 
-  private void addTo(
+  /**
+   * After the last iteration, adds totals to a cell that is the same in every one, if a condition
+   * holds.
+   */
+  protected final void addAtEnd(
+      FieldOp.Add add,
+      int which,
+      Value condition,
+      List<Value> index,
+      List<Value> totals,
+      Value mode) {
+    b.attempt(
+        () ->
+            b.when(
+                condition,
+                () ->
+                    addTo(add, which, index.stream().map(this::outermost).toList(), totals, mode)));
+  }
+
+  /** Adds to a cell of the tree at one of a tree's base arguments, in an {@link Op.AddMode}. */
+  protected final void addTo(
       FieldOp.Add add, int which, List<Value> index, List<Value> values, Value mode) {
     var _ =
         access(
@@ -372,15 +323,5 @@ public final class Lowering extends Rewriter {
               slots.add(add.slots(), values, mode);
               return List.of();
             });
-  }
-
-  private void noteScatter(FieldOp.Add add, boolean scattered) {
-    NodeLayout node = add.place().node();
-    Lowered.Scatter old =
-        scatters.getOrDefault(node, new Lowered.Scatter(add.place().tree(), node, List.of(), 0));
-    Set<Slot> slots = new LinkedHashSet<>(old.slots());
-    slots.addAll(add.slots());
-    int count = old.addsPerIteration() + (scattered ? add.slots().size() * turns : 0);
-    scatters.put(node, new Lowered.Scatter(old.tree(), node, List.copyOf(slots), count));
   }
 }

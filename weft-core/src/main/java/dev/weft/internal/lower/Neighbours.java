@@ -31,11 +31,11 @@ final class Neighbours {
   private static final int MOST_AXES = 3;
 
   private final Builder b;
-  private final Driver.Box box;
+  private final Box box;
   private final List<Value> loopIndex;
   private final Offsets offsets = new Offsets();
 
-  Neighbours(Builder b, Driver.Box box, List<Value> loopIndex) {
+  Neighbours(Builder b, Box box, List<Value> loopIndex) {
     this.b = b;
     this.box = box;
     this.loopIndex = loopIndex;

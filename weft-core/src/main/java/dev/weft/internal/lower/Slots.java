@@ -154,10 +154,10 @@ final class Slots {
   }
 
   private Value updateBits(Slot slot, int how, Value operand, Value expected) {
-    List<Value> arguments =
-        List.of(
-            bit(slot), Value.i32(slot.packedBits()), Value.i32(how), wide(operand), wide(expected));
-    return b.cast(slot.scalar(), walker.call(Bits.class, "update", false, arguments));
+    return b.cast(
+        slot.scalar(),
+        walker.pooling.updateBits(
+            walker, bit(slot), node, slot, how, wide(operand), wide(expected)));
   }
 
   private Value wide(Value bits) {

@@ -5,29 +5,25 @@ import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Segments;
-import dev.weft.internal.lift.Routines;
-import dev.weft.internal.memory.Hashes;
-import dev.weft.internal.memory.Header;
-import dev.weft.internal.memory.Lists;
-import dev.weft.internal.memory.Pools;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Builds the way from the top of a tree to a cell. It mirrors the host's cursor. */
-final class Walker {
+public final class Walker {
   /**
    * A cell: number {@code number} of those that start at position {@code cells}.
    *
    * @param present false where there is not even zeroed memory, as beyond a list's segments
    */
-  record Cell(NodeLayout node, Value cells, Value number, Value active, Value present) {
+  public record Cell(NodeLayout node, Value cells, Value number, Value active, Value present) {
     static Cell at(NodeLayout node, Value cells, Value number) {
       return new Cell(node, cells, number, Value.TRUE, Value.TRUE);
     }
@@ -40,8 +36,10 @@ final class Walker {
   final Builder b;
   final TreeRef tree;
   final Value base;
+  final Pooling pooling;
   private final int site;
   private final Op.Order order;
+  private final Op.Order linkOrder;
 
   /** What makes each bitmasked cell and list element that was activated on the way active again. */
   private final List<Runnable> confirmations = new ArrayList<>();
@@ -51,16 +49,36 @@ final class Walker {
    *
    * @param stable whether no link, mask or length changes during the launch
    */
-  Walker(Builder b, FieldOp.Place place, Value base, boolean stable) {
+  Walker(Builder b, Pooling pooling, FieldOp.Place place, Value base, boolean stable) {
     this.b = b;
+    this.pooling = pooling;
     this.tree = place.tree();
     this.base = base;
     this.site = place.site();
     this.order = stable ? Op.Order.STABLE : Op.Order.PLAIN;
+    this.linkOrder = pooling.keepsLinks(tree) ? Op.Order.STABLE : order;
+  }
+
+  public TreeRef tree() {
+    return tree;
+  }
+
+  public Value base() {
+    return base;
+  }
+
+  /** Whether no link, mask or length changes during the launch. */
+  public boolean isStable() {
+    return order == Op.Order.STABLE;
+  }
+
+  /** Whether no link does. */
+  public boolean hasStableLinks() {
+    return linkOrder == Op.Order.STABLE;
   }
 
   /** The cell, above an index of a node, at a depth of its path. */
-  Cell cell(NodeLayout node, List<Value> index, int depth, boolean activating) {
+  public Cell cell(NodeLayout node, List<Value> index, int depth, boolean activating) {
     Cell above = parent(node, index, depth, activating);
     Cell cell = step(node.path().get(depth), container(above, node, depth), index, activating);
     return new Cell(
@@ -84,16 +102,16 @@ final class Walker {
     return allocate(level, container(node, index, depth, true), index);
   }
 
-  /** Has a linked node's routine find or make a cell's block. */
+  /** Finds or makes the block of a linked node's cell. */
   private Value allocate(Level level, Value container, List<Value> index) {
-    Value pool = Value.i64(Header.pool(level.node().firstPool()));
-    return level.node().kind() == NodeKind.HASH
-        ? allocate(Hashes.class, keyed(List.of(pool, container), level, index))
-        : allocate(Pools.class, List.of(pool, link(level, container, index)));
+    return required(
+        level.node().kind() == NodeKind.HASH
+            ? pooling.allocateKey(this, level, container, index)
+            : pooling.allocate(
+                this, Value.i32(level.node().firstPool()), link(level, container, index)));
   }
 
-  private Value allocate(Class<?> routines, List<Value> arguments) {
-    Value made = call(routines, "activate", true, arguments);
+  private Value required(Value made) {
     requireMemory(made);
     return made;
   }
@@ -133,8 +151,8 @@ final class Walker {
       case POINTER, HASH -> {
         Value found =
             node.kind() == NodeKind.HASH
-                ? call(Hashes.class, "find", true, keyed(List.of(container), level, index))
-                : load(Scalar.I64, link(level, container, index));
+                ? pooling.find(this, level, container, index)
+                : pooling.link(this, link(level, container, index));
         Value link = activating ? orElse(found, () -> allocate(level, container, index)) : found;
         yield new Cell(node, link, Value.i64(0), b.nonZero(link), Value.TRUE);
       }
@@ -146,37 +164,32 @@ final class Walker {
    * The length of the list at a position. A loop over the list usually follows, so the link to its
    * first segment is loaded here too, once; it is dead code if no element is read.
    */
-  Value length(Value container) {
+  Value length(NodeLayout node, Value container) {
     var _ = firstSegment(container);
-    return load(Scalar.I32, container);
+    return pooling.length(this, node, container);
   }
 
   private Value firstSegment(Value container) {
-    return load(Scalar.I64, b.add(container, Segments.LINKS));
+    return pooling.link(this, b.add(container, Segments.LINKS));
   }
 
   /** An element of the list at a position. */
   Cell element(NodeLayout node, Value container, Value element, boolean activating) {
-    Value zeros =
-        b.unary(Op.Unary.LEADING_ZEROS, b.add(b.shiftRight(element, Segments.FIRST_SHIFT), 1));
-    Value segment = node.poolCount() == 1 ? Value.i32(0) : b.sub(Value.i32(31), zeros);
+    Value segment = segment(node, element);
     Value start =
         b.add(b.binary(Binary.SHIFT_LEFT, Value.i32(Segments.FIRST), segment), -Segments.FIRST);
-    Value pool =
-        b.add(
-            b.mul(b.index(segment), Header.pool(1) - Header.pool(0)),
-            Header.pool(node.firstPool()));
-    Value position = b.add(b.add(container, b.mul(b.index(segment), 8)), Segments.LINKS);
+    Value pool = b.add(segment, node.firstPool());
+    Value position = segmentLink(container, segment);
     Value inFirst =
         order == Op.Order.STABLE ? b.less(element, Value.i32(Segments.FIRST)) : Value.FALSE;
     Value found =
         b.choose(
                 inFirst,
                 () -> List.of(firstSegment(container)),
-                () -> List.of(load(Scalar.I64, position)))
+                () -> List.of(pooling.link(this, position)))
             .getFirst();
     Value link =
-        activating ? orElse(found, () -> allocate(Pools.class, List.of(pool, position))) : found;
+        activating ? orElse(found, () -> required(pooling.allocate(this, pool, position))) : found;
     Value inside = b.less(element, load(Scalar.I32, container));
     if (activating) {
       b.when(b.not(inside), () -> extend(container, element));
@@ -190,30 +203,40 @@ final class Walker {
         activating ? Value.TRUE : b.nonZero(link));
   }
 
+  /** The segment of a list that holds an element. */
+  public Value segment(NodeLayout node, Value element) {
+    Value zeros =
+        b.unary(Op.Unary.LEADING_ZEROS, b.add(b.shiftRight(element, Segments.FIRST_SHIFT), 1));
+    return node.poolCount() == 1 ? Value.i32(0) : b.sub(Value.i32(31), zeros);
+  }
+
+  /** The position of the link to a segment of a list. */
+  public Value segmentLink(Value list, Value segment) {
+    return b.add(b.add(list, b.mul(b.index(segment), 8)), Segments.LINKS);
+  }
+
   private Value orElse(Value link, Supplier<Value> ifZero) {
-    return b.choose(b.nonZero(link), () -> List.of(link), () -> List.of(ifZero.get())).getFirst();
+    return b.pick(b.nonZero(link), () -> link, ifZero);
   }
 
   /** Faults if a routine's result says that memory is exhausted. */
-  void requireMemory(Value result) {
+  public void requireMemory(Value result) {
     b.effect(new Op.Check(site), b.nonZero(result));
   }
 
-  /** Calls a routine whose first parameter is the base. One without a result gives false. */
-  Value call(Class<?> owner, String name, boolean idempotent, List<Value> arguments) {
-    List<Value> all = new ArrayList<>(List.of(base));
-    all.addAll(arguments);
-    List<Value> results = b.emit(new Op.Call(Routines.get(owner, name), idempotent), all);
-    return results.isEmpty() ? Value.FALSE : results.getFirst();
+  /** Loads a word that changes only when a link does. */
+  public Value loadLink(Scalar scalar, Value position) {
+    return b.value(new Op.Load(scalar, 1, 0, linkOrder, Op.ANY_SPACE), base, position);
   }
 
-  Value load(Scalar scalar, Value position) {
+  /** Loads a word that changes only when some cell's activity does. */
+  public Value load(Scalar scalar, Value position) {
     return b.value(new Op.Load(scalar, 1, 0, order, Op.ANY_SPACE), base, position);
   }
 
   private void setBit(Value word, Value bit) {
     b.effect(new Op.Atomic(Binary.OR, 0), base, word, bit);
-    noteChange();
+    pooling.noteChange(this);
   }
 
   /**
@@ -221,6 +244,9 @@ final class Walker {
    * left inactive with a value in it.
    */
   void confirmActive() {
+    if (!confirmations.isEmpty()) {
+      pooling.fence(this);
+    }
     confirmations.reversed().forEach(Runnable::run);
   }
 
@@ -228,22 +254,13 @@ final class Walker {
    * Makes a list reach an element again. The atomic orders the write before the look at the length.
    */
   void confirmLength(Value list, Value element) {
+    pooling.fence(this);
     b.effect(new Op.Atomic(Binary.OR, 0), base, list, Value.i32(0));
     extend(list, element);
   }
 
   private void extend(Value list, Value element) {
-    var _ = call(Lists.class, "extend", true, List.of(list, b.add(element, 1)));
-  }
-
-  void noteChange() {
-    Value flag = Value.i64(Header.CHANGED);
-    Value changed =
-        b.value(new Op.Load(Scalar.I64, 1, 0, Op.Order.PLAIN, Op.ANY_SPACE), base, flag);
-    b.when(
-        b.not(b.nonZero(changed)),
-        () ->
-            b.effect(new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1), base, flag, Value.i64(1)));
+    pooling.extend(this, list, b.add(element, 1));
   }
 
   /** The position of the link to a pointer node's cell. */
@@ -272,22 +289,6 @@ final class Walker {
     return cells;
   }
 
-  /** Arguments followed by the length and the four words of a hash key. */
-  List<Value> keyed(List<Value> first, Level level, List<Value> index) {
-    List<Value> arguments = new ArrayList<>(first);
-    arguments.add(Value.i32(level.node().keyWords()));
-    for (int d = 0; d < 8; d += 2) {
-      arguments.add(b.or(keyPart(level, d, index), b.mul(keyPart(level, d + 1, index), 1L << 32)));
-    }
-    return arguments;
-  }
-
-  private Value keyPart(Level level, int digit, List<Value> index) {
-    return digit < level.digits().size()
-        ? b.index(coordinate(level.digits().get(digit), index))
-        : Value.i64(0);
-  }
-
   /** A cell's number in its container. Only a dense top node can have more than an int counts. */
   private Value number(Level level, List<Value> index) {
     boolean large = level.node().isTop() && level.node().kind() == NodeKind.DENSE;
@@ -299,7 +300,7 @@ final class Walker {
   }
 
   private Value number(Level level, List<Value> index, Scalar scalar) {
-    Value number = Value.constant(dev.weft.internal.ir.Type.of(scalar), 0);
+    Value number = Value.constant(Type.of(scalar), 0);
     for (int d = 0; d < level.digits().size(); d++) {
       Value size = b.convert(Op.Conversion.INDEX, scalar, tree.size(b, level, d));
       number =
@@ -310,7 +311,7 @@ final class Walker {
     return number;
   }
 
-  private Value coordinate(Level.Digit digit, List<Value> index) {
+  public Value coordinate(Level.Digit digit, List<Value> index) {
     Value scaled =
         b.binary(Binary.UNSIGNED_DIV, index.get(digit.position()), Value.i32(digit.below()));
     return digit.first() ? scaled : b.binary(Binary.UNSIGNED_REM, scaled, Value.i32(digit.size()));

@@ -37,6 +37,7 @@ public final class Ledger {
    * Counts bytes as in use if they fit, and says whether they did. Fewer than none are a refund.
    */
   public boolean charge(long bytes) {
+    expect(bytes);
     boolean fits = bytes <= Raw.get(address + LIMIT) - used();
     if (fits) {
       Raw.set(address + USED, used() + bytes);

@@ -8,6 +8,7 @@ import dev.weft.internal.layout.Segments;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.layout.TreeLayout;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -177,6 +178,18 @@ public abstract class Storage {
   /** A level's size on one of its digits. */
   public final int size(Level level, int digit) {
     return level.node().isTop() ? topSizes[digit] : level.digits().get(digit).size();
+  }
+
+  /** The size at each position of the index of a node, of any tree with this layout. */
+  public final int[] shape(NodeLayout node) {
+    int[] shape = new int[node.rank()];
+    Arrays.fill(shape, 1);
+    for (Level level : node.path()) {
+      for (int d = 0; d < level.digits().size(); d++) {
+        shape[level.digits().get(d).position()] *= size(level, d);
+      }
+    }
+    return shape;
   }
 
   /** The link at a position. */

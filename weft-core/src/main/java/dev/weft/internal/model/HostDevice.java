@@ -55,7 +55,10 @@ public abstract class HostDevice implements Device {
     return NativeStorage.allocate(layout, topSizes, ledger());
   }
 
-  /** Waits for the launches that are queued, with the lock held, and throws the first's fault. */
+  /** Waits for the launches that are queued, with the lock held. */
+  protected void await() {}
+
+  /** The same, and then throws the fault of the first that had one. */
   protected void settle() {}
 
   /**
@@ -216,6 +219,7 @@ public abstract class HostDevice implements Device {
   public final Stats stats() {
     lock.lock();
     try {
+      await();
       return new Stats(compilations(), launches, lifetime.isOpen() ? trees.bytesInUse() : 0);
     } finally {
       lock.unlock();

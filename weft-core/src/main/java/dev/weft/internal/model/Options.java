@@ -26,15 +26,40 @@ public final class Options {
 
   /** A whole number from 1 to {@code most}. */
   public int count(String name, int most, int otherwise) {
+    return number(name, 1, most, otherwise);
+  }
+
+  public int number(String name, int least, int most, int otherwise) {
     String text = given.get(name);
     if (text == null) {
       return otherwise;
     }
-    if (!text.matches("[1-9][0-9]{0,8}") || Integer.parseInt(text) > most) {
+    if (!text.matches("0|[1-9][0-9]{0,8}")
+        || Integer.parseInt(text) < least
+        || Integer.parseInt(text) > most) {
       throw new IllegalArgumentException(
-          "Option " + name + " must be a number from 1 to " + most + ", not \"" + text + "\"");
+          "Option "
+              + name
+              + " must be a number from "
+              + least
+              + " to "
+              + most
+              + ", not \""
+              + text
+              + "\"");
     }
     return Integer.parseInt(text);
+  }
+
+  /** Whether it is {@code on} or {@code off}. */
+  public boolean flag(String name, boolean otherwise) {
+    return switch (text(name, otherwise ? "on" : "off")) {
+      case "on" -> true;
+      case "off" -> false;
+      default ->
+          throw new IllegalArgumentException(
+              "Option " + name + " must be on or off, not \"" + given.get(name) + "\"");
+    };
   }
 
   public String text(String name, String otherwise) {

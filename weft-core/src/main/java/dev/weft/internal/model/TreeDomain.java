@@ -96,6 +96,7 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
             () -> {
               lifetime.close();
               tree.noteClosed();
+              device().settle();
             });
   }
 }

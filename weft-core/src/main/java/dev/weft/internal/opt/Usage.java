@@ -49,7 +49,12 @@ public final class Usage {
     }
     switch (op) {
       case FieldOp.Read _ -> read.addAll(op.slots());
-      case FieldOp.IsActive _, FieldOp.Length _, FieldOp.Table _ -> queried.add(tree);
+      case FieldOp.IsActive _,
+          FieldOp.Length _,
+          FieldOp.Table _,
+          FieldOp.TableRoom _,
+          FieldOp.TableKey _ ->
+          queried.add(tree);
       case FieldOp.Deactivate _ -> deactivated.add(tree);
       case FieldOp.Write _,
           FieldOp.Add _,
@@ -68,7 +73,7 @@ public final class Usage {
   }
 
   /** Whether an operation is on the very cell that the loop is visiting. */
-  private boolean isOwnCell(CellOp op, List<Value> operands) {
+  public boolean isOwnCell(CellOp op, List<Value> operands) {
     List<Value> index = program.iteration().body().parameters();
     return program.space() instanceof Program.Cells(TreeRef tree, NodeLayout node)
         && tree == op.place().tree()
@@ -105,6 +110,11 @@ public final class Usage {
     return !writers.containsKey(slot) && !deactivates(tree) && !mayOverlap(tree);
   }
 
+  /** The operations that change a slot. */
+  public List<Instruction> writers(Slot slot) {
+    return writers.getOrDefault(slot, List.of());
+  }
+
   public boolean isWritten(String space) {
     return writtenSpaces.contains(space);
   }
@@ -113,7 +123,7 @@ public final class Usage {
    * Whether no two iterations change the same cell's slot. That is so if, for each axis of the
    * loop, every change has the same coordinate somewhere, and that is the loop's plus an invariant.
    */
-  private boolean isOwned(TreeRef tree, Slot slot) {
+  public boolean isOwned(TreeRef tree, Slot slot) {
     return owned.computeIfAbsent(slot, _ -> separates(tree, slot));
   }
 
@@ -121,7 +131,7 @@ public final class Usage {
     if (program.space() instanceof Program.Once) {
       return true;
     }
-    List<Instruction> all = writers.getOrDefault(slot, List.of());
+    List<Instruction> all = writers(slot);
     if (all.isEmpty() || mayOverlap(tree) || !all.stream().allMatch(Usage::isPlain)) {
       return false;
     }
@@ -175,7 +185,7 @@ public final class Usage {
       return true;
     }
     Set<List<Slot>> groups = new HashSet<>();
-    for (Instruction writer : writers.getOrDefault(slot, List.of())) {
+    for (Instruction writer : writers(slot)) {
       if (!(writer.op() instanceof FieldOp.Add add)) {
         return false;
       }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds or compiles the kernel for each launch, and runs it. */
@@ -21,6 +22,7 @@ public abstract class CompiledDevice extends HostDevice {
   /** The kernels of each lambda's class, the most recently used first. */
   private final Map<Class<?>, List<UserKernel>> kernels = new HashMap<>();
 
+  private final BiConsumer<Program, String> sink = ProgramSink.fromEnvironment();
   private long compilations;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
@@ -71,6 +73,7 @@ public abstract class CompiledDevice extends HostDevice {
     long start = System.nanoTime();
     Lifter.Lifted lifted = Lifter.lift(this, launch);
     Pipeline.admit(lifted);
+    sink.accept(lifted.program(), lifted.name());
     Executable executable = compile(lifted.program(), lifted.name());
     var kernel =
         new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));

@@ -1,10 +1,10 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.internal.capture.LargeStack;
+import dev.weft.internal.compile.DiskCache;
 import dev.weft.internal.compile.Dump;
 import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Program;
-import dev.weft.internal.layout.Handles;
-import dev.weft.internal.llvm.CacheFolder;
 import dev.weft.internal.llvm.Jit;
 import dev.weft.internal.model.Options;
 import dev.weft.internal.vector.Width;
@@ -12,19 +12,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes programs to machine code. */
 final class Compiler {
-  /** LLVM recurses deeply on large kernels, and a native stack overflow would kill the process. */
-  private static final long STACK_BYTES = 512L << 20;
 
   private final int lanes;
   private final @Nullable Path dumps;
-  private final @Nullable Path cache;
+  private final DiskCache cache;
   private final boolean avx2Only;
   private @Nullable CompletableFuture<Jit> jit;
 
@@ -33,13 +30,8 @@ final class Compiler {
     if (Integer.bitCount(lanes) > 1) {
       throw new IllegalArgumentException("Option lanes must be a power of two, not " + lanes);
     }
-    String dump = options.text("dump", "");
-    dumps = dump.isEmpty() ? Dump.rootFromEnvironment() : Path.of(dump);
-    String folder = options.text("cache", "");
-    cache =
-        folder.equals("off")
-            ? null
-            : folder.isEmpty() ? CacheFolder.root().resolve("kernels") : Path.of(folder);
+    dumps = Dump.root(options);
+    cache = DiskCache.of(options);
     avx2Only =
         switch (options.text("isa", "host")) {
           case "host" -> false;
@@ -50,32 +42,30 @@ final class Compiler {
 
   /** Loads LLVM while the program goes on to make its fields. */
   void start() {
-    jit = onLargeStack(() -> new Jit(cache, avx2Only));
+    jit = LargeStack.begin(() -> new Jit(cache, avx2Only));
   }
 
   MachineCode compile(Program program, String name) {
-    Jit loaded = await(Objects.requireNonNull(jit));
-    return await(
-        onLargeStack(
-            () -> {
-              long start = System.nanoTime();
-              int width =
-                  program.space() instanceof Program.Once
-                      ? 1
-                      : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
-              Compiled first = compile(loaded, program, width, name);
-              var code = new MachineCode(first.variant(), program, first.output());
-              if (lanes == 0 && width > 1 && Width.isUncertain(program)) {
-                Supplier<List<Variant>> narrower =
-                    () ->
-                        Stream.of(width / 2, 1)
-                            .map(other -> compile(loaded, program, other, name).variant())
-                            .toList();
-                code.allowChallengers(
-                    () -> await(onLargeStack(narrower)), System.nanoTime() - start);
-              }
-              return code;
-            }));
+    Jit loaded = LargeStack.await(Objects.requireNonNull(jit));
+    return LargeStack.apart(
+        () -> {
+          long start = System.nanoTime();
+          int width =
+              program.space() instanceof Program.Once
+                  ? 1
+                  : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
+          Compiled first = compile(loaded, program, width, name);
+          var code = new MachineCode(first.variant(), program, first.output());
+          if (lanes == 0 && width > 1 && Width.isUncertain(program)) {
+            Supplier<List<Variant>> narrower =
+                () ->
+                    Stream.of(width / 2, 1)
+                        .map(other -> compile(loaded, program, other, name).variant())
+                        .toList();
+            code.allowChallengers(() -> LargeStack.apart(narrower), System.nanoTime() - start);
+          }
+          return code;
+        });
   }
 
   private record Compiled(Variant variant, Pipeline.Output output) {}
@@ -85,21 +75,6 @@ final class Compiler {
     Pipeline.Output output = Pipeline.run(program, width, dump);
     return new Compiled(
         new Variant(loaded.load(output.kernel(), dump), width, output.census()), output);
-  }
-
-  private static <T> CompletableFuture<T> onLargeStack(Supplier<T> work) {
-    return CompletableFuture.supplyAsync(
-        work,
-        task ->
-            Thread.ofPlatform().name("weft-compiler").daemon().stackSize(STACK_BYTES).start(task));
-  }
-
-  private static <T> T await(CompletableFuture<T> work) {
-    try {
-      return work.join();
-    } catch (CompletionException e) {
-      throw Handles.unchecked(Objects.requireNonNull(e.getCause()));
-    }
   }
 
   void close() {

@@ -36,7 +36,7 @@ final class CpuKernel implements Executable {
       run(job);
     } else {
       try (var copies = new ArrayCopies()) {
-        copies.copyIn(invocation.arrays(), invocation.words());
+        copies.copyIn(invocation.arrays(), invocation.words(), (copy, _) -> copy.address());
         run(job);
         copies.copyOut();
       }
@@ -71,6 +71,8 @@ final class CpuKernel implements Executable {
         census.checks(),
         census.gathers(),
         census.perLane(),
-        List.copyOf(adds));
+        List.copyOf(adds),
+        List.of(),
+        Profile.Growth.NONE);
   }
 }

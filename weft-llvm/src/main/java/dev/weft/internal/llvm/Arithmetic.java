@@ -142,7 +142,7 @@ final class Arithmetic {
    * twice as long.
    */
   private Term extreme(boolean least, Type type, Term a, Term b) {
-    if (!code.module.target.isX86()) {
+    if (!code.module.target.isX86() && !code.module.target.isGpu()) {
       return intrinsic(least ? "minimum" : "maximum", type, a, b);
     }
     Type bits = type.with(type.scalar().asInteger());

@@ -1,8 +1,10 @@
 package dev.weft.internal.llvm;
 
+import dev.weft.internal.grid.GridKernel;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one function: its control flow, its calls, and how it talks to the host. */
 final class Emitter {
@@ -32,6 +35,9 @@ final class Emitter {
   /** The block after the innermost attempt. */
   private String escape = "";
 
+  /** Null unless the function is a kernel for a GPU. */
+  private @Nullable Grid grid;
+
   Emitter(Module module) {
     code = new Code(module);
     arithmetic = new Arithmetic(code);
@@ -44,6 +50,14 @@ final class Emitter {
     code.line("ret ", code.load("i64", word(Abi.MESSAGE, "ptr"), 8));
     return code.finish(
         "define i64 @" + Module.KERNEL + "(ptr noalias readonly %arguments, i64 %begin, i64 %end)");
+  }
+
+  String kernel(GridKernel kernel) {
+    var own = new Grid(code, kernel);
+    grid = own;
+    region(kernel.function().body());
+    code.line("ret void");
+    return code.finish("define ptx_kernel void @" + Module.KERNEL + "(" + own.parameters() + ")");
   }
 
   private String routine(Function routine) {
@@ -77,12 +91,19 @@ final class Emitter {
     for (Instruction instruction : region.instructions()) {
       List<Term> results =
           switch (instruction.op()) {
-            case Op.Argument argument -> List.of(argument(argument.number(), argument.scalar()));
+            case Op.Argument argument ->
+                List.of(
+                    grid != null
+                        ? grid.argument(argument)
+                        : argument(argument.number(), argument.scalar()));
             case Op.Pure pure -> List.of(arithmetic.emit(pure, instruction));
             case Op.Control control -> control(control, instruction);
-            case Op.Memory access -> memory.emit(access, instruction);
+            case Op.Memory access ->
+                grid != null ? grid.memory(access, instruction) : memory.emit(access, instruction);
+            case FieldOp field when grid != null -> grid.local(field, instruction);
+            case GridOp op when grid != null -> grid.emit(op, instruction);
             case Op.Effectful effect -> effect(effect, instruction);
-            case FieldOp _, Op.Packed _ ->
+            case FieldOp _, Op.Packed _, GridOp _ ->
                 throw new IllegalStateException(instruction.op() + " was not lowered");
           };
       for (int r = 0; r < instruction.results().size(); r++) {
@@ -202,7 +223,9 @@ final class Emitter {
     List<Term> terms = operands.stream().map(code::of).toList();
     switch (effect) {
       case Op.Check(int site) ->
-          leaveUnless(terms.getFirst(), () -> message(site, operands.subList(1, operands.size())));
+          leaveUnless(
+              terms.getFirst(),
+              grid != null ? () -> {} : () -> message(site, operands.subList(1, operands.size())));
       case Op.Report(int site) -> {
         Term message = message(site, operands);
         var _ = code.invoke("", "void", word(Abi.REPORTER, "ptr").name(), List.of(message));

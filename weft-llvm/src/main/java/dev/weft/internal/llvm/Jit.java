@@ -2,42 +2,36 @@ package dev.weft.internal.llvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.weft.internal.compile.DiskCache;
 import dev.weft.internal.compile.Dump;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.memory.Raw;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The machine code of one device. Closing it frees that code. One thread uses it at a time. */
 public final class Jit implements AutoCloseable {
   private final Llvm llvm = Llvm.get();
   private final Target target;
-  private final @Nullable ObjectCache cache;
+  private final DiskCache cache;
   private final Map<String, MemorySegment> loaded = new HashMap<>();
   private final long session;
 
   /**
    * Loads LLVM if this process has not yet.
    *
-   * @param cacheFolder null to keep no kernels on disk
    * @param avx2Only whether to do without AVX-512
    */
-  public Jit(@Nullable Path cacheFolder, boolean avx2Only) {
+  public Jit(DiskCache cache, boolean avx2Only) {
     Target host = llvm.host();
     target =
         avx2Only
             ? new Target(host.triple(), host.cpu(), host.features().replace("+avx512", "-avx512"))
             : host;
-    cache = cacheFolder == null ? null : new ObjectCache(cacheFolder);
+    this.cache = cache;
     try (Arena arena = Arena.ofConfined()) {
       long out = Llvm.out(arena);
       llvm.checked("LLVMOrcCreateLLJIT", out, 0);
@@ -53,16 +47,7 @@ public final class Jit implements AutoCloseable {
   public MemorySegment load(Function kernel, Dump dump) {
     String text = Module.emit(kernel, target);
     dump.write("emitted.ll", () -> text);
-    String key =
-        digest(
-            String.join(
-                "\n",
-                Library.VERSION,
-                ObjectCompiler.PASSES,
-                target.triple(),
-                target.cpu(),
-                target.features(),
-                text));
+    String key = ObjectCompiler.key(target, text);
     MemorySegment address = loaded.get(key);
     if (address == null) {
       String symbol = Module.KERNEL + "_" + key;
@@ -70,23 +55,10 @@ public final class Jit implements AutoCloseable {
           () ->
               ObjectCompiler.compile(
                   llvm, target, text.replace("@" + Module.KERNEL, "@" + symbol), dump);
-      address =
-          link(cache == null || dump.isOn() ? compile.get() : cache.get(key, compile), symbol);
+      address = link(dump.isOn() ? compile.get() : cache.get(key, compile), symbol);
       loaded.put(key, address);
     }
     return address;
-  }
-
-  private static String digest(String text) {
-    try {
-      return HexFormat.of()
-          .formatHex(
-              MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)),
-              0,
-              20);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
   }
 
   private MemorySegment link(byte[] object, String symbol) {

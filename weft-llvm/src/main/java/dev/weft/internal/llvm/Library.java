@@ -1,5 +1,6 @@
 package dev.weft.internal.llvm;
 
+import dev.weft.internal.compile.CacheFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
@@ -26,18 +27,26 @@ final class Library {
         Library.class.getClassLoader().getResource("org/bytedeco/llvm/" + platform + "/" + name);
     if (packed == null) {
       throw new IllegalStateException(
-          "The cpu device needs LLVM: add the dependency org.bytedeco:llvm:"
+          "The cpu and cuda devices need LLVM: add the dependency org.bytedeco:llvm:"
               + VERSION
               + "-1.5.12 with classifier "
               + platform);
     }
-    Path file = CacheFolder.root().resolve("llvm-" + VERSION + "-" + platform).resolve(name);
+    Path file =
+        CacheFolder.root().resolve("llvm-" + VERSION + "-private-" + platform).resolve(name);
     try {
       URLConnection source = packed.openConnection();
       // A file that a full disk or a crash cut short would kill the process as it is mapped.
       if (!Files.isRegularFile(file) || Files.size(file) != source.getContentLengthLong()) {
         try (InputStream in = source.getInputStream()) {
-          CacheFolder.publish(file, in);
+          CacheFolder.publish(
+              file,
+              part -> {
+                Files.copy(in, part);
+                if (system.equals("linux")) {
+                  UniqueSymbols.weaken(part);
+                }
+              });
         }
       }
     } catch (IOException e) {

@@ -37,6 +37,9 @@ final class Llvm {
     for (String part : List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")) {
       run("LLVMInitialize" + (triple.startsWith("x86_64") ? "X86" : "AArch64") + part);
     }
+    for (String part : List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter")) {
+      run("LLVMInitializeNVPTX" + part);
+    }
     host =
         new Target(triple, take(call("LLVMGetHostCPUName")), take(call("LLVMGetHostCPUFeatures")));
   }

@@ -1,5 +1,6 @@
 package dev.weft.internal.llvm;
 
+import dev.weft.internal.grid.GridKernel;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
@@ -28,12 +29,29 @@ public final class Module {
 
   public static String emit(Function kernel, Target target) {
     var module = new Module(target);
-    var text = new StringBuilder(new Emitter(module).kernel(kernel));
-    module.definitions.values().forEach(definition -> text.append('\n').append(definition));
-    return text.append(
-            """
+    return module.finish(
+        new Emitter(module).kernel(kernel),
+        "\"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\"");
+  }
 
-            attributes #0 = { nounwind "min-legal-vector-width"="512" "prefer-vector-width"="512" "probe-stack"="inline-asm" }
+  static String emit(GridKernel kernel, Target target) {
+    var module = new Module(target);
+    return module.finish(new Emitter(module).kernel(kernel), "convergent")
+        + "!nvvm.annotations = !{!3}\n!3 = !{ptr @"
+        + KERNEL
+        + ", !\"maxntidx\", i32 "
+        + kernel.group()
+        + "}\n";
+  }
+
+  private String finish(String kernel, String attributes) {
+    var text = new StringBuilder(kernel);
+    definitions.values().forEach(definition -> text.append('\n').append(definition));
+    return text.append("\nattributes #0 = { nounwind ")
+        .append(attributes)
+        .append(
+            """
+             }
             !0 = !{!"branch_weights", i32 1, i32 2000}
             !1 = !{!"branch_weights", i32 2000, i32 1}
             !2 = !{}

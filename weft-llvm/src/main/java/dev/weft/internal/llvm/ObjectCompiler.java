@@ -2,16 +2,24 @@ package dev.weft.internal.llvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.weft.internal.compile.DiskCache;
 import dev.weft.internal.compile.Dump;
 import dev.weft.internal.memory.Raw;
 import java.lang.foreign.Arena;
 import java.nio.charset.StandardCharsets;
 
-/** Compiles the text of a module to an object file. */
+/** Compiles the text of a module to an object file, or for a GPU to PTX. */
 final class ObjectCompiler {
   /** Weft has inlined, folded, hoisted and vectorised already, so LLVM only tidies control flow. */
-  static final String PASSES =
+  private static final String PASSES =
       "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg)";
+
+  /**
+   * A GPU gains more from loads that are joined or left out, and the driver's compiler takes longer
+   * anyway.
+   */
+  private static final String GPU_PASSES =
+      PASSES + ",function(loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,infer-alignment)";
 
   // The values of LLVM's enumerations.
   private static final long DEFAULT_OPTIMISATION = 2;
@@ -29,6 +37,16 @@ final class ObjectCompiler {
     this.llvm = llvm;
     this.arena = arena;
     message = Llvm.out(arena);
+  }
+
+  private static String passes(Target target) {
+    return target.isGpu() ? GPU_PASSES : PASSES;
+  }
+
+  /** The key under which what {@link #compile} gives can be kept. */
+  static String key(Target target, String text) {
+    return DiskCache.key(
+        Library.VERSION, passes(target), target.triple(), target.cpu(), target.features(), text);
   }
 
   static byte[] compile(Llvm llvm, Target target, String text, Dump dump) {
@@ -88,7 +106,7 @@ final class ObjectCompiler {
     llvm.run("LLVMDisposeTargetData", layout);
     long options = llvm.call("LLVMCreatePassBuilderOptions");
     try {
-      llvm.checked("LLVMRunPasses", module, string(PASSES), machine, options);
+      llvm.checked("LLVMRunPasses", module, string(passes(target)), machine, options);
     } finally {
       llvm.run("LLVMDisposePassBuilderOptions", options);
     }
@@ -99,7 +117,7 @@ final class ObjectCompiler {
             new String(
                 emit(machine, llvm.call("LLVMCloneModule", module), ASSEMBLY),
                 StandardCharsets.UTF_8));
-    return emit(machine, module, OBJECT);
+    return emit(machine, module, target.isGpu() ? ASSEMBLY : OBJECT);
   }
 
   private byte[] emit(long machine, long module, long kind) {

@@ -10,6 +10,10 @@ public record Target(String triple, String cpu, String features) {
     return triple.startsWith("x86_64");
   }
 
+  boolean isGpu() {
+    return triple.startsWith("nvptx");
+  }
+
   public boolean has(String feature) {
     return ("," + features + ",").contains(",+" + feature + ",");
   }

@@ -1,7 +1,6 @@
-package dev.weft.internal.llvm;
+package dev.weft.internal.compile;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -23,8 +22,13 @@ public final class CacheFolder {
         .resolve("weft");
   }
 
+  /** Makes a file. */
+  public interface Writing {
+    void write(Path file) throws IOException;
+  }
+
   /** Writes a file so that no other process ever sees a part of it. */
-  static void publish(Path file, InputStream contents) throws IOException {
+  public static void publish(Path file, Writing contents) throws IOException {
     Path folder = Files.createDirectories(file.toAbsolutePath().getParent());
     Path part =
         folder.resolve(
@@ -35,7 +39,7 @@ public final class CacheFolder {
                 + System.nanoTime()
                 + ".part");
     try {
-      Files.copy(contents, part);
+      contents.write(part);
       Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(part);

@@ -1,0 +1,110 @@
+package dev.weft.internal.gpu;
+
+import dev.weft.internal.capture.LargeStack;
+import dev.weft.internal.compile.Dump;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.layout.TreeLayout;
+import dev.weft.internal.memory.Storage;
+import dev.weft.internal.model.Options;
+import dev.weft.internal.run.CompiledDevice;
+import dev.weft.internal.run.Executable;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A device on any {@link Gpu}. */
+public final class GpuDevice extends CompiledDevice {
+  /** The options that every such device has. */
+  private static final Set<String> OPTIONS =
+      Set.of("card", "memory", "cache", "dump", "timing", "shared");
+
+  private final String name;
+  private final Context context;
+  private final boolean timing;
+  private boolean printing;
+
+  private GpuDevice(String name, Context context, long memory, boolean timing) {
+    super(memory);
+    this.name = name;
+    this.context = context;
+    this.timing = timing;
+  }
+
+  /** Checks the options, those of every GPU device and a back end's own, and opens a device. */
+  public static GpuDevice open(
+      String name, Map<String, String> given, Set<String> own, Function<Options, Gpu> opener) {
+    var options =
+        new Options(
+            given, Stream.concat(OPTIONS.stream(), own.stream()).collect(Collectors.toSet()));
+    long memory = options.bytes("memory", 0);
+    boolean timing = options.flag("timing", false);
+    boolean shares = options.flag("shared", true);
+    Path dumps = Dump.root(options);
+    Gpu gpu = opener.apply(options);
+    try {
+      return new GpuDevice(
+          name, Context.of(gpu, shares, dumps), memory == 0 ? gpu.memory() : memory, timing);
+    } catch (RuntimeException e) {
+      gpu.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  protected @Nullable Storage allocate(TreeLayout layout, int[] topSizes) {
+    return GpuStorage.allocate(context, layout, topSizes, ledger());
+  }
+
+  @Override
+  protected void await() {
+    context.queue().drain();
+  }
+
+  @Override
+  protected void settle() {
+    var _ = context.queue().settle();
+  }
+
+  @Override
+  protected Executable compile(Program program, String kernel) {
+    return LargeStack.run(() -> new GpuKernel(this, context, program, kernel));
+  }
+
+  /** The layer below, for measuring against. */
+  public Gpu gpu() {
+    return context.gpu();
+  }
+
+  /** Whether every launch is waited for, so that the profile has its time. */
+  boolean isTiming() {
+    return timing;
+  }
+
+  void whilePrinting(Runnable work) {
+    printing = true;
+    try {
+      work.run();
+    } finally {
+      printing = false;
+    }
+  }
+
+  @Override
+  protected boolean isRunning() {
+    return printing;
+  }
+
+  @Override
+  protected void releaseBackEnd() {
+    context.gpu().close();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.weft.internal.gpu;
+
+import dev.weft.Profile;
+import dev.weft.internal.compile.Dump;
+import dev.weft.internal.grid.Effects;
+import dev.weft.internal.grid.GridPipeline;
+import dev.weft.internal.grid.Role;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.layout.Traversal;
+import dev.weft.internal.run.Executable;
+import dev.weft.internal.run.Invocation;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A program's kernels on a GPU. */
+final class GpuKernel implements Executable {
+  /** One of them. */
+  record Part(GridPipeline.Compiled compiled, Kernels.Loaded loaded) {}
+
+  final Context context;
+  final String name;
+  final Effects effects;
+  final Role role;
+  final Part main;
+  final @Nullable Part probe;
+
+  /** The trees that lie on the device, and those that lie in the user's memory. */
+  final List<TreeRef> resident;
+
+  final List<TreeRef> wrapped;
+  final Program.Space space;
+  final @Nullable Traversal traversal;
+  private final GpuDevice device;
+
+  GpuKernel(GpuDevice device, Context context, Program program, String name) {
+    this.device = device;
+    this.context = context;
+    this.name = name;
+    Dump dump = context.kernels().dump(name);
+    GridPipeline.Output output = context.kernels().pipeline(dump).run(program);
+    Function<GridPipeline.Compiled, Part> load =
+        compiled -> new Part(compiled, context.kernels().load(compiled.kernel(), dump));
+    main = load.apply(output.main());
+    probe = output.probe() == null ? null : load.apply(output.probe());
+    effects = output.effects();
+    role = output.role();
+    resident = effects.trees().stream().filter(tree -> !tree.isWrapped()).toList();
+    wrapped = effects.trees().stream().filter(TreeRef::isWrapped).toList();
+    space = program.space();
+    traversal = program.entries();
+  }
+
+  @Override
+  public @Nullable Object run(Invocation invocation) {
+    context.queue().admit();
+    return new GpuLaunch(this, invocation).run(device);
+  }
+
+  @Override
+  public Profile.Entry profile(String name, long launches, Duration time, Duration compileTime) {
+    GridPipeline.Compiled compiled = main.compiled();
+    Profile.Growth growth =
+        probe != null
+            ? Profile.Growth.PROBED
+            : role == Role.ALLOCATING ? Profile.Growth.UNDONE : Profile.Growth.NONE;
+    return new Profile.Entry(
+        name,
+        launches,
+        time,
+        compileTime,
+        compiled.kernel().group(),
+        compiled.checks(),
+        0,
+        0,
+        List.copyOf(compiled.adds()),
+        compiled.staged(),
+        growth);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.weft.internal.gpu;
+
+import dev.weft.internal.capture.LargeStack;
+import dev.weft.internal.compile.Dump;
+import dev.weft.internal.grid.Given;
+import dev.weft.internal.grid.GridKernel;
+import dev.weft.internal.grid.GridPipeline;
+import dev.weft.internal.grid.Listing;
+import dev.weft.internal.grid.Tiling;
+import dev.weft.internal.grid.Upkeep;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.memory.Raw;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles a device's kernels, and keeps those that are Weft's own. */
+final class Kernels {
+  /** A kernel with its code. */
+  record Loaded(GridKernel kernel, Gpu.Code code) {}
+
+  private record Stage(String signature, int node, int depth) {}
+
+  private final Gpu gpu;
+  private final Mailbox mailbox;
+  private final Queue queue;
+  private final boolean shares;
+  private final @Nullable Path dumps;
+  private final Map<Object, Loaded> own = new HashMap<>();
+  private final Map<Scalar, Boolean> fused = new EnumMap<>(Scalar.class);
+
+  Kernels(Gpu gpu, Mailbox mailbox, Queue queue, boolean shares, @Nullable Path dumps) {
+    this.shares = shares;
+    this.gpu = gpu;
+    this.mailbox = mailbox;
+    this.queue = queue;
+    this.dumps = dumps;
+  }
+
+  Dump dump(String name) {
+    return new Dump(dumps, name);
+  }
+
+  GridPipeline pipeline(Dump dump) {
+    return new GridPipeline(gpu.abilities(), this::fuses, shares, dump);
+  }
+
+  Loaded load(GridKernel kernel, Dump dump) {
+    return new Loaded(kernel, gpu.compile(kernel, dump));
+  }
+
+  private Loaded own(Object key, String name, Function<GridPipeline, GridKernel> build) {
+    return own.computeIfAbsent(
+        key,
+        _ -> {
+          Dump dump = dump(name);
+          return load(build.apply(pipeline(dump)), dump);
+        });
+  }
+
+  Loaded of(Upkeep upkeep) {
+    return own(upkeep, "weft-upkeep", pipeline -> pipeline.run(upkeep));
+  }
+
+  /** The kernel of a stage, for a tree whose arguments are the first. */
+  Loaded of(Listing stage, TreeRef tree, Tiling next) {
+    var key = new Stage(tree.layout().signature(), stage.traversal().node().id(), stage.to());
+    return own(key, "weft-listing", pipeline -> pipeline.run(stage, tree, next));
+  }
+
+  /** No API says whether a multiply-add is rounded once, so one is tried that tells. */
+  private boolean fuses(Scalar scalar) {
+    return fused.computeIfAbsent(
+        scalar,
+        _ ->
+            LargeStack.onCaller(
+                () -> {
+                  boolean single = scalar == Scalar.F32;
+                  double small = single ? 0x1p-12 : 0x1p-27;
+                  Type type = Type.of(scalar);
+                  queue.drain();
+                  new Call(
+                          own(scalar, "weft-fma", pipeline -> pipeline.multiplyAdd(scalar)),
+                          gpu,
+                          mailbox,
+                          1)
+                      .give(Given.FIRST, Value.floating(type, 1 + small).bits())
+                      .give(Given.SECOND, Value.floating(type, -1 - 2 * small).bits())
+                      .dispatch(new Gpu.Direct(1));
+                  mailbox.fetch();
+                  return Raw.load(mailbox.totals(), 0, scalar)
+                      == Value.floating(type, small * small).bits();
+                }));
+  }
+}

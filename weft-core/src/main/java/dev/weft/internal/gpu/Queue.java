@@ -1,0 +1,159 @@
+package dev.weft.internal.gpu;
+
+import dev.weft.internal.grid.Control;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Submits steps, and remembers them until the device is known to have done them. */
+final class Queue {
+  /** With this many steps unconfirmed, the host waits for the device. */
+  private static final int MOST_STEPS = 4096;
+
+  /** Or when they hold this much of its memory. */
+  private static final long MOST_BYTES = 64 << 20;
+
+  private record Sent(Step step, int serial) {}
+
+  private final Mailbox mailbox;
+  private List<Sent> sent = new ArrayList<>();
+  private int serial;
+  private long heldBytes;
+  private int abandonments;
+
+  /** Why the device halted, until the user has been told. */
+  private @Nullable Supplier<@Nullable Object> verdict;
+
+  Queue(Mailbox mailbox) {
+    this.mailbox = mailbox;
+  }
+
+  /** Submits a step. One that cannot be submitted is retired. */
+  void add(Step step) {
+    serial = serial % Integer.MAX_VALUE + 1;
+    try {
+      step.submit(serial);
+    } catch (RuntimeException e) {
+      step.retire();
+      throw e;
+    }
+    sent.add(new Sent(step, serial));
+  }
+
+  /** Counts host memory that a step holds until it is retired. */
+  void hold(long bytes) {
+    heldBytes += bytes;
+  }
+
+  /**
+   * Comes before the steps of a launch. It throws a fault that is known, behind which nothing may
+   * run.
+   */
+  void admit() {
+    if (verdict != null || sent.size() >= MOST_STEPS || heldBytes >= MOST_BYTES) {
+      var _ = settle();
+    }
+  }
+
+  /** Changes whenever steps that were submitted turn out not to have run. */
+  int abandonments() {
+    return abandonments;
+  }
+
+  /** Waits for the device, and throws the first fault or returns the last step's result. */
+  @Nullable Object settle() {
+    if (!sent.isEmpty()) {
+      drain();
+    }
+    return verdict == null ? null : takeVerdict().get();
+  }
+
+  /** What throws the fault, or gives the result, that has been kept. */
+  Supplier<@Nullable Object> takeVerdict() {
+    Supplier<@Nullable Object> known = verdict;
+    verdict = null;
+    return known == null ? () -> null : known;
+  }
+
+  /** Waits for the device, and keeps any fault for later. */
+  void drain() {
+    Deque<Step> waiting = new ArrayDeque<>();
+    try {
+      // A step that has just run short may well do so again, so few go behind it at first.
+      for (int window = 1; !sent.isEmpty(); ) {
+        window = confirm(waiting) ? 8 * window : 1;
+        for (int s = 0; s < window && !waiting.isEmpty(); s++) {
+          add(waiting.removeFirst());
+        }
+      }
+    } catch (RuntimeException e) {
+      sent.forEach(each -> waiting.add(each.step()));
+      sent.clear();
+      abandon(waiting, throwing(e));
+    }
+    heldBytes = 0;
+  }
+
+  /**
+   * Says whether all that was sent has been done. What is still to do goes before what is waiting.
+   */
+  private boolean confirm(Deque<Step> waiting) {
+    mailbox.fetch();
+    int halt = mailbox.word(Control.HALT);
+    List<Sent> batch = sent;
+    sent = new ArrayList<>();
+    int done = 0;
+    for (; done < batch.size() && batch.get(done).serial() != halt; done++) {
+      batch.get(done).step().retire();
+    }
+    batch.subList(done, batch.size()).reversed().forEach(each -> waiting.addFirst(each.step()));
+    if (halt != 0) {
+      recover(waiting);
+    }
+    return halt == 0;
+  }
+
+  private void recover(Deque<Step> waiting) {
+    Step halted = waiting.getFirst();
+    boolean cut = mailbox.word(Control.CUT) != 0;
+    Supplier<@Nullable Object> reason;
+    try {
+      reason = cut ? throwing(cutShort(halted)) : halted.verdict();
+    } finally {
+      mailbox.reset();
+    }
+    try {
+      if (!cut && halted.makeRoom()) {
+        return;
+      }
+    } catch (IllegalStateException noRoom) {
+      reason = throwing(noRoom);
+    }
+    halted.tidy();
+    drain();
+    abandon(waiting, reason);
+  }
+
+  private static IllegalStateException cutShort(Step step) {
+    return new IllegalStateException(
+        "The driver cut the loops of "
+            + step.subject()
+            + " short, so what it wrote is wrong. Some versions of Mesa's software drivers allow a thread 65,535 turns in all: use a newer driver, or split the work over more iterations or launches.");
+  }
+
+  private void abandon(Deque<Step> waiting, Supplier<@Nullable Object> reason) {
+    abandonments += waiting.stream().anyMatch(Step::isRemembered) ? 1 : 0;
+    waiting.forEach(Step::retire);
+    waiting.clear();
+    verdict = reason;
+  }
+
+  static Supplier<@Nullable Object> throwing(RuntimeException failure) {
+    return () -> {
+      throw failure;
+    };
+  }
+}

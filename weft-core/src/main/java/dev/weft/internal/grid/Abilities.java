@@ -1,0 +1,24 @@
+package dev.weft.internal.grid;
+
+/**
+ * What a GPU and its driver can do. The passes emulate the rest.
+ *
+ * @param pointers whether any scalar can be loaded and stored at any address, rather than only the
+ *     32-bit words of bound buffers
+ * @param floatAdd whether floats have an atomic add, as the next is for doubles
+ * @param doubles whether there is arithmetic on doubles
+ * @param warp how many threads a {@link GridOp.Shuffle} reaches; one if there is none
+ * @param indirect whether the count of groups can come from a buffer
+ * @param groups the most groups in one dispatch
+ * @param sharedBytes the most memory that one group may share
+ */
+public record Abilities(
+    boolean pointers,
+    boolean longAtomics,
+    boolean floatAdd,
+    boolean doubleAdd,
+    boolean doubles,
+    int warp,
+    boolean indirect,
+    int groups,
+    int sharedBytes) {}

@@ -1,0 +1,316 @@
+package dev.weft.internal.grid;
+
+import dev.weft.Profile;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.GridOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Rewriter;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Combiner;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Traversal;
+import dev.weft.internal.lower.Entry;
+import dev.weft.internal.lower.Lowering;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lowers a program for a grid, with one iteration to a thread.
+ *
+ * <p>An add that nothing else in the launch can see is summed over the group first if its cell is
+ * the same in every iteration, or if it lies near the group's block. Any other add is atomic.
+ */
+final class GridLowering extends Lowering {
+  /** Local arrays of more than this go to a buffer, since drivers keep them on small stacks. */
+  private static final int PRIVATE_BYTES = 2048;
+
+  private static final Value SHARED = Value.i32(Op.AddMode.SHARED.ordinal());
+
+  /** A total that a thread keeps. */
+  private record Running(Combiner how, Variables.Variable variable) {
+    void fold(Value value) {
+      variable.set(variable.b().binary(Op.Binary.of(how), variable.get(), value));
+    }
+  }
+
+  private final Role role;
+  private final Group group;
+  private final Variables variables;
+  private final Set<Profile.AddStrategy> adds = EnumSet.noneOf(Profile.AddStrategy.class);
+  private final List<Runnable> epilogue = new ArrayList<>();
+
+  /** For each add to an invariant cell: whether it ran, and then its sums. */
+  private final Map<Instruction, List<Running>> registers = new HashMap<>();
+
+  private final Map<Instruction, SharedPatch> patched = new HashMap<>();
+  private @Nullable Running reduction;
+
+  private GridLowering(Builder b, Program program, Role role, Effects effects, Group group) {
+    super(b, program, new GridPooling(b, role, effects));
+    this.role = role;
+    this.group = group;
+    variables = new Variables(b, 0);
+  }
+
+  /**
+   * A lowered program.
+   *
+   * @param gathers whether threads gather totals, so that each had better run several iterations
+   */
+  record Result(
+      Function kernel,
+      int group,
+      int scratchBytes,
+      boolean gathers,
+      Set<Profile.AddStrategy> adds,
+      List<Profile.Staged> staged) {}
+
+  /** Takes the effects of the whole program, even if this is its probe. */
+  static Result run(
+      Program program, Role role, Effects effects, Abilities abilities, boolean shares) {
+    var b = new Builder();
+    Traversal entries = program.entries();
+    int scratch = program.localBytes() > PRIVATE_BYTES ? program.localBytes() : 0;
+    Patches patches =
+        Patches.find(program, shares && role == Role.PROVIDED ? abilities.sharedBytes() : 0);
+    boolean whole =
+        entries != null
+            && entries.mode() == Traversal.Mode.BLOCKS
+            && entries.boxCells() <= 64
+            && !patches.all().isEmpty();
+    int threads =
+        whole
+            ? 64
+            : entries != null
+                ? new Tiling(entries.boxCells()).group()
+                : program.space() instanceof Program.Once ? 1 : scratch > 0 ? 64 : Ranges.GROUP;
+    var pass = new GridLowering(b, program, role, effects, new Group(b, threads, abilities.warp()));
+    program.iteration().body().forEachNested(pass::declare);
+    boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
+    if (entries == null) {
+      int rank = program.iteration().body().parameters().size();
+      b.attempt(
+          () -> Ranges.forEach(b, rank, threads, gathers, index -> pass.iteration(index, null)));
+      pass.reduce(threads);
+    } else if (patches.all().isEmpty()) {
+      pass.entries(((Program.Cells) program.space()).tree(), entries);
+    } else {
+      pass.entries(((Program.Cells) program.space()).tree(), entries, patches);
+    }
+    pass.epilogue.forEach(Runnable::run);
+    return new Result(
+        b.finish("kernel", List.of()),
+        threads,
+        scratch,
+        gathers,
+        pass.adds,
+        patches.all().stream()
+            .map(patch -> new Profile.Staged(patch.extent(), patch.added()))
+            .toList());
+  }
+
+  private void declare(Instruction instruction) {
+    if (instruction.op() instanceof FieldOp.Contribute(Combiner how)) {
+      reduction = running(how, Type.of(Scalar.F64));
+    } else if (instruction.op() instanceof FieldOp.Add add
+        && usage.canDefer(add)
+        && usage.isInvariant(instruction.operands().subList(0, add.place().node().rank()))) {
+      List<Running> totals = new ArrayList<>(List.of(running(Combiner.MAX, Type.I32)));
+      add.slots().forEach(slot -> totals.add(running(Combiner.ADD, Type.of(slot.scalar()))));
+      registers.put(instruction, totals);
+    }
+  }
+
+  private Running running(Combiner how, Type type) {
+    return new Running(how, variables.create(new Op.Accumulator(0, type, how).identity()));
+  }
+
+  private void entries(TreeRef tree, Traversal traversal) {
+    var tiling = new Tiling(traversal.boxCells());
+    tiling.forEach(
+        b,
+        (number, cell, inside) -> {
+          b.attempt(
+              () ->
+                  b.when(
+                      inside,
+                      () ->
+                          new Entry(
+                                  b,
+                                  tree,
+                                  traversal,
+                                  Given.INPUT.i64(b),
+                                  Tiling.offset(b, traversal, number))
+                              .visit(cell, this::iteration)));
+          // Entries are listed in any order, so terms are rounded together only within one of them.
+          int cells = tiling.cells();
+          reduce(tiling.entriesPerTile() == 1 ? tiling.group() : Integer.lowestOneBit(cells));
+        });
+  }
+
+  /** Gives each group one entry at a time, and keeps the cells around it in shared memory. */
+  private void entries(TreeRef tree, Traversal traversal, Patches patches) {
+    Tiling.stride(
+        b,
+        Tiling.count(b),
+        number -> {
+          var entry =
+              new Entry(
+                  b, tree, traversal, Given.INPUT.i64(b), Tiling.offset(b, traversal, number));
+          if (traversal.mode() == Traversal.Mode.BLOCKS) {
+            withPatches(
+                patches,
+                entry,
+                Value.i32(traversal.boxCells()),
+                cell -> entry.visit(cell, this::iteration));
+            return;
+          }
+          // The 64 elements of one entry would not pay for a patch, so the first of several does
+          // for all.
+          Value left =
+              b.sub(
+                  new Words(b, tree.argument(b, TreeRef.BASE)).constant(entry.position()),
+                  entry.first());
+          b.when(
+              b.not(b.nonZero(b.and(entry.first(), Value.i32(Patches.LIST_RUN - 1)))),
+              () ->
+                  withPatches(
+                      patches,
+                      entry,
+                      b.binary(Op.Binary.MIN, left, Value.i32(Patches.LIST_RUN)),
+                      cell -> {
+                        List<Value> index = new ArrayList<>(entry.start());
+                        index.set(index.size() - 1, b.add(entry.first(), cell));
+                        iteration(index, null);
+                      }));
+        });
+  }
+
+  private void withPatches(Patches patches, Entry entry, Value cells, Consumer<Value> visit) {
+    var copier = new Rewriter(b);
+    copier.bind(patches.corners().body().parameters(), entry.start());
+    List<Value> corners = copier.inline(patches.corners().body());
+    List<SharedPatch> all = new ArrayList<>();
+    for (Patches.Patch patch : patches.all()) {
+      all.add(new SharedPatch(b, group, patch, corners.subList(0, patch.extent().size())));
+      corners = corners.subList(patch.extent().size(), corners.size());
+      patch.accesses().forEach(access -> patched.put(access, all.getLast()));
+      all.getLast()
+          .fill(
+              index ->
+                  cell(new FieldOp.Read(patch.place(), patch.slots(), false), index, List.of()));
+    }
+    b.effect(GridOp.Sync.BARRIER);
+    b.attempt(() -> group.forEach(cells, visit));
+    b.effect(GridOp.Sync.BARRIER);
+    for (SharedPatch shared : all) {
+      if (shared.patch().added()) {
+        var add = new FieldOp.Add(shared.patch().place(), shared.patch().slots());
+        b.attempt(
+            () -> shared.empty((index, sums) -> addTo(add, TreeRef.BASE, index, sums, SHARED)));
+      }
+    }
+    reduce(group.size());
+  }
+
+  @Override
+  protected List<Value> rewrite(Instruction instruction) {
+    SharedPatch shared = patched.get(instruction);
+    if (shared == null) {
+      return super.rewrite(instruction);
+    }
+    var op = (FieldOp.CellOp) instruction.op();
+    List<Value> operands = get(instruction.operands());
+    List<Value> index = operands.subList(0, op.place().node().rank());
+    return b.choose(
+        shared.holds(index),
+        () -> {
+          if (op instanceof FieldOp.Read) {
+            return shared.read(op.slots(), index);
+          }
+          adds.add(Profile.AddStrategy.COPIES);
+          shared.add(op.slots(), index, operands.subList(index.size(), operands.size()));
+          return List.of();
+        },
+        () -> super.rewrite(instruction));
+  }
+
+  /** Hands in the reduction of each run of so many threads, and starts again. */
+  private void reduce(int width) {
+    if (reduction != null) {
+      Combiner how = reduction.how();
+      Value total = group.total(how, reduction.variable().get(), width);
+      b.when(group.leads(width), () -> Totals.fold(b, how, total));
+      reduction.variable().set(new Op.Accumulator(0, total.type(), how).identity());
+    }
+  }
+
+  @Override
+  protected void contribute(Combiner how, Value term) {
+    Objects.requireNonNull(reduction).fold(term);
+  }
+
+  @Override
+  protected List<Value> local(FieldOp op, FieldOp.Local array, List<Value> operands) {
+    if (program.localBytes() <= PRIVATE_BYTES) {
+      return b.emit(op, operands);
+    }
+    Value lane =
+        b.add(b.mul(b.value(GridOp.Where.GROUP), group.size()), b.value(GridOp.Where.THREAD));
+    return interleaved(
+        op,
+        array,
+        operands,
+        Given.SCRATCH.i64(b),
+        b.mul(b.value(GridOp.Where.GROUPS), group.size()),
+        lane);
+  }
+
+  @Override
+  protected List<Value> cell(FieldOp.CellOp op, List<Value> index, List<Value> values) {
+    if (role == Role.PROBE && op instanceof FieldOp.Activate) {
+      NodeLayout node = op.place().node();
+      var _ = walker(op.place(), TreeRef.BASE).cell(node, index, node.lastLinkedDepth(), true);
+      return List.of();
+    }
+    return super.cell(op, index, values);
+  }
+
+  @Override
+  protected void add(Instruction instruction, List<Value> index, List<Value> values) {
+    var add = (FieldOp.Add) instruction.op();
+    List<Running> running = registers.get(instruction);
+    adds.add(running == null ? Profile.AddStrategy.ATOMIC : Profile.AddStrategy.REGISTER);
+    if (running == null) {
+      addTo(add, TreeRef.BASE, index, values, SHARED);
+      return;
+    }
+    running.getFirst().fold(Value.i32(1));
+    for (int v = 0; v < values.size(); v++) {
+      running.get(v + 1).fold(values.get(v));
+    }
+    epilogue.add(
+        () -> {
+          List<Value> totals =
+              running.stream()
+                  .map(each -> group.total(each.how(), each.variable().get(), group.size()))
+                  .toList();
+          Value ran = b.and(group.leads(group.size()), b.less(Value.i32(0), totals.getFirst()));
+          addAtEnd(add, TreeRef.BASE, ran, index, totals.subList(1, totals.size()), SHARED);
+        });
+  }
+}

@@ -1,0 +1,143 @@
+package dev.weft.internal.grid;
+
+import dev.weft.Profile;
+import dev.weft.internal.compile.Dump;
+import dev.weft.internal.compile.Stages;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.opt.Forwarding;
+import dev.weft.internal.opt.Usage;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the passes for a GPU, in order. */
+public final class GridPipeline {
+  /**
+   * A program's kernel, and what its launches have to know.
+   *
+   * @param scratchBytes the room that each thread needs in {@link Given#SCRATCH}
+   * @param gathers whether threads gather totals, and take {@link Given#TURNS}
+   * @param loops whether an iteration has loops of its own
+   */
+  public record Compiled(
+      GridKernel kernel,
+      int scratchBytes,
+      boolean gathers,
+      boolean loops,
+      int checks,
+      Set<Profile.AddStrategy> adds,
+      List<Profile.Staged> staged) {}
+
+  /**
+   * The kernels of a program.
+   *
+   * @param probe null unless the main kernel relies on one
+   * @param role that of the main kernel
+   */
+  public record Output(Compiled main, @Nullable Compiled probe, Role role, Effects effects) {}
+
+  private final Abilities abilities;
+  private final Predicate<Scalar> fuses;
+  private final boolean shares;
+  private final Stages stages;
+
+  /** Takes a test of whether the device rounds a multiply-add of some type only once. */
+  public GridPipeline(Abilities abilities, Predicate<Scalar> fuses, boolean shares, Dump dump) {
+    this.shares = shares;
+    this.abilities = abilities;
+    this.fuses = fuses;
+    stages = new Stages(dump);
+  }
+
+  public Output run(Program lifted) {
+    var _ = stages.finish("lifted", lifted.iteration());
+    var usage = new Usage(lifted);
+    Program program = lifted.with(stages.finish("forwarded", Forwarding.run(lifted, usage)));
+    var effects = new Effects(program);
+    // A launch that prints is undone if its log runs short, and may as well be for its pools.
+    Program probe =
+        effects.allocates() && !effects.reports() ? Probing.run(program, effects) : null;
+    Role role = effects.allocates() && probe == null ? Role.ALLOCATING : Role.PROVIDED;
+    Compiled main = compile(program, role, effects);
+    if (usage.hasOwnedAdd()) {
+      main.adds().add(Profile.AddStrategy.PLAIN);
+    }
+    if (probe == null) {
+      return new Output(main, null, role, effects);
+    }
+    var _ = stages.finish("probe", probe.iteration());
+    return new Output(main, compile(probe, Role.PROBE, effects), role, effects);
+  }
+
+  private Compiled compile(Program program, Role role, Effects effects) {
+    GridLowering.Result lowered = GridLowering.run(program, role, effects, abilities, shares);
+    Function kernel = stages.finish("lowered", lowered.kernel());
+    int[] checks = {0};
+    kernel
+        .body()
+        .forEachNested(instruction -> checks[0] += instruction.op() instanceof Op.Check ? 1 : 0);
+    Set<Integer> bases =
+        effects.trees().stream()
+            .filter(tree -> !tree.isWrapped())
+            .map(GridPipeline::base)
+            .collect(Collectors.toSet());
+    return new Compiled(
+        finish(kernel, lowered.group(), bases),
+        lowered.scratchBytes(),
+        lowered.gathers(),
+        program.iteration().body().contains(instruction -> instruction.op() == Op.Control.LOOP),
+        checks[0],
+        lowered.adds(),
+        lowered.staged());
+  }
+
+  private static int base(TreeRef tree) {
+    return tree.firstArgument() + TreeRef.BASE;
+  }
+
+  /** The kernel of a stage, given how what it lists will be spread. */
+  public GridKernel run(Listing stage, TreeRef tree, Tiling next) {
+    Function kernel = stages.finish("listing", stage.build(tree, next, abilities.groups()));
+    return finish(kernel, stage.group(), Set.of(base(tree)));
+  }
+
+  public GridKernel run(Upkeep upkeep) {
+    var b = new Builder();
+    upkeep.build(new Words(b, Given.TREE.i64(b)), Given.POOL.i64(b));
+    return finish(stages.finish("upkeep", b.finish("upkeep", List.of())), Ranges.GROUP, Set.of());
+  }
+
+  /**
+   * A kernel of one thread that stores {@code fma(FIRST, FIRST, SECOND)}, for arguments that are
+   * the bits of some type, at the start of the {@link Control#TOTALS}.
+   */
+  public GridKernel multiplyAdd(Scalar scalar) {
+    var b = new Builder();
+    Value factor = b.argument(Given.FIRST.number(), scalar);
+    Value result =
+        b.value(Op.Ternary.FMA, factor, factor, b.argument(Given.SECOND.number(), scalar));
+    Words.control(b).store(Value.i64(Control.TOTALS), result);
+    return GridKernel.of(
+        Narrowing.run(b.finish("fma", List.of()), abilities),
+        1,
+        Set.of(),
+        new MessageFormat(List.of()));
+  }
+
+  private GridKernel finish(Function lowered, int group, Set<Integer> bases) {
+    MessageFormat format = MessageFormat.of(lowered);
+    Function kernel = stages.finish("halting", Halting.run(lowered, format));
+    kernel = stages.finish("narrowed", Narrowing.run(kernel, abilities));
+    kernel = stages.finish("softened", Softening.run(kernel, abilities.doubles(), fuses));
+    kernel = abilities.pointers() ? kernel : stages.finish("watched", Halting.withCanary(kernel));
+    return GridKernel.of(kernel, group, bases, format);
+  }
+}

@@ -1,0 +1,182 @@
+package dev.weft.internal.cuda;
+
+import dev.weft.KernelCompileException;
+import dev.weft.internal.compile.DiskCache;
+import dev.weft.internal.compile.Dump;
+import dev.weft.internal.gpu.Gpu;
+import dev.weft.internal.grid.Abilities;
+import dev.weft.internal.grid.GridKernel;
+import dev.weft.internal.llvm.Module;
+import dev.weft.internal.llvm.Ptx;
+import dev.weft.internal.memory.Libc;
+import dev.weft.internal.memory.Raw;
+import dev.weft.internal.model.Options;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A GPU through NVIDIA's driver, with one stream. */
+final class CudaGpu implements Gpu {
+  private static final int COPY_BYTES = 4 << 20;
+  private static final int NON_BLOCKING = 1;
+
+  // The keys of cuLaunchKernel's last argument.
+  private static final long PARAMETERS = 1;
+  private static final long PARAMETERS_SIZE = 2;
+
+  private record Allocated(long address, long bytes) implements Buffer {}
+
+  private final Cuda cuda;
+  private final Card card;
+  private final DiskCache cache;
+  private final long stream;
+  private final Set<Buffer> live = new HashSet<>();
+  private final List<Long> modules = new ArrayList<>();
+
+  /** Pageable memory, from which the driver has taken a copy by the time that a call returns. */
+  private final long bounce = Libc.calloc(1, COPY_BYTES);
+
+  CudaGpu(Cuda cuda, Options options) {
+    this.cuda = cuda;
+    cache = DiskCache.of(options);
+    try {
+      card = new Card(cuda, options.number("card", 0, 63, 0));
+    } catch (RuntimeException e) {
+      Libc.free(bounce);
+      throw e;
+    }
+    stream = card.get(() -> cuda.get("cuStreamCreate", NON_BLOCKING));
+  }
+
+  @Override
+  public Abilities abilities() {
+    return Ptx.ABILITIES;
+  }
+
+  @Override
+  public long memory() {
+    return card.memory();
+  }
+
+  @Override
+  public @Nullable Buffer allocate(long bytes) {
+    return card.<@Nullable Buffer>get(
+        () -> {
+          int code = cuda.attempt("cuMemAlloc_v2", bounce, bytes);
+          if (code == Cuda.OUT_OF_MEMORY) {
+            return null;
+          }
+          cuda.check("cuMemAlloc_v2", code);
+          var made = new Allocated(Raw.get(bounce), bytes);
+          live.add(made);
+          cuda.call("cuMemsetD32Async", made.address(), 0, bytes / 4, stream);
+          return made;
+        });
+  }
+
+  @Override
+  public void free(Buffer buffer) {
+    live.remove(buffer);
+    whateverHappened("cuMemFree_v2", buffer.address());
+  }
+
+  /**
+   * Destroys something after the work that may use it. That fails only where it is gone already.
+   */
+  private void whateverHappened(String function, long handle) {
+    try {
+      card.run(
+          () -> {
+            var _ = cuda.attempt("cuStreamSynchronize", stream);
+            var _ = cuda.attempt(function, handle);
+          });
+    } catch (Lost lost) {
+      // The next call that can throw will say so.
+    }
+  }
+
+  @Override
+  public void write(Buffer buffer, long offset, MemorySegment from) {
+    card.run(
+        () -> {
+          for (long done = 0; done < from.byteSize(); done += COPY_BYTES) {
+            long bytes = Math.min(from.byteSize() - done, COPY_BYTES);
+            MemorySegment.copy(from, done, Raw.ALL, bounce, bytes);
+            cuda.call(
+                "cuMemcpyHtoDAsync_v2", buffer.address() + offset + done, bounce, bytes, stream);
+          }
+        });
+  }
+
+  @Override
+  public void read(Buffer buffer, long offset, MemorySegment to) {
+    card.run(
+        () -> {
+          for (long done = 0; done < to.byteSize(); done += COPY_BYTES) {
+            long bytes = Math.min(to.byteSize() - done, COPY_BYTES);
+            cuda.call(
+                "cuMemcpyDtoHAsync_v2", bounce, buffer.address() + offset + done, bytes, stream);
+            cuda.call("cuStreamSynchronize", stream);
+            MemorySegment.copy(Raw.ALL, bounce, to, done, bytes);
+          }
+        });
+  }
+
+  @Override
+  public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
+    card.run(
+        () ->
+            cuda.call(
+                "cuMemcpyDtoDAsync_v2",
+                to.address() + toOffset,
+                from.address() + fromOffset,
+                bytes,
+                stream));
+  }
+
+  @Override
+  public Code compile(GridKernel kernel, Dump dump) {
+    byte[] ptx = Ptx.compile(kernel, cache, dump);
+    long function = card.get(() -> load(ptx));
+    return (arguments, _, groups) ->
+        card.run(() -> launch(function, ((Direct) groups).count(), kernel.group(), arguments));
+  }
+
+  private long load(byte[] ptx) {
+    try (Arena arena = Arena.ofConfined()) {
+      long text = arena.allocate(ptx.length + 1L).copyFrom(MemorySegment.ofArray(ptx)).address();
+      int code = cuda.attempt("cuModuleLoadData", bounce, text);
+      if (code == Cuda.UNSUPPORTED_PTX) {
+        throw new KernelCompileException(
+            "A kernel with more than 512 captured values needs NVIDIA's driver 530 or newer; update it, or keep them in an array or a field");
+      }
+      cuda.check("cuModuleLoadData", code);
+      modules.add(Raw.get(bounce));
+      return cuda.get(
+          "cuModuleGetFunction", modules.getLast(), arena.allocateFrom(Module.KERNEL).address());
+    }
+  }
+
+  private void launch(long function, int groups, int threads, long[] arguments) {
+    long[] extra = {
+      PARAMETERS, bounce + 48, PARAMETERS_SIZE, bounce + 40, 0, 8L * arguments.length
+    };
+    MemorySegment.copy(extra, 0, Raw.ALL, ValueLayout.JAVA_LONG, bounce, extra.length);
+    MemorySegment.copy(arguments, 0, Raw.ALL, ValueLayout.JAVA_LONG, bounce + 48, arguments.length);
+    cuda.call("cuLaunchKernel", function, groups, 1, 1, threads, 1, 1, 0, stream, 0, bounce);
+  }
+
+  @Override
+  public void close() {
+    List.copyOf(live).forEach(this::free);
+    modules.forEach(module -> whateverHappened("cuModuleUnload", module));
+    whateverHappened("cuStreamDestroy_v2", stream);
+    card.release();
+    Libc.free(bounce);
+  }
+}

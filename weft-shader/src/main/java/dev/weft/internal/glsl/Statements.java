@@ -1,0 +1,305 @@
+package dev.weft.internal.glsl;
+
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.GridOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/**
+ * Writes the body of one function.
+ *
+ * <p>GLSL has no jump out of an attempt, and returns make drivers nest all that follows them. So a
+ * failed check only clears {@code live}, after which stores do nothing, loads read element zero,
+ * and loops end.
+ */
+final class Statements {
+  private final Shader shader;
+  private final StringBuilder out = new StringBuilder();
+  private final Map<Value, String> names = new HashMap<>();
+  private final Map<FieldOp.Local, String> locals = new LinkedHashMap<>();
+  private int depth = 1;
+
+  /** Whether a check may have failed by here. */
+  private boolean guarded;
+
+  Statements(Shader shader) {
+    this.shader = shader;
+  }
+
+  String function(String name, Region body) {
+    String parameters =
+        body.parameters().stream()
+            .map(parameter -> Expressions.type(parameter.scalar()) + " " + fresh(parameter))
+            .collect(Collectors.joining(", "));
+    region(body);
+    body.yields().forEach(result -> line("return " + of(result) + ";"));
+    var text =
+        new StringBuilder(
+            body.yields().isEmpty() ? "void" : Expressions.type(body.yields().getFirst().scalar()));
+    text.append(' ')
+        .append(name)
+        .append('(')
+        .append(parameters)
+        .append(") {\n  bool live = true;\n");
+    locals.forEach(
+        (array, variable) ->
+            text.append("  ")
+                .append(Expressions.type(array.scalar()))
+                .append(' ')
+                .append(variable)
+                .append(array.length() == 1 ? "" : "[" + Math.max(array.length(), 1) + "]")
+                .append(";\n"));
+    return text.append(out).append("}\n").toString();
+  }
+
+  private void line(String text) {
+    out.repeat("  ", Math.min(depth, 16)).append(text).append('\n');
+  }
+
+  private String fresh(Value value) {
+    names.put(value, "v" + names.size());
+    return of(value);
+  }
+
+  private String of(Value value) {
+    return value.region() == null
+        ? Expressions.literal(value.scalar(), value.bits())
+        : Objects.requireNonNull(names.get(value));
+  }
+
+  /** Without {@code precise}, a driver may fuse and reorder floating-point operations. */
+  private void define(Value value, String expression) {
+    line(
+        (value.scalar().isFloat() ? "precise " : "")
+            + Expressions.type(value.scalar())
+            + " "
+            + fresh(value)
+            + " = "
+            + expression
+            + ";");
+  }
+
+  private void declare(List<Value> values) {
+    values.forEach(value -> line(Expressions.type(value.scalar()) + " " + fresh(value) + ";"));
+  }
+
+  private void assign(List<Value> variables, List<Value> values) {
+    for (int v = 0; v < variables.size(); v++) {
+      line(of(variables.get(v)) + " = " + of(values.get(v)) + ";");
+    }
+  }
+
+  private void effect(String statement) {
+    line(guarded ? "if (live) " + statement : statement);
+  }
+
+  private void effect(Value result, String expression) {
+    if (guarded) {
+      line(
+          Expressions.type(result.scalar())
+              + " "
+              + fresh(result)
+              + " = "
+              + Expressions.literal(result.scalar(), 0)
+              + ";");
+      effect(of(result) + " = " + expression + ";");
+    } else {
+      line(Expressions.type(result.scalar()) + " " + fresh(result) + " = " + expression + ";");
+    }
+  }
+
+  /** An element to load, which exists even after a failed check. */
+  private String safe(String array, Value index) {
+    return array
+        + "["
+        + (guarded && !index.is(0) ? "live ? " + of(index) + " : 0" : of(index))
+        + "]";
+  }
+
+  private void region(Region region) {
+    for (Instruction instruction : region.instructions()) {
+      List<String> in = instruction.operands().stream().map(this::of).toList();
+      switch (instruction.op()) {
+        case Op.Argument argument -> define(instruction.result(), shader.argument(argument));
+        case Op.Pure pure -> define(instruction.result(), Expressions.of(pure, instruction, in));
+        case Op.Control control -> control(control, instruction);
+        case GridOp grid -> grid(grid, instruction, in);
+        case Op.Check _ -> {
+          line("live = live && " + in.getFirst() + ";");
+          guarded = true;
+        }
+        case Op.Call(Function routine, _) ->
+            define(
+                instruction.result(), shader.routine(routine) + "(" + String.join(", ", in) + ")");
+        case FieldOp.LocalLoad(var array) ->
+            define(
+                instruction.result(),
+                array.length() == 1 ? local(array) : safe(local(array), instruction.operand(0)));
+        case FieldOp.LocalStore(var array) ->
+            effect(
+                local(array)
+                    + (array.length() == 1 ? "" : "[" + in.get(0) + "]")
+                    + " = "
+                    + in.get(1)
+                    + ";");
+        case FieldOp _, Op.Memory _, Op.Packed _, Op.Effectful _ ->
+            throw new IllegalStateException(instruction.op() + " was not lowered");
+      }
+    }
+  }
+
+  private String local(FieldOp.Local array) {
+    return locals.computeIfAbsent(array, _ -> "local" + locals.size());
+  }
+
+  private void control(Op.Control control, Instruction instruction) {
+    switch (control) {
+      case IF -> branch(instruction);
+      case LOOP -> loop(instruction);
+      case ATTEMPT -> {
+        if (guarded) {
+          throw new IllegalStateException("An attempt follows a check");
+        }
+        region(instruction.body());
+        line("live = true;");
+        guarded = false;
+      }
+      case SPREAD, WHOLE_SPREAD -> throw new IllegalStateException("A spread is not for a grid");
+    }
+  }
+
+  private void nested(Runnable body) {
+    shader.noteDepth(depth++);
+    body.run();
+    depth--;
+  }
+
+  private void branch(Instruction branch) {
+    declare(branch.results());
+    line("if (" + of(branch.operand(0)) + ") {");
+    for (Region arm : branch.regions()) {
+      if (arm != branch.body() && arm.instructions().size() + arm.yields().size() > 0) {
+        line("} else {");
+      }
+      nested(
+          () -> {
+            region(arm);
+            assign(branch.results(), arm.yields());
+          });
+    }
+    line("}");
+  }
+
+  /** Whether a region has a check whose attempt lies outside it. */
+  private static boolean escapes(Region region) {
+    return region.instructions().stream()
+        .anyMatch(
+            instruction ->
+                instruction.op() instanceof Op.Check
+                    || (instruction.op() != Op.Control.ATTEMPT
+                        && instruction.regions().stream().anyMatch(Statements::escapes)));
+  }
+
+  private void loop(Instruction loop) {
+    List<Value> parameters = loop.body().parameters();
+    declare(parameters);
+    assign(parameters, loop.operands());
+    declare(loop.results());
+    guarded |= escapes(loop.body());
+    line("while (true) {");
+    nested(
+        () -> {
+          if (shader.isForSoftware() && !loop.results().isEmpty()) {
+            // Without a second way out, a result is what the last turn of any lane computed, in
+            // which the
+            // loads of the lanes that had left gave zero.
+            loop.results()
+                .forEach(
+                    result ->
+                        line(of(result) + " = " + Expressions.literal(result.scalar(), 0) + ";"));
+            line("if (gl_NumWorkGroups.y == 0u) break;");
+          }
+          region(loop.body());
+          assign(loop.results(), Loop.exitValues(loop));
+          line(
+              "if (!"
+                  + (guarded
+                      ? "(live && " + of(Loop.condition(loop)) + ")"
+                      : of(Loop.condition(loop)))
+                  + ") break;");
+          // One next value may be another's current one.
+          for (int p = 0; p < parameters.size(); p++) {
+            line(
+                Expressions.type(parameters.get(p).scalar())
+                    + " next_"
+                    + of(parameters.get(p))
+                    + " = "
+                    + of(Loop.nextValues(loop).get(p))
+                    + ";");
+          }
+          parameters.forEach(parameter -> line(of(parameter) + " = next_" + of(parameter) + ";"));
+        });
+    line("}");
+  }
+
+  private void grid(GridOp op, Instruction instruction, List<String> in) {
+    switch (op) {
+      case GridOp.Where.THREAD -> define(instruction.result(), "int(gl_LocalInvocationID.x)");
+      case GridOp.Where.GROUP -> define(instruction.result(), "int(gl_WorkGroupID.x)");
+      case GridOp.Where.GROUPS -> define(instruction.result(), "int(gl_NumWorkGroups.x)");
+      case GridOp.Sync.BARRIER -> line("barrier();");
+      case GridOp.Sync.FENCE -> {
+        // Mesa's software Vulkan loses threads at a fence in a loop, and its atomics are ordered
+        // anyway.
+        if (!shader.isForSoftware()) {
+          line("memoryBarrierBuffer();");
+        }
+      }
+      case GridOp.Shuffle _ -> throw new IllegalStateException("A shader has no warps");
+      case GridOp.SharedLoad(var array) -> {
+        String element = safe(shader.shared(array), instruction.operand(0));
+        define(instruction.result(), Expressions.fromBits(array.scalar(), element));
+      }
+      case GridOp.SharedStore(var array) ->
+          effect(
+              shader.shared(array)
+                  + "["
+                  + in.get(0)
+                  + "] = "
+                  + Expressions.toBits(array.scalar(), in.get(1))
+                  + ";");
+      case GridOp.SharedAdd(var array) -> effect(shader.sharedAdd(array, in.get(0), in.get(1)));
+      case GridOp.BoundLoad(int buffer, boolean atomic) ->
+          define(
+              instruction.result(),
+              safe(shader.buffer(buffer, false, atomic), instruction.operand(0)));
+      case GridOp.BoundStore(int buffer, boolean atomic) ->
+          effect(shader.buffer(buffer, true, atomic) + "[" + in.get(0) + "] = " + in.get(1) + ";");
+      case GridOp.BoundAtomic(int buffer, Op.Binary how) ->
+          atomic(atomicName(how), buffer, instruction, in);
+      case GridOp.BoundSwap(int buffer) -> atomic("atomicCompSwap", buffer, instruction, in);
+    }
+  }
+
+  private static String atomicName(Op.Binary how) {
+    return "atomic" + how.name().charAt(0) + how.name().substring(1).toLowerCase(Locale.ROOT);
+  }
+
+  private void atomic(String function, int buffer, Instruction instruction, List<String> in) {
+    String element = shader.buffer(buffer, true, false) + "[" + in.getFirst() + "]";
+    effect(
+        instruction.result(),
+        function + "(" + element + ", " + String.join(", ", in.subList(1, in.size())) + ")");
+  }
+}
