@@ -1,6 +1,7 @@
 package dev.weft;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
@@ -17,7 +18,10 @@ public record Profile(List<Profile.Entry> kernels) {
     PLAIN,
     /** The cell is the same in every iteration, so each thread sums in a register. */
     REGISTER,
-    /** Each thread has added to a copy of the field, and the copies were merged. */
+    /**
+     * Each thread, or each group on a GPU, has added to a copy of some of the field, and the copies
+     * were merged.
+     */
     COPIES,
     /**
      * Each is atomic unless one thread runs alone: the kernel also reads it, or copies would not
@@ -56,8 +60,9 @@ public record Profile(List<Profile.Entry> kernels) {
    * One compiled kernel. The counts are of places in the code that most iterations run.
    *
    * @param name the source line at which it starts
-   * @param time from the start of its launches to their end, compilation apart
-   * @param lanes how many iterations run side by side
+   * @param time from the start of its launches to their end, compilation apart; on a GPU, only to
+   *     their being queued, unless option {@code timing} is on
+   * @param lanes how many iterations run side by side, or on a GPU in one group
    * @param checks for faults, such as a bad index, that were neither proved nor hoisted
    * @param gathers accesses whose lanes do not lie in a row in memory
    * @param perLane atomics and calls that run one lane at a time
@@ -84,9 +89,12 @@ public record Profile(List<Profile.Entry> kernels) {
             (name + "  launches   total ms  compile ms  lanes  checks  gathers  per lane  adds\n")
                 .formatted("kernel"));
     for (Entry entry : kernels) {
-      String adds =
-          String.join(
-              ", ", entry.adds().stream().map(add -> add.name().toLowerCase(Locale.ROOT)).toList());
+      List<String> notes = new ArrayList<>();
+      entry.adds().forEach(add -> notes.add(add.name().toLowerCase(Locale.ROOT)));
+      entry.staged().forEach(box -> notes.add("shared: " + box));
+      if (entry.growth() != Growth.NONE) {
+        notes.add("growth: " + entry.growth().name().toLowerCase(Locale.ROOT));
+      }
       String row =
           String.format(
               Locale.ROOT,
@@ -99,7 +107,7 @@ public record Profile(List<Profile.Entry> kernels) {
               entry.checks(),
               entry.gathers(),
               entry.perLane(),
-              adds);
+              String.join(", ", notes));
       table.append(row.stripTrailing()).append('\n');
     }
     return table.toString();

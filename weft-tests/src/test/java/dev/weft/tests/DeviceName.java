@@ -1,11 +1,52 @@
 package dev.weft.tests;
 
 import dev.weft.Device;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.Assumptions;
 
 /** A name for {@link Device#open(String)}, with its options. */
 public record DeviceName(String text) {
+  /** Why each GPU device that has been tried cannot be opened, if it cannot. */
+  private static final Map<String, Optional<String>> ABSENT = new ConcurrentHashMap<>();
+
+  /**
+   * The devices whose absence fails a test, rather than skips it. If Vulkan is one, it is
+   * validated.
+   */
+  private static final List<String> REQUIRED =
+      List.of(System.getProperty("weft.require", "").split(";"));
+
   public Device open() {
-    return Device.open(text);
+    return Device.open(
+        kind().equals("vulkan") && REQUIRED.contains("vulkan") ? with("validate=on").text : text);
+  }
+
+  /** The name without options. */
+  public String kind() {
+    return text.split(":", 2)[0];
+  }
+
+  public boolean isGpu() {
+    return !kind().equals("jvm") && !kind().equals("cpu");
+  }
+
+  /** Skips the test if this machine lacks the device. */
+  public void assumePresent() {
+    if (isGpu() && !REQUIRED.contains(kind())) {
+      ABSENT.computeIfAbsent(kind(), DeviceName::whyAbsent).ifPresent(Assumptions::abort);
+    }
+  }
+
+  private static Optional<String> whyAbsent(String kind) {
+    try (Device _ = Device.open(kind)) {
+      return Optional.empty();
+    } catch (IllegalArgumentException absent) {
+      System.out.println("Skipping the tests on " + kind + ". " + absent.getMessage());
+      return Optional.of(absent.getMessage());
+    }
   }
 
   /** This device with one more option, such as {@code memory=64m}. */

@@ -6,6 +6,7 @@ import dev.weft.Device;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -13,9 +14,9 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
-/** The extension behind {@link OnEveryDevice} and {@link OnCompiledDevices}. */
+/** The extension behind {@link OnEveryDevice}, {@link OnCompiledDevices} and {@link OnGpus}. */
 final class Devices implements TestTemplateInvocationContextProvider {
-  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu";
+  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu;vulkan;opengl;cuda";
 
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {
@@ -24,7 +25,7 @@ final class Devices implements TestTemplateInvocationContextProvider {
 
   @Override
   public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
-    return isAnnotated(context.getTestMethod(), OnCompiledDevices.class);
+    return !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
   }
 
   @Override
@@ -34,11 +35,17 @@ final class Devices implements TestTemplateInvocationContextProvider {
     return Arrays.stream(System.getProperty("weft.devices", DEFAULT).split(";"))
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
+        .filter(name -> name.isGpu() || !isAnnotated(context.getTestMethod(), OnGpus.class))
         .map(Invocation::new);
   }
 
   private record Invocation(DeviceName name)
-      implements TestTemplateInvocationContext, ParameterResolver {
+      implements TestTemplateInvocationContext, ParameterResolver, BeforeEachCallback {
+    @Override
+    public void beforeEach(ExtensionContext context) {
+      name.assumePresent();
+    }
+
     @Override
     public String getDisplayName(int invocationIndex) {
       return name.text();

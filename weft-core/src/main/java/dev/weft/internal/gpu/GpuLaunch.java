@@ -222,7 +222,7 @@ final class GpuLaunch {
         Math.min(
             Integer.toUnsignedLong(context.mailbox().word(Control.REPORTS)),
             context.mailbox().room(format));
-    List<long[]> messages = context.mailbox().messages(format, 1 + (int) count);
+    List<long[]> messages = context.mailbox().messages(format, 1 + (int) count, invocation.words());
     reports = messages.subList(1, messages.size());
     return messages.getFirst();
   }

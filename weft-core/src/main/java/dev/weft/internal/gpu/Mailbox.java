@@ -50,7 +50,7 @@ final class Mailbox {
    * The first messages: the one that a kernel stopped with, whose site may be zero, and its
    * reports.
    */
-  List<long[]> messages(MessageFormat format, int count) {
+  List<long[]> messages(MessageFormat format, int count, long[] arguments) {
     int[] words = new int[Math.multiplyExact(count, format.words())];
     if (words.length <= FIRST_WORDS) {
       Arrays.setAll(words, w -> word(Control.MESSAGE + 4 * w));
@@ -58,7 +58,7 @@ final class Mailbox {
       gpu.read(buffer(), Control.MESSAGE, MemorySegment.ofArray(words));
     }
     return IntStream.range(0, count)
-        .mapToObj(m -> format.decode(words, m * format.words()))
+        .mapToObj(m -> format.decode(words, m * format.words(), arguments))
         .toList();
   }
 

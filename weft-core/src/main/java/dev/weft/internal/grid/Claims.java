@@ -3,6 +3,7 @@ package dev.weft.internal.grid;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 
 /**
@@ -26,16 +27,24 @@ record Claims(Words tree, Value header) {
     Value capacity = field(PoolHeader.CAPACITY);
     Value block =
         b.pick(b.nonZero(capacity), () -> search(owner, hash, capacity), () -> Value.i64(0));
-    b.when(b.nonZero(block), () -> tree.store(position, tree.linkTo(block)));
-    b.when(b.not(b.nonZero(block)), () -> Sketch.note(tree, header, PoolHeader.NO_BLOCK, hash));
-    return block;
+    return b.pick(
+        b.nonZero(block),
+        () -> tree.follow(tree.settle(position, () -> tree.linkTo(block))),
+        () -> {
+          Sketch.note(tree, header, PoolHeader.NO_BLOCK, hash);
+          return Value.i64(0);
+        });
   }
 
   private Value search(Value owner, Value hash, Value capacity) {
     Builder b = tree.b();
+    // A link that is dropped over and over uses its blocks up, so the later tries move on with each
+    // drop.
+    Value moved = b.add(hash, tree.acquire(b.add(header, PoolHeader.DROPS)));
     Loop loop = b.loop();
     Value attempt = loop.carry(Value.i32(0));
-    Value block = block(Scrambling.inline(b, "block", hash, attempt, capacity));
+    Value seed = b.select(b.less(attempt, Value.i32(PoolHeader.TRIES / 2)), hash, moved);
+    Value block = block(Scrambling.inline(b, "block", seed, attempt, capacity));
     Value ours =
         b.and(
             b.equal(tree.settle(b.add(block, PoolHeader.OWNER), () -> owner), owner),
@@ -63,13 +72,16 @@ record Claims(Words tree, Value header) {
   }
 
   /** Clears a link. The mark comes first, so that a thread that finds no link takes a new block. */
-  static void drop(Words tree, Value position) {
+  void drop(Value position) {
     Builder b = tree.b();
     Value link = tree.acquire(position);
     b.when(
         b.nonZero(link),
         () -> {
           tree.store(b.add(tree.follow(link), PoolHeader.DROPPED), Value.i32(1));
+          var _ =
+              tree.atomic(
+                  Op.Binary.ADD, b.add(header, PoolHeader.DROPS), Value.i32(PoolHeader.TRIES));
           b.effect(GridOp.Sync.FENCE);
           tree.store(position, Value.i32(0));
         });

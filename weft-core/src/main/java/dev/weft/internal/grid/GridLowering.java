@@ -266,7 +266,7 @@ final class GridLowering extends Lowering {
 
   @Override
   protected List<Value> local(FieldOp op, FieldOp.Local array, List<Value> operands) {
-    if (program.localBytes() <= PRIVATE_BYTES) {
+    if (program.localBytes() <= PRIVATE_BYTES || Variables.owns(array)) {
       return b.emit(op, operands);
     }
     Value lane =

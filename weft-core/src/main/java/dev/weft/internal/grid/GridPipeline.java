@@ -126,14 +126,11 @@ public final class GridPipeline {
         b.value(Op.Ternary.FMA, factor, factor, b.argument(Given.SECOND.number(), scalar));
     Words.control(b).store(Value.i64(Control.TOTALS), result);
     return GridKernel.of(
-        Narrowing.run(b.finish("fma", List.of()), abilities),
-        1,
-        Set.of(),
-        new MessageFormat(List.of()));
+        Narrowing.run(b.finish("fma", List.of()), abilities), 1, Set.of(), new MessageFormat());
   }
 
   private GridKernel finish(Function lowered, int group, Set<Integer> bases) {
-    MessageFormat format = MessageFormat.of(lowered);
+    var format = new MessageFormat();
     Function kernel = stages.finish("halting", Halting.run(lowered, format));
     kernel = stages.finish("narrowed", Narrowing.run(kernel, abilities));
     kernel = stages.finish("softened", Softening.run(kernel, abilities.doubles(), fuses));

@@ -92,12 +92,12 @@ final class GridPooling implements Pooling {
 
   @Override
   public void drop(Walker walker, Value pool, Value position) {
-    Claims.drop(words(walker), position);
+    new Claims(words(walker), PoolHeader.of(b, pool)).drop(position);
   }
 
   @Override
   public void dropKey(Walker walker, Level level, Value container, List<Value> index) {
-    Claims.drop(words(walker), entry(walker, level, container, index));
+    drop(walker, Value.i32(level.node().firstPool()), entry(walker, level, container, index));
   }
 
   @Override

@@ -47,8 +47,9 @@ final class Halting extends Rewriter {
   }
 
   /**
-   * Adds a last loop of two turns. A driver that allows a thread only so many turns in all, and
-   * then leaves every loop after one, gives itself away there.
+   * Adds a last loop of two turns, whose result no compiler can foresee. A driver that allows a
+   * thread only so many turns in all, and then leaves every loop after one, gives itself away
+   * there.
    */
   static Function withCanary(Function kernel) {
     if (!kernel.body().contains(instruction -> instruction.op() == Op.Control.LOOP)) {
@@ -62,7 +63,7 @@ final class Halting extends Rewriter {
     loop.next(turns, b.mul(turns, 3));
     loop.end(b.less(turns, two));
     b.when(
-        b.less(loop.export(turns), two),
+        b.not(b.equal(loop.export(turns), b.add(two, 1))),
         () -> {
           Words.control(b).store(Value.i64(Control.CUT), Value.i32(1));
           halt(b);
@@ -70,20 +71,27 @@ final class Halting extends Rewriter {
     return b.finish(kernel.name(), List.of());
   }
 
+  private static List<Value> details(Instruction instruction) {
+    List<Value> operands = instruction.operands();
+    return switch (instruction.op()) {
+      case Op.Check _ -> operands.subList(1, operands.size());
+      case Op.Report _ -> operands;
+      default -> List.of();
+    };
+  }
+
   private void body(Region body) {
-    int[] words = {0};
+    var variables = new Variables(b, FIRST_VARIABLE);
     body.forEachNested(
         instruction -> {
-          if (instruction.op() instanceof Op.Check(int site) && site != Probing.SILENT) {
-            int details = instruction.operands().size() - 1;
-            words[0] =
-                Math.max(words[0], new MessageFormat(format.wide().subList(0, details)).words());
+          int words = format.wordsOf(details(instruction));
+          format.allow(words);
+          while (instruction.op() instanceof Op.Check(int site)
+              && site != Probing.SILENT
+              && message.size() < words) {
+            message.add(variables.create(Value.i32(0)));
           }
         });
-    var variables = new Variables(b, FIRST_VARIABLE);
-    while (message.size() < words[0]) {
-      message.add(variables.create(Value.i32(0)));
-    }
     var _ = inline(body);
     if (!message.isEmpty()) {
       b.when(
@@ -111,7 +119,7 @@ final class Halting extends Rewriter {
       b.when(
           b.not(ok),
           () -> {
-            List<Value> words = format.encode(b, site, get(MessageFormat.details(instruction)));
+            List<Value> words = format.encode(b, site, get(details(instruction)));
             for (int w = 0; w < words.size(); w++) {
               message.get(w).set(words.get(w));
             }

@@ -1,74 +1,107 @@
 package dev.weft.internal.grid;
 
 import dev.weft.internal.ir.Builder;
-import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.opt.Offsets;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
- * How a kernel's messages lie in the {@link Control} buffer. Each is the same number of 32-bit
- * words: one more than a site's number, and then one word for each detail, or two where any site's
- * is wide.
+ * How a kernel's messages lie in the {@link Control} buffer. Each takes the same number of 32-bit
+ * words: one more than the number of the instruction that sent it, and then its details. Those that
+ * follow from the launch's arguments are left out, and the host works them out.
  */
-public record MessageFormat(List<Boolean> wide) {
-  static MessageFormat of(Function kernel) {
-    List<Boolean> wide = new ArrayList<>();
-    kernel
-        .body()
-        .forEachNested(
-            instruction -> {
-              List<Value> details = details(instruction);
-              for (int d = 0; d < details.size(); d++) {
-                if (d == wide.size()) {
-                  wide.add(false);
-                }
-                wide.set(d, wide.get(d) || details.get(d).scalar().bits() == 64);
-              }
-            });
-    return new MessageFormat(List.copyOf(wide));
-  }
+public final class MessageFormat {
+  private record Sender(int site, List<Value> details) {}
 
-  static List<Value> details(Instruction instruction) {
-    List<Value> operands = instruction.operands();
-    return switch (instruction.op()) {
-      case Op.Check _ -> operands.subList(1, operands.size());
-      case Op.Report _ -> operands;
-      default -> List.of();
-    };
-  }
+  private final Offsets offsets = new Offsets();
+  private final List<Sender> senders = new ArrayList<>();
+  private int words = 1;
 
   public int words() {
-    return 1 + wide.size() + Collections.frequency(wide, true);
-  }
-
-  /** The leading words of a message; the rest do not matter. */
-  List<Value> encode(Builder b, int site, List<Value> details) {
-    List<Value> words = new ArrayList<>(List.of(Value.i32(site + 1)));
-    for (int d = 0; d < details.size(); d++) {
-      Scalar scalar = details.get(d).scalar();
-      Value bits = b.convert(Op.Conversion.BITS, scalar.asInteger(), details.get(d));
-      Op.Conversion how = scalar == Scalar.BOOL ? Op.Conversion.UNSIGNED : Op.Conversion.SIGNED;
-      words.add(b.convert(how, Scalar.I32, bits));
-      if (wide.get(d)) {
-        words.add(b.cast(Scalar.I32, b.shiftRight(b.convert(how, Scalar.I64, bits), 32)));
-      }
-    }
     return words;
   }
 
-  /** The message that starts at a word, with each detail sign-extended. */
-  public long[] decode(int[] words, int at) {
-    long[] message = new long[1 + wide.size()];
-    message[0] = words[at++];
-    for (int d = 0; d < wide.size(); d++) {
-      int low = words[at++];
-      message[d + 1] = wide.get(d) ? Integer.toUnsignedLong(low) | (long) words[at++] << 32 : low;
+  /** The words that a message with these details needs. */
+  int wordsOf(List<Value> details) {
+    return 1
+        + details.stream()
+            .filter(detail -> !offsets.isInvariant(detail))
+            .mapToInt(detail -> detail.scalar().bits() == 64 ? 2 : 1)
+            .sum();
+  }
+
+  /** Makes every message at least so long. */
+  void allow(int least) {
+    words = Math.max(words, least);
+  }
+
+  /** The words of a message from a new place in the kernel that is being built. */
+  List<Value> encode(Builder b, int site, List<Value> details) {
+    senders.add(new Sender(site, details));
+    List<Value> encoded = new ArrayList<>(List.of(Value.i32(senders.size())));
+    for (Value detail : details) {
+      if (!offsets.isInvariant(detail)) {
+        Value bits = b.convert(Op.Conversion.BITS, detail.scalar().asInteger(), detail);
+        encoded.add(
+            b.convert(
+                detail.scalar() == Scalar.BOOL ? Op.Conversion.UNSIGNED : Op.Conversion.SIGNED,
+                Scalar.I32,
+                bits));
+        if (bits.scalar() == Scalar.I64) {
+          encoded.add(b.cast(Scalar.I32, b.shiftRight(bits, 32)));
+        }
+      }
+    }
+    return encoded;
+  }
+
+  /**
+   * The message that starts at a word: one more than its site's number, and then each detail,
+   * sign-extended. It is a lone zero if there is none.
+   */
+  public long[] decode(int[] sent, int at, long[] arguments) {
+    if (sent[at] == 0) {
+      return new long[1];
+    }
+    Sender sender = senders.get(sent[at++] - 1);
+    long[] message = new long[1 + sender.details().size()];
+    message[0] = sender.site() + 1L;
+    Map<Value, Value> known = new HashMap<>();
+    for (int d = 1; d < message.length; d++) {
+      Value detail = sender.details().get(d - 1);
+      if (offsets.isInvariant(detail)) {
+        message[d] = evaluate(detail, arguments, known).bits();
+      } else {
+        int low = sent[at++];
+        message[d] =
+            detail.scalar().bits() == 64
+                ? Integer.toUnsignedLong(low) | (long) sent[at++] << 32
+                : low;
+      }
     }
     return message;
+  }
+
+  private static Value evaluate(Value value, long[] arguments, Map<Value, Value> known) {
+    Instruction definition = value.definition();
+    if (definition == null) {
+      return Value.constant(value.type(), value.bits());
+    } else if (definition.op() instanceof Op.Argument argument) {
+      return Value.constant(value.type(), arguments[argument.number()]);
+    } else if (!known.containsKey(value)) {
+      List<Value> operands =
+          definition.operands().stream()
+              .map(operand -> evaluate(operand, arguments, known))
+              .toList();
+      known.put(value, new Builder().emit(definition.op(), operands).getFirst());
+    }
+    return Objects.requireNonNull(known.get(value));
   }
 }

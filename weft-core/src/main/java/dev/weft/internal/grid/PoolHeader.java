@@ -25,8 +25,11 @@ public final class PoolHeader {
   /** The last number that was given to a container of the hash node. */
   public static final int IDS = 20;
 
+  /** Changes whenever a kernel drops a block. */
+  public static final int DROPS = 24;
+
   /** Which of {@link #NO_BLOCK} and {@link #NO_KEY} kernels have run into. */
-  public static final int SHORT = 24;
+  public static final int SHORT = 28;
 
   /** A {@link Sketch} of the cells that they could not activate. */
   public static final int SKETCH = 32;

@@ -67,7 +67,7 @@ public final class Probing extends Rewriter {
     if (body.contains(pass::forbids)) {
       return null;
     }
-    return program.with(DeadCode.removeWithLoops(pass.copy(program.iteration())));
+    return program.with(Batching.run(DeadCode.removeWithLoops(pass.copy(program.iteration()))));
   }
 
   private void spread(Region region, boolean inDoubt) {

@@ -26,6 +26,10 @@ final class Variables {
     this.next = first;
   }
 
+  static boolean owns(FieldOp.Local array) {
+    return array.offset() < 0;
+  }
+
   Variable create(Value initial) {
     var variable = new Variable(b, new FieldOp.Local(~next++, initial.scalar(), 1));
     variable.set(initial);

@@ -49,7 +49,7 @@ public final class Footprint {
     Map<List<Object>, Footprint> all = new HashMap<>();
     for (Instruction instruction : region.instructions()) {
       if (instruction.op() instanceof FieldOp.CellOp op
-          && !op.slots().isEmpty()
+          && (!op.slots().isEmpty() || op instanceof FieldOp.Activate)
           && isBlock(op.place().node())) {
         List<Value> index = instruction.operands().subList(0, op.place().node().rank());
         List<Value> centre =

@@ -220,7 +220,9 @@ final class Statements {
     line("while (true) {");
     nested(
         () -> {
-          if (shader.isForSoftware() && !loop.results().isEmpty()) {
+          if (shader.isForSoftware()
+              && !loop.results().isEmpty()
+              && loop.body().contains(inner -> inner.op() instanceof GridOp)) {
             // Without a second way out, a result is what the last turn of any lane computed, in
             // which the
             // loads of the lanes that had left gave zero.
@@ -228,7 +230,9 @@ final class Statements {
                 .forEach(
                     result ->
                         line(of(result) + " = " + Expressions.literal(result.scalar(), 0) + ";"));
-            line("if (gl_NumWorkGroups.y == 0u) break;");
+            // It is never taken. Each loop has its own number, or the driver would know that of a
+            // nested one.
+            line("if (gl_NumWorkGroups.y == " + (2 + names.size()) + "u) break;");
           }
           region(loop.body());
           assign(loop.results(), Loop.exitValues(loop));

@@ -6,7 +6,6 @@ import static org.lwjgl.util.shaderc.Shaderc.shaderc_compile_options_initialize;
 import static org.lwjgl.util.shaderc.Shaderc.shaderc_compile_options_release;
 import static org.lwjgl.util.shaderc.Shaderc.shaderc_compile_options_set_target_env;
 import static org.lwjgl.util.shaderc.Shaderc.shaderc_compiler_initialize;
-import static org.lwjgl.util.shaderc.Shaderc.shaderc_compiler_release;
 import static org.lwjgl.util.shaderc.Shaderc.shaderc_compute_shader;
 import static org.lwjgl.util.shaderc.Shaderc.shaderc_env_version_vulkan_1_1;
 import static org.lwjgl.util.shaderc.Shaderc.shaderc_result_get_bytes;
@@ -26,10 +25,13 @@ public final class Spirv {
   public static final String PREAMBLE =
       "#version 450\n#extension GL_ARB_gpu_shader_int64 : require\n";
 
+  /** Making one takes longer than most shaders do, and threads may share it. */
+  private static final long COMPILER = shaderc_compiler_initialize();
+
   private Spirv() {}
 
   public static byte[] compile(String glsl) {
-    long compiler = shaderc_compiler_initialize();
+
     long options = shaderc_compile_options_initialize();
     ByteBuffer source = MemoryUtil.memUTF8(glsl, false);
     long result = 0;
@@ -38,7 +40,7 @@ public final class Spirv {
           options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
       result =
           shaderc_compile_into_spv(
-              compiler,
+              COMPILER,
               source,
               shaderc_compute_shader,
               stack.UTF8("kernel"),
@@ -59,7 +61,6 @@ public final class Spirv {
       }
       MemoryUtil.memFree(source);
       shaderc_compile_options_release(options);
-      shaderc_compiler_release(compiler);
     }
   }
 }

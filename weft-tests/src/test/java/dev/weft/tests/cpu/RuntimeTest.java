@@ -101,7 +101,6 @@ class RuntimeTest {
       delimiter = '|',
       value = {
         "gpu|There is no device \"gpu\"",
-        "cuda|no GPU back end",
         "cpu:threads=0|threads must be a number from 1",
         "cpu:lanes=3|power of two",
         "cpu:speed=9|no option \"speed\"",

@@ -24,7 +24,7 @@ public final class Suite {
   /** Takes the device, and then perhaps a pattern for the names of the classes. */
   public static void main(String[] args) {
     System.setProperty("weft.devices", args[0]);
-    System.setProperty("weft.gpus", args[0]);
+
     var request =
         LauncherDiscoveryRequestBuilder.request()
             .selectors(

@@ -55,7 +55,12 @@ final class Kernels {
 
   /** Requires a loop of eight iterations to throw exactly this class. */
   static Throwable faults(Device device, Class<? extends Throwable> type, Kernel.Body1 body) {
-    Throwable fault = catchThrowable(() -> device.forEach(8, body));
+    Throwable fault =
+        catchThrowable(
+            () -> {
+              device.forEach(8, body);
+              device.sync();
+            });
     assertThat(fault).isExactlyInstanceOf(type);
     return fault;
   }

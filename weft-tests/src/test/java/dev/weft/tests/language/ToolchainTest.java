@@ -5,6 +5,7 @@ import static dev.weft.tests.language.Kernels.refused;
 import static dev.weft.tests.language.Kernels.sameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.Device;
 import dev.weft.KernelCompileException;
@@ -52,6 +53,9 @@ class ToolchainTest {
 
   @OnCompiledDevices
   void classesForOlderReleases(Device device, @TempDir Path folder) throws Exception {
+    assumeTrue(
+        Files.exists(Path.of(System.getProperty("java.home"), "lib", "ct.sym")),
+        "This runtime cannot compile for older releases");
     for (String release : List.of("8", "11", "17")) {
       Sources.compile(folder, "Old", OLD_STYLE, "--release", release, "-Xlint:-options");
       try (URLClassLoader loader = Sources.loader(folder)) {
