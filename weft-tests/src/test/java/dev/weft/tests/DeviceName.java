@@ -40,6 +40,24 @@ public record DeviceName(String text) {
     }
   }
 
+  /** Skips the test on a driver that cuts loops short. */
+  public void assumeLongLoops() {
+    try (Device device = open()) {
+      int turns = 100_000;
+      var _ =
+          device.serial(
+              () -> {
+                int hash = 1;
+                for (int turn = 0; turn < turns; turn++) {
+                  hash = 31 * hash + turn;
+                }
+                return hash;
+              });
+    } catch (IllegalStateException cut) {
+      Assumptions.abort(cut.getMessage());
+    }
+  }
+
   private static Optional<String> whyAbsent(String kind) {
     try (Device _ = Device.open(kind)) {
       return Optional.empty();

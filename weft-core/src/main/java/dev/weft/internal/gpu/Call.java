@@ -18,7 +18,9 @@ final class Call {
     mostGroups = gpu.abilities().groups();
     arguments = new long[loaded.kernel().arguments().size()];
     buffers = new Gpu.Buffer[loaded.kernel().buffers().size()];
-    bind(Given.CONTROL.number(), mailbox.buffer(), 0).give(Given.SERIAL, serial).give(Given.TWO, 2);
+    bind(Given.CONTROL.number(), mailbox.buffer(), 0)
+        .give(Given.SERIAL, serial)
+        .give(Given.NINE, 9);
   }
 
   /** Takes the arguments that the kernel captured. It comes before anything that replaces one. */

@@ -23,8 +23,8 @@ public enum Given {
   TREE,
   /** What the kernel halts the device with. It is not zero. */
   SERIAL,
-  /** Two, which no compiler can know. */
-  TWO,
+  /** Nine, which no compiler can know. */
+  NINE,
   /** How many reports the log has room for. */
   LOG_ROOM,
   /** The iterations of a range in this dispatch. */

@@ -47,7 +47,7 @@ final class Halting extends Rewriter {
   }
 
   /**
-   * Adds a last loop of two turns, whose result no compiler can foresee. A driver that allows a
+   * Adds a last loop of three turns, whose result no compiler can foresee. A driver that allows a
    * thread only so many turns in all, and then leaves every loop after one, gives itself away
    * there.
    */
@@ -57,13 +57,13 @@ final class Halting extends Rewriter {
     }
     var b = new Builder();
     var _ = new Rewriter(b).inline(kernel.body());
-    Value two = Given.TWO.i32(b);
+    Value nine = Given.NINE.i32(b);
     Loop loop = b.loop();
     Value turns = loop.carry(Value.i32(1));
     loop.next(turns, b.mul(turns, 3));
-    loop.end(b.less(turns, two));
+    loop.end(b.less(turns, nine));
     b.when(
-        b.not(b.equal(loop.export(turns), b.add(two, 1))),
+        b.not(b.equal(loop.export(turns), nine)),
         () -> {
           Words.control(b).store(Value.i64(Control.CUT), Value.i32(1));
           halt(b);

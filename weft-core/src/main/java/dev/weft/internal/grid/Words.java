@@ -54,8 +54,11 @@ record Words(Builder b, Value base) {
         b.nonZero(seen),
         () -> seen,
         () -> {
-          var _ = compareAndSet(position, Value.i32(0), word.get());
-          return acquire(position);
+          Value own = word.get();
+          var _ = compareAndSet(position, Value.i32(0), own);
+          Value now = acquire(position);
+          // A racing deactivation may have cleared it again.
+          return b.select(b.nonZero(now), now, own);
         });
   }
 

@@ -4,6 +4,7 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Level;
+import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Segments;
@@ -70,11 +71,14 @@ final class Deactivation {
         segment -> drop(walker.segmentLink(container, segment), b.add(segment, node.firstPool())));
   }
 
-  /** Links are never simply zeroed: one that a racing write has just made would leak. */
+  /**
+   * Links are never simply zeroed: one that a racing write has just made would leak. And masks go
+   * before their cells, or such a write could leave a value in an inactive one.
+   */
   private void clearCell(NodeLayout node, Value cell) {
     long cleared = 0;
     for (NodeLayout child : node.children()) {
-      if (child.hasLinks()) {
+      if (isSparse(child)) {
         zero(b.add(cell, cleared), Value.i64(child.offset() - cleared));
         clearContainer(child, b.add(cell, child.offset()));
         cleared = child.offset() + child.containerBytes(child.cells());
@@ -83,16 +87,26 @@ final class Deactivation {
     zero(b.add(cell, cleared), Value.i64(node.cellBytes() - cleared));
   }
 
+  private static boolean isSparse(NodeLayout node) {
+    return node.kind() != NodeKind.DENSE
+        || node.children().stream().anyMatch(Deactivation::isSparse);
+  }
+
   private void clearContainer(NodeLayout node, Value container) {
     Value cells = Value.i32((int) node.cells());
     switch (node.kind()) {
       case DENSE, BITMASKED -> {
         long masks = node.cells() * node.cellBytes();
         zero(b.add(container, masks), Value.i64(node.containerBytes(node.cells()) - masks));
-        b.count(
-            Value.i32(0),
-            cells,
-            cell -> clearCell(node, b.add(container, b.mul(b.index(cell), node.cellBytes()))));
+        walker.pooling.fence(walker);
+        if (node.children().stream().anyMatch(Deactivation::isSparse)) {
+          b.count(
+              Value.i32(0),
+              cells,
+              cell -> clearCell(node, b.add(container, b.mul(b.index(cell), node.cellBytes()))));
+        } else {
+          zero(container, Value.i64(masks));
+        }
       }
       case POINTER ->
           b.count(

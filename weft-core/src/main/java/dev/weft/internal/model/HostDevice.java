@@ -46,8 +46,9 @@ public abstract class HostDevice implements Device {
   private long launches;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
+  @SuppressWarnings("this-escape")
   protected HostDevice(long memory) {
-    trees = new Trees(new Ledger(memory), lock, lifetime);
+    trees = new Trees(new Ledger(memory), lock, lifetime, this::await);
   }
 
   /** A zeroed tree, or null if memory is exhausted. It is called with the lock held. */

@@ -27,6 +27,7 @@ final class Trees {
   private final Ledger ledger;
   private final Lock lock;
   private final Lifetime device;
+  private final Runnable await;
   private final Set<Holding> holdings = new LinkedHashSet<>();
   private Lifetime generation;
   private long nextCollection = FIRST_COLLECTION;
@@ -54,7 +55,9 @@ final class Trees {
     }
   }
 
-  Trees(Ledger ledger, Lock lock, Lifetime device) {
+  /** Takes what waits for queued launches, which keep their trees reachable. */
+  Trees(Ledger ledger, Lock lock, Lifetime device, Runnable await) {
+    this.await = await;
     this.ledger = ledger;
     this.lock = lock;
     this.device = device;
@@ -95,6 +98,7 @@ final class Trees {
   }
 
   private void collect() {
+    await.run();
     System.gc();
     for (Holding holding : new ArrayList<>(holdings)) {
       if (holding.tree.refersTo(null)) {

@@ -13,6 +13,9 @@ import java.util.List;
  * repeated.
  */
 final class Expressions {
+  /** A zero that no driver can know for one. */
+  static final String HIDDEN_ZERO = "gl_NumWorkGroups.z - 1u";
+
   private Expressions() {}
 
   static String type(Scalar scalar) {
@@ -95,8 +98,16 @@ final class Expressions {
               : "abs(" + a + ")";
       case SQRT -> "sqrt(" + a + ")";
       case FLOOR -> "floor(" + a + ")";
-      case CEIL -> "ceil(" + a + ")";
-      case RINT -> "roundEven(" + a + ")";
+      // Drivers lose the sign of a zero here.
+      case CEIL, RINT ->
+          fromBits(
+              scalar,
+              toBits(scalar, (op == Op.Unary.CEIL ? "ceil(" : "roundEven(") + a + ")")
+                  + " | ("
+                  + toBits(scalar, a)
+                  + " & "
+                  + literal(integer, sign)
+                  + ")");
       case BIT_COUNT ->
           wide ? "int64_t(bitCount(" + low + ") + bitCount(" + high + "))" : "bitCount(" + a + ")";
       case LEADING_ZEROS ->
@@ -231,6 +242,20 @@ final class Expressions {
           + literal(to, ~largest)
           + " : "
           + literal(to, 0);
+    } else if (to.isFloat() && from.bits() >= to.bits()) {
+      // It may round, and a driver that saw it being converted back would leave both out.
+      return fromBits(
+          to,
+          toBits(to, type(to) + "(" + a + ")")
+              + " ^ "
+              + type(to.asInteger())
+              + "("
+              + HIDDEN_ZERO
+              + ")");
+    } else if (how == Op.Conversion.SIGNED && to == Scalar.I64) {
+      // Mesa 22 gets comparisons of a widened int with a constant wrong, if it can see that it is
+      // one.
+      return "packInt2x32(ivec2(" + a + ", " + a + " >> 31))";
     } else if (how == Op.Conversion.UNSIGNED && from != Scalar.BOOL) {
       return type(to)
           + "(uint("

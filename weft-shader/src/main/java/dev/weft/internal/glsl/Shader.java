@@ -16,8 +16,6 @@ import java.util.Map;
  * The text of one compute shader. Its storage buffers are bound from zero, and its arguments next.
  */
 public final class Shader {
-  /** Mesa's software drivers keep masks for 80 levels, and ignore the conditions below. */
-  private static final int SOFTWARE_NESTING = 72;
 
   private final GridKernel kernel;
   private final Bindings bindings;
@@ -157,14 +155,5 @@ public final class Shader {
 
   boolean isForSoftware() {
     return dialect.software();
-  }
-
-  void noteDepth(int depth) {
-    if (dialect.software() && depth > SOFTWARE_NESTING) {
-      throw new KernelCompileException(
-          "This kernel's branches and loops lie more than "
-              + SOFTWARE_NESTING
-              + " deep in each other, past which this driver gives wrong results; flatten them");
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.glsl;
 
+import dev.weft.KernelCompileException;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.GridOp;
@@ -24,11 +25,18 @@ import java.util.stream.Collectors;
  * and loops end.
  */
 final class Statements {
+  /** Mesa's software drivers keep masks for 80 levels, and ignore the conditions below. */
+  private static final int SOFTWARE_NESTING = 72;
+
+  /** Branches deeper than this are written without nesting there, which leaves room for loops. */
+  private static final int SOFTWARE_BRANCHES = 48;
+
   private final Shader shader;
   private final StringBuilder out = new StringBuilder();
   private final Map<Value, String> names = new HashMap<>();
   private final Map<FieldOp.Local, String> locals = new LinkedHashMap<>();
   private int depth = 1;
+  private int flatBranches;
 
   /** Whether a check may have failed by here. */
   private boolean guarded;
@@ -132,7 +140,11 @@ final class Statements {
       List<String> in = instruction.operands().stream().map(this::of).toList();
       switch (instruction.op()) {
         case Op.Argument argument -> define(instruction.result(), shader.argument(argument));
-        case Op.Pure pure -> define(instruction.result(), Expressions.of(pure, instruction, in));
+        case Op.Pure pure ->
+            define(
+                instruction.result(),
+                Expressions.of(
+                    pure, instruction, shader.isForSoftware() ? withHiddenZeros(instruction) : in));
         case Op.Control control -> control(control, instruction);
         case GridOp grid -> grid(grid, instruction, in);
         case Op.Check _ -> {
@@ -159,13 +171,33 @@ final class Statements {
     }
   }
 
+  /**
+   * Mesa's software drivers take {@code x * 0} for 0 and {@code x + 0} for x, if they can see the
+   * zero.
+   */
+  private List<String> withHiddenZeros(Instruction instruction) {
+    return instruction.operands().stream()
+        .map(
+            operand ->
+                instruction.op() instanceof Op.Binary && operand.scalar().isFloat() && operand.is(0)
+                    ? Expressions.type(operand.scalar()) + "(" + Expressions.HIDDEN_ZERO + ")"
+                    : of(operand))
+        .toList();
+  }
+
   private String local(FieldOp.Local array) {
     return locals.computeIfAbsent(array, _ -> "local" + locals.size());
   }
 
   private void control(Op.Control control, Instruction instruction) {
     switch (control) {
-      case IF -> branch(instruction);
+      case IF -> {
+        if (depth > SOFTWARE_BRANCHES && shader.isForSoftware()) {
+          flatBranch(instruction);
+        } else {
+          branch(instruction);
+        }
+      }
       case LOOP -> loop(instruction);
       case ATTEMPT -> {
         if (guarded) {
@@ -180,7 +212,12 @@ final class Statements {
   }
 
   private void nested(Runnable body) {
-    shader.noteDepth(depth++);
+    if (++depth > SOFTWARE_NESTING && shader.isForSoftware()) {
+      throw new KernelCompileException(
+          "This kernel's branches and loops lie more than "
+              + SOFTWARE_NESTING
+              + " deep in each other, past which this driver gives wrong results; flatten them");
+    }
     body.run();
     depth--;
   }
@@ -199,6 +236,30 @@ final class Statements {
           });
     }
     line("}");
+  }
+
+  /** Runs both arms, with the one that is not taken as if a check had failed. */
+  private void flatBranch(Instruction branch) {
+    String condition = of(branch.operand(0));
+    String other = "other" + flatBranches++;
+    guarded = true;
+    line("bool " + other + " = live && !" + condition + ";");
+    line("live = live && " + condition + ";");
+    region(branch.body());
+    line("bool first_" + other + " = live;");
+    line("live = " + other + ";");
+    Region otherwise = branch.regions().get(1);
+    region(otherwise);
+    line("live = live || first_" + other + ";");
+    for (int r = 0; r < branch.results().size(); r++) {
+      define(
+          branch.results().get(r),
+          condition
+              + " ? "
+              + of(branch.body().yields().get(r))
+              + " : "
+              + of(otherwise.yields().get(r)));
+    }
   }
 
   /** Whether a region has a check whose attempt lies outside it. */
@@ -220,12 +281,9 @@ final class Statements {
     line("while (true) {");
     nested(
         () -> {
-          if (shader.isForSoftware()
-              && !loop.results().isEmpty()
-              && loop.body().contains(inner -> inner.op() instanceof GridOp)) {
-            // Without a second way out, a result is what the last turn of any lane computed, in
-            // which the
-            // loads of the lanes that had left gave zero.
+          if (shader.isForSoftware()) {
+            // Without a second way out, a lane that has left goes on computing what the loop leaves
+            // it.
             loop.results()
                 .forEach(
                     result ->

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.system.MemoryStack;
+import org.lwjgl.vulkan.VK12;
 import org.lwjgl.vulkan.VkDevice;
 import org.lwjgl.vulkan.VkDeviceCreateInfo;
 import org.lwjgl.vulkan.VkDeviceQueueCreateInfo;
@@ -126,7 +127,10 @@ final class Card {
               Dialect.of(
                   name,
                   preamble(abilities, controls),
-                  controls.shaderSignedZeroInfNanPreserveFloat64() ? preserve(64) : ""),
+                  modes(
+                      64,
+                      controls.shaderSignedZeroInfNanPreserveFloat64(),
+                      controls.shaderDenormPreserveFloat64() && keepsDenormals(controls))),
               properties.deviceType() == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : memory(stack),
               Integer.toUnsignedLong(limits.maxStorageBufferRange()),
               bounded(limits.maxPerStageDescriptorStorageBuffers(), Batch.MOST_BINDINGS),
@@ -188,17 +192,28 @@ final class Card {
             ? "#extension GL_EXT_shader_atomic_float : require\n"
             : "")
         + "#extension GL_EXT_spirv_intrinsics : require\n"
-        + (controls.shaderSignedZeroInfNanPreserveFloat32() ? preserve(32) : "");
+        + modes(32, controls.shaderSignedZeroInfNanPreserveFloat32(), keepsDenormals(controls));
+  }
+
+  /** Some drivers can keep denormals only for floats and doubles together. */
+  private static boolean keepsDenormals(VkPhysicalDeviceFloatControlsProperties controls) {
+    return controls.shaderDenormPreserveFloat32()
+        && (controls.shaderDenormPreserveFloat64()
+            || controls.denormBehaviorIndependence()
+                != VK12.VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE);
   }
 
   /**
-   * The execution mode SignedZeroInfNanPreserve, without which a driver may assume that there are
-   * none.
+   * SignedZeroInfNanPreserve and DenormPreserve, without which a driver may do without such
+   * numbers.
    */
-  private static String preserve(int bits) {
-    return "spirv_execution_mode(extensions = [\"SPV_KHR_float_controls\"], capabilities = [4466], 4461, "
-        + bits
-        + ");\n";
+  private static String modes(int bits, boolean specials, boolean denormals) {
+    String mode =
+        "spirv_execution_mode(extensions = [\"SPV_KHR_float_controls\"], capabilities = [%s], %s, "
+            + bits
+            + ");\n";
+    return (specials ? mode.formatted(4466, 4461) : "")
+        + (denormals ? mode.formatted(4464, 4459) : "");
   }
 
   VkDevice open() {

@@ -13,6 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Devices beside each other, and on machines that lack what they need. */
 @EnabledOnOs(OS.LINUX)
@@ -34,15 +35,21 @@ class DriversTest {
   }
 
   @OnGpus
-  void andDoSoOnACurrentMesa(DeviceName name) throws Exception {
+  void andDoSoOnACurrentMesa(DeviceName name, @TempDir Path folder) throws Exception {
     Path mesa = Programs.folder("weft.mesa", "a current Mesa");
+    // Its own vendor file names no folder, and would lead to the system's library.
+    Path vendor =
+        Files.writeString(
+            folder.resolve("mesa.json"),
+            "{\"file_format_version\": \"1.0.0\", \"ICD\": {\"library_path\": \""
+                + mesa.resolve("lib/libEGL_mesa.so.0")
+                + "\"}}");
     inEitherOrder(
         name,
         Map.of(
             "XDG_RUNTIME_DIR", System.getProperty("java.io.tmpdir"),
             "VK_DRIVER_FILES", mesa.resolve("share/vulkan/icd.d/lvp_icd.x86_64.json").toString(),
-            "__EGL_VENDOR_LIBRARY_FILENAMES",
-                mesa.resolve("share/glvnd/egl_vendor.d/50_mesa.json").toString()));
+            "__EGL_VENDOR_LIBRARY_FILENAMES", vendor.toString()));
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Device;
 import dev.weft.math.IVec2;
 import dev.weft.math.Vec3;
+import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -99,7 +100,8 @@ class ArraysTest {
   }
 
   @OnEveryDevice
-  void deadArraysGiveUpTheirMemoryAndLiveOnesDoNot(Device device) {
+  void deadArraysGiveUpTheirMemoryAndLiveOnesDoNot(Device device, DeviceName name) {
+    name.assumeLongLoops();
     sameAsJava(
         device,
         i -> {

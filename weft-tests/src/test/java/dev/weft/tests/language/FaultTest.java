@@ -9,6 +9,7 @@ import static dev.weft.tests.language.Kernels.sameAsJava;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.weft.Axes;
 import dev.weft.Device;
@@ -270,7 +271,9 @@ class FaultTest {
   }
 
   @OnCompiledDevices
-  void interruptingTheCallerStopsAnEndlessKernel(Device device) throws InterruptedException {
+  void interruptingTheCallerStopsAnEndlessKernel(Device device, DeviceName name)
+      throws InterruptedException {
+    assumeFalse(name.isGpu(), "Nothing can stop a kernel on a GPU");
     Field<Integer> x = device.field(Integer.class, 100);
     var outcome = new AtomicReference<Throwable>();
     var stillInterrupted = new CountDownLatch(1);

@@ -108,7 +108,12 @@ class BadInputTest {
     Field<Integer> foreign = other.field(Integer.class, 4).named("x");
     Consumer<Field<Integer>> copy = source -> own.forEach(i -> own.set(i, source.get(i)));
     copy.accept(device.field(Integer.class, 4));
-    assertRefused("x belongs to another device", () -> copy.accept(foreign));
+    assertRefused(
+        "x belongs to another device",
+        () -> {
+          copy.accept(foreign);
+          device.sync();
+        });
     assertRefused("belongs to another device", () -> device.describe(foreign.parent()));
   }
 

@@ -14,7 +14,10 @@ enum Caller {
   void run(Device device, Kernel.Action action) {
     switch (this) {
       case HOST -> action.run();
-      case KERNEL -> device.serial(action);
+      case KERNEL -> {
+        device.serial(action);
+        device.sync();
+      }
     }
   }
 

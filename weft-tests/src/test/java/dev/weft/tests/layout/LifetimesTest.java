@@ -43,10 +43,18 @@ class LifetimesTest {
     x.close();
     Field<Float> z = device.field(Float.class, 230);
     assertThatIllegalStateException()
-        .isThrownBy(() -> copy(y, x))
+        .isThrownBy(
+            () -> {
+              copy(y, x);
+              device.sync();
+            })
         .withMessageContaining("x is closed");
     assertThatIllegalStateException()
-        .isThrownBy(() -> copy(x, z))
+        .isThrownBy(
+            () -> {
+              copy(x, z);
+              device.sync();
+            })
         .withMessageContaining("x is closed");
     assertThat(z.toFloats()).containsOnly(0);
     copy(y, z);

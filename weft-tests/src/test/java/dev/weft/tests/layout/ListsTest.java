@@ -103,7 +103,11 @@ class ListsTest {
         device.root().dense(I, 2).dynamic(J, 10).place(Integer.class).named("ids");
     lists.append(0, 5);
     assertThatIllegalStateException()
-        .isThrownBy(() -> device.forEach(100, i -> lists.append(1, i + 1)))
+        .isThrownBy(
+            () -> {
+              device.forEach(100, i -> lists.append(1, i + 1));
+              device.sync();
+            })
         .withMessageContaining("full");
     assertThat(lists.activeValues()).hasSize(11).startsWith(5).doesNotContain(0);
     bothThrow(

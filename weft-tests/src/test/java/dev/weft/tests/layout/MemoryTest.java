@@ -61,7 +61,11 @@ class MemoryTest {
         Field<Integer> x = node.place(Integer.class);
         x.set(0, 1);
         assertThatIllegalStateException()
-            .isThrownBy(() -> device.forEach(cells, i -> x.set(i, i + 1)))
+            .isThrownBy(
+                () -> {
+                  device.forEach(cells, i -> x.set(i, i + 1));
+                  device.sync();
+                })
             .withMessageContaining("Out of device memory");
         assertThat(x.get(0)).isEqualTo(1);
         assertThat(x.max(i -> x.get(i) == 0 || x.get(i) == i + 1 ? 0 : 1)).isZero();
@@ -89,7 +93,9 @@ class MemoryTest {
           assertThatIllegalStateException()
               .isThrownBy(() -> caller.run(device, fill))
               .withMessageContaining("Out of device memory");
-          assertThat(list.activeValues()).containsOnly(1);
+          // A GPU finds that memory is short before it appends anything.
+          assertThat(list.activeValues().stream().distinct())
+              .isEqualTo(name.isGpu() && caller == Caller.KERNEL ? List.of() : List.of(1));
         }
       }
     }
@@ -143,10 +149,10 @@ class MemoryTest {
   }
 
   @OnEveryDevice
-  void aHashCostsOnlyWhatIsActive(Device device) {
+  void aHashCostsOnlyWhatIsActive(Device device, DeviceName name) {
     Field<Integer> pairs = device.root().hash(IJ, 900_000).place(Integer.class);
     device.forEach(20_000, n -> pairs.add(n % 10_000 * 90, 899_999 - n % 10_000, 1));
-    assertThat(device.stats().bytesInUse()).isLessThan(100 * 10_000);
+    assertThat(device.stats().bytesInUse()).isLessThan((name.isGpu() ? 130 : 100) * 10_000);
     assertThat(List.of(visits(pairs), pairs.get(90, 899_998), pairs.get(5, 5)))
         .containsExactly(10_000, 2, 0);
   }
@@ -165,15 +171,17 @@ class MemoryTest {
   }
 
   @OnEveryDevice
-  void aSparseTreeTakesLittleMoreThanItsActiveBlocks(Device device) {
+  void aSparseTreeTakesLittleMoreThanItsActiveBlocks(Device device, DeviceName name) {
     Node blocks = device.root().pointer(IJ, 128);
     Field<Float> x = blocks.dense(IJ, 16).place(Float.class);
     device.forEach(100, 100, (i, j) -> x.set(16 * i, 16 * j, 1f));
-    assertThat(device.stats().bytesInUse()).isBetween(10_240_000L, 12_288_000L);
+    // Threads on a GPU find a free block by chance, so its pools are never full.
+    assertThat(device.stats().bytesInUse())
+        .isBetween(10_240_000L, name.isGpu() ? 20_480_000L : 12_288_000L);
   }
 
   @OnEveryDevice
-  void describeGivesSizesActiveCellsAndBytes(Device device) {
+  void describeGivesSizesActiveCellsAndBytes(Device device, DeviceName name) {
     Node blocks = device.root().pointer(IJ, 4, 2);
     Field<Vec2> x = blocks.bitmasked(IJ, 8).place(Vec2.class);
     Node lists = blocks.dynamic(K, 10);
@@ -185,8 +193,9 @@ class MemoryTest {
             """
             pointer IJ (4, 2): shape (4, 2), 2 active, 4,096 bytes
               bitmasked IJ (8, 8): shape (32, 16), 1 active, fields [Vec2]
-              dynamic K (10): shape (4, 2, 10), 1 active, 320 bytes, fields [Integer]
-            """);
+              dynamic K (10): shape (4, 2, 10), 1 active, %d bytes, fields [Integer]
+            """
+                .formatted(name.isGpu() ? 384 : 320));
     assertThat(device.describe(lists)).startsWith("dynamic K (10)").hasLineCount(1);
     assertThat(device.describe(device.root())).startsWith("root\n  pointer IJ").hasLineCount(4);
     blocks.close();

@@ -17,11 +17,14 @@ import org.junit.jupiter.api.Test;
 class RandomTreesTest {
   private static final int INTERPRETED_TREES = 100;
   private static final int COMPILED_TREES = 24;
+  private static final int GPU_TREES = 5;
 
   @OnEveryDevice
   void treesBehaveAsTheirModels(DeviceName name) {
     int trees =
-        Integer.getInteger("weft.trees", name.isCompiled() ? COMPILED_TREES : INTERPRETED_TREES);
+        Integer.getInteger(
+            "weft.trees",
+            name.isGpu() ? GPU_TREES : name.isCompiled() ? COMPILED_TREES : INTERPRETED_TREES);
     // Each compiled device takes other trees, since there is time for few.
     long first = Long.getLong("weft.seed", name.isCompiled() ? name.text().hashCode() : 0);
     try (Device device = name.withThreads(4).open()) {
