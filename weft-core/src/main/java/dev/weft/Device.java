@@ -32,6 +32,11 @@ public interface Device extends AutoCloseable {
   /** A zeroed dense field, whose layout Weft picks. With no shape it holds one value. */
   <T> Field<T> field(Class<T> type, int... shape);
 
+  /** As {@link #field(Class, int...)}, with the sizes in an index. */
+  default <T> Field<T> field(Class<T> type, Index shape) {
+    return field(type, shape.toArray());
+  }
+
   /** A field over the caller's native memory, row-major, with records laid out as C structs. */
   <T> Field<T> wrap(MemorySegment memory, Class<T> type, int... shape);
 
@@ -40,6 +45,11 @@ public interface Device extends AutoCloseable {
 
   /** The indices from zero up to {@code shape}, without storage. */
   Domain range(int... shape);
+
+  /** As {@link #range(int...)}, with the sizes in an index. */
+  default Domain range(Index shape) {
+    return range(shape.toArray());
+  }
 
   /** The indices from {@code from} up to but excluding {@code to}, without storage. */
   Domain range(Index from, Index to);

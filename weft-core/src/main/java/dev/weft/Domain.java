@@ -88,6 +88,18 @@ public interface Domain {
 
   void forEachIndex(Kernel.BodyN body);
 
+  /** A loop over two axes, whose body gets the index as a vector. */
+  default void forEach2(Kernel.BodyIVec2 body) {
+    Ranks.require(this, 2, "forEach2");
+    forEachIndex(body);
+  }
+
+  /** A loop over three axes, whose body gets the index as a vector. */
+  default void forEach3(Kernel.BodyIVec3 body) {
+    Ranks.require(this, 3, "forEach3");
+    forEachIndex(body);
+  }
+
   double sum(Kernel.Term1 term);
 
   double sum(Kernel.Term2 term);

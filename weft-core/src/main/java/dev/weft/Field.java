@@ -1,6 +1,8 @@
 package dev.weft;
 
 import dev.weft.math.Index;
+import dev.weft.math.Vec2;
+import dev.weft.math.Vec3;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -24,6 +26,12 @@ public interface Field<T> extends Domain, AutoCloseable {
   /** Names a component of a record, as {@code Sphere::radius} does. */
   @FunctionalInterface
   interface Member<R, C> extends Function<R, C>, Serializable {}
+
+  /** The value that lies {@code share} of the way between two, as {@code Vec3::mix} gives it. */
+  @FunctionalInterface
+  interface Blend<T> extends Serializable {
+    T mix(T from, T to, float share);
+  }
 
   /** The class of the values, which is a box for a primitive. Host only. */
   Class<T> type();
@@ -111,6 +119,30 @@ public interface Field<T> extends Domain, AutoCloseable {
 
   default T getClamped(int i, int j, int k, int l) {
     return getClamped(Index.of(i, j, k, l));
+  }
+
+  /**
+   * The value between the cells of a field of rank 2, by bilinear interpolation. A cell lies at its
+   * index, and a place outside the shape moves to the nearest one inside.
+   *
+   * @throws IllegalArgumentException unless {@code T} is {@code Float}, {@code Double} or a vector
+   *     of those; other types need a {@link Blend}
+   */
+  default T sample(Vec2 place) {
+    return sample(place, Interpolation::mix);
+  }
+
+  default T sample(Vec2 place, Blend<T> blend) {
+    return Interpolation.bilinear(this, place, blend);
+  }
+
+  /** As {@link #sample(Vec2)} for a field of rank 3, by trilinear interpolation. */
+  default T sample(Vec3 place) {
+    return sample(place, Interpolation::mix);
+  }
+
+  default T sample(Vec3 place, Blend<T> blend) {
+    return Interpolation.trilinear(this, place, blend);
   }
 
   /** Adds to a cell, atomically for each scalar of {@code T}. */

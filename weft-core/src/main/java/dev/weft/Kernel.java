@@ -1,5 +1,7 @@
 package dev.weft;
 
+import dev.weft.math.IVec2;
+import dev.weft.math.IVec3;
 import dev.weft.math.Index;
 import java.io.Serializable;
 
@@ -30,6 +32,28 @@ public interface Kernel extends Serializable {
   @FunctionalInterface
   interface BodyN extends Kernel {
     void run(Index index);
+  }
+
+  /** The body of a loop over two axes, which takes them as a vector. */
+  @FunctionalInterface
+  interface BodyIVec2 extends BodyN {
+    void at(IVec2 index);
+
+    @Override
+    default void run(Index index) {
+      at((IVec2) index);
+    }
+  }
+
+  /** The body of a loop over three axes, which takes them as a vector. */
+  @FunctionalInterface
+  interface BodyIVec3 extends BodyN {
+    void at(IVec3 index);
+
+    @Override
+    default void run(Index index) {
+      at((IVec3) index);
+    }
   }
 
   /** One term of a reduction over one axis. */

@@ -14,14 +14,30 @@ public interface Node extends Domain, AutoCloseable {
   /** A child whose cells are stored side by side, and are active when their ancestors are. */
   Node dense(Axes axes, int... sizes);
 
+  default Node dense(Axes axes, Index sizes) {
+    return dense(axes, sizes.toArray());
+  }
+
   /** A child stored like a dense one, with a bit for each cell that says whether it is active. */
   Node bitmasked(Axes axes, int... sizes);
+
+  default Node bitmasked(Axes axes, Index sizes) {
+    return bitmasked(axes, sizes.toArray());
+  }
 
   /** A child that stores eight bytes for each cell, and the contents of active cells only. */
   Node pointer(Axes axes, int... sizes);
 
+  default Node pointer(Axes axes, Index sizes) {
+    return pointer(axes, sizes.toArray());
+  }
+
   /** A child that behaves as a pointer node, but costs memory and time for active cells only. */
   Node hash(Axes axes, int... sizes);
+
+  default Node hash(Axes axes, Index sizes) {
+    return hash(axes, sizes.toArray());
+  }
 
   /** A list along one new, last axis. It has no children, and its memory follows its length. */
   Node dynamic(Axes axis, int maxLength);

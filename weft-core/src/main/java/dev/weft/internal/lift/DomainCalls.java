@@ -1,6 +1,7 @@
 package dev.weft.internal.lift;
 
 import dev.weft.Device;
+import dev.weft.Domain;
 import dev.weft.Kernel;
 import dev.weft.internal.capture.CapturedDomains.Cells;
 import dev.weft.internal.capture.CapturedDomains.Status;
@@ -39,9 +40,7 @@ final class DomainCalls {
   static Val onDevice(Context cx, Call call) {
     return switch (call.name()) {
       case "constant" -> new Val.Num(Pinning.constant(cx, call.argument(1).value()));
-      case "forEach" ->
-          Calls.helper(
-              cx, Device.class, "forEach", call.signature().descriptorString(), call.arguments());
+      case "forEach" -> defaultMethod(cx, Device.class, call);
       case "serial" ->
           call.signature().returnType().isPrimitive()
               ? Calls.virtual(cx, Kernel.Action.class, "run", "()V", call.argument(1))
@@ -55,12 +54,21 @@ final class DomainCalls {
                   Calls.helper(cx, Extents.class, "between", call.argument(1), call.argument(2)));
           yield View.withIndex(cx, List.of(call.argument(1)), from -> range(cx, from, sizes));
         }
+        if (!call.signature().parameterType(0).isArray()) {
+          yield defaultMethod(cx, Device.class, call);
+        }
         List<Value> sizes = ints(cx, call.argument(1));
         sizes.forEach(size -> Calls.helper(cx, Extents.class, "ofSize", new Val.Num(size)));
         yield range(cx, Collections.nCopies(sizes.size(), Value.i32(0)), sizes);
       }
       default -> throw hostOnly(cx, call);
     };
+  }
+
+  /** Lifts the body that the API's own interface gives a method. */
+  static Val defaultMethod(Context cx, Class<?> owner, Call call) {
+    return Calls.helper(
+        cx, owner, call.name(), call.signature().descriptorString(), call.arguments());
   }
 
   private static List<Value> ints(Context cx, Val array) {
@@ -109,6 +117,7 @@ final class DomainCalls {
       case "activeCount" -> loop(view, "count", view.toVal());
       case "forEach", "forEachIndex" ->
           loop(view, "forEach", view.toVal(), adapter(view, call, "body"));
+      case "forEach2", "forEach3" -> defaultMethod(cx, Domain.class, call);
       case "sum", "sumByIndex" -> reduce(view, call, Combiner.ADD);
       case "min", "minByIndex" -> reduce(view, call, Combiner.MIN);
       case "max", "maxByIndex" -> reduce(view, call, Combiner.MAX);

@@ -1,5 +1,6 @@
 package dev.weft.internal.lift;
 
+import dev.weft.Field;
 import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.capture.CapturedDomains.Cells;
 import dev.weft.internal.ir.Builder;
@@ -32,6 +33,7 @@ final class FieldCalls {
               rest,
               index -> new CellAccess(field, field.locate(index, field.rank())).get(false));
       case "getClamped" -> View.withIndex(cx, rest, index -> clamped(field, index));
+      case "sample" -> DomainCalls.defaultMethod(cx, Field.class, call);
       case "at" ->
           View.withIndex(cx, rest, index -> cell(field, field.locate(index, field.rank())));
       case "length" ->
