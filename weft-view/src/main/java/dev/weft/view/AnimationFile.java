@@ -1,0 +1,75 @@
+package dev.weft.view;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.UUID;
+import javax.imageio.stream.FileImageOutputStream;
+import javax.imageio.stream.ImageOutputStream;
+
+/** An animation that grows under another name, so that a run that dies spoils no earlier file. */
+final class AnimationFile {
+  /** A format. */
+  interface Encoder {
+    void add(BufferedImage frame) throws IOException;
+
+    void finish() throws IOException;
+  }
+
+  private final Path file;
+  private final Path partial;
+  private final ImageOutputStream stream;
+  private final Encoder encoder;
+
+  AnimationFile(Path file, int fps) throws IOException {
+    this.file = file;
+    if (Files.isDirectory(file)) {
+      throw new IOException("it is a folder");
+    }
+    partial = file.toAbsolutePath().resolveSibling("." + UUID.randomUUID() + ".part");
+    Files.createDirectories(partial.getParent());
+    // A run is often ended with Ctrl-C.
+    Files.createFile(partial).toFile().deleteOnExit();
+    stream = new FileImageOutputStream(partial.toFile());
+    encoder = name(file).endsWith(".gif") ? new Gif(stream, fps) : new Apng(stream, fps);
+  }
+
+  static void requireKnownFormat(Path file) {
+    if (!name(file).matches(".*\\.(gif|png|apng)")) {
+      throw new ViewerOptionException(
+          "an animation's name must end in .gif, .png or .apng, unlike '" + file + "'");
+    }
+  }
+
+  private static String name(Path file) {
+    return file.toString().toLowerCase(Locale.ROOT);
+  }
+
+  Path file() {
+    return file;
+  }
+
+  void add(BufferedImage frame) throws IOException {
+    encoder.add(frame);
+  }
+
+  void complete() throws IOException {
+    try {
+      try (stream) {
+        encoder.finish();
+      }
+      Files.move(partial, file, ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(partial);
+    }
+  }
+
+  void discard() throws IOException {
+    stream.close();
+    Files.deleteIfExists(partial);
+  }
+}
