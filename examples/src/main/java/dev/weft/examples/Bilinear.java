@@ -5,7 +5,6 @@ import static dev.weft.math.Maths.ivec2;
 import dev.weft.Field;
 import dev.weft.math.IVec2;
 import dev.weft.math.Vec2;
-import dev.weft.math.Vec3;
 
 /** Places between the cells of a 2D field, as shares of the four cells around them. */
 final class Bilinear {
@@ -23,15 +22,6 @@ final class Bilinear {
         visitor.visit(cell, weight(place, cell));
       }
     }
-  }
-
-  static Vec3 read(Field<Vec3> field, Vec2 place, Vec3 outside) {
-    Vec3 sum = Vec3.ZERO;
-    for (int n = 0; n < 4; n++) {
-      IVec2 cell = corner(place, n);
-      sum = sum.add(field.getOr(cell, outside).mul(weight(place, cell)));
-    }
-    return sum;
   }
 
   private static IVec2 corner(Vec2 place, int n) {

@@ -1,13 +1,21 @@
 package dev.weft.examples;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.weft.Device;
-import java.io.IOException;
+import dev.weft.view.Viewer;
+import dev.weft.view.ViewerBuilder;
+import dev.weft.view.ViewerOptionException;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 
 /** The command line of {@code ./weft example}. */
 public final class Examples {
+  private static final int FAILED = 1;
+  private static final int MISUSED = 2;
+
   private Examples() {}
 
   public static void main(String[] args) {
@@ -21,57 +29,53 @@ public final class Examples {
       list(out);
       return 0;
     }
-    try {
-      play(Options.parse(args), out);
-      return 0;
-    } catch (UsageException e) {
-      err.println("weft: " + e.getMessage());
-      return 2;
-    } catch (IOException e) {
-      err.println("weft: " + e.getMessage());
-      return 1;
+    String name = args.getFirst();
+    for (Example example : Example.ALL) {
+      if (example.name().equals(name)) {
+        return play(example, args.subList(1, args.size()), out, err);
+      }
     }
+    err.printf(
+        "weft: %s; choose from %s%n",
+        name.startsWith("-") ? "name an example before " + name : "unknown example '" + name + "'",
+        Example.ALL.stream().map(Example::name).collect(joining(", ")));
+    return MISUSED;
   }
 
   private static void list(PrintStream out) {
-    out.printf("usage: %s%n%n", Options.USAGE);
+    out.printf("usage: ./weft example NAME %s%n%n", ViewerBuilder.USAGE);
     for (Example e : Example.ALL) {
-      out.printf(Locale.ROOT, "  %-10s %s (%d frames)%n", e.name(), e.summary(), e.frames());
+      out.printf(Locale.ROOT, "  %-11s %s (%d frames)%n", e.name(), e.summary(), e.frames());
     }
+    out.printf("%nAn example opens a window. With no display, or with --frames, --out or%n");
+    out.printf("--animation, it writes files instead: by default, a PNG a frame in out/NAME.%n");
   }
 
-  private static void play(Options options, PrintStream out) throws UsageException, IOException {
-    long start = System.nanoTime();
-    Example example = options.example();
-    int frames = options.frames();
-    var folder = new FrameFolder(options.folder(), frames);
-    try (Device device = openDevice()) {
-      out.printf("%s on %s: %s%n", example.name(), device.name(), example.summary());
-      Animation animation = example.start().apply(device);
-      for (int frame = 1; frame <= frames; frame++) {
-        long frameStart = System.nanoTime();
-        folder.write(frame, animation.nextFrame());
-        out.printf(Locale.ROOT, "frame %d/%d  %.2f s%n", frame, frames, secondsSince(frameStart));
-      }
-    }
-    out.printf(
-        Locale.ROOT,
-        "wrote %d %s to %s in %.1f s%n",
-        frames,
-        frames == 1 ? "frame" : "frames",
-        options.folder().toAbsolutePath().normalize(),
-        secondsSince(start));
-  }
-
-  private static Device openDevice() throws UsageException {
+  private static int play(Example example, List<String> options, PrintStream out, PrintStream err) {
+    Device device;
     try {
-      return Device.open();
+      device = Device.open();
     } catch (IllegalArgumentException e) {
-      throw new UsageException("WEFT_DEVICE: " + e.getMessage());
+      err.println("weft: WEFT_DEVICE: " + e.getMessage());
+      return MISUSED;
     }
-  }
-
-  private static double secondsSince(long nanoTime) {
-    return (System.nanoTime() - nanoTime) / 1e9;
+    try (device;
+        Viewer ui =
+            Viewer.builder(example.name(), Example.WIDTH, Example.HEIGHT)
+                .defaultFrames(example.frames())
+                .fps(example.fps())
+                .log(out)
+                .arguments(options.toArray(String[]::new))
+                .open()) {
+      out.printf("%s on %s: %s%n", example.name(), device.name(), example.summary());
+      example.program().accept(device, ui);
+      return 0;
+    } catch (ViewerOptionException e) {
+      err.println("weft: " + e.getMessage());
+      return MISUSED;
+    } catch (UncheckedIOException e) {
+      err.println("weft: " + e.getMessage());
+      return FAILED;
+    }
   }
 }

@@ -67,6 +67,7 @@ public final class Fluid {
 
   private final float dx;
   private final float dt;
+  private final IVec3 lattice;
   private final float particleMass;
   private final Field<Particle> particles;
   private final Node blocks;
@@ -76,15 +77,15 @@ public final class Fluid {
   public Fluid(Device device, int cellsPerMetre) {
     dx = 1f / cellsPerMetre;
     dt = COURANT * dx / SOUND_SPEED;
-    IVec3 lattice = COLUMN.mul(cellsPerMetre * PARTICLES_PER_EDGE).toInt();
+    lattice = COLUMN.mul(cellsPerMetre * PARTICLES_PER_EDGE).toInt();
     particleMass = COLUMN.div(dx).product() / lattice.product();
     particles = device.field(Particle.class, lattice.product());
 
     // Particles reach grid points beyond the walls, so the grid starts before the tank does.
-    IVec3 size = TANK.div(dx).add(4).div(BLOCK).ceil().toInt();
-    blocks = device.root().pointer(IJK, size.toArray());
-    grid = blocks.dense(IJK, BLOCK).place(Point.class).withOrigin(-2, -2, -2);
-    fillColumn(lattice);
+    IVec3 size = TANK.div(dx).div(BLOCK).ceil().toInt().add(2);
+    blocks = device.root().pointer(IJK, size).withOrigin(-1, -1, -1);
+    grid = blocks.dense(IJK, BLOCK).place(Point.class);
+    restart();
   }
 
   public Field<Particle> particles() {
@@ -93,6 +94,15 @@ public final class Fluid {
 
   public Domain grid() {
     return grid;
+  }
+
+  public Domain blocks() {
+    return blocks;
+  }
+
+  /** The length of a block's edge. */
+  public float blockSize() {
+    return BLOCK * dx;
   }
 
   /** Moves the water on by the whole number of steps that is nearest to this time. */
@@ -105,10 +115,11 @@ public final class Fluid {
     }
   }
 
-  private void fillColumn(IVec3 lattice) {
+  /** Stands the water in its corner. */
+  public void restart() {
     Vec3 corner = vec3(0, 0, TANK.z() - COLUMN.z());
     Vec3 spacing = COLUMN.div(lattice.toFloat());
-    Domain sites = particles.device().range(lattice.toArray());
+    Domain sites = particles.device().range(lattice);
     sites.forEach(
         (i, j, k) -> {
           Vec3 jitter = vec3(randomFloat(), randomFloat(), randomFloat()).mul(0.8f).add(0.1f);

@@ -7,6 +7,7 @@ import static dev.weft.math.Maths.vec3;
 
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.math.IVec2;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
 
@@ -23,7 +24,7 @@ final class Sunlight {
   private final Field<Vec3> map;
 
   Sunlight(Device device) {
-    int[] shape = TO.sub(FROM).div(TEXEL).toInt().toArray();
+    IVec2 shape = TO.sub(FROM).div(TEXEL).toInt();
     landed = device.field(Vec3.class, shape);
     map = device.field(Vec3.class, shape);
   }
@@ -36,7 +37,7 @@ final class Sunlight {
 
   /** The sunlight at an x and z, where 1 is the light in the open. */
   Vec3 at(Vec2 floor) {
-    return Bilinear.read(map, texel(floor), Vec3.ONE);
+    return map.sample(texel(floor));
   }
 
   private void shoot(Vec2 aim, WaterVolume water) {

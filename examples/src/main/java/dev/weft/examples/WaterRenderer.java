@@ -18,19 +18,15 @@ import dev.weft.Field;
 import dev.weft.examples.Fluid.Particle;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
+import dev.weft.view.Camera;
 
 /** Draws a fluid as water in a glass tank: its body by ray tracing, and its spray drop by drop. */
 final class WaterRenderer {
-  private static final int WIDTH = 800;
-  private static final int HEIGHT = 500;
   private static final int RAYS = 3;
 
   /** The seconds of motion that a drop is smeared over. */
   private static final float SHUTTER = 0.008f;
 
-  private static final Camera CAMERA =
-      Camera.lookingAt(
-          vec3(1.24f, 0.64f, 0.55f), vec3(0.1f, 2.25f, 4.7f), vec2(HEIGHT, WIDTH), 990);
   private static final Vec3 STEEL = vec3(0.8f, 0.9f, 0.95f);
 
   /** What a ray sees, and how far away the nearest water is. */
@@ -43,32 +39,32 @@ final class WaterRenderer {
   private final Field<Float> spray;
   private final Field<Vec3> image;
 
-  WaterRenderer(Device device, Fluid fluid) {
+  WaterRenderer(Device device, Fluid fluid, int width, int height) {
     particles = fluid.particles();
     water = new WaterVolume(device, particles);
     sunlight = new Sunlight(device);
-    samples = device.field(Sample.class, HEIGHT, WIDTH);
-    spray = device.field(Float.class, HEIGHT, WIDTH);
-    image = device.field(Vec3.class, HEIGHT, WIDTH);
+    samples = device.field(Sample.class, height, width);
+    spray = device.field(Float.class, height, width);
+    image = device.field(Vec3.class, height, width);
   }
 
-  Field<Vec3> draw() {
+  Field<Vec3> draw(Camera camera) {
     water.update();
     sunlight.shineThrough(water);
-    samples.forEach((row, column) -> samples.set(row, column, average(vec2(row, column))));
+    samples.forEach((row, column) -> samples.set(row, column, average(camera, vec2(row, column))));
     spray.fill(0f);
-    particles.forEach(this::drawDrop);
-    image.forEach(this::compose);
+    particles.forEach(p -> drawDrop(camera, p));
+    image.forEach((row, column) -> compose(camera, row, column));
     return image;
   }
 
   /** Water has sharp edges and glints, so a pixel that shows some takes more than one ray. */
-  private Sample average(Vec2 pixel) {
+  private Sample average(Camera camera, Vec2 pixel) {
     Vec3 sum = Vec3.ZERO;
     float depth = Float.POSITIVE_INFINITY;
     int rays = 0;
     do {
-      Sample sample = look(pixel.add(vec2(rays - 1, (rays + 1) % RAYS - 1).div(RAYS)));
+      Sample sample = look(camera, pixel.add(vec2(rays - 1, (rays + 1) % RAYS - 1).div(RAYS)));
       // Uncapped, one ray that finds the sun would outweigh the others.
       sum = sum.add(sample.colour().min(2.5f));
       depth = min(depth, sample.depth());
@@ -77,12 +73,12 @@ final class WaterRenderer {
     return new Sample(sum.div(rays), depth);
   }
 
-  private Sample look(Vec2 pixel) {
-    LightPath path = LightPath.trace(CAMERA.through(pixel), water);
+  private Sample look(Camera camera, Vec2 pixel) {
+    LightPath path = LightPath.trace(new Ray(camera.eye(), camera.direction(pixel)), water);
     Vec3 beyond;
     if (path.endsOnFloor()) {
       Vec2 place = path.placeOnFloor();
-      beyond = Scenery.floor(place, sunlight.at(place), place.distance(CAMERA.eye().xz()));
+      beyond = Scenery.floor(place, sunlight.at(place), place.distance(camera.eye().xz()));
     } else {
       beyond = Scenery.sky(path.exit().direction());
     }
@@ -90,7 +86,7 @@ final class WaterRenderer {
   }
 
   /** Draws a particle that is frothy, or too alone to be part of the surface, as a short streak. */
-  private void drawDrop(int p) {
+  private void drawDrop(Camera camera, int p) {
     Particle drop = particles.get(p);
     float alone = 1 - smoothstep(0.1f, 0.4f, water.densityAt(drop.position()));
     // Equal drops would look like snow, so a few are large and most are mist.
@@ -103,23 +99,24 @@ final class WaterRenderer {
       Vec3 position = drop.position().sub(drop.velocity().mul(moment * SHUTTER / 6));
       Bilinear.forEach(
           spray,
-          CAMERA.project(position),
+          camera.project(position),
           (pixel, weight) -> {
-            float submerged = max(position.distance(CAMERA.eye()) - samples.get(pixel).depth(), 0);
+            float submerged = max(position.distance(camera.eye()) - samples.get(pixel).depth(), 0);
             spray.add(pixel, white * weight * exp(-6 * submerged));
           });
     }
   }
 
-  private void compose(int row, int column) {
+  private void compose(Camera camera, int row, int column) {
     Sample sample = samples.get(row, column);
     Vec3 colour = LightPath.FOAM.mix(sample.colour(), exp(-spray.get(row, column)));
-    colour = colour.mix(STEEL, 0.4f * edgeCover(CAMERA.through(vec2(row, column)), sample.depth()));
+    colour = colour.mix(STEEL, 0.4f * edgeCover(camera, vec2(row, column), sample.depth()));
     image.set(row, column, develop(colour));
   }
 
   /** How much of a pixel the tank's twelve edges cover, leaving out those behind the water. */
-  private static float edgeCover(Ray ray, float depth) {
+  private static float edgeCover(Camera camera, Vec2 pixel, float depth) {
+    Ray ray = new Ray(camera.eye(), camera.direction(pixel));
     float cover = 0;
     for (int edge = 0; edge < 12; edge++) {
       int axis = edge / 4;
@@ -130,7 +127,7 @@ final class WaterRenderer {
       float s = ray.origin().sub(start).dot(across) / across.dot(along);
       Vec3 nearest = start.add(along.mul(clamp(s, 0, TANK.get(axis)))).sub(ray.origin());
       float distance = nearest.length();
-      float pixels = nearest.cross(ray.direction()).length() / distance * CAMERA.focalLength();
+      float pixels = nearest.cross(ray.direction()).length() / distance * camera.focalLength();
       if (distance < depth + 0.03f) {
         cover = max(cover, 1 - smoothstep(0.2f, 1.4f, pixels));
       }

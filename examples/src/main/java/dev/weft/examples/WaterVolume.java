@@ -2,7 +2,6 @@ package dev.weft.examples;
 
 import static dev.weft.examples.Fluid.TANK;
 import static dev.weft.math.Maths.abs;
-import static dev.weft.math.Maths.ivec3;
 import static dev.weft.math.Maths.max;
 import static dev.weft.math.Maths.min;
 import static dev.weft.math.Maths.mix;
@@ -40,8 +39,8 @@ final class WaterVolume {
   WaterVolume(Device device, Field<Particle> particles) {
     this.particles = particles;
     froth = device.field(Float.class, particles.shape());
-    voxels = device.field(Vec2.class, SHAPE.toArray());
-    scratch = device.field(Vec2.class, SHAPE.toArray());
+    voxels = device.field(Vec2.class, SHAPE);
+    scratch = device.field(Vec2.class, SHAPE);
   }
 
   /**
@@ -138,15 +137,6 @@ final class WaterVolume {
   }
 
   private Vec2 sample(Vec3 point) {
-    Vec3 place = point.mul(1 / VOXEL).sub(0.5f);
-    IVec3 low = place.floorToInt();
-    Vec3 f = place.fract();
-    Vec2 sum = Vec2.ZERO;
-    for (int n = 0; n < 8; n++) {
-      IVec3 corner = ivec3(n >> 2, n >> 1 & 1, n & 1);
-      float weight = mix(Vec3.ONE.sub(f), f, corner.toFloat()).product();
-      sum = sum.add(voxels.getClamped(low.add(corner)).mul(weight));
-    }
-    return sum;
+    return voxels.sample(point.mul(1 / VOXEL).sub(0.5f));
   }
 }

@@ -33,6 +33,7 @@ class ArchitectureTest {
           "dev.weft.internal.run",
           "dev.weft.internal.llvm",
           "dev.weft.internal.cpu",
+          "dev.weft.view",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 
@@ -47,6 +48,9 @@ class ArchitectureTest {
     List<String> allowed =
         new ArrayList<>(List.of("", "java..", "javax..", "com.sun.management", "org.jspecify.."));
     for (String layer : LAYERS) {
+      if (layer.equals("dev.weft.view")) {
+        allowed.addAll(List.of("org.lwjgl..", "imgui.."));
+      }
       allowed.add(layer);
       classes()
           .that()
@@ -78,7 +82,7 @@ class ArchitectureTest {
   void examplesAndBenchmarksUseOnlyThePublicApi() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.weft.examples..", "dev.weft.benchmarks..")
+        .resideInAnyPackage("dev.weft.view", "dev.weft.examples..", "dev.weft.benchmarks..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.weft.internal..")

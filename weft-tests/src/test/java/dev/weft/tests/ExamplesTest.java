@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExamplesTest {
   @TempDir Path folder;
@@ -33,7 +34,7 @@ class ExamplesTest {
   void listsTheExamplesWhenNoneIsNamed() {
     Result result = run();
     assertThat(result.status()).isZero();
-    assertThat(result.out()).contains("usage:", "dambreak", "fractal");
+    assertThat(result.out()).contains("usage:", "dambreak", "fractal", "snow", "smoke", "cloth", "pathtracer", "life", "poisson", "tsdf");
   }
 
   @ParameterizedTest
@@ -42,7 +43,7 @@ class ExamplesTest {
       quoteCharacter = '"',
       textBlock =
           """
-          flood                          | unknown example 'flood'; choose from dambreak, fractal
+          flood                          | unknown example 'flood'; choose from fractal, life
           --frames 3                     | name an example before --frames
           dambreak --frames              | --frames needs a value
           dambreak --frames --out x      | --frames needs a value
@@ -73,9 +74,11 @@ class ExamplesTest {
     assertThat(result.err()).hasLineCount(1).contains("cannot write " + inTheWay);
   }
 
-  @Test
-  void fractalChangesFromFrameToFrame() throws IOException {
-    int[][] frames = twoFrames("fractal");
+  @ParameterizedTest
+  @ValueSource(strings = {"fractal", "life", "smoke", "cloth", "snow", "pathtracer", "poisson", "tsdf"})
+  void picturesChangeFromFrameToFrame(String example) throws IOException {
+    int[][] frames = twoFrames(example);
+    assertThat(Arrays.stream(frames[1]).anyMatch(rgb -> rgb == 0xFFFF00FF)).as("a NaN").isFalse();
     assertThat(Arrays.equals(frames[0], frames[1])).isFalse();
   }
 

@@ -30,9 +30,12 @@ final class Gif implements AnimationFile.Encoder {
   @Override
   public void add(BufferedImage frame) throws IOException {
     var root = new IIOMetadataNode(FORMAT);
+    root.appendChild(descriptor(frame));
     root.appendChild(control());
     if (frames == 0) {
-      root.appendChild(new IIOMetadataNode("ApplicationExtensions")).appendChild(loopForEver());
+      var extensions = new IIOMetadataNode("ApplicationExtensions");
+      extensions.appendChild(loopForEver());
+      root.appendChild(extensions);
     }
     IIOMetadata metadata =
         writer.getDefaultImageMetadata(ImageTypeSpecifier.createFromRenderedImage(frame), null);
@@ -46,6 +49,17 @@ final class Gif implements AnimationFile.Encoder {
   public void finish() throws IOException {
     writer.endWriteSequence();
     writer.dispose();
+  }
+
+  /** Without this, the writer takes all the metadata to be invalid, and drops it in silence. */
+  private static IIOMetadataNode descriptor(BufferedImage frame) {
+    var descriptor = new IIOMetadataNode("ImageDescriptor");
+    descriptor.setAttribute("imageLeftPosition", "0");
+    descriptor.setAttribute("imageTopPosition", "0");
+    descriptor.setAttribute("imageWidth", Integer.toString(frame.getWidth()));
+    descriptor.setAttribute("imageHeight", Integer.toString(frame.getHeight()));
+    descriptor.setAttribute("interlaceFlag", "FALSE");
+    return descriptor;
   }
 
   private IIOMetadataNode control() {

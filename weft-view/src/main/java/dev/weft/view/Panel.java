@@ -30,7 +30,7 @@ final class Panel implements AutoCloseable {
   /** A copy, since the binding gives out one wrapper for all contexts. */
   private final ImGuiContext context = new ImGuiContext(ImGui.createContext().ptr);
 
-  private final ImGuiImplGlfw platform = new ImGuiImplGlfw();
+  private final ImGuiImplGlfw platform;
   private final ImGuiImplGl3 renderer = new ImGuiImplGl3();
   private Vec2 corner = Vec2.ZERO;
   private Vec2 size = Vec2.ZERO;
@@ -42,7 +42,7 @@ final class Panel implements AutoCloseable {
     ImGui.setCurrentContext(context);
     // Otherwise it leaves a file in the working folder.
     ImGui.getIO().setIniFilename(null);
-    platform.init(window, false);
+    platform = new GlfwBackend(window);
     renderer.init("#version 150");
   }
 
