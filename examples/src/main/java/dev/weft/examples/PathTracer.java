@@ -106,7 +106,8 @@ final class PathTracer {
         light.forEach2(
             pixel -> {
               Vec3 direction =
-                  camera.direction(pixel.toFloat().add(vec2(randomFloat(), randomFloat())).sub(0.5f));
+                  camera.direction(
+                      pixel.toFloat().add(vec2(randomFloat(), randomFloat())).sub(0.5f));
               light.add(pixel, tracer.trace(camera.eye(), direction));
             });
       }
@@ -156,7 +157,8 @@ final class PathTracer {
       Hit hit = nearest(from, direction);
       if (hit.box < 0) {
         Vec3 sky = vec3(0.6f, 0.62f, 0.66f).mix(vec3(0.16f, 0.28f, 0.55f), max(direction.y(), 0));
-        return tint.mul(sky.add(vec3(6, 5, 3.6f).mul(smoothstep(0.86f, 0.96f, direction.dot(SUN)))));
+        return tint.mul(
+            sky.add(vec3(6, 5, 3.6f).mul(smoothstep(0.86f, 0.96f, direction.dot(SUN)))));
       }
       Sphere sphere = boxes.get(hit.box).sphere;
       from = from.add(direction.mul(hit.distance));
@@ -175,9 +177,11 @@ final class PathTracer {
       Vec3 spot = vec3(cos(2.39996f * n), 0, sin(2.39996f * n)).mul(0.38f * sqrt((float) n));
       float radius = 0.29f - 0.001f * n;
       Vec3 centre = globe.centre.add(spot.sub(globe.centre).normalize().mul(60 + radius));
-      Material material = n % 5 == 0 ? Material.GLASS : n % 5 == 3 ? Material.METAL : Material.MATTE;
+      Material material =
+          n % 5 == 0 ? Material.GLASS : n % 5 == 3 ? Material.METAL : Material.MATTE;
       Vec3 hue = cos(vec3(0, 2.1f, 4.2f).add(0.035f * n)).mul(0.42f).add(0.46f);
-      spheres.add(new Sphere(centre, radius, material, material == Material.GLASS ? Vec3.ONE : hue));
+      spheres.add(
+          new Sphere(centre, radius, material, material == Material.GLASS ? Vec3.ONE : hue));
     }
     return spheres;
   }

@@ -54,7 +54,8 @@ final class Smoke {
     while (ui.nextFrame()) {
       Mouse mouse = ui.mouse();
       if (mouse.left()) {
-        air.wind.forEach2(at -> air.wind.add(at, mouse.motion().mul(blob(at, mouse.position(), 9))));
+        air.wind.forEach2(
+            at -> air.wind.add(at, mouse.motion().mul(blob(at, mouse.position(), 9))));
       }
       air.step(ui.slider("lift", 0, 0.1f, 0.04f), ui.slider("swirl", 0, 0.5f, 0.15f));
       ui.canvas()
@@ -72,7 +73,8 @@ final class Smoke {
   }
 
   private Vec2 windAt(Vec2 place) {
-    return vec2(wind.sample(place.add(vec2(0.5f, 0))).x(), wind.sample(place.add(vec2(0, 0.5f))).y());
+    return vec2(
+        wind.sample(place.add(vec2(0.5f, 0))).x(), wind.sample(place.add(vec2(0, 0.5f))).y());
   }
 
   private void carry(IVec2 at) {

@@ -85,7 +85,9 @@ final class Tsdf {
       if (ui.toggle("blocks", true)) {
         scene.blocks(scan.blocks, vec3(BLOCK * VOXEL), vec3(0.2f, 0.27f, 0.36f));
       }
-      ui.text("%,d blocks, %,d triangles".formatted(scan.blocks.activeCount(), scan.triangles.length()));
+      ui.text(
+          "%,d blocks, %,d triangles"
+              .formatted(scan.blocks.activeCount(), scan.triangles.length()));
     }
   }
 
@@ -138,7 +140,9 @@ final class Tsdf {
     return 0;
   }
 
-  /** Surface nets: a vertex in each cube that the surface cuts, and a square across each cut edge. */
+  /**
+   * Surface nets: a vertex in each cube that the surface cuts, and a square across each cut edge.
+   */
   void extractMesh() {
     vertices.clearList();
     triangles.clearList();

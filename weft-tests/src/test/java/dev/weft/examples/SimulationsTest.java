@@ -36,7 +36,8 @@ class SimulationsTest {
     Field<Integer> a = Life.board(device, ivec2(256));
     Field<Integer> b = Life.board(device, ivec2(256));
     // It crosses from one word to the next.
-    List<IVec2> glider = List.of(ivec2(1, 61), ivec2(2, 62), ivec2(0, 63), ivec2(1, 63), ivec2(2, 63));
+    List<IVec2> glider =
+        List.of(ivec2(1, 61), ivec2(2, 62), ivec2(0, 63), ivec2(1, 63), ivec2(2, 63));
     glider.forEach(at -> a.set(at, 1));
     for (int twice = 0; twice < 2; twice++) {
       Life.step(a, b);
@@ -95,7 +96,8 @@ class SimulationsTest {
     var random = new SplittableRandom(1);
     Vec3 eye = vec3(1, 2, 6);
     Vec3[] rays =
-        Stream.generate(() -> vec3(random.nextFloat(-1, 1), random.nextFloat(-1, 0), -1).normalize())
+        Stream.generate(
+                () -> vec3(random.nextFloat(-1, 1), random.nextFloat(-1, 0), -1).normalize())
             .limit(300)
             .toArray(Vec3[]::new);
     Field<Float> found = device.field(Float.class, rays.length);
@@ -103,7 +105,8 @@ class SimulationsTest {
     float[] distances = found.toFloats();
     for (int n = 0; n < rays.length; n++) {
       Vec3 ray = rays[n];
-      float nearest = spheres.stream().map(s -> s.distance(eye, ray)).min(naturalOrder()).orElseThrow();
+      float nearest =
+          spheres.stream().map(s -> s.distance(eye, ray)).min(naturalOrder()).orElseThrow();
       assertThat(Math.min(distances[n], 99)).isCloseTo(Math.min(nearest, 99), within(1e-2f));
     }
   }
@@ -137,7 +140,12 @@ class SimulationsTest {
             t -> {
               IVec3 corners = scan.triangles.get(t);
               Vec3 a = vertices.get(corners.x());
-              return vertices.get(corners.y()).sub(a).cross(vertices.get(corners.z()).sub(a)).length() / 2;
+              return vertices
+                      .get(corners.y())
+                      .sub(a)
+                      .cross(vertices.get(corners.z()).sub(a))
+                      .length()
+                  / 2;
             });
     double twoTori = 2 * 4 * Math.PI * Math.PI * 0.32 * 0.11;
     assertThat(area).isCloseTo(twoTori, within(0.15 * twoTori));

@@ -34,7 +34,18 @@ class ExamplesTest {
   void listsTheExamplesWhenNoneIsNamed() {
     Result result = run();
     assertThat(result.status()).isZero();
-    assertThat(result.out()).contains("usage:", "dambreak", "fractal", "snow", "smoke", "cloth", "pathtracer", "life", "poisson", "tsdf");
+    assertThat(result.out())
+        .contains(
+            "usage:",
+            "dambreak",
+            "fractal",
+            "snow",
+            "smoke",
+            "cloth",
+            "pathtracer",
+            "life",
+            "poisson",
+            "tsdf");
   }
 
   @ParameterizedTest
@@ -75,7 +86,8 @@ class ExamplesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"fractal", "life", "smoke", "cloth", "snow", "pathtracer", "poisson", "tsdf"})
+  @ValueSource(
+      strings = {"fractal", "life", "smoke", "cloth", "snow", "pathtracer", "poisson", "tsdf"})
   void picturesChangeFromFrameToFrame(String example) throws IOException {
     int[][] frames = twoFrames(example);
     assertThat(Arrays.stream(frames[1]).anyMatch(rgb -> rgb == 0xFFFF00FF)).as("a NaN").isFalse();

@@ -47,7 +47,8 @@ final class Orbit {
     } else if (input.right() || input.middle()) {
       // What is as far away as the target stays under the pointer.
       Vec3 dragged = given.axes().transpose().mul(new Vec3(motion.y(), motion.x(), 0));
-      slide = slide.sub(rotation(given).mul(dragged).mul(zoom * arm.length() / given.focalLength()));
+      slide =
+          slide.sub(rotation(given).mul(dragged).mul(zoom * arm.length() / given.focalLength()));
     }
     zoom = clamp(zoom * exp(-0.1f * input.scroll()), 0.01f, 100);
   }

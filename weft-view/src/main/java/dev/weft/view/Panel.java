@@ -89,8 +89,10 @@ final class Panel implements AutoCloseable {
 
   private static void draw(Widget widget) {
     switch (widget) {
-      case Slider s -> ImGui.sliderFloat(s.label(), s.value(), s.min(), s.max(), "%.4g", SLIDER_FLAGS);
-      case IntSlider s -> ImGui.sliderInt(s.label(), s.value(), s.min(), s.max(), "%d", SLIDER_FLAGS);
+      case Slider s ->
+          ImGui.sliderFloat(s.label(), s.value(), s.min(), s.max(), "%.4g", SLIDER_FLAGS);
+      case IntSlider s ->
+          ImGui.sliderInt(s.label(), s.value(), s.min(), s.max(), "%d", SLIDER_FLAGS);
       case Toggle t -> t.value()[0] ^= ImGui.checkbox(t.label(), t.value()[0]);
       case Button b -> b.clicked()[0] = ImGui.button(b.label());
       case Text t -> ImGui.textUnformatted(t.line());

@@ -23,8 +23,8 @@ import java.util.Set;
 
 /**
  * Brings what is to be drawn from a device to the host, with one kernel and one bulk copy. The
- * kernel deals with the layout, so a grid of any size costs only as much as the pixels that show it.
- * A result is valid until the next call of its kind.
+ * kernel deals with the layout, so a grid of any size costs only as much as the pixels that show
+ * it. A result is valid until the next call of its kind.
  */
 final class Readback implements AutoCloseable {
   private static final int MOST_POINTS = 1 << 26;
@@ -195,7 +195,8 @@ final class Readback implements AutoCloseable {
   private static int requireFew(long count, Field<?> field, String method) {
     if (count > MOST_POINTS) {
       throw new IllegalArgumentException(
-          "%s draws at most %s elements, but %s has %s".formatted(method, MOST_POINTS, field, count));
+          "%s draws at most %s elements, but %s has %s"
+              .formatted(method, MOST_POINTS, field, count));
     }
     return (int) count;
   }

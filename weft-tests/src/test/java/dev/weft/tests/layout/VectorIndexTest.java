@@ -30,7 +30,13 @@ class VectorIndexTest {
     assertThat(device.field(Float.class, size).shape()).containsExactly(2, 3);
     assertThat(device.range(size).shape()).containsExactly(2, 3);
     assertThat(
-            device.root().hash(IJ, size).pointer(IJ, size).bitmasked(IJ, size).dense(IJ, size).shape())
+            device
+                .root()
+                .hash(IJ, size)
+                .pointer(IJ, size)
+                .bitmasked(IJ, size)
+                .dense(IJ, size)
+                .shape())
         .containsExactly(16, 81);
     assertThat(device.serial(() -> device.range(size).sum((i, j) -> 10 * i + j))).isEqualTo(36);
   }

@@ -181,6 +181,8 @@ class CanvasTest {
   }
 
   private void refuses(Consumer<Canvas> draw, String message) {
-    assertThatIllegalArgumentException().isThrownBy(() -> draw(draw)).withMessageContaining(message);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> draw(draw))
+        .withMessageContaining(message);
   }
 }

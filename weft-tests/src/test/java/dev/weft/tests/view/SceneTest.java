@@ -73,8 +73,12 @@ class SceneTest {
     Field<Vec3> vertices = device.field(Vec3.class, 6).withOrigin(1);
     vertices.copyFrom(
         List.of(
-            vec3(-9, -8, 2), vec3(9, -8, -2), vec3(0, 9, 0),
-            vec3(-9, -8, -2), vec3(9, -8, 2), vec3(0, 9, 0)));
+            vec3(-9, -8, 2),
+            vec3(9, -8, -2),
+            vec3(0, 9, 0),
+            vec3(-9, -8, -2),
+            vec3(9, -8, 2),
+            vec3(0, 9, 0)));
     Field<IVec3> triangles = device.field(IVec3.class, 2);
     triangles.copyFrom(List.of(ivec3(1, 2, 3), ivec3(6, 5, 4)));
     Shot shot = draw(scene -> scene.mesh(vertices, triangles, i -> i <= 3 ? RED : GREEN));

@@ -70,8 +70,10 @@ class ViewerTest {
       List<String> delays = new ArrayList<>();
       for (int n = 0; n < 3; n++) {
         assertThat(new Shot(reader.read(n)).pixels()).containsOnly(0x0A1400 + 50 * n);
-        var tree = (IIOMetadataNode) reader.getImageMetadata(n).getAsTree("javax_imageio_gif_image_1.0");
-        var control = (IIOMetadataNode) tree.getElementsByTagName("GraphicControlExtension").item(0);
+        var tree =
+            (IIOMetadataNode) reader.getImageMetadata(n).getAsTree("javax_imageio_gif_image_1.0");
+        var control =
+            (IIOMetadataNode) tree.getElementsByTagName("GraphicControlExtension").item(0);
         delays.add(control.getAttribute("delayTime"));
       }
       assertThat(delays).containsExactly("3", "3", "4");
@@ -110,7 +112,8 @@ class ViewerTest {
         .isThrownBy(() -> play(Shot.quiet().frames(3).out(folder).animation(file)))
         .withMessageContaining("cannot write " + folder.resolve("0002.png"));
     assertThat(file).hasContent("earlier");
-    assertThat(folder.toFile().list()).containsExactlyInAnyOrder("film.gif", "0001.png", "0002.png");
+    assertThat(folder.toFile().list())
+        .containsExactlyInAnyOrder("film.gif", "0001.png", "0002.png");
   }
 
   @Test
@@ -181,9 +184,10 @@ class ViewerTest {
         .isThrownBy(() -> ui.clear(Shot.RED))
         .withMessageContaining("inside while (viewer.nextFrame())");
     assertThat(ui.nextFrame()).isTrue();
-    assertThat(CompletableFuture.runAsync(() -> ui.text("hello"), r -> new Thread(r).start())
-            .handle((_, e) -> e)
-            .join())
+    assertThat(
+            CompletableFuture.runAsync(() -> ui.text("hello"), r -> new Thread(r).start())
+                .handle((_, e) -> e)
+                .join())
         .hasMessageContaining("only by the thread that opened it");
     ui.close();
     ui.close();

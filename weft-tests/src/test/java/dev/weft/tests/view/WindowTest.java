@@ -17,7 +17,9 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs {@link WindowUser} in a process of its own, since a display is chosen by the environment. */
+/**
+ * Runs {@link WindowUser} in a process of its own, since a display is chosen by the environment.
+ */
 @EnabledOnOs(value = OS.LINUX, architectures = "amd64", disabledReason = "It needs X11 and x86-64")
 class WindowTest {
   @TempDir Path folder;
@@ -30,7 +32,8 @@ class WindowTest {
         "This JDK is headless, so it cannot work the viewer's window");
     // The server picks a free display and prints its number when it is ready.
     Process server =
-        new ProcessBuilder("Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 640x480x24".split(" "))
+        new ProcessBuilder(
+                "Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 640x480x24".split(" "))
             .redirectError(folder.resolve("server.log").toFile())
             .start();
     try {
