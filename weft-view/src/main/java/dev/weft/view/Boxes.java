@@ -38,7 +38,7 @@ final class Boxes {
   }
 
   private static Points allocate(int boxes, int rank) {
-    int ends = boxes * (rank << rank);
+    int ends = boxes * (rank == 2 ? 8 : 24);
     return new Points(new float[4 * ends], ends);
   }
 

@@ -2,7 +2,8 @@ package dev.weft.view;
 
 import dev.weft.math.Vec2;
 import java.util.EnumSet;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.glfw.GLFW;
@@ -15,7 +16,7 @@ final class Events {
   private final Panel panel;
 
   /** By GLFW's code, since two keys can be one {@link Key}. */
-  private final Set<Integer> keysHeld = new HashSet<>();
+  private final Map<Integer, Key> keysHeld = new HashMap<>();
 
   private final Set<Key> pressed = EnumSet.noneOf(Key.class);
 
@@ -46,11 +47,7 @@ final class Events {
   Input take(Vec2 corner, float scale) {
     Set<Key> down = EnumSet.noneOf(Key.class);
     down.addAll(pressed);
-    for (int code : keysHeld) {
-      if (key(code) instanceof Key key) {
-        down.add(key);
-      }
-    }
+    down.addAll(keysHeld.values());
     int buttons = buttonsHeld | buttonsPressed;
     var input =
         new Input(
@@ -102,10 +99,11 @@ final class Events {
     if (action == GLFW.GLFW_RELEASE) {
       keysHeld.remove(code);
     } else if (action == GLFW.GLFW_PRESS && !panel.isTyping()) {
+      Key key = key(code);
       if (code == GLFW.GLFW_KEY_ESCAPE) {
         GLFW.glfwSetWindowShouldClose(window, true);
-      } else if (key(code) instanceof Key key) {
-        keysHeld.add(code);
+      } else if (key != null) {
+        keysHeld.put(code, key);
         pressed.add(key);
       }
     }

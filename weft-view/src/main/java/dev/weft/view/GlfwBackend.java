@@ -17,7 +17,8 @@ final class GlfwBackend extends ImGuiImplGlfw {
   GlfwBackend(long window) {
     init(window, false);
     // It serves only panels that leave the window, and would outlive this object.
-    if (GLFW.glfwSetMonitorCallback(null) instanceof Callback callback) {
+    Callback callback = GLFW.glfwSetMonitorCallback(null);
+    if (callback != null) {
       callback.free();
     }
   }

@@ -2,7 +2,6 @@ package dev.weft.view;
 
 import dev.weft.math.Vec2;
 import dev.weft.view.Widget.Button;
-import dev.weft.view.Widget.IntSlider;
 import dev.weft.view.Widget.Slider;
 import dev.weft.view.Widget.Text;
 import dev.weft.view.Widget.Toggle;
@@ -89,12 +88,19 @@ final class Panel implements AutoCloseable {
 
   private static void draw(Widget widget) {
     switch (widget) {
-      case Slider s ->
-          ImGui.sliderFloat(s.label(), s.value(), s.min(), s.max(), "%.4g", SLIDER_FLAGS);
-      case IntSlider s ->
-          ImGui.sliderInt(s.label(), s.value(), s.min(), s.max(), "%d", SLIDER_FLAGS);
-      case Toggle t -> t.value()[0] ^= ImGui.checkbox(t.label(), t.value()[0]);
-      case Button b -> b.clicked()[0] = ImGui.button(b.label());
+      case Slider s when s.whole -> {
+        int[] value = {(int) s.value};
+        ImGui.sliderInt(s.label, value, (int) s.min, (int) s.max, "%d", SLIDER_FLAGS);
+        s.value = value[0];
+      }
+      case Slider s -> {
+        float[] value = {(float) s.value};
+        ImGui.sliderFloat(s.label, value, (float) s.min, (float) s.max, "%.4g", SLIDER_FLAGS);
+        // The user can type anything.
+        s.value = Float.isNaN(value[0]) ? s.value : value[0];
+      }
+      case Toggle t -> t.on ^= ImGui.checkbox(t.label, t.on);
+      case Button b -> b.clicked = ImGui.button(b.label);
       case Text t -> ImGui.textUnformatted(t.line());
     }
   }

@@ -153,11 +153,13 @@ final class Readback implements AutoCloseable {
 
   /** Frees the device memory that the last frame did not need. */
   void dropUnused() {
-    for (Shape shape : Set.copyOf(staging.keySet())) {
-      if (!used.contains(shape)) {
-        staging.remove(shape).close();
-      }
-    }
+    staging.forEach(
+        (shape, field) -> {
+          if (!used.contains(shape)) {
+            field.close();
+          }
+        });
+    staging.keySet().retainAll(used);
     used.clear();
   }
 

@@ -174,13 +174,13 @@ public final class Viewer implements AutoCloseable {
   /** Shows a slider and returns its value, which starts as {@code initial}. */
   public float slider(String label, float min, float max, float initial) {
     picture.requireFrame();
-    return widgets.slider(label, min, max, initial);
+    return (float) widgets.slider(label, min, max, initial);
   }
 
   /** As {@link #slider}, for whole numbers. */
   public int intSlider(String label, int min, int max, int initial) {
     picture.requireFrame();
-    return widgets.intSlider(label, min, max, initial);
+    return (int) widgets.slider(label, min, max, initial);
   }
 
   /** Shows a check box and returns its value, which starts as {@code initial}. */

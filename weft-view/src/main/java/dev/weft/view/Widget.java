@@ -1,18 +1,40 @@
 package dev.weft.view;
 
-/** A control or a line of text. A value is in an array, which is how Dear ImGui changes it. */
+/** A control or a line of text. The program and the panel take turns to change a control. */
 sealed interface Widget {
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Slider(String label, float min, float max, float[] value) implements Widget {}
+  /** Doubles hold both floats and ints exactly. */
+  final class Slider implements Widget {
+    final String label;
+    boolean whole;
+    double min;
+    double max;
+    double value;
 
-  @SuppressWarnings("ArrayRecordComponent")
-  record IntSlider(String label, int min, int max, int[] value) implements Widget {}
+    Slider(String label, double value) {
+      this.label = label;
+      this.value = value;
+    }
+  }
 
-  @SuppressWarnings("ArrayRecordComponent")
-  record Toggle(String label, boolean[] value) implements Widget {}
+  final class Toggle implements Widget {
+    final String label;
+    boolean on;
 
-  @SuppressWarnings("ArrayRecordComponent")
-  record Button(String label, boolean[] clicked) implements Widget {}
+    Toggle(String label, boolean on) {
+      this.label = label;
+      this.on = on;
+    }
+  }
+
+  final class Button implements Widget {
+    final String label;
+    boolean clicked;
+
+    Button(String label, boolean clicked) {
+      this.label = label;
+      this.clicked = clicked;
+    }
+  }
 
   record Text(String line) implements Widget {}
 }
