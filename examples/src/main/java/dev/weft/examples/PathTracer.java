@@ -10,7 +10,7 @@ import static dev.weft.math.Maths.smoothstep;
 import static dev.weft.math.Maths.sqrt;
 import static dev.weft.math.Maths.vec2;
 import static dev.weft.math.Maths.vec3;
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
 
 import dev.weft.Device;
 import dev.weft.Field;
@@ -128,7 +128,8 @@ final class PathTracer {
     if (count > 1) {
       Vec3 size = high.sub(low);
       int axis = size.x() == size.maxComponent() ? 0 : size.y() > size.z() ? 1 : 2;
-      List<Sphere> sorted = spheres.stream().sorted(comparing(s -> s.centre.get(axis))).toList();
+      List<Sphere> sorted =
+          spheres.stream().sorted(comparingDouble(s -> s.centre.get(axis))).toList();
       boxes.addAll(hierarchy(sorted.subList(0, count / 2)));
       boxes.addAll(hierarchy(sorted.subList(count / 2, count)));
     }

@@ -127,7 +127,8 @@ final class Widgets {
       case "true" -> true;
       case "false" -> false;
       default ->
-          throw new ViewerOptionException("'" + label + "' needs true or false, not '" + text + "'");
+          throw new ViewerOptionException(
+              "'" + label + "' needs true or false, not '" + text + "'");
     };
   }
 

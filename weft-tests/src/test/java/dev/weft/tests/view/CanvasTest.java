@@ -48,7 +48,7 @@ class CanvasTest {
     image.forEach((row, column) -> image.set(row, column, vec3(row, column, 200).div(255)));
     Shot shot = Shot.of(folder, ui -> ui.image(image));
     for (int n = 0; n < Shot.WIDTH * Shot.HEIGHT; n++) {
-      assertThat(shot.at(n % 40, n / 40)).isEqualTo(n / 40 << 16 | n % 40 << 8 | 200);
+      assertThat(shot.at(n % 40, n / 40)).isEqualTo((n / 40) << 16 | (n % 40) << 8 | 200);
     }
   }
 

@@ -41,7 +41,7 @@ class ViewerTest {
   private static void play(ViewerBuilder builder) {
     try (Viewer ui = builder.open()) {
       while (ui.nextFrame()) {
-        ui.clear(vec3(10, 20, 50 * ui.frame()).div(255));
+        ui.clear(vec3(10, 20, 50 * (int) ui.frame()).div(255));
         ui.text("step " + ui.frame());
       }
       assertThat(ui.nextFrame()).isFalse();
@@ -122,7 +122,7 @@ class ViewerTest {
     String[] settings = {"--set", "n=7", "--set", "go=true", "--set", "a = b=true"};
     try (Viewer ui = Shot.quiet().frames(2).out(folder).arguments(settings).open()) {
       while (ui.nextFrame()) {
-        float k = ui.slider("k", 1, 1000, 400 + ui.frame());
+        float k = ui.slider("k", 1, 1000, 400 + (int) ui.frame());
         int n = ui.intSlider("n", 0, ui.frame() == 0 ? 9 : 5, 2);
         seen.add(k + " " + n + " " + ui.button("go") + " " + ui.toggle("a = b", false));
         assertThat(ui.mouse().position()).isEqualTo(vec2(1, 0.5f));
