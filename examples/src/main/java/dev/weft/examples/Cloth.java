@@ -42,7 +42,7 @@ final class Cloth {
   static void run(Device device, Viewer ui) {
     var flag = new Cloth(device);
     while (ui.nextFrame()) {
-      float stiffness = STIFFEST * ui.slider("stiffness", 0.02f, 1, 0.6f);
+      float stiffness = STIFFEST * ui.slider("stiffness", 0.1f, 1, 0.6f);
       float gust = sin(ui.frame() / 13f) + sin(ui.frame() / 5.3f) / 2;
       Vec3 wind = vec3(1, 0.08f, 0.2f * gust).mul(ui.slider("wind", 0, 12, 7));
       for (int step = 0; step < 50; step++) {

@@ -79,8 +79,10 @@ final class Smoke {
 
   private void carry(IVec2 at) {
     Vec2 upwind = at.toFloat().sub(windAt(at.toFloat()));
-    movedWind.set(at, wind.sample(upwind).mul(0.998f));
-    movedSmoke.set(at, smoke.sample(upwind).mul(0.996f));
+    // Air that comes in from outside is still and clean, or a draught would feed itself.
+    boolean inside = upwind.min(size.sub(1).sub(upwind)).minComponent() >= 0;
+    movedWind.set(at, inside ? wind.sample(upwind).mul(0.997f) : Vec2.ZERO);
+    movedSmoke.set(at, inside ? smoke.sample(upwind).mul(0.996f) : Vec3.ZERO);
   }
 
   private float spinAt(int x, int y) {

@@ -31,7 +31,7 @@ final class Desktop {
     }
   }
 
-  private static boolean isUnset(String variable) {
+  static boolean isUnset(String variable) {
     String value = System.getenv(variable);
     return value == null || value.isBlank();
   }

@@ -51,6 +51,10 @@ final class Window implements AutoCloseable {
 
   static Window open(String title, int width, int height, int fps) throws Desktop.Unavailable {
     loadLibraries();
+    if (Platform.get() == Platform.LINUX && Desktop.isUnset("WAYLAND_DISPLAY")) {
+      // Otherwise GLFW tries Wayland first, whose library prints an error.
+      GLFW.glfwInitHint(GLFW.GLFW_PLATFORM, GLFW.GLFW_PLATFORM_X11);
+    }
     if (!GLFW.glfwInit()) {
       throw new Desktop.Unavailable(lastError());
     }

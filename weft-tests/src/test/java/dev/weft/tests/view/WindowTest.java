@@ -83,7 +83,6 @@ class WindowTest {
         .keySet()
         .removeAll(List.of("DISPLAY", "WAYLAND_DISPLAY", "JAVA_TOOL_OPTIONS"));
     builder.environment().putAll(environment);
-    builder.environment().put("XDG_SESSION_TYPE", "x11");
     Process process = builder.start();
     try {
       // Only so that a hang ends.
