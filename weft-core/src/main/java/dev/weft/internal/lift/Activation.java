@@ -1,5 +1,6 @@
 package dev.weft.internal.lift;
 
+import dev.weft.Kernel;
 import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.bytecode.FlowGraph;
 import dev.weft.internal.bytecode.Method;
@@ -119,7 +120,8 @@ final class Activation {
     boolean tested = unrolling == block;
     unrolling = null;
     cx.trace = entry.at(steps.getFirst());
-    if (cx.name.isEmpty()) {
+    // The default methods of Kernel's interfaces only lead to the user's lambda.
+    if (cx.name.isEmpty() && entry.method().owner().getEnclosingClass() != Kernel.class) {
       cx.name = Faults.place(Trace.frames(cx.trace).getFirst());
     }
     if (block.catches()) {

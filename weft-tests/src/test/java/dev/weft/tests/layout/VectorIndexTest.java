@@ -13,6 +13,7 @@ import dev.weft.Field;
 import dev.weft.math.IVec2;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import java.util.List;
 
@@ -53,6 +54,13 @@ class VectorIndexTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> deep.forEach2(at -> deep.set(at, 0)))
         .withMessage("forEach2 needs rank 2, not 3");
+  }
+
+  @OnCompiledDevices
+  void aLoopOverVectorsIsNamedAfterItsLambda(Device device) {
+    Field<Integer> flat = device.field(Integer.class, 2, 2);
+    flat.forEach2(at -> flat.set(at, 1));
+    assertThat(device.profile().toString()).contains("VectorIndexTest.java:");
   }
 
   @OnEveryDevice
