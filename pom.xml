@@ -22,6 +22,7 @@
   <modules>
     <module>weft-core</module>
     <module>weft-llvm</module>
+    <module>weft-shader</module>
     <module>weft-view</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -47,6 +48,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-llvm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-shader</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -31,8 +31,15 @@ class ArchitectureTest {
           "dev.weft.internal.vector",
           "dev.weft.internal.compile",
           "dev.weft.internal.run",
+          "dev.weft.internal.grid",
+          "dev.weft.internal.gpu",
           "dev.weft.internal.llvm",
           "dev.weft.internal.cpu",
+          "dev.weft.internal.cuda",
+          "dev.weft.internal.glsl",
+          "dev.weft.internal.shader",
+          "dev.weft.internal.vulkan",
+          "dev.weft.internal.opengl",
           "dev.weft.view",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
@@ -46,10 +53,12 @@ class ArchitectureTest {
   void everyPackageHasALayerAndUsesOnlyThoseBelow() {
     classes().should().resideInAnyPackage(LAYERS.toArray(String[]::new)).check(CLASSES);
     List<String> allowed =
-        new ArrayList<>(List.of("", "java..", "javax..", "com.sun.management", "org.jspecify.."));
+        new ArrayList<>(
+            List.of(
+                "", "java..", "javax..", "com.sun.management", "org.jspecify..", "org.lwjgl.."));
     for (String layer : LAYERS) {
       if (layer.equals("dev.weft.view")) {
-        allowed.addAll(List.of("org.lwjgl..", "imgui.."));
+        allowed.add("imgui..");
       }
       allowed.add(layer);
       classes()
