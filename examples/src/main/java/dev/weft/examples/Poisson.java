@@ -3,7 +3,6 @@ package dev.weft.examples;
 import static dev.weft.math.Maths.atan2;
 import static dev.weft.math.Maths.cos;
 import static dev.weft.math.Maths.exp;
-import static dev.weft.math.Maths.sin;
 import static dev.weft.math.Maths.vec2;
 import static dev.weft.math.Maths.vec3;
 
@@ -214,11 +213,8 @@ final class Poisson {
 
   /** Six blobs of alternate sign. */
   float charge(Index at, float time) {
-    float sum = 0;
-    for (int n = 0; n < 6; n++) {
-      Vec2 centre = vec2(cos(time + 1.047f * n), sin(time + 1.047f * n)).mul(0.6f);
-      sum += (1 - n % 2 * 2) * exp(-40 * centre.distanceSquared(vec2(place(at, 0), place(at, 1))));
-    }
-    return sum;
+    Vec2 flat = vec2(place(at, 0), place(at, 1));
+    float off = flat.length() - 0.6f;
+    return cos(3 * (atan2(flat.y(), flat.x()) - time)) * exp(-40 * off * off);
   }
 }
