@@ -15,15 +15,19 @@ import dev.weft.math.IVec2;
 import dev.weft.math.IVec3;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
-import dev.weft.tests.OnCompiledDevices;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** Something that must be true of each example. The dam break's is in {@code ExamplesTest}. */
 class SimulationsTest {
-  @OnCompiledDevices
-  void theJuliaSetOfZeroIsTheUnitDisc(Device device) {
+  /** Only one, since drivers in software are slow at these. {@code WEFT_DEVICE} chooses it. */
+  @AutoClose private final Device device = Device.open();
+
+  @Test
+  void theJuliaSetOfZeroIsTheUnitDisc() {
     double black =
         device
             .range(ivec2(-150), ivec2(150))
@@ -31,8 +35,8 @@ class SimulationsTest {
     assertThat(black).isCloseTo(Math.PI, within(0.01));
   }
 
-  @OnCompiledDevices
-  void aGliderMovesOneCellInFourStepsOnABoardOfBits(Device device) {
+  @Test
+  void aGliderMovesOneCellInFourStepsOnABoardOfBits() {
     Field<Integer> a = Life.board(device, ivec2(256));
     Field<Integer> b = Life.board(device, ivec2(256));
     // It crosses from one word to the next.
@@ -48,8 +52,8 @@ class SimulationsTest {
     assertThat(device.stats().bytesInUse()).isLessThan(2 * 256 * 256 / 4);
   }
 
-  @OnCompiledDevices
-  void smokeRisesAndAirDoesNotPileUp(Device device) {
+  @Test
+  void smokeRisesAndAirDoesNotPileUp() {
     var air = new Smoke(device, ivec2(64, 40));
     for (int step = 0; step < 60; step++) {
       air.step(0.04f, 0.15f);
@@ -61,8 +65,8 @@ class SimulationsTest {
         .isLessThan(speed / 1000);
   }
 
-  @OnCompiledDevices
-  void aFlagInStillAirHangsFromItsPoleWithoutTearing(Device device) {
+  @Test
+  void aFlagInStillAirHangsFromItsPoleWithoutTearing() {
     var flag = new Cloth(device);
     Field<Vec3> position = flag.position;
     Vec3 top = position.get(0, 40);
@@ -75,8 +79,8 @@ class SimulationsTest {
         .isBetween(1.0 * Cloth.SPACING, 1.3 * Cloth.SPACING);
   }
 
-  @OnCompiledDevices
-  void snowballsKeepTheirMomentumAndYieldWhenTheyMeet(Device device) {
+  @Test
+  void snowballsKeepTheirMomentumAndYieldWhenTheyMeet() {
     var snow = new Snow(device, 2000);
     Field<Flake> flakes = snow.flakes;
     snow.advance(1400, 0.0075f);
@@ -89,8 +93,8 @@ class SimulationsTest {
         .allMatch(s -> s.minComponent() > 0.999f - Snow.MOST_SQUEEZE && s.maxComponent() < 1.008f);
   }
 
-  @OnCompiledDevices
-  void theHierarchyFindsWhatASearchOfEverySphereFinds(Device device) {
+  @Test
+  void theHierarchyFindsWhatASearchOfEverySphereFinds() {
     List<Sphere> spheres = PathTracer.spiral();
     var tracer = new PathTracer(device, spheres);
     var random = new SplittableRandom(1);
@@ -111,8 +115,8 @@ class SimulationsTest {
     }
   }
 
-  @OnCompiledDevices
-  void multigridSolvesPoissonsEquationInFewIterationsAtAnyRank(Device device) {
+  @Test
+  void multigridSolvesPoissonsEquationInFewIterationsAtAnyRank() {
     for (Poisson ring : List.of(new Poisson(device, 2, 128), new Poisson(device, 3, 32))) {
       ring.residual.forEachIndex(at -> ring.residual.set(at, ring.charge(at, 0)));
       assertThat(ring.solve(1e-5)).isBetween(2, 12);
@@ -125,8 +129,8 @@ class SimulationsTest {
     }
   }
 
-  @OnCompiledDevices
-  void aScanRecoversTheSculptureAndItsArea(Device device) {
+  @Test
+  void aScanRecoversTheSculptureAndItsArea() {
     var scan = new Tsdf(device);
     for (int view = 0; view < 12; view++) {
       scan.fuse(Tsdf.sensor(0.55f * view));
