@@ -40,6 +40,7 @@ class ArchitectureTest {
           "dev.weft.internal.shader",
           "dev.weft.internal.vulkan",
           "dev.weft.internal.opengl",
+          "dev.weft.view",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 
@@ -56,6 +57,9 @@ class ArchitectureTest {
             List.of(
                 "", "java..", "javax..", "com.sun.management", "org.jspecify..", "org.lwjgl.."));
     for (String layer : LAYERS) {
+      if (layer.equals("dev.weft.view")) {
+        allowed.add("imgui..");
+      }
       allowed.add(layer);
       classes()
           .that()
@@ -87,7 +91,7 @@ class ArchitectureTest {
   void examplesAndBenchmarksUseOnlyThePublicApi() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.weft.examples..", "dev.weft.benchmarks..")
+        .resideInAnyPackage("dev.weft.view", "dev.weft.examples..", "dev.weft.benchmarks..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.weft.internal..")
