@@ -8,6 +8,12 @@ import java.lang.foreign.MemorySegment;
  * any thread, and its launches run in order.
  */
 public interface Device extends AutoCloseable {
+  /** Host code for {@link #aside}. */
+  @FunctionalInterface
+  interface Task<E extends Exception> {
+    void run() throws E;
+  }
+
   /**
    * Opens the device named by the environment variable {@code WEFT_DEVICE}, or else {@code cpu}.
    */
@@ -75,6 +81,19 @@ public interface Device extends AutoCloseable {
 
   /** Restarts the random numbers that kernels draw. */
   void seed(long seed);
+
+  /** Makes the random numbers go on from a {@link #randomState}, of this device or another. */
+  void seed(RandomState state);
+
+  /** Where the random numbers stand now. */
+  RandomState randomState();
+
+  /**
+   * Runs host code that is no part of the simulation, such as saving it. Other threads wait to use
+   * the device until it ends, and its launches do not count in {@link #stats} or move the random
+   * numbers.
+   */
+  <E extends Exception> void aside(Task<E> task) throws E;
 
   Stats stats();
 

@@ -1,9 +1,13 @@
 package dev.weft;
 
 import dev.weft.math.Index;
+import java.io.IOException;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.WritableByteChannel;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -30,6 +34,17 @@ public interface Field<T> extends Domain, AutoCloseable {
 
   /** Whether this field is placed in a dynamic node. Host only. */
   boolean isList();
+
+  /** How the values are encoded, if they were placed as a {@link Quant}. Host only. */
+  Optional<Quant.Format> packing();
+
+  /**
+   * A view of one scalar of a {@link Quant#fixed} field as the whole number of steps that is
+   * stored, which beyond 24 bits has more digits than a float. Host only.
+   *
+   * @param scalar its position among the scalars of {@code T}, in declaration order
+   */
+  Field<Integer> steps(int scalar);
 
   T get(Index index);
 
@@ -239,7 +254,10 @@ public interface Field<T> extends Domain, AutoCloseable {
   /** A view whose indices start at {@code origin}. */
   Field<T> withOrigin(int... origin);
 
-  /** The node that this field is placed in, with this field's origin. */
+  /**
+   * The node that this field is placed in, with this field's origin. Where that is zero, it is the
+   * node itself and not a view.
+   */
   Node parent();
 
   /** Gives this field a name for messages, and returns it. */
@@ -288,6 +306,19 @@ public interface Field<T> extends Domain, AutoCloseable {
 
   /** Copies to memory in which records are laid out as C structs. */
   void copyTo(MemorySegment target);
+
+  /**
+   * Writes the bytes of {@link #copyTo(MemorySegment)} to a blocking channel, straight from this
+   * field's memory, if they lie there in that order and without gaps. Otherwise it does nothing and
+   * returns false.
+   */
+  boolean tryCopyTo(WritableByteChannel target) throws IOException;
+
+  /**
+   * The reverse of {@link #tryCopyTo}. It also returns false for types whose values need checking,
+   * such as enums. If the channel fails or ends early, what it gave stays written.
+   */
+  boolean tryCopyFrom(ReadableByteChannel source) throws IOException;
 
   float[] toFloats();
 

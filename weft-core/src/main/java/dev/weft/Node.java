@@ -11,6 +11,24 @@ import dev.weft.math.Index;
  * cannot be added to afterwards.
  */
 public interface Node extends Domain, AutoCloseable {
+  /** The method that made a node. The root counts as dense. */
+  enum Kind {
+    DENSE,
+    BITMASKED,
+    POINTER,
+    HASH,
+    DYNAMIC
+  }
+
+  /** Host only, as are {@link #axes} and {@link #sizes}. */
+  Kind kind();
+
+  /** The axes that this node itself divides, ascending. */
+  Axes axes();
+
+  /** How many cells this node has in each cell of its parent, on each of its {@link #axes}. */
+  int[] sizes();
+
   /** A child whose cells are stored side by side, and are active when their ancestors are. */
   Node dense(Axes axes, int... sizes);
 

@@ -7,6 +7,7 @@ import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.Node;
 import dev.weft.Profile;
+import dev.weft.RandomState;
 import dev.weft.Stats;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.ElementType;
@@ -44,6 +45,7 @@ public abstract class HostDevice implements Device {
   private long seed;
   private long launchesSinceSeed;
   private long launches;
+  private int asides;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
   protected HostDevice(long memory) {
@@ -86,7 +88,7 @@ public abstract class HostDevice implements Device {
         }
       }
       long key = RandomStream.absorb(seed, launchesSinceSeed);
-      if (launch.counted() && !INTERPRETING.isBound()) {
+      if (launch.counted() && asides == 0 && !INTERPRETING.isBound()) {
         launches++;
         launchesSinceSeed++;
       }
@@ -206,10 +208,36 @@ public abstract class HostDevice implements Device {
 
   @Override
   public final void seed(long newSeed) {
+    seed(new RandomState(newSeed, 0));
+  }
+
+  @Override
+  public final void seed(RandomState state) {
+    aside(
+        () -> {
+          seed = state.seed();
+          launchesSinceSeed = state.launches();
+        });
+  }
+
+  @Override
+  public final RandomState randomState() {
     enter();
-    seed = newSeed;
-    launchesSinceSeed = 0;
+    var state = new RandomState(seed, launchesSinceSeed);
     leave();
+    return state;
+  }
+
+  @Override
+  public final <E extends Exception> void aside(Task<E> task) throws E {
+    enter();
+    asides++;
+    try {
+      task.run();
+    } finally {
+      asides--;
+      leave();
+    }
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.weft.internal.model;
 import dev.weft.Cell;
 import dev.weft.Field;
 import dev.weft.Node;
+import dev.weft.Quant;
 import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.bytecode.Unreadable;
 import dev.weft.internal.layout.Combiner;
@@ -12,11 +13,15 @@ import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.memory.Cursor;
 import dev.weft.math.Index;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.WritableByteChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A field, or a view of one. */
@@ -102,6 +107,16 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   @Override
   public boolean isList() {
     return spec.kind() == NodeKind.DYNAMIC;
+  }
+
+  @Override
+  public Optional<Quant.Format> packing() {
+    return Optional.ofNullable(selection.type().packing());
+  }
+
+  @Override
+  public Field<Integer> steps(int scalar) {
+    return select(List.of(Element.stepsOf(scalar)));
   }
 
   @SuppressWarnings("unchecked")
@@ -238,11 +253,15 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public <C> Field<C> member(Member<T, C> component) {
+    return select(memberPath(component));
+  }
+
+  private <C> Field<C> select(List<String> path) {
     requireOpen();
     List<String> members = new ArrayList<>(selection.members());
     ElementType type = selection.type();
     String label = name();
-    for (String member : memberPath(component)) {
+    for (String member : path) {
       type = Element.memberType(type, member);
       members.add(member);
       label += "." + member;
@@ -436,6 +455,16 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   @Override
   public void copyTo(MemorySegment target) {
     Transfer.structs(this, target).copyOut();
+  }
+
+  @Override
+  public boolean tryCopyTo(WritableByteChannel target) throws IOException {
+    return Streaming.copy(this, false, target::write);
+  }
+
+  @Override
+  public boolean tryCopyFrom(ReadableByteChannel source) throws IOException {
+    return Streaming.copy(this, true, source::read);
   }
 
   @Override

@@ -53,6 +53,21 @@ public final class HostNode extends TreeDomain implements Node {
     return "the " + spec.kind() + " node";
   }
 
+  @Override
+  public Kind kind() {
+    return Kind.valueOf(spec.kind().name());
+  }
+
+  @Override
+  public Axes axes() {
+    return Axes.of(spec.axes());
+  }
+
+  @Override
+  public int[] sizes() {
+    return spec.sizes();
+  }
+
   /** The origin, for a node of the same tree, that lies where this node's does. */
   private int[] originFor(NodeSpec other) {
     int[] otherAxes = other.indexAxes();

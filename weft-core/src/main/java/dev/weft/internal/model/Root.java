@@ -19,6 +19,21 @@ final class Root extends HostRange implements Node {
     return "the root";
   }
 
+  @Override
+  public Kind kind() {
+    return Kind.DENSE;
+  }
+
+  @Override
+  public Axes axes() {
+    return Axes.of();
+  }
+
+  @Override
+  public int[] sizes() {
+    return new int[0];
+  }
+
   private HostNode tree(NodeKind kind, Axes axes, int... sizes) {
     enter();
     try {

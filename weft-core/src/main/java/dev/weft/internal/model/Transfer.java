@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** A copy of a field's whole shape to or from the user's memory. Nothing changes if it throws. */
 final class Transfer {
@@ -43,6 +44,30 @@ final class Transfer {
 
   /** With memory in which each value is a C struct. */
   static Transfer structs(HostField<?> field, MemorySegment memory) {
+    Transfer transfer = ofStructs(field, memory);
+    requireLength(field, saturated(field.cellCount(), transfer.stride), memory.byteSize(), "bytes");
+    return transfer;
+  }
+
+  /** Consecutive bytes of a tree. */
+  record Run(long position, long bytes) {}
+
+  /** Where a field's memory is its C structs, if it is. Needs the lock. */
+  static @Nullable Run runOf(HostField<?> field, boolean inward) {
+    Transfer transfer = ofStructs(field, MemorySegment.NULL);
+    if (!transfer.isStrided()
+        || (inward && transfer.conversions.stream().anyMatch(Conversion::isChecked))) {
+      return null;
+    }
+    Cursor first = field.cursor();
+    var _ = first.seek(new int[field.rank()]);
+    return transfer.isIdentical(first)
+        ? new Run(
+            first.position(field.element().slots().getFirst()), field.cellCount() * transfer.stride)
+        : null;
+  }
+
+  private static Transfer ofStructs(HostField<?> field, MemorySegment memory) {
     Schema schema = field.selection().type().schema();
     Struct struct = Struct.of(schema);
     List<Conversion> conversions = new ArrayList<>();
@@ -50,7 +75,6 @@ final class Transfer {
       conversions.add(
           new Conversion(leaf, Schema.storage(leaf), struct.offsets().get(conversions.size())));
     }
-    requireLength(field, saturated(field.cellCount(), struct.bytes()), memory.byteSize(), "bytes");
     return new Transfer(field, memory, conversions, struct.bytes());
   }
 

@@ -1,0 +1,51 @@
+package dev.weft.internal.model;
+
+import dev.weft.internal.memory.Storage;
+import java.io.EOFException;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
+/** Copies between a channel and a field's own memory, with no buffer between them. */
+final class Streaming {
+  /** A channel's read or write. */
+  interface Channel {
+    int transfer(ByteBuffer bytes) throws IOException;
+  }
+
+  /** A GPU's memory is seen through a copy on the host, which this keeps small. */
+  private static final long PIECE = 1 << 24;
+
+  private Streaming() {}
+
+  /** Returns false, and does nothing, unless the field's memory is row-major C structs. */
+  static boolean copy(HostField<?> field, boolean inward, Channel channel) throws IOException {
+    field.enter();
+    try {
+      Transfer.Run run = Transfer.runOf(field, inward);
+      if (run == null) {
+        return false;
+      }
+      Storage storage = field.tree().storage();
+      for (long done = 0; done < run.bytes(); done += PIECE) {
+        field.requireOpen();
+        MemorySegment piece =
+            storage.view(run.position() + done, Math.min(PIECE, run.bytes() - done), inward);
+        // The arena ends the buffer's life, in case the channel keeps it.
+        try (Arena arena = Arena.ofConfined()) {
+          boolean ours = storage.wrapped() == null && piece.isNative();
+          ByteBuffer bytes = (ours ? piece.reinterpret(arena, null) : piece).asByteBuffer();
+          while (bytes.hasRemaining()) {
+            if (channel.transfer(bytes) < 0) {
+              throw new EOFException("The channel ended before " + field + " was full");
+            }
+          }
+        }
+      }
+      return true;
+    } finally {
+      field.leave();
+    }
+  }
+}
