@@ -22,6 +22,7 @@
   <modules>
     <module>weft-core</module>
     <module>weft-llvm</module>
+    <module>weft-io</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>weft-tests</module>
@@ -46,6 +47,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-llvm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-io</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

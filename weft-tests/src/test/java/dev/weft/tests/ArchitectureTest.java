@@ -33,6 +33,7 @@ class ArchitectureTest {
           "dev.weft.internal.run",
           "dev.weft.internal.llvm",
           "dev.weft.internal.cpu",
+          "dev.weft.io",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 
@@ -71,6 +72,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*\\.(NodeKind|NodeLayout|TreeLayout|Traversal|Slot)")
+        .check(CLASSES);
+  }
+
+  @Test
+  void filesUseOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.weft.io")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.weft.internal..")
         .check(CLASSES);
   }
 

@@ -1,0 +1,229 @@
+package dev.weft.io;
+
+import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.Node;
+import dev.weft.math.Index;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.WritableByteChannel;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The state of one sparse node, as sorted rows of numbers. A row is the index of an active cell,
+ * counted from zero. For a list that is not empty, it is the list's index and then its length.
+ */
+final class Activity {
+  private static final int MAX_NUMBERS = Integer.MAX_VALUE - 8;
+  private static final int DIGIT = 11;
+  private static final int ROWS_AT_ONCE = 1 << 14;
+  private static final Element NUMBER = Element.of(Integer.class);
+
+  private final int[] rows;
+  private final int count;
+  private final int width;
+
+  private Activity(int[] rows, int count, int width) {
+    this.rows = rows;
+    this.count = count;
+    this.width = width;
+  }
+
+  int count() {
+    return count;
+  }
+
+  int width() {
+    return width;
+  }
+
+  int get(int row, int column) {
+    return rows[row * width + column];
+  }
+
+  void copy(int row, int[] target, int columns) {
+    System.arraycopy(rows, row * width, target, 0, columns);
+  }
+
+  private static boolean isList(Node node) {
+    return node.kind() == Node.Kind.DYNAMIC;
+  }
+
+  /** Reads a node on the way to a field, through which it reaches lists. */
+  static Activity of(Node node, Field<?> below) {
+    Device device = node.device();
+    Field<?> lists = Stage.fromZero(below);
+    int width = node.rank();
+    long count =
+        isList(node)
+            ? (long) node.parent().sumByIndex(list -> lists.length(list) > 0 ? 1 : 0)
+            : node.activeCount();
+    if (count * width > MAX_NUMBERS) {
+      throw new IllegalArgumentException(
+          "%s has %s active cells, too many to list: make its blocks larger"
+              .formatted(node, FileFormatException.count(count)));
+    }
+    if (count * width == 0) {
+      return new Activity(new int[0], (int) count, width);
+    }
+    try (Field<Integer> rows = device.field(Integer.class, (int) count, width);
+        Field<Integer> next = device.field(Integer.class)) {
+      if (isList(node)) {
+        node.parent()
+            .forEachIndex(
+                list -> {
+                  if (lists.length(list) > 0) {
+                    rows.set(addRow(rows, next, list), list.rank(), lists.length(list));
+                  }
+                });
+      } else {
+        node.forEachIndex(cell -> addRow(rows, next, cell));
+      }
+      return new Activity(sorted(rows.toInts(), node.shape(), isList(node)), (int) count, width);
+    }
+  }
+
+  private static int addRow(Field<Integer> rows, Field<Integer> next, Index index) {
+    int row = next.at().getAndAdd(1);
+    for (int axis = 0; axis < index.rank(); axis++) {
+      rows.set(row, axis, index.get(axis));
+    }
+    return row;
+  }
+
+  /** A radix sort, since the rows of a bitmasked node can be too many to make objects of. */
+  private static int[] sorted(int[] rows, int[] shape, boolean list) {
+    int width = shape.length;
+    int[] spare = new int[rows.length];
+    for (int column = width - (list ? 2 : 1); column >= 0; column--) {
+      for (int shift = 0; shift < 32 && (shape[column] - 1) >> shift != 0; shift += DIGIT) {
+        int[] starts = new int[(1 << DIGIT) + 1];
+        for (int at = 0; at < rows.length; at += width) {
+          starts[digit(rows[at + column], shift) + 1] += width;
+        }
+        for (int digit = 1; digit < starts.length; digit++) {
+          starts[digit] += starts[digit - 1];
+        }
+        for (int at = 0; at < rows.length; at += width) {
+          int digit = digit(rows[at + column], shift);
+          System.arraycopy(rows, at, spare, starts[digit], width);
+          starts[digit] += width;
+        }
+        int[] done = spare;
+        spare = rows;
+        rows = done;
+      }
+    }
+    return rows;
+  }
+
+  private static int digit(int number, int shift) {
+    return (number >> shift) & ((1 << DIGIT) - 1);
+  }
+
+  void write(WritableByteChannel file) throws IOException {
+    Output.write(file, NpyHeader.write(NUMBER, List.of((long) count, (long) width)));
+    var conversion = new Conversion(NUMBER.struct(), NUMBER.packed());
+    for (long done = 0; done < rows.length; done += ROWS_AT_ONCE) {
+      long numbers = Math.min(rows.length - done, ROWS_AT_ONCE);
+      byte[] bytes = new byte[4 * (int) numbers];
+      conversion.apply(
+          MemorySegment.ofArray(rows).asSlice(4 * done), MemorySegment.ofArray(bytes), numbers);
+      Output.write(file, bytes);
+    }
+  }
+
+  /** Reads and checks the rows of a node. Memory grows only as far as they prove to be valid. */
+  static Activity read(Source source, Node node) throws IOException {
+    var array = new NpyArray(source, NUMBER);
+    int width = node.rank();
+    long count = array.shape().isEmpty() ? 0 : array.shape().getFirst();
+    array.requireShape(List.of(count, (long) width), node);
+    if (count > (width == 0 ? 1 : MAX_NUMBERS / width) || array.isColumnMajor()) {
+      throw new FileFormatException("it has too many rows, or is not in row-major order");
+    }
+    array.check();
+    int[] shape = node.shape();
+    var activity = new Activity(new int[0], 0, width);
+    byte[] bytes = new byte[4 * ROWS_AT_ONCE * width];
+    try (NpyArray.Reader reader = array.reader(ROWS_AT_ONCE * width)) {
+      while (activity.count < count) {
+        int done = activity.count;
+        int more = (int) Math.min(count - done, ROWS_AT_ONCE);
+        int[] rows = activity.rows;
+        if (rows.length < (done + more) * width) {
+          rows = Arrays.copyOf(rows, (int) Math.min(2L * (done + more), count) * width);
+        }
+        reader.next(more * width, MemorySegment.ofArray(bytes));
+        MemorySegment.copy(
+            MemorySegment.ofArray(bytes),
+            0,
+            MemorySegment.ofArray(rows),
+            4L * done * width,
+            4L * more * width);
+        activity = new Activity(rows, done + more, width);
+        for (int row = done; row < activity.count; row++) {
+          activity.check(row, shape, isList(node));
+        }
+      }
+    }
+    return activity;
+  }
+
+  private void check(int row, int[] shape, boolean list) throws FileFormatException {
+    int keys = list ? width - 1 : width;
+    for (int column = 0; column < width; column++) {
+      int last = get(row, column) - (column < keys ? 0 : 1);
+      if (last < 0 || last >= shape[column]) {
+        throw new FileFormatException(
+            "row " + row + " is outside the shape " + Branch.tuple(shape));
+      }
+    }
+    if (row > 0 && compare(row - 1, this, row, keys) >= 0) {
+      throw new FileFormatException("row " + row + " is out of order");
+    }
+  }
+
+  private int compare(int row, Activity other, int otherRow, int keys) {
+    int at = row * width;
+    int otherAt = otherRow * width;
+    return Arrays.compare(rows, at, at + keys, other.rows, otherAt, otherAt + keys);
+  }
+
+  /**
+   * Gives a node this activity, apart from lengthening lists, which writing their values does. It
+   * drops no cell that is to stay, so that fields that are not being restored keep their values.
+   */
+  void restore(Node node, Field<?> below) throws IOException {
+    Activity now = of(node, below);
+    boolean list = isList(node);
+    int keys = list ? width - 1 : width;
+    IntStream.Builder stale = IntStream.builder();
+    for (int row = 0, own = 0; row < now.count; row++) {
+      while (own < count && compare(own, now, row, keys) < 0) {
+        own++;
+      }
+      boolean stays = own < count && compare(own, now, row, keys) == 0;
+      if (!stays || (list && now.get(row, keys) > get(own, keys))) {
+        stale.add(row);
+      }
+    }
+    Device device = node.device();
+    if (list) {
+      Field<?> lists = Stage.fromZero(below);
+      now.visit(device, stale.build().toArray(), keys, (index, _) -> lists.clearList(index));
+    } else {
+      now.visit(device, stale.build().toArray(), keys, (cell, _) -> node.deactivate(cell));
+      visit(device, IntStream.range(0, count).toArray(), keys, (cell, _) -> node.activate(cell));
+    }
+  }
+
+  private void visit(Device device, int[] chosen, int rank, Cells.Visitor visitor)
+      throws IOException {
+    var cells =
+        new Blocks(rank, chosen.length, chosen.length, (n, at, _) -> copy(chosen[n], at, rank));
+    cells.inParts(device, cells.capacity(4 * rank), part -> part.forEach(visitor));
+  }
+}
