@@ -7,6 +7,7 @@ cache. The exit status is not zero if a checksum differs or a bound is missed.
 import argparse
 import sys
 
+import files
 import scaling
 import sides
 import speed
@@ -35,6 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--scale", type=int, metavar="K", help="Weft alone, with K times the cells or particles")
     add("--scaling", action="store_true", help="Weft's time and memory at scale 1 and 10, or K")
     add("--startup", action="store_true", help="a one-kernel program, start to finish")
+    add("--files", action="store_true", help="saving and loading 1 GiB, beside NumPy")
     return parser
 
 
@@ -49,6 +51,12 @@ def main() -> None:
         parser.error("--scale and --scaling run Weft alone, without peers or bounds")
     if args.startup and (alone or bounded or args.names or args.small):
         parser.error("--startup goes only with --peers and --rounds")
+    if args.files and (alone or bounded or args.names or args.peers or args.startup):
+        parser.error("--files goes only with --small and --rounds")
+
+    if args.files:
+        files.report(args.rounds or 5, 1 if args.small else 1024)
+        return
 
     weft = sides.weft()
     known = weft.names()

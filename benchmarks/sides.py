@@ -74,6 +74,9 @@ PEERS = {
     ),
 }
 
+# A peer for files only.
+NUMPY = Peer(("numpy==2.4.6",), ("3.14", "3.13", "3.12", "3.11"), "numpy")
+
 
 def run(what: str, command: Sequence[str], variables: dict[str, str] | None = None) -> str:
     """Returns a command's output, or ends the program if the command fails."""
@@ -91,29 +94,30 @@ def prints(python: str, code: str) -> str:
     return subprocess.run([python, "-c", code], capture_output=True, text=True).stdout.strip()
 
 
-def base_python(name: str) -> str:
-    versions = PEERS[name].pythons
+def base_python(spec: Peer) -> str:
+    versions = spec.pythons
     for python in (sys.executable, *(f"python{version}" for version in versions)):
         if prints(python, "import sys; print(*sys.version_info[:2], sep='.')") in versions:
             return python
-    sys.exit(f"{PEERS[name].pins[0]} needs a Python from {versions[-1]} to {versions[0]} on PATH")
+    sys.exit(f"{spec.pins[0]} needs a Python from {versions[-1]} to {versions[0]} on PATH")
 
 
-def installed_python(name: str) -> str:
+def installed_python(name: str, spec: Peer) -> str:
     """Returns the interpreter of a peer's own environment, making that first if need be."""
-    pins, venv = PEERS[name].pins, (CACHE / name).resolve()
+    pins, venv = spec.pins, (CACHE / name).resolve()
     python = str(venv / "bin" / "python")
     packages, versions = zip(*(pin.split("==") for pin in pins))
     found = prints(python, f"import importlib.metadata as m; print(*map(m.version, {packages}))")
     if found != " ".join(versions):
         print(f"installing {' '.join(pins)} in {venv}", file=sys.stderr)
-        run("python -m venv", [base_python(name), "-m", "venv", "--clear", str(venv)])
+        run("python -m venv", [base_python(spec), "-m", "venv", "--clear", str(venv)])
         run("pip", [python, "-m", "pip", "install", "--quiet", *pins])
     return python
 
 
 def peer(name: str) -> Side:
-    python, spec = installed_python(name), PEERS[name]
+    spec = PEERS[name]
+    python = installed_python(name, spec)
     workloads, one_kernel = (
         [python, str(HERE / f"{spec.scripts}_{script}.py"), *spec.options]
         for script in ("workloads", "one_kernel")
@@ -122,10 +126,14 @@ def peer(name: str) -> Side:
     return Side(name.capitalize(), workloads, one_kernel, {})
 
 
-def weft() -> Side:
+def launcher_java() -> list[str]:
     if "WEFT_JAVA" not in os.environ:
         sys.exit("run this as ./weft bench, which builds Weft and says how to start it")
-    return weft_started_by("Weft", os.environ["WEFT_JAVA"].splitlines())
+    return os.environ["WEFT_JAVA"].splitlines()
+
+
+def weft() -> Side:
+    return weft_started_by("Weft", launcher_java())
 
 
 def weft_on_plain_java() -> Side:

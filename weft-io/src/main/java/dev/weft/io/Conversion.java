@@ -1,6 +1,9 @@
 package dev.weft.io;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
+import java.util.stream.IntStream;
 
 /** Copies each column of some rows to the column at the same position in others. */
 record Conversion(Row from, Row to) {
@@ -29,17 +32,16 @@ record Conversion(Row from, Row to) {
 
   /** Whether the types leave room for a value that does not fit. */
   boolean canFail() {
-    for (int c = 0; c < from.columns().size(); c++) {
-      Column source = from.columns().get(c);
-      Column target = to.columns().get(c);
-      boolean wider = source.least() < target.least() || source.most() > target.most();
-      // A bool's byte may hold anything, and a uint64 more than most() can say.
-      boolean loose = source.type() == Primitive.BOOL || source.type() == Primitive.UINT64;
-      if (!target.type().isFloat() && (wider || loose)) {
-        return true;
-      }
-    }
-    return false;
+    return IntStream.range(0, from.columns().size()).anyMatch(this::canFail);
+  }
+
+  private boolean canFail(int column) {
+    Column source = from.columns().get(column);
+    Column target = to.columns().get(column);
+    boolean wider = source.least() < target.least() || source.most() > target.most();
+    // A bool's byte may hold anything, and a uint64 more than most() can say.
+    boolean loose = source.type() == Primitive.BOOL || source.type() == Primitive.UINT64;
+    return !target.type().isFloat() && (wider || loose);
   }
 
   /** Whether the two rows are the same bytes, with no gaps. */
@@ -59,10 +61,12 @@ record Conversion(Row from, Row to) {
   }
 
   void apply(MemorySegment source, MemorySegment target, long count) throws FileFormatException {
-    for (int c = 0; c < from.columns().size(); c++) {
+    for (int c = 0; c < from.columns().size() && count > 0; c++) {
       Column in = from.columns().get(c);
       Column out = to.columns().get(c);
-      if (!out.type().isFloat()) {
+      if (in.type() == out.type() && in.swapped() == out.swapped() && !canFail(c)) {
+        copyBytes(source.asSlice(in.offset()), target.asSlice(out.offset()), in.type(), count);
+      } else if (!out.type().isFloat()) {
         copyIntegers(c, source, target, count);
       } else if (in.type() == out.type()) {
         // As bits, which keeps the payloads of NaNs.
@@ -73,6 +77,21 @@ record Conversion(Row from, Row to) {
         for (long n = 0; n < count; n++) {
           out.setNumber(target, n * to.bytes(), in.number(source, n * from.bytes()));
         }
+      }
+    }
+  }
+
+  /** The usual case, in which nothing needs decoding or checking. */
+  private void copyBytes(MemorySegment source, MemorySegment target, Primitive type, long count) {
+    long in = from.bytes();
+    long out = to.bytes();
+    if (type.bytes() == 4) {
+      for (long n = 0; n < count; n++) {
+        target.set(JAVA_INT_UNALIGNED, n * out, source.get(JAVA_INT_UNALIGNED, n * in));
+      }
+    } else {
+      for (long n = 0; n < count; n++) {
+        MemorySegment.copy(source, n * in, target, n * out, type.bytes());
       }
     }
   }

@@ -116,7 +116,7 @@ final class NpyArray {
     long count = NpyHeader.product(shape);
     int capacity = Math.clamp(count, 1, (1 << 20) / widest() + 1);
     try (Arena arena = Arena.ofConfined();
-        Reader reader = new Reader(capacity)) {
+        Reader reader = new Reader(capacity, true)) {
       MemorySegment structs = arena.allocate((long) capacity * element.struct().bytes());
       for (long left = count; left > 0; left -= capacity) {
         reader.next((int) Math.min(left, capacity), structs);
@@ -132,7 +132,7 @@ final class NpyArray {
   void readInto(Field<?> field, Cells cells, BiConsumer<Stage<?>, Cells.Part> write)
       throws IOException {
     int capacity = cells.capacity(widest());
-    try (Reader reader = new Reader(capacity)) {
+    try (Reader reader = reader(capacity)) {
       if (reader.asItIs
           && cells.isAllOf(field.shape())
           && field.tryCopyFrom(reader.planes.getFirst())) {
@@ -150,8 +150,9 @@ final class NpyArray {
     }
   }
 
+  /** A reader for an array that has passed its {@link #check}. */
   Reader reader(int capacity) throws IOException {
-    return new Reader(capacity);
+    return new Reader(capacity, false);
   }
 
   /** Goes through the elements in the file's order. */
@@ -165,7 +166,7 @@ final class NpyArray {
     private final Arena arena;
     private final MemorySegment raw;
 
-    private Reader(int capacity) throws IOException {
+    private Reader(int capacity, boolean checking) throws IOException {
       Row row = stored;
       if (header.fortran() && !element.axes().isEmpty()) {
         int bytes = header.row().bytes();
@@ -182,7 +183,7 @@ final class NpyArray {
         planes.add(source.from(header.start()));
       }
       conversion = new Conversion(row, element.struct());
-      asItIs = conversion.isIdentity() && !conversion.canFail();
+      asItIs = conversion.isIdentity() && !checking;
       planeBytes = (long) capacity * row.bytes();
       arena = Arena.ofConfined();
       raw = arena.allocate(asItIs ? 0 : planeBytes * planes.size());

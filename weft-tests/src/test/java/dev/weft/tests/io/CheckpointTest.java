@@ -8,6 +8,7 @@ import static dev.weft.math.Maths.randomFloat;
 import static dev.weft.math.Maths.randomInt;
 import static dev.weft.tests.io.Samples.stateOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Axes;
 import dev.weft.Device;
@@ -198,6 +199,23 @@ class CheckpointTest {
     Checkpoint.restore(folder.resolve("part.npz"), Map.of("saved", saved));
     assertThat(saved.activeValues()).containsExactly(10);
     assertThat(other.activeValues()).containsExactly(2f);
+  }
+
+  @Test
+  void aDeviceWithTooLittleMemoryKeepsItsState() throws IOException {
+    try (Device roomy = Device.open("cpu");
+        Device small = Device.open("cpu:memory=1m")) {
+      Field<Float> saved = roomy.root().pointer(I, 512).dense(I, 1024).place(Float.class);
+      roomy.forEach(511, n -> saved.set(1024 * (n + 1), 1f));
+      Checkpoint.save(folder.resolve("large.npz"), Map.of("f", saved));
+      Field<Float> target = small.root().pointer(I, 512).dense(I, 1024).place(Float.class);
+      target.set(0, 7f);
+      assertThatThrownBy(() -> Checkpoint.restore(folder.resolve("large.npz"), Map.of("f", target)))
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContaining("memory");
+      assertThat(target.activeCount()).isEqualTo(1024);
+      assertThat(target.get(0)).isEqualTo(7f);
+    }
   }
 
   @Test

@@ -53,6 +53,7 @@ class NpyBadInputTest {
         np.save("doubles.npy", np.zeros((5, 2)))
         np.save("ints.npy", np.array([1, 2**40]))
         np.save("unsigned.npy", np.array([2**63], "u8"))
+        np.save("bools.npy", np.array([0, 2], "u1").view("?"))
         np.save("deep.npy", np.zeros([1] * 9, "f4"))
         np.save("wide.npy", np.zeros((0, 2**31), "f4"))
         tag = [("alive", "?"), ("weight", "f8"), ("letter", "u2")]
@@ -74,6 +75,7 @@ class NpyBadInputTest {
     assertRefused("ints.npy", Integer.class, "holds 1099511627776, which is outside int32");
     assertRefused("ints.npy", Phase.class, "outside the enum's ordinals (0 to 2)");
     assertRefused("unsigned.npy", Long.class, "holds 9223372036854775808");
+    assertRefused("bools.npy", Boolean.class, "holds 2, which is outside bool (0 to 1)");
     assertRefused("deep.npy", Float.class, "at most 8 axes");
     assertRefused("wide.npy", Float.class, "(0, 2147483648) is too large for a field");
     assertRefused("fewer.npy", Tag.class, "lacks the member 'letter' of Tag");
