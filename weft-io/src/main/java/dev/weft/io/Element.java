@@ -112,7 +112,7 @@ record Element(Class<?> type, List<Long> axes, Row struct) {
     if (VECTORS.contains(type)) {
       return List.of((long) type.getRecordComponents().length);
     }
-    long side = MATRICES.indexOf(type) % 3 + 2;
+    long side = MATRICES.indexOf(type) % 3 + 2L;
     return MATRICES.contains(type) ? List.of(side, side) : List.of();
   }
 

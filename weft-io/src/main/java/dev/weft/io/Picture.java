@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
+import javax.imageio.IIOException;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
@@ -107,7 +108,11 @@ final class Picture {
     }
     try {
       return readWhole(reader, reader.getDefaultReadParam());
-    } catch (OutOfMemoryError e) {
+    } catch (OutOfMemoryError | IIOException e) {
+      // The PNG reader wraps whatever it catches.
+      if (e instanceof IIOException && !(e.getCause() instanceof OutOfMemoryError)) {
+        throw e;
+      }
       throw new FileFormatException(
           "its " + count(pixels) + " pixels do not fit in Java's heap; raise -Xmx", e);
     }

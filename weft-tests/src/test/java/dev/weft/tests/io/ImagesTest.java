@@ -102,7 +102,7 @@ class ImagesTest {
   @OnCompiledDevices
   void aLargeImageComesBack(Device device) throws IOException {
     Field<Vec3> image = device.field(Vec3.class, 301, 400);
-    image.forEach((i, j) -> image.set(i, j, new Vec3(i % 256, j % 256, (i + j) / 3).div(255)));
+    image.forEach((i, j) -> image.set(i, j, new Vec3(i % 256, j % 256, (i + j) % 256).div(255)));
     Images.save(folder.resolve("large.png"), image);
     Field<Vec3> back = device.field(Vec3.class, 301, 400);
     Images.load(folder.resolve("large.png"), back);
