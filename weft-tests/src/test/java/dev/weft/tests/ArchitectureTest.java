@@ -41,6 +41,7 @@ class ArchitectureTest {
           "dev.weft.internal.vulkan",
           "dev.weft.internal.opengl",
           "dev.weft.view",
+          "dev.weft.io",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 
@@ -84,6 +85,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*\\.(NodeKind|NodeLayout|TreeLayout|Traversal|Slot)")
+        .check(CLASSES);
+  }
+
+  @Test
+  void filesUseOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.weft.io")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.weft.internal..")
         .check(CLASSES);
   }
 
