@@ -51,7 +51,7 @@ public enum Given {
     /** With the next, what divides by the size. */
     MULTIPLIER,
     SHIFT,
-    /** For {@link Upkeep#clear}, the bytes from one coordinate to the next. */
+    /** For {@link Upkeep.Clear}, the bytes from one coordinate to the next. */
     STRIDE;
 
     public int number(int axis) {

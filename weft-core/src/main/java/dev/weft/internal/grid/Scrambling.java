@@ -18,12 +18,12 @@ public final class Scrambling {
 
   /** The block of a pool that an owner's hash asks for at one of its tries. */
   public static int block(int hash, int attempt, int capacity) {
-    return (int) ((absorb(hash, attempt) & 0xFFFFFFFFL) * (capacity & 0xFFFFFFFFL) >>> 32);
+    return (int) (((absorb(hash, attempt) & 0xFFFFFFFFL) * (capacity & 0xFFFFFFFFL)) >>> 32);
   }
 
   /** The entry of a table that a key's hash asks for at one of its tries. */
   public static int entry(int hash, int attempt, int mask) {
-    return (hash + (attempt * (attempt + 1) >>> 1)) & mask;
+    return (hash + ((attempt * (attempt + 1)) >>> 1)) & mask;
   }
 
   static Value inline(Builder b, String name, Value... arguments) {

@@ -59,7 +59,7 @@ final class SoftDouble {
     long stored = a & (1L << 52) - 1;
     return (a & INFINITY) != 0
         ? stored | 1L << 52
-        : stored << Long.numberOfLeadingZeros(stored) - 11;
+        : stored << (Long.numberOfLeadingZeros(stored) - 11);
   }
 
   private static int exponent(long a) {
@@ -106,7 +106,7 @@ final class SoftDouble {
 
   /** The high half of the product of two numbers below 2^63. */
   private static long high(long a, long b) {
-    long middle = (a >>> 32) * (b & LOW) + ((a & LOW) * (b & LOW) >>> 32);
+    long middle = (a >>> 32) * (b & LOW) + (((a & LOW) * (b & LOW)) >>> 32);
     long other = (a & LOW) * (b >>> 32) + (middle & LOW);
     return (a >>> 32) * (b >>> 32) + (middle >>> 32) + (other >>> 32);
   }
@@ -218,7 +218,7 @@ final class SoftDouble {
       return a < 0 && a != SIGN ? NAN : a;
     }
     int odd = exponent(a) & 1;
-    long digits = significand(a) << 10 + odd;
+    long digits = significand(a) << (10 + odd);
     long root = 0;
     long rest = 0;
     for (int bit = 0; bit < 56; bit++) {

@@ -91,8 +91,8 @@ public abstract class Lowering extends Rewriter {
         }
         yield cell(cell, operands.subList(0, rank), values);
       }
-      case FieldOp.LocalLoad(var array) -> local(field, array, operands);
-      case FieldOp.LocalStore(var array) -> local(field, array, operands);
+      case FieldOp.LocalLoad load -> local(load, load.array(), operands);
+      case FieldOp.LocalStore store -> local(store, store.array(), operands);
       case FieldOp.Contribute(Combiner how) -> {
         contribute(how, operands.getFirst());
         yield List.of();

@@ -26,6 +26,7 @@ import java.util.function.Function;
 
 /** Block-local storage: what is inferred, and that the results are the same without it. */
 class PatchesTest {
+  @SuppressWarnings("ArrayRecordComponent")
   private record Outcome(float[] values, List<Profile.Staged> staged) {}
 
   private static Outcome run(DeviceName name, Function<Device, Field<?>> program) {

@@ -152,7 +152,7 @@ class MemoryTest {
   void aHashCostsOnlyWhatIsActive(Device device, DeviceName name) {
     Field<Integer> pairs = device.root().hash(IJ, 900_000).place(Integer.class);
     device.forEach(20_000, n -> pairs.add(n % 10_000 * 90, 899_999 - n % 10_000, 1));
-    assertThat(device.stats().bytesInUse()).isLessThan((name.isGpu() ? 130 : 100) * 10_000);
+    assertThat(device.stats().bytesInUse()).isLessThan((name.isGpu() ? 130 : 100) * 10_000L);
     assertThat(List.of(visits(pairs), pairs.get(90, 899_998), pairs.get(5, 5)))
         .containsExactly(10_000, 2, 0);
   }
