@@ -29,6 +29,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("names", nargs="*", metavar="NAME", help="workloads to run (default: all)")
     peers = f"all, or some of {','.join(sides.PEERS)} (default: taichi)"
     add("--peers", type=peer_names, metavar="LIST", help=peers)
+    add("--device", default="cpu", choices=["cpu", *sides.PEER_ARCHES], help="where both sides run")
     add("--rounds", type=int, metavar="N", help="runs of each side (default: 3; 7 for --startup)")
     add("--small", action="store_true", help="tiny inputs, to compare checksums quickly")
     add("--each-at-least", type=float, default=0, metavar="X", help="bound on every ratio")
@@ -54,18 +55,22 @@ def main() -> None:
     if args.files and (alone or bounded or args.names or args.peers or args.startup):
         parser.error("--files goes only with --small and --rounds")
 
+    if args.device != "cpu" and (args.files or args.startup or "numba" in (args.peers or [])):
+        parser.error("--files, --startup and numba are for the cpu device")
+
     if args.files:
         files.report(args.rounds or 5, 1 if args.small else 1024)
         return
 
-    weft = sides.weft()
+    weft = sides.weft(args.device)
     known = weft.names()
     for name in args.names:
         if name not in known:
             parser.error(f"unknown workload '{name}'; choose from {', '.join(known)}")
-    names = [name for name in known if name in args.names or not args.names]
+    dense = sides.PEER_ARCHES.get(args.device) == "vulkan" and not alone
+    names = [name for name in known if name in (args.names or (sides.DENSE if dense else known))]
     options = ["--small"] if args.small else []
-    peers = [] if alone else [sides.peer(name) for name in args.peers or ["taichi"]]
+    peers = [] if alone else [sides.peer(name, args.device) for name in args.peers or ["taichi"]]
 
     if args.startup:
         startup.report([weft, *peers], args.rounds or 7)

@@ -74,6 +74,12 @@ PEERS = {
     ),
 }
 
+# Taichi's OpenGL back end needs a display, so its Vulkan one is the peer of both shader devices.
+PEER_ARCHES = {"cuda": "cuda", "vulkan": "vulkan", "opengl": "vulkan"}
+
+# What Taichi's Vulkan back end can run: it has no sparse nodes and no packed types.
+DENSE = ("saxpy", "dot", "jacobi", "julia", "nbody", "raymarch", "mpm2d", "pathtrace", "advect")
+
 # A peer for files only.
 NUMPY = Peer(("numpy==2.4.6",), ("3.14", "3.13", "3.12", "3.11"), "numpy")
 
@@ -115,13 +121,14 @@ def installed_python(name: str, spec: Peer) -> str:
     return python
 
 
-def peer(name: str) -> Side:
+def peer(name: str, device: str = "cpu") -> Side:
     spec = PEERS[name]
     python = installed_python(name, spec)
     workloads, one_kernel = (
         [python, str(HERE / f"{spec.scripts}_{script}.py"), *spec.options]
         for script in ("workloads", "one_kernel")
     )
+    workloads += [] if device == "cpu" else ["--arch", PEER_ARCHES[device]]
     # The peers' workload programs turn their caches off themselves.
     return Side(name.capitalize(), workloads, one_kernel, {})
 
@@ -132,8 +139,8 @@ def launcher_java() -> list[str]:
     return os.environ["WEFT_JAVA"].splitlines()
 
 
-def weft() -> Side:
-    return weft_started_by("Weft", launcher_java())
+def weft(device: str = "cpu") -> Side:
+    return weft_started_by("Weft", launcher_java(), device)
 
 
 def weft_on_plain_java() -> Side:
@@ -142,10 +149,10 @@ def weft_on_plain_java() -> Side:
     return weft_started_by("Weft, plain java", [java, "--enable-native-access=ALL-UNNAMED"])
 
 
-def weft_started_by(title: str, java: list[str]) -> Side:
+def weft_started_by(title: str, java: list[str], device: str = "cpu") -> Side:
     return Side(
         title,
         [*java, "dev.weft.benchmarks.Benchmarks"],
         [*java, "dev.weft.benchmarks.OneKernel"],
-        {"WEFT_DEVICE": os.environ.get("WEFT_DEVICE") or "cpu:cache=off"},
+        {"WEFT_DEVICE": os.environ.get("WEFT_DEVICE") or f"{device}:cache=off"},
     )

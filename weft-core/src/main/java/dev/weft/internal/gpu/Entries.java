@@ -32,6 +32,11 @@ final class Entries {
 
   /** A list as one listing has left it. */
   record Listed(Stage stage, int counter) {
+    /** How many groups leave each at most so many tiles, unless that would be fewer than some. */
+    int groups(int turns, int least) {
+      return (int) Math.clamp(stage.tiling.tiles(stage.room) / turns, least, STRIDING_GROUPS);
+    }
+
     /** Dispatches a kernel over it, in at most so many groups if that is not zero. */
     void dispatch(Call call, int groups) {
       Gpu.Buffer buffer = stage.list.buffer();

@@ -22,10 +22,6 @@ import org.jspecify.annotations.Nullable;
  * writes to the host's memory, or might have to be undone.
  */
 final class GpuLaunch {
-  /** A kernel that gathers totals runs in about this many groups, so that few atomics follow. */
-  private static final int GATHERING_GROUPS = 1024;
-
-  private static final int MOST_TURNS = 64;
 
   /** Enough to fill the largest GPU a few times over. */
   private static final int PATCHING_THREADS = 1 << 20;
@@ -192,7 +188,9 @@ final class GpuLaunch {
       long each = (long) group * compiled.scratchBytes();
       groups =
           Math.clamp(
-              listed == null ? Math.ceilDiv(invocation.cells(), group) : GATHERING_GROUPS,
+              listed == null
+                  ? Math.ceilDiv(invocation.cells(), group)
+                  : context.gpu().abilities().pace().fill(),
               1,
               (int) Math.max(SCRATCH_BYTES / each, 1));
       if (context.scratch().bytes() < groups * each + 16) {
@@ -200,17 +198,21 @@ final class GpuLaunch {
       }
       call.bind(Given.SCRATCH.number(), context.scratch().buffer(), 0);
     }
-    // A thread with loops of its own takes no more turns: some drivers allow it only so many in
-    // all.
-    boolean turning = compiled.gathers() && !compiled.loops();
     if (listed != null) {
       // The list's own count of groups is for tiles, which a kernel with patches does not go by.
       int own =
-          !compiled.staged().isEmpty() ? PATCHING_THREADS / group : turning ? GATHERING_GROUPS : 0;
+          !compiled.staged().isEmpty()
+              ? PATCHING_THREADS / group
+              : compiled.turns() > 1
+                  ? listed.groups(compiled.turns(), context.gpu().abilities().pace().fill())
+                  : 0;
       listed.dispatch(call, groups == 0 ? own : groups);
     } else {
       int turns =
-          turning ? Math.clamp(invocation.cells() / group / GATHERING_GROUPS, 1, MOST_TURNS) : 1;
+          Math.clamp(
+              invocation.cells() / group / context.gpu().abilities().pace().fill(),
+              1,
+              compiled.turns());
       call.over(sizes, turns, groups == 0 ? Integer.MAX_VALUE : groups);
     }
   }

@@ -21,4 +21,23 @@ public record Abilities(
     int warp,
     boolean indirect,
     int groups,
-    int sharedBytes) {}
+    Pace pace,
+    int sharedBytes) {
+  /**
+   * How short iterations are best spread.
+   *
+   * @param group the threads in a group
+   * @param turns how many iterations a thread should run, for its start to cost little
+   * @param fill how many groups keep the whole device busy
+   */
+  public record Pace(int group, int turns, int fill) {
+    public static final Pace HARDWARE =
+        new Pace(Ranges.GROUP, Integer.getInteger("TURNS", 1), 2048);
+
+    /**
+     * Mesa's software drivers start threads slowly, and run each vector of them to its end, so a
+     * small group walks through memory in order.
+     */
+    public static final Pace SOFTWARE = new Pace(16, 32, 128);
+  }
+}

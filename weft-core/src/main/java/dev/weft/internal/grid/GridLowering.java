@@ -38,6 +38,9 @@ final class GridLowering extends Lowering {
   /** Local arrays of more than this go to a buffer, since drivers keep them on small stacks. */
   private static final int PRIVATE_BYTES = 2048;
 
+  /** A thread that gathers totals runs up to so many iterations, so that few atomics follow. */
+  private static final int GATHERING_TURNS = 64;
+
   private static final Value SHARED = Value.i32(Op.AddMode.SHARED.ordinal());
 
   /** A total that a thread keeps. */
@@ -69,13 +72,13 @@ final class GridLowering extends Lowering {
   /**
    * A lowered program.
    *
-   * @param gathers whether threads gather totals, so that each had better run several iterations
+   * @param turns the most iterations that a thread should run
    */
   record Result(
       Function kernel,
       int group,
       int scratchBytes,
-      boolean gathers,
+      int turns,
       Set<Profile.AddStrategy> adds,
       List<Profile.Staged> staged) {}
 
@@ -87,6 +90,16 @@ final class GridLowering extends Lowering {
     int scratch = program.localBytes() > PRIVATE_BYTES ? program.localBytes() : 0;
     Patches patches =
         Patches.find(program, shares && role == Role.PROVIDED ? abilities.sharedBytes() : 0);
+    // A thread with loops of its own takes no more turns: some drivers allow it only so many in
+    // all.
+    boolean brief =
+        !(program.space() instanceof Program.Once)
+            && role == Role.PROVIDED
+            && scratch == 0
+            && !program
+                .iteration()
+                .body()
+                .contains(instruction -> instruction.op() == Op.Control.LOOP);
     boolean whole =
         entries != null
             && entries.mode() == Traversal.Mode.BLOCKS
@@ -97,14 +110,17 @@ final class GridLowering extends Lowering {
             ? 64
             : entries != null
                 ? new Tiling(entries.boxCells()).group()
-                : program.space() instanceof Program.Once ? 1 : scratch > 0 ? 64 : Ranges.GROUP;
+                : program.space() instanceof Program.Once
+                    ? 1
+                    : scratch > 0 ? 64 : brief ? abilities.pace().group() : Ranges.GROUP;
     var pass = new GridLowering(b, program, role, effects, new Group(b, threads, abilities.warp()));
     program.iteration().body().forEachNested(pass::declare);
     boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
+    int turns = !brief ? 1 : gathers ? GATHERING_TURNS : abilities.pace().turns();
     if (entries == null) {
       int rank = program.iteration().body().parameters().size();
-      b.attempt(
-          () -> Ranges.forEach(b, rank, threads, gathers, index -> pass.iteration(index, null)));
+      Ranges.forEach(
+          b, rank, threads, turns > 1, index -> b.attempt(() -> pass.iteration(index, null)));
       pass.reduce(threads);
     } else if (patches.all().isEmpty()) {
       pass.entries(((Program.Cells) program.space()).tree(), entries);
@@ -116,7 +132,7 @@ final class GridLowering extends Lowering {
         b.finish("kernel", List.of()),
         threads,
         scratch,
-        gathers,
+        turns,
         pass.adds,
         patches.all().stream()
             .map(patch -> new Profile.Staged(patch.extent(), patch.added()))

@@ -24,14 +24,13 @@ public final class GridPipeline {
    * A program's kernel, and what its launches have to know.
    *
    * @param scratchBytes the room that each thread needs in {@link Given#SCRATCH}
-   * @param gathers whether threads gather totals, and take {@link Given#TURNS}
-   * @param loops whether an iteration has loops of its own
+   * @param turns the most iterations that a thread should run; if it is one, the kernel ignores
+   *     {@link Given#TURNS}
    */
   public record Compiled(
       GridKernel kernel,
       int scratchBytes,
-      boolean gathers,
-      boolean loops,
+      int turns,
       int checks,
       Set<Profile.AddStrategy> adds,
       List<Profile.Staged> staged) {}
@@ -92,8 +91,7 @@ public final class GridPipeline {
     return new Compiled(
         finish(kernel, lowered.group(), bases),
         lowered.scratchBytes(),
-        lowered.gathers(),
-        program.iteration().body().contains(instruction -> instruction.op() == Op.Control.LOOP),
+        lowered.turns(),
         checks[0],
         lowered.adds(),
         lowered.staged());

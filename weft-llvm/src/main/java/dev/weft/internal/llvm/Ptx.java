@@ -10,7 +10,8 @@ import java.util.function.Supplier;
 /** Compiles kernels to PTX, which NVIDIA's driver takes to the machine code of any later card. */
 public final class Ptx {
   public static final Abilities ABILITIES =
-      new Abilities(true, true, true, true, true, 32, false, 1 << 22, 48 << 10);
+      new Abilities(
+          true, true, true, true, true, 32, false, 1 << 22, Abilities.Pace.HARDWARE, 48 << 10);
 
   /** The oldest cards whose threads make progress by themselves, which locks need. */
   public static final int OLDEST_CARD = 70;

@@ -66,9 +66,8 @@ public final class Shader {
         bindings.all().stream()
             .anyMatch(other -> other.home() == binding.home() && other.view() != binding.view());
     // Without these, a driver could reorder two views of one word, or keep a stale copy of it.
-    // Mesa's software drivers would reuse a load from a loop that the lane has left.
     String qualifiers =
-        watched.get(number) || dialect.software()
+        watched.get(number)
             ? "coherent volatile"
             : aliased ? "coherent" : written.get(number) ? "restrict" : "restrict readonly";
     return "layout(std430, binding = "

@@ -135,6 +135,11 @@ final class Statements {
         + "]";
   }
 
+  /** Mesa's software drivers check the index of a buffer themselves. */
+  private String bound(String buffer, Value index) {
+    return shader.isForSoftware() ? buffer + "[" + of(index) + "]" : safe(buffer, index);
+  }
+
   private void region(Region region) {
     for (Instruction instruction : region.instructions()) {
       List<String> in = instruction.operands().stream().map(this::of).toList();
@@ -345,7 +350,7 @@ final class Statements {
       case GridOp.BoundLoad(int buffer, boolean atomic) ->
           define(
               instruction.result(),
-              safe(shader.buffer(buffer, false, atomic), instruction.operand(0)));
+              bound(shader.buffer(buffer, false, atomic), instruction.operand(0)));
       case GridOp.BoundStore(int buffer, boolean atomic) ->
           effect(shader.buffer(buffer, true, atomic) + "[" + in.get(0) + "] = " + in.get(1) + ";");
       case GridOp.BoundAtomic(int buffer, Op.Binary how) ->

@@ -130,6 +130,7 @@ final class OpenGlGpu extends ShaderGpu {
             1,
             true,
             Math.min(glGetIntegeri(GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0), 1 << 22),
+            Abilities.Pace.HARDWARE,
             glGetInteger(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE));
     String preamble =
         "#version 430\n"

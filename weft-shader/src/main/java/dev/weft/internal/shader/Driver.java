@@ -37,6 +37,7 @@ public record Driver(
             1,
             true,
             a.groups(),
+            dialect.software() ? Abilities.Pace.SOFTWARE : a.pace(),
             a.sharedBytes()),
         dialect,
         memory,

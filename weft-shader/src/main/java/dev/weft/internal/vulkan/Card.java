@@ -120,6 +120,7 @@ final class Card {
               1,
               true,
               bounded(limits.maxComputeWorkGroupCount(0), 1 << 22),
+              Abilities.Pace.HARDWARE,
               limits.maxComputeSharedMemorySize());
       driver =
           new Driver(
@@ -229,7 +230,11 @@ final class Card {
                   .sType$Default()
                   .shaderBufferFloat32AtomicAdd(abilities.floatAdd())
                   .shaderBufferFloat64AtomicAdd(abilities.doubleAdd()));
-      features.features().shaderInt64(true).shaderFloat64(abilities.doubles());
+      features
+          .features()
+          .robustBufferAccess(driver.dialect().software())
+          .shaderInt64(true)
+          .shaderFloat64(abilities.doubles());
       var queues =
           VkDeviceQueueCreateInfo.calloc(1, stack)
               .sType$Default()
