@@ -76,6 +76,16 @@ public interface Device extends AutoCloseable {
   /** Restarts the random numbers that kernels draw. */
   void seed(long seed);
 
+  /**
+   * Starts recording, to take gradients. A device has one tape or {@link Tangents} open at a time.
+   *
+   * @throws UnsupportedOperationException on {@code jvm}, which compiles nothing
+   */
+  Tape tape();
+
+  /** As {@link #tape}, for derivatives in forward mode. */
+  Tangents tangents();
+
   Stats stats();
 
   /** The time that each compiled kernel has taken, and what the compiler made of it. */

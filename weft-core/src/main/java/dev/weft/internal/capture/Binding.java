@@ -2,6 +2,8 @@ package dev.weft.internal.capture;
 
 import dev.weft.internal.memory.Storage;
 import dev.weft.internal.model.HostDevice;
+import dev.weft.internal.model.Tree;
+import dev.weft.internal.model.TreeDomain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +28,11 @@ public final class Binding {
     this.words = new long[words];
   }
 
+  /** The state of a launch that captures nothing. */
+  public static Binding empty(HostDevice device) {
+    return new Binding(device, new Object[0], 0);
+  }
+
   /** The object in a slot that does not hold null. */
   public Object object(int slot) {
     return Objects.requireNonNull(objects[slot]);
@@ -34,6 +41,16 @@ public final class Binding {
   /** The kernel's argument words. */
   public long[] words() {
     return words;
+  }
+
+  /** The tree that has some of {@link #trees} as its memory. */
+  public Tree owner(Storage storage) {
+    for (Object object : objects) {
+      if (object instanceof TreeDomain domain && domain.tree().holds(storage)) {
+        return domain.tree();
+      }
+    }
+    throw new IllegalArgumentException("The launch has not captured this memory");
   }
 
   /** The memory of each tree, by its number in the kernel. */

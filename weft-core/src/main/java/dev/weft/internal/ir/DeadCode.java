@@ -18,10 +18,22 @@ public final class DeadCode {
   private final Map<Region, Instruction> owners = new HashMap<>();
   private final Deque<Value> pending = new ArrayDeque<>();
 
-  private DeadCode() {}
+  private final boolean loopsEnd;
+
+  private DeadCode(boolean loopsEnd) {
+    this.loopsEnd = loopsEnd;
+  }
 
   public static Function remove(Function function) {
-    var pass = new DeadCode();
+    return remove(function, new DeadCode(false));
+  }
+
+  /** As {@link #remove}, for code whose loops are known to end, so that they can go too. */
+  public static Function removeWithLoops(Function function) {
+    return remove(function, new DeadCode(true));
+  }
+
+  private static Function remove(Function function, DeadCode pass) {
     pass.seed(function.body());
     function.body().yields.forEach(pass::use);
     while (!pass.pending.isEmpty()) {
@@ -37,7 +49,9 @@ public final class DeadCode {
         owners.put(nested, instruction);
         seed(nested);
       }
-      if (!instruction.op().isRemovable() && instruction.op() != Op.Control.IF) {
+      Op op = instruction.op();
+      boolean onlyLoops = op == Op.Control.LOOP || op == Op.Signal.POLL;
+      if (!op.isRemovable() && op != Op.Control.IF && !(loopsEnd && onlyLoops)) {
         need(instruction);
       }
     }
@@ -83,7 +97,8 @@ public final class DeadCode {
   }
 
   private void sweep(Region region) {
-    region.instructions.removeIf(instruction -> !needed.contains(instruction));
+    region.instructions.removeIf(
+        instruction -> !needed.contains(instruction) && instruction.op() != Op.Signal.POLL);
     for (Instruction instruction : region.instructions) {
       if (instruction.regions().isEmpty()) {
         continue;

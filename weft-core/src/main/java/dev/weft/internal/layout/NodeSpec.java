@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,6 +109,14 @@ public final class NodeSpec {
   /** Adds a child that was made with this node as its parent. */
   public void add(NodeSpec child) {
     children.add(child);
+  }
+
+  /** A copy of this node and those below it, with other sizes here and other fields. */
+  NodeSpec copy(@Nullable NodeSpec above, int[] sizes, Function<NodeSpec, List<ElementType>> held) {
+    var copy = new NodeSpec(above, kind, Axes.of(axes), sizes);
+    copy.fields.addAll(held.apply(this));
+    children.forEach(child -> copy.add(child.copy(copy, child.sizes(), held)));
+    return copy;
   }
 
   /** Places a field, and returns its position among this node's. */

@@ -1,6 +1,7 @@
 package dev.weft.internal.layout;
 
 import java.util.List;
+import java.util.function.Supplier;
 
 /** The layout of a whole tree, apart from its top node's sizes. */
 public final class TreeLayout {
@@ -34,6 +35,16 @@ public final class TreeLayout {
   /** The same layout with nodes and slots of its own. */
   public TreeLayout twin() {
     return new TreeLayout(spec, top().isPlanar());
+  }
+
+  /** A declaration of this layout with other sizes at the top. */
+  public NodeSpec resized(int[] topSizes) {
+    return spec.copy(null, topSizes, NodeSpec::fields);
+  }
+
+  /** The layout of the same nodes with other fields, which are asked for in the nodes' order. */
+  public TreeLayout holding(Supplier<List<ElementType>> fields) {
+    return new TreeLayout(spec.copy(null, spec.sizes(), _ -> fields.get()), false);
   }
 
   public NodeLayout top() {

@@ -55,6 +55,10 @@ final class Activation {
       throw cx.refuse(
           method + " is synchronized, and a kernel cannot take locks; use a field's atomics");
     }
+    Val ruled = cx.hinting ? Derivatives.call(cx, method, arguments) : null;
+    if (ruled != null) {
+      return ruled;
+    }
     var activation = new Activation(cx, method);
     if (activation.entry.depth() >= MAX_DEPTH) {
       throw cx.refuse(

@@ -3,6 +3,7 @@ package dev.weft.internal.lift;
 import dev.weft.Quant;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Hint;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
@@ -173,7 +174,9 @@ final class CellAccess {
     return Instances.create(
         cx,
         float[].class,
-        leaves.subList(slot * count, (slot + 1) * count).stream().<Val>map(Val.Num::new).toList());
+        leaves.subList(slot * count, (slot + 1) * count).stream()
+            .<Val>map(leaf -> new Val.Num(Derivatives.opaque(cx, Hint.PACKED, leaf)))
+            .toList());
   }
 
   private Val codec(String method, String descriptor, Val... arguments) {

@@ -58,6 +58,9 @@ final class Context {
   /** The place of the first line that was lifted; empty until there is one. */
   String name = "";
 
+  /** Whether to leave the hints that differentiation needs. */
+  boolean hinting;
+
   int nextId;
 
   private int steps;

@@ -7,6 +7,7 @@ import dev.weft.internal.intrinsic.DoubleMath;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Hint;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
@@ -182,7 +183,11 @@ final class Intrinsics {
       case "numberOfTrailingZeros" ->
           new Val.Num(b.cast(Scalar.I32, b.unary(Op.Unary.TRAILING_ZEROS, x)));
       case "floatToRawIntBits", "doubleToRawLongBits" ->
-          new Val.Num(b.convert(Op.Conversion.BITS, x.scalar().asInteger(), x));
+          new Val.Num(
+              b.convert(
+                  Op.Conversion.BITS,
+                  x.scalar().asInteger(),
+                  Derivatives.opaque(cx, Hint.BITS, x)));
       case "intBitsToFloat" -> new Val.Num(b.convert(Op.Conversion.BITS, Scalar.F32, x));
       case "longBitsToDouble" -> new Val.Num(b.convert(Op.Conversion.BITS, Scalar.F64, x));
       default -> call.owner() == Character.class ? Characters.call(cx, call) : null;

@@ -50,13 +50,19 @@ public final class Lifter {
    * @throws KernelCompileException if the kernel is refused
    */
   public static Lifted lift(HostDevice device, Launch launch) {
-    return LargeStack.run(() -> liftOrRefuse(device, launch));
+    return LargeStack.run(() -> liftOrRefuse(device, launch, false));
   }
 
-  private static Lifted liftOrRefuse(HostDevice device, Launch launch) {
+  /** As {@link #lift}, with the {@link dev.weft.internal.ir.Hint}s that differentiation needs. */
+  public static Lifted liftWithHints(HostDevice device, Launch launch) {
+    return LargeStack.run(() -> liftOrRefuse(device, launch, true));
+  }
+
+  private static Lifted liftOrRefuse(HostDevice device, Launch launch, boolean hinting) {
     Map<Object, LocalArrays.Form> arrayForms = new HashMap<>();
     while (true) {
       var cx = new Context(new Captures(device, launch), arrayForms);
+      cx.hinting = hinting;
       try {
         return lift(cx, launch);
       } catch (Unwind unwind) {

@@ -23,18 +23,17 @@ public record HostCell<T>(HostField<T> field, Index index) implements Cell<T> {
 
   @Override
   public void min(T value) {
-    var _ = field.combine(index, value, Combiner.MIN);
+    field.combine(index, value, Combiner.MIN);
   }
 
   @Override
   public void max(T value) {
-    var _ = field.combine(index, value, Combiner.MAX);
+    field.combine(index, value, Combiner.MAX);
   }
 
   @Override
   public T getAndAdd(T value) {
-    long[] old = field.combine(index, value, Combiner.ADD);
-    return field.cast(field.values().build(old));
+    return field.getAndAdd(index, value);
   }
 
   @Override

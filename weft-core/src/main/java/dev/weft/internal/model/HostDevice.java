@@ -8,6 +8,8 @@ import dev.weft.Kernel;
 import dev.weft.Node;
 import dev.weft.Profile;
 import dev.weft.Stats;
+import dev.weft.Tangents;
+import dev.weft.Tape;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.ElementType;
 import dev.weft.internal.layout.NodeKind;
@@ -23,6 +25,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +47,7 @@ public abstract class HostDevice implements Device {
   private long seed;
   private long launchesSinceSeed;
   private long launches;
+  private @Nullable Recorder recorder;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
   protected HostDevice(long memory) {
@@ -109,8 +113,33 @@ public abstract class HostDevice implements Device {
     lock.unlock();
   }
 
+  /** Computes something with the lock held, or throws if the device is closed. */
+  public final <T extends @Nullable Object> T locked(Supplier<T> work) {
+    enter();
+    try {
+      return work.get();
+    } finally {
+      leave();
+    }
+  }
+
+  /** What sees all that is done to values, if anything does. It needs the lock. */
+  public final @Nullable Recorder recorder() {
+    return recorder;
+  }
+
+  /** Sets the {@link #recorder}. */
+  public final void record(@Nullable Recorder next) {
+    recorder = next;
+  }
+
+  /** How many trees have been allocated, which tells later ones by their {@link Tree#number}. */
+  public final long treesAllocated() {
+    return trees.allocated();
+  }
+
   /** Runs an action with the lock held, even on a closed device. */
-  final void exclusively(Runnable action) {
+  public final void exclusively(Runnable action) {
     lock.lock();
     try {
       action.run();
@@ -210,6 +239,21 @@ public abstract class HostDevice implements Device {
     seed = newSeed;
     launchesSinceSeed = 0;
     leave();
+  }
+
+  @Override
+  public Tape tape() {
+    throw noGradients();
+  }
+
+  @Override
+  public Tangents tangents() {
+    throw noGradients();
+  }
+
+  private UnsupportedOperationException noGradients() {
+    return new UnsupportedOperationException(
+        "The " + name() + " device takes no gradients, since it compiles nothing: use cpu");
   }
 
   @Override

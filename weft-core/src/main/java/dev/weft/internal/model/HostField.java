@@ -67,6 +67,29 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         node, new Selection(position, List.of(), type), origin, lifetime, lifetime, null);
   }
 
+  /** The same field, in the same node of a tree of the same layout. */
+  HostField<T> in(HostNode other, Lifetime own) {
+    return new HostField<>(other, selection, origin, own, own, null);
+  }
+
+  /** Tells the recorder, if there is one, that the host is about to read values. */
+  void reading() {
+    Recorder recorder = device().recorder();
+    if (recorder != null) {
+      recorder.reading(this);
+    }
+  }
+
+  /** Runs an action that replaces every value, through the recorder if there is one. */
+  void overwrite(Runnable action) {
+    Recorder recorder = device().recorder();
+    if (recorder == null) {
+      action.run();
+    } else {
+      recorder.overwrite(this, action);
+    }
+  }
+
   public Selection selection() {
     return selection;
   }
@@ -113,6 +136,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   public T get(Index index) {
     enter();
     try {
+      reading();
       Cursor cursor = cursor();
       var _ = cursor.seek(locate(index, rank()));
       return cast(values().get(cursor));
@@ -126,7 +150,12 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     enter();
     try {
       long[] leaves = values().flatten(value);
-      values().write(activated(index), leaves);
+      if (isRecorded()) {
+        var _ = locate(index, rank());
+        CellKernels.set(this, index, value);
+      } else {
+        values().write(activated(index), leaves);
+      }
     } finally {
       leave();
     }
@@ -157,16 +186,32 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public void add(Index index, T value) {
-    var _ = combine(index, value, Combiner.ADD);
+    combine(index, value, Combiner.ADD);
   }
 
-  /** Folds a value into a cell, and returns the leaves that it had. */
-  long[] combine(Index index, T value, Combiner how) {
+  /** Folds a value into a cell. */
+  void combine(Index index, T value, Combiner how) {
     enter();
     try {
       selection.type().requireNumeric();
       long[] leaves = values().flatten(value);
-      return values().combine(activated(index), leaves, how);
+      if (isRecorded()) {
+        var _ = locate(index, rank());
+        CellKernels.combine(this, index, value, how);
+      } else {
+        var _ = values().combine(activated(index), leaves, how);
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  T getAndAdd(Index index, T value) {
+    enter();
+    try {
+      T old = get(index);
+      add(index, value);
+      return old;
     } finally {
       leave();
     }
@@ -178,6 +223,11 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       selection.type().requireScalar();
       long[] before = values().flatten(expected);
       long[] after = values().flatten(value);
+      if (isRecorded()) {
+        reading();
+        var _ = locate(index, rank());
+        return CellKernels.compareAndSet(this, index, expected, value);
+      }
       return values().compareAndSet(activated(index), before, after);
     } finally {
       leave();
@@ -203,6 +253,10 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     enter();
     try {
       long[] leaves = values().flatten(value);
+      // A full list is refused below, and stays as it is.
+      if (isRecorded() && length(index) < shape[rank() - 1]) {
+        return CellKernels.append(this, index, value);
+      }
       Cursor cursor = cursor();
       int slot = cursor.append(locateList(index));
       if (slot < 0) {
@@ -230,7 +284,12 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   public void clearList(Index index) {
     enter();
     try {
-      cursor().clearList(locateList(index));
+      int[] at = locateList(index);
+      if (isRecorded()) {
+        CellKernels.clearList(this, index);
+      } else {
+        cursor().clearList(at);
+      }
     } finally {
       leave();
     }
@@ -442,6 +501,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   public List<T> toList() {
     enter();
     try {
+      reading();
       List<T> list = new ArrayList<>(Transfer.arrayLength(cellCount(), "A list of " + this));
       Cursor cursor = cursor();
       visitAll(

@@ -35,6 +35,13 @@ public final class HostNode extends TreeDomain implements Node {
     return new HostNode(tree, tree.top(), origin, tree.lifetime(), null, null);
   }
 
+  /** A child that has been declared already. */
+  HostNode child(int position) {
+    NodeSpec child = spec.children().get(position);
+    return new HostNode(
+        tree(), child, new int[child.shape().length], new Lifetime(lifetime), this, null);
+  }
+
   private HostNode original() {
     return viewed == null ? this : viewed;
   }
@@ -144,7 +151,12 @@ public final class HostNode extends TreeDomain implements Node {
   public void activate(Index index) {
     enter();
     try {
-      cursor().activate(locate(index, rank()));
+      int[] at = locate(index, rank());
+      if (isRecorded()) {
+        CellKernels.activate(this, index);
+      } else {
+        cursor().activate(at);
+      }
     } finally {
       leave();
     }
@@ -157,7 +169,12 @@ public final class HostNode extends TreeDomain implements Node {
       if (spec.kind() == NodeKind.DENSE || spec.kind() == NodeKind.DYNAMIC) {
         throw new IllegalArgumentException(Faults.here(Faults.cannotDeactivate(name())));
       }
-      cursor().deactivate(locate(index, rank()));
+      int[] at = locate(index, rank());
+      if (isRecorded()) {
+        CellKernels.deactivate(this, index);
+      } else {
+        cursor().deactivate(at);
+      }
     } finally {
       leave();
     }
@@ -167,7 +184,7 @@ public final class HostNode extends TreeDomain implements Node {
   public void deactivateAll() {
     enter();
     try {
-      tree().storage().deactivateAll(layout());
+      tree().deactivateAll(layout());
     } finally {
       leave();
     }

@@ -78,7 +78,7 @@ final class Root extends HostRange implements Node {
     enter();
     try {
       for (Tree tree : device().trees().reachable()) {
-        tree.storage().deactivateAll(tree.storage().layout().top());
+        tree.deactivateAll(tree.storage().layout().top());
       }
     } finally {
       leave();
@@ -104,6 +104,14 @@ final class Root extends HostRange implements Node {
   /** Closes every tree that exists now. New ones can still be made. */
   @Override
   public void close() {
-    device().exclusively(device().trees()::closeAll);
+    device()
+        .exclusively(
+            () -> {
+              Recorder recorder = device().recorder();
+              if (recorder != null) {
+                recorder.freeingAll();
+              }
+              device().trees().closeAll();
+            });
   }
 }

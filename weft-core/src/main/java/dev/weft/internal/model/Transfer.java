@@ -110,6 +110,7 @@ final class Transfer {
     }
     field.enter();
     try {
+      field.reading();
       if (isStrided()) {
         strided(false);
         return;
@@ -146,24 +147,24 @@ final class Transfer {
     }
     field.enter();
     try {
-      if (isStrided()) {
-        strided(true);
-        return;
-      }
-      Cursor cursor = field.cursor();
-      long[] leaves = new long[conversions.size()];
-      field.visitAll(
-          at -> {
-            long start = number(at) * stride;
-            for (int l = 0; l < leaves.length; l++) {
-              Conversion from = conversions.get(l);
-              leaves[l] = from.toInside(Raw.load(outside, start + from.offset(), from.outside()));
-            }
-            store(field, cursor, at, leaves);
-          });
+      field.overwrite(isStrided() ? () -> strided(true) : this::eachCellIn);
     } finally {
       field.leave();
     }
+  }
+
+  private void eachCellIn() {
+    Cursor cursor = field.cursor();
+    long[] leaves = new long[conversions.size()];
+    field.visitAll(
+        at -> {
+          long start = number(at) * stride;
+          for (int l = 0; l < leaves.length; l++) {
+            Conversion from = conversions.get(l);
+            leaves[l] = from.toInside(Raw.load(outside, start + from.offset(), from.outside()));
+          }
+          store(field, cursor, at, leaves);
+        });
   }
 
   private static void store(HostField<?> field, Cursor cursor, int[] at, long[] leaves) {
@@ -246,7 +247,10 @@ final class Transfer {
       source.forEach(field.values()::flatten);
       Iterator<?> values = source.iterator();
       Cursor cursor = field.cursor();
-      field.visitAll(at -> store(field, cursor, at, field.values().flatten(values.next())));
+      field.overwrite(
+          () ->
+              field.visitAll(
+                  at -> store(field, cursor, at, field.values().flatten(values.next()))));
     } finally {
       field.leave();
     }
@@ -293,10 +297,13 @@ final class Transfer {
     try {
       Cursor cursor = target.cursor();
       long[] zero = new long[target.selection().type().schema().leaves().size()];
-      target.visit(at -> store(target, cursor, at, zero));
-      for (int n = 0; n < indices.size(); n++) {
-        target.set(indices.get(n), values.get(n));
-      }
+      target.overwrite(
+          () -> {
+            target.visit(at -> store(target, cursor, at, zero));
+            for (int n = 0; n < indices.size(); n++) {
+              target.set(indices.get(n), values.get(n));
+            }
+          });
     } finally {
       target.leave();
     }

@@ -22,6 +22,10 @@ public final class Tree {
   private final List<Lifetime> fields = new ArrayList<>();
   private @Nullable Storage storage;
   private Cleaner.@Nullable Cleanable memory;
+  private long number;
+
+  /** Whether it is one of the {@link Twins}. */
+  boolean hidden;
 
   Tree(HostDevice device, NodeSpec top, boolean planar, @Nullable MemorySegment wrapped) {
     this.device = device;
@@ -59,10 +63,35 @@ public final class Tree {
     Storage known = storage;
     if (known == null) {
       known = allocate();
+      number = device.trees().allocated();
       memory = device.trees().hold(this, known);
       storage = known;
     }
     return known;
+  }
+
+  /** Whether this is its memory. Unlike {@link #storage}, it allocates nothing. */
+  public boolean holds(Storage memory) {
+    return memory.equals(storage);
+  }
+
+  /** How many trees the device had allocated before this one. */
+  public long number() {
+    return number;
+  }
+
+  /** The sizes of its top node. */
+  public int[] topSizes() {
+    return top.sizes();
+  }
+
+  void deactivateAll(NodeLayout node) {
+    Recorder recorder = device.recorder();
+    if (recorder == null) {
+      storage().deactivateAll(node);
+    } else {
+      recorder.deactivateAll(this, node);
+    }
   }
 
   private Storage allocate() {
@@ -104,12 +133,16 @@ public final class Tree {
       lifetime.close();
     }
     if (!lifetime.isOpen() && memory != null) {
+      Recorder recorder = device.recorder();
+      if (recorder != null) {
+        recorder.freeing(this);
+      }
       memory.clean();
     }
   }
 
   /** Whether both trees are wrapped around some of the same memory. */
-  boolean overlaps(Tree other) {
+  public boolean overlaps(Tree other) {
     return wrapped != null
         && other.wrapped != null
         && wrapped.asOverlappingSlice(other.wrapped).isPresent();

@@ -45,6 +45,11 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
     return lifetime.isOpen() && tree.hasLiveMemory();
   }
 
+  /** Whether changes must go through the device's {@link Recorder}. It needs the lock. */
+  final boolean isRecorded() {
+    return device().recorder() != null;
+  }
+
   final Cursor cursor() {
     return new Cursor(tree.storage(), layout());
   }

@@ -30,6 +30,7 @@ final class Trees {
   private final Set<Holding> holdings = new LinkedHashSet<>();
   private Lifetime generation;
   private long nextCollection = FIRST_COLLECTION;
+  private long allocated;
 
   /** The memory of one tree. Running it frees that memory. */
   private final class Holding implements Runnable {
@@ -91,6 +92,7 @@ final class Trees {
   Cleaner.Cleanable hold(Tree tree, Storage storage) {
     Holding holding = new Holding(tree, storage);
     holdings.add(holding);
+    allocated++;
     return CLEANER.register(tree, holding);
   }
 
@@ -104,12 +106,21 @@ final class Trees {
     nextCollection = Math.max(2 * ledger.used(), FIRST_COLLECTION);
   }
 
+  long allocated() {
+    return allocated;
+  }
+
   long bytesInUse() {
     return ledger.used();
   }
 
+  /** The user's trees. */
   List<Tree> reachable() {
-    return holdings.stream().map(holding -> holding.tree.get()).filter(Objects::nonNull).toList();
+    return holdings.stream()
+        .map(holding -> holding.tree.get())
+        .filter(Objects::nonNull)
+        .filter(tree -> !tree.hidden)
+        .toList();
   }
 
   /** Closes every tree that exists now. */

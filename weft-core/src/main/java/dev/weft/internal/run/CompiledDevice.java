@@ -1,12 +1,16 @@
 package dev.weft.internal.run;
 
 import dev.weft.Profile;
+import dev.weft.Tangents;
+import dev.weft.Tape;
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
+import dev.weft.internal.model.Recorder;
+import dev.weft.internal.tape.Differentiator;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
@@ -14,12 +18,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds or compiles the kernel for each launch, and runs it. */
 public abstract class CompiledDevice extends HostDevice {
   /** The kernels of each lambda's class, the most recently used first. */
   private final Map<Class<?>, List<UserKernel>> kernels = new HashMap<>();
+
+  // Both only keep the reference.
+  @SuppressWarnings("this-escape")
+  private final TapePrograms tapePrograms = new TapePrograms(this);
+
+  @SuppressWarnings("this-escape")
+  private final Differentiator differentiator = new Differentiator(this, tapePrograms);
 
   private long compilations;
 
@@ -44,7 +56,17 @@ public abstract class CompiledDevice extends HostDevice {
 
   @Override
   protected final long compilations() {
-    return compilations;
+    return compilations + differentiator.compilations();
+  }
+
+  @Override
+  public final Tape tape() {
+    return differentiator.tape();
+  }
+
+  @Override
+  public final Tangents tangents() {
+    return differentiator.tangents();
   }
 
   @Override
@@ -55,6 +77,10 @@ public abstract class CompiledDevice extends HostDevice {
     }
     if (Thread.currentThread().isInterrupted()) {
       throw interruption();
+    }
+    Recorder recorder = recorder();
+    if (recorder != null) {
+      return recorder.launch(launch, randomKey);
     }
     List<UserKernel> candidates =
         kernels.computeIfAbsent(launch.kernel().getClass(), _ -> new ArrayList<>());
@@ -86,12 +112,16 @@ public abstract class CompiledDevice extends HostDevice {
 
   @Override
   protected final List<Profile.Entry> kernels() {
-    return kernels.values().stream().flatMap(List::stream).map(UserKernel::profile).toList();
+    return Stream.concat(
+            kernels.values().stream().flatMap(List::stream).map(UserKernel::profile),
+            tapePrograms.profile())
+        .toList();
   }
 
   @Override
   protected final void release() {
     kernels.clear();
+    record(null);
     releaseBackEnd();
   }
 }

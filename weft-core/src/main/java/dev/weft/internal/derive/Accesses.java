@@ -1,0 +1,197 @@
+package dev.weft.internal.derive;
+
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.FieldOp.CellOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Slot;
+import dev.weft.internal.opt.Offsets;
+import dev.weft.internal.opt.Usage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** How a program's accesses to memory can meet: within one iteration, and between iterations. */
+final class Accesses {
+  private final Program program;
+  private final Usage usage;
+  private final Offsets offsets = new Offsets();
+  private final Map<Slot, List<Instruction>> touching = new LinkedHashMap<>();
+  private final Map<Slot, Boolean> separated = new HashMap<>();
+  private final Set<Object> changed = new HashSet<>();
+  private final Set<Instruction> stale = new HashSet<>();
+  private final Set<Instruction> looped = new HashSet<>();
+  private final Set<Value> used;
+
+  Accesses(Program program) {
+    this.program = program;
+    usage = new Usage(program);
+    Region body = program.iteration().body();
+    used = usedIn(body);
+    body.forEachNested(
+        instruction -> {
+          if (instruction.op() instanceof CellOp op) {
+            for (Slot slot : op.slots()) {
+              touching.computeIfAbsent(slot, _ -> new ArrayList<>()).add(instruction);
+            }
+          }
+        });
+    findStale(body, changed, false);
+  }
+
+  static Set<Value> usedIn(Region body) {
+    Set<Value> used = new HashSet<>();
+    body.forEachNested(
+        instruction -> {
+          used.addAll(instruction.operands());
+          instruction.regions().forEach(region -> used.addAll(region.yields()));
+        });
+    return used;
+  }
+
+  static List<Value> index(Instruction access) {
+    return access.operands().subList(0, ((CellOp) access.op()).place().node().rank());
+  }
+
+  static List<Value> values(Instruction access) {
+    return access.operands().subList(index(access).size(), access.operands().size());
+  }
+
+  /** What an operation reads: slots, a tree for its activity, or a captured array's space. */
+  static List<?> sources(Op op) {
+    return switch (op) {
+      case FieldOp.Read read -> read.slots();
+      case FieldOp.Update update -> update.slots();
+      case FieldOp.Swap swap -> swap.slots();
+      case CellOp cell when cell.isQuery() || cell instanceof FieldOp.Append ->
+          List.of(cell.place().tree());
+      case Op.Load load -> List.of(load.space());
+      default -> List.of();
+    };
+  }
+
+  /** What an operation may change, in the terms of {@link #sources}. */
+  private List<Object> targets(Op op) {
+    List<Object> targets = new ArrayList<>();
+    if (op instanceof Op.Store store) {
+      targets.add(store.space());
+    } else if (op instanceof CellOp cell && !cell.isQuery()) {
+      targets.addAll(
+          cell instanceof FieldOp.Deactivate
+              ? Parts.sparseSlots(cell.place().node(), false)
+              : cell.slots());
+      if (!usage.keepsActivity(cell.place().tree())) {
+        targets.add(cell.place().tree());
+      }
+    }
+    return targets;
+  }
+
+  private void findStale(Region region, Set<Object> written, boolean inLoop) {
+    for (Instruction instruction : region.instructions()) {
+      Op op = instruction.op();
+      if (inLoop) {
+        looped.add(instruction);
+      }
+      if (op == Op.Control.IF) {
+        Set<Object> otherwise = new HashSet<>(written);
+        findStale(instruction.body(), written, inLoop);
+        findStale(instruction.regions().get(1), otherwise, inLoop);
+        written.addAll(otherwise);
+      } else if (op == Op.Control.LOOP) {
+        instruction.body().forEachNested(nested -> written.addAll(targets(nested.op())));
+        findStale(instruction.body(), written, true);
+      } else if (op instanceof FieldOp.LocalLoad
+          || sources(op).stream().anyMatch(written::contains)) {
+        stale.add(instruction);
+      }
+      written.addAll(targets(op));
+    }
+  }
+
+  /** The slots that the program names, in the order that it first does. */
+  Set<Slot> slots() {
+    return touching.keySet();
+  }
+
+  List<Instruction> touching(Slot slot) {
+    return touching.getOrDefault(slot, List.of());
+  }
+
+  boolean any(Slot slot, Predicate<Op> test) {
+    return touching(slot).stream().map(Instruction::op).anyMatch(test);
+  }
+
+  boolean changes(Slot slot) {
+    return changed.contains(slot);
+  }
+
+  boolean changesActivity(TreeRef tree) {
+    return changed.contains(tree);
+  }
+
+  /** Whether a read may see what its own iteration wrote. */
+  boolean isStale(Instruction read) {
+    return stale.contains(read);
+  }
+
+  boolean isInLoop(Instruction instruction) {
+    return looped.contains(instruction);
+  }
+
+  boolean isUsed(Instruction instruction) {
+    return instruction.results().stream().anyMatch(used::contains);
+  }
+
+  boolean isInvariant(Value value) {
+    return offsets.isInvariant(value);
+  }
+
+  /** Whether no cell of a slot is touched by two iterations. */
+  boolean isPrivate(Slot slot) {
+    return separated.computeIfAbsent(slot, _ -> separates(touching(slot)));
+  }
+
+  /** Whether, for each axis of the loop, some accesses share a coordinate that follows it. */
+  boolean separates(List<Instruction> accesses) {
+    List<Value> first = index(accesses.getFirst());
+    Set<Value> followed = new HashSet<>();
+    for (int position = 0; position < first.size(); position++) {
+      int at = position;
+      if (accesses.stream().allMatch(access -> access.operand(at).equals(first.get(at)))) {
+        followed.add(offsets.variablePart(first.get(at)));
+      }
+    }
+    return followed.containsAll(program.iteration().body().parameters());
+  }
+
+  /** Whether an operation is an atomic, or a query, whose result no later run can reproduce. */
+  boolean needsJournal(Instruction instruction) {
+    return switch (instruction.op()) {
+      case FieldOp.Swap _, FieldOp.Append _ -> true;
+      case FieldOp.Update _ -> isUsed(instruction);
+      case FieldOp.Read read -> read.atomic();
+      case CellOp op ->
+          op.isQuery()
+              && changesActivity(op.place().tree())
+              && !(program.space() instanceof Program.Once);
+      default -> false;
+    };
+  }
+
+  /** Whether what an operation does may depend on the order of the iterations. */
+  boolean dependsOnOrder(Instruction instruction) {
+    return needsJournal(instruction)
+        && instruction.op() instanceof CellOp op
+        && (op.slots().isEmpty() || !op.slots().stream().allMatch(this::isPrivate));
+  }
+}

@@ -1,0 +1,94 @@
+package dev.weft.internal.derive;
+
+import dev.weft.internal.derive.Derived.Role;
+import dev.weft.internal.ir.Abi;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.FieldOp.Place;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Combiner;
+import dev.weft.internal.layout.NodeKind;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.layout.Slot;
+import dev.weft.internal.layout.TreeLayout;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * The programs that work on whole trees of one layout. They loop over the active cells of the tree
+ * whose role is {@link Role#VALUE}; any other is the target. Site zero is for exhausted memory.
+ */
+public enum Bulk {
+  /** With {@link Parts#ACTIVITY}, it also activates cells that hold none of the slots. */
+  COPY,
+  ADD,
+  ZERO,
+  /** A reduction: one if any slot has other bits in the target, and otherwise less. */
+  COMPARE;
+
+  /** The programs, at most one for each node, that do this to some parts of a tree. */
+  public List<Derived> programs(TreeLayout layout, BitSet parts) {
+    var tree = new TreeRef(0, layout, Abi.CAPTURED, false);
+    List<Slot> chosen = Parts.slots(layout, parts);
+    List<Derived> programs = new ArrayList<>();
+    for (NodeLayout node : layout.nodes()) {
+      List<Slot> slots = Parts.slots(node).stream().filter(chosen::contains).toList();
+      boolean activates =
+          this == COPY && parts.get(Parts.ACTIVITY) && node.kind() != NodeKind.DENSE;
+      if (activates || !slots.isEmpty()) {
+        programs.add(program(new Place(tree, node, 0), slots));
+      }
+    }
+    return programs;
+  }
+
+  private Derived program(Place source, List<Slot> slots) {
+    var linker = new Linker(Abi.CAPTURED + TreeRef.argumentCount(source.tree().layout()));
+    Place target = linker.twin(Role.AFTER, source);
+    List<Slot> twins = linker.twins(Role.AFTER, source, slots);
+    var b = new Builder();
+    List<Value> index = new ArrayList<>();
+    for (int axis = 0; axis < source.node().rank(); axis++) {
+      index.add(b.parameter(Type.I32));
+    }
+    List<Value> values = b.emit(new FieldOp.Read(source, slots, false), index);
+    List<Value> operands = new ArrayList<>(index);
+    values.forEach(value -> operands.add(this == ZERO ? value.like(0) : value));
+    var _ =
+        switch (this) {
+          case COPY ->
+              b.emit(
+                  slots.isEmpty()
+                      ? new FieldOp.Activate(target)
+                      : new FieldOp.Write(target, twins, false),
+                  operands);
+          case ADD -> b.emit(new FieldOp.Add(target, twins), operands);
+          case ZERO -> b.emit(new FieldOp.Write(source, slots, false), operands);
+          case COMPARE -> {
+            List<Value> others = b.emit(new FieldOp.Read(target, twins, false), index);
+            yield b.emit(new FieldOp.Contribute(Combiner.MAX), List.of(differ(b, values, others)));
+          }
+        };
+    return linker.link(
+        new Program(
+            b.finish("kernel", List.of()), new Program.Cells(source.tree(), source.node()), 0));
+  }
+
+  private static Value differ(Builder b, List<Value> values, List<Value> others) {
+    Value differ = Value.FALSE;
+    for (int v = 0; v < values.size(); v++) {
+      Scalar bits = values.get(v).scalar().asInteger();
+      Value one = b.convert(Op.Conversion.BITS, bits, values.get(v));
+      differ =
+          b.or(differ, b.not(b.equal(one, b.convert(Op.Conversion.BITS, bits, others.get(v)))));
+    }
+    Type term = Type.of(Scalar.F64);
+    return b.select(differ, Value.floating(term, 1), Value.floating(term, 0));
+  }
+}

@@ -1,0 +1,109 @@
+package dev.weft.internal.derive;
+
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What each turn of a loop keeps on the stack: the values that its adjoint uses and cannot compute.
+ * A loop that only counts and sums keeps nothing.
+ */
+final class Frames {
+  private final Map<Instruction, Map<Value, Integer>> positions = new HashMap<>();
+  private final Map<Instruction, Integer> words = new HashMap<>();
+  private final Map<Instruction, Value> turns = new HashMap<>();
+  private final Map<Value, Region> homes = new HashMap<>();
+  private final Map<Region, Region> parents = new HashMap<>();
+
+  Frames(Region body) {
+    survey(body);
+  }
+
+  private void survey(Region region) {
+    for (Instruction instruction : region.instructions()) {
+      if (instruction.op() == Op.Control.LOOP) {
+        Value count = new Builder().parameter(Type.I32);
+        turns.put(instruction, count);
+        homes.put(count, region);
+      }
+      for (Region nested : instruction.regions()) {
+        parents.put(nested, region);
+        survey(nested);
+      }
+    }
+  }
+
+  /** A value of the kernel that stands for how many turns a loop made. */
+  Value turns(Instruction loop) {
+    return Objects.requireNonNull(turns.get(loop));
+  }
+
+  Region home(Value value) {
+    return Objects.requireNonNull(homes.getOrDefault(value, value.region()));
+  }
+
+  Region around(Region region) {
+    return Objects.requireNonNull(parents.get(region));
+  }
+
+  /** Whether a value is defined in a region, or below it. */
+  boolean isWithin(Value value, Region region) {
+    Region at = value.region();
+    while (at != null && at != region) {
+      at = parents.get(at);
+    }
+    return at != null;
+  }
+
+  /** What each turn adds to a carried integer, if that is the same in all. */
+  static @Nullable Value step(Instruction loop, int position) {
+    Value carried = loop.body().parameters().get(position);
+    Value next = Loop.nextValues(loop).get(position);
+    boolean counts =
+        !carried.scalar().isFloat()
+            && next.isA(Op.Binary.ADD)
+            && next.operand(0).equals(carried)
+            && next.operand(1).region() != loop.body();
+    return counts ? next.operand(1) : null;
+  }
+
+  void keep(Instruction loop, Value value) {
+    Map<Value, Integer> frame = positions.computeIfAbsent(loop, _ -> new LinkedHashMap<>());
+    if (frame.putIfAbsent(value, words(loop)) == null) {
+      words.put(loop, words(loop) + Log.words(value));
+    }
+  }
+
+  Set<Value> kept(Instruction loop) {
+    return positions.getOrDefault(loop, Map.of()).keySet();
+  }
+
+  /** Where a value is in a loop's frame, or -1. */
+  int position(Instruction loop, Value value) {
+    return positions.getOrDefault(loop, Map.of()).getOrDefault(value, -1);
+  }
+
+  /** The size of a loop's frame; zero for any other instruction. */
+  int words(Instruction instruction) {
+    return words.getOrDefault(instruction, 0);
+  }
+
+  /** Whether a loop, or one inside it, has a frame. */
+  boolean pushes(Instruction loop) {
+    return words(loop) > 0 || loop.body().contains(nested -> words(nested) > 0);
+  }
+
+  boolean isEmpty() {
+    return words.isEmpty();
+  }
+}

@@ -1,0 +1,178 @@
+package dev.weft.internal.derive;
+
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.FieldOp.CellOp;
+import dev.weft.internal.ir.Hint;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Slot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Builds the program that does to the tangents of the trees what a launch did to their values. It
+ * needs a launch without races, which an {@link Audit} shows.
+ *
+ * <pre>y.set(i, x.get(i) * c)  =>  dy.set(i, dx.get(i) * c)</pre>
+ */
+final class Tangent extends Rerun {
+  private final Dependence dependence;
+  private final Partials partials = new Partials(b, this::get);
+  private final Map<Value, Value> tangents = new HashMap<>();
+
+  Tangent(Subject subject, Set<Object> redone) {
+    super(subject, redone);
+    dependence = subject.dependence();
+  }
+
+  @Override
+  int build(List<Value> index) {
+    var _ = inline(subject.body());
+    return 2 * subject.program().localBytes();
+  }
+
+  private Value tangent(Value value) {
+    return tangents.getOrDefault(value, value.like(0));
+  }
+
+  private FieldOp.Local twin(FieldOp.Local array) {
+    return new FieldOp.Local(
+        array.offset() + subject.program().localBytes(), array.scalar(), array.length());
+  }
+
+  @Override
+  protected List<Value> rewrite(Instruction instruction) {
+    if (instruction.op() instanceof Op.Control control) {
+      return control == Op.Control.IF ? branch(instruction) : loop(instruction);
+    }
+    List<Value> results = super.rewrite(instruction);
+    bind(instruction.results(), results);
+    switch (instruction.op()) {
+      case CellOp op -> access(op, instruction);
+      case FieldOp.LocalStore(var array) when dependence.varies(array) ->
+          b.effect(
+              new FieldOp.LocalStore(twin(array)),
+              get(instruction.operand(0)),
+              tangent(instruction.operand(1)));
+      default -> {
+        if (results.size() == 1 && dependence.varies(instruction.result())) {
+          tangents.put(instruction.result(), derivative(instruction));
+        }
+      }
+    }
+    return results;
+  }
+
+  private Value derivative(Instruction instruction) {
+    Hint hint = Hint.of(instruction.op());
+    if (hint != null) {
+      return tangent(instruction.operand(hint == Hint.ALONG ? 1 : 0));
+    } else if (instruction.op() instanceof FieldOp.LocalLoad(var array)) {
+      return b.value(new FieldOp.LocalLoad(twin(array)), get(instruction.operand(0)));
+    }
+    List<Value> terms = new ArrayList<>();
+    for (int o = 0; o < instruction.operands().size(); o++) {
+      if (dependence.varies(instruction.operand(o))) {
+        terms.add(partials.times(instruction, o, tangent(instruction.operand(o))));
+      }
+    }
+    return b.cast(instruction.result().scalar(), terms.stream().reduce(b::add).orElseThrow());
+  }
+
+  private void access(CellOp op, Instruction access) {
+    var cell = new CellDerivatives(b, subject.linker(), op.place(), get(Accesses.index(access)));
+    if (!(op instanceof FieldOp.Read) && !dependence.changesDerivatives(access)) {
+      return;
+    }
+    List<Slot> slots = new ArrayList<>();
+    List<Value> values = new ArrayList<>();
+    for (int s = 0; s < op.slots().size(); s++) {
+      Slot slot = op.slots().get(s);
+      Value value =
+          (op instanceof FieldOp.Read ? access.results() : Accesses.values(access)).get(s);
+      if (op instanceof FieldOp.Read ? dependence.varies(value) : dependence.varies(slot)) {
+        slots.add(slot);
+        values.add(value);
+      }
+    }
+    List<Value> given = values.stream().map(this::tangent).toList();
+    switch (op) {
+      case FieldOp.Read _ -> {
+        List<Value> read = slots.isEmpty() ? List.of() : cell.read(slots);
+        for (int s = 0; s < slots.size(); s++) {
+          tangents.put(values.get(s), read.get(s));
+        }
+      }
+      case FieldOp.Write _ -> cell.write(slots, given);
+      case FieldOp.Deactivate _ -> cell.deactivate();
+      case CellOp _ when Dependence.adds(op) -> cell.add(slots, given);
+      case FieldOp.Update _ -> {
+        for (int s = 0; s < slots.size(); s++) {
+          List<Slot> slot = List.of(slots.get(s));
+          List<Value> tangent = List.of(given.get(s));
+          b.when(cell.won(slots.get(s), get(values.get(s))), () -> cell.write(slot, tangent));
+        }
+      }
+      default -> throw new IllegalStateException(op + " should have been journalled");
+    }
+  }
+
+  /** The copies of some values, and then the tangents of those that stand for varying ones. */
+  private List<Value> withTangents(List<Value> values, List<Value> standFor) {
+    List<Value> both = get(values);
+    for (int v = 0; v < values.size(); v++) {
+      if (dependence.varies(standFor.get(v))) {
+        both.add(tangent(values.get(v)));
+      }
+    }
+    return both;
+  }
+
+  /** Takes apart what {@link #withTangents} made, and returns the copies. */
+  private List<Value> split(List<Value> both, List<Value> standFor) {
+    int next = standFor.size();
+    for (Value value : standFor) {
+      if (dependence.varies(value)) {
+        tangents.put(value, both.get(next++));
+      }
+    }
+    return both.subList(0, standFor.size());
+  }
+
+  private List<Value> arm(Region arm, List<Value> results) {
+    var _ = inline(arm);
+    return withTangents(arm.yields(), results);
+  }
+
+  private List<Value> branch(Instruction old) {
+    return split(
+        b.choose(
+            get(old.operand(0)),
+            () -> arm(old.body(), old.results()),
+            () -> arm(old.regions().get(1), old.results())),
+        old.results());
+  }
+
+  private List<Value> loop(Instruction old) {
+    List<Value> parameters = old.body().parameters();
+    Loop loop = b.loop();
+    List<Value> carried =
+        withTangents(old.operands(), parameters).stream().map(loop::carry).toList();
+    bind(parameters, split(carried, parameters));
+    var _ = inline(old.body());
+    List<Value> next = withTangents(Loop.nextValues(old), parameters);
+    for (int p = 0; p < carried.size(); p++) {
+      loop.next(carried.get(p), next.get(p));
+    }
+    loop.end(get(Loop.condition(old)));
+    return split(
+        withTangents(Loop.exitValues(old), old.results()).stream().map(loop::export).toList(),
+        old.results());
+  }
+}

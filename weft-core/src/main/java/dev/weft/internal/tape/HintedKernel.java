@@ -1,0 +1,165 @@
+package dev.weft.internal.tape;
+
+import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.LargeStack;
+import dev.weft.internal.capture.Site;
+import dev.weft.internal.compile.Pipeline;
+import dev.weft.internal.derive.Derivation;
+import dev.weft.internal.derive.Derived;
+import dev.weft.internal.derive.Refusal;
+import dev.weft.internal.derive.Sites;
+import dev.weft.internal.derive.Source;
+import dev.weft.internal.layout.Combiner;
+import dev.weft.internal.lift.Lifter;
+import dev.weft.internal.model.Faults;
+import dev.weft.internal.model.HostDevice;
+import dev.weft.internal.model.Launch;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One compilation of a lambda for differentiation, with the programs that are derived from it. */
+final class HintedKernel {
+  final Lifter.Lifted lifted;
+  final Launch.Form form;
+  final @Nullable Combiner reduction;
+  private final Backend backend;
+  private final Map<Boolean, Prepared> prepared = new HashMap<>();
+
+  HintedKernel(HostDevice device, Backend backend, Launch launch) {
+    this.backend = backend;
+    form = launch.form();
+    reduction = launch.reduction();
+    lifted = Lifter.liftWithHints(device, launch);
+  }
+
+  /** The launch's captured state, or null if it needs another kernel. */
+  @Nullable Binding bind(HostDevice device, Launch launch) {
+    return launch.form() == form && launch.reduction() == reduction
+        ? lifted.plan().bind(device, launch)
+        : null;
+  }
+
+  /** The kernel as it is launched inside {@code constant}, or outside. */
+  Prepared prepared(boolean constant, int words) {
+    return prepared.computeIfAbsent(constant, _ -> new Prepared(constant, words));
+  }
+
+  private Code code(Derived derived, String suffix) {
+    return new Code(backend, derived, lifted.name() + suffix);
+  }
+
+  private RuntimeException exception(Refusal refusal) {
+    if (!refusal.leak()) {
+      return lifted.refuse(refusal.site(), refusal.reason());
+    }
+    List<StackTraceElement> frames =
+        new ArrayList<>(
+            refusal.site() < 0 ? List.of() : lifted.sites().get(refusal.site()).trace());
+    frames.addAll(List.of(new Throwable().getStackTrace()));
+    return new IllegalStateException(
+        Faults.located(refusal.reason(), frames.toArray(new StackTraceElement[0])));
+  }
+
+  final class Prepared {
+    final Source source;
+    final Code primal;
+    private final Map<List<BitSet>, Variant> variants = new HashMap<>();
+
+    private Prepared(boolean constant, int words) {
+      List<Site> sites = lifted.sites();
+      Set<Integer> results =
+          IntStream.range(0, sites.size())
+              .filter(site -> sites.get(site).purpose() == Site.Purpose.RETURN)
+              .boxed()
+              .collect(Collectors.toUnmodifiableSet());
+      var numbers = new Sites(sites.size(), results);
+      source = LargeStack.run(() -> new Source(lifted.program(), words, numbers, constant));
+      primal = code(LargeStack.run(source::primal), "");
+      Pipeline.admit(
+          new Lifter.Lifted(
+              primal.derived.program(), lifted.plan(), sites, lifted.name(), lifted.steps()));
+    }
+
+    /** The kernel's derivative where these parts of its trees vary. It throws if there is none. */
+    Variant variant(List<BitSet> varying) {
+      Variant variant =
+          variants.computeIfAbsent(
+              varying, _ -> LargeStack.run(() -> new Variant(source, varying)));
+      Refusal refusal = variant.derivation.refusal();
+      if (refusal != null) {
+        throw exception(refusal);
+      }
+      return variant;
+    }
+  }
+
+  final class Variant {
+    final boolean trivial;
+    final boolean repeatable;
+    final List<BitSet> feeds;
+    private final Derivation derivation;
+    private final Map<List<Object>, Plan> plans = new HashMap<>();
+
+    private Variant(Source source, List<BitSet> varying) {
+      derivation = new Derivation(source, varying);
+      trivial = derivation.isTrivial();
+      repeatable = derivation.isRepeatable();
+      feeds = IntStream.range(0, varying.size()).mapToObj(derivation::feeds).toList();
+    }
+
+    /** See {@link Derivation#programs}. */
+    Plan plan(boolean reverse, BitSet sampled) {
+      return plans.computeIfAbsent(
+          List.of(reverse, sampled),
+          _ -> new Plan(LargeStack.run(() -> derivation.programs(reverse, sampled)), reverse));
+    }
+  }
+
+  /** The programs of a derivative. */
+  final class Plan {
+    final Derivation.Programs programs;
+    final boolean reverse;
+    final @Nullable Code journalling;
+    final List<Code> audits;
+    final @Nullable Code depth;
+    final Code derivative;
+
+    /** The parts that they read of each of the kernel's trees, before and after the launch. */
+    final Map<Integer, BitSet> before = new HashMap<>();
+
+    final Map<Integer, BitSet> after = new HashMap<>();
+
+    /** How deep a journal has been enough so far. */
+    int journalDepth;
+
+    private Plan(Derivation.Programs programs, boolean reverse) {
+      this.programs = programs;
+      this.reverse = reverse;
+      Derivation.Journalling journal = programs.journalling();
+      journalling = journal == null ? null : code(journal.program(), " with a journal");
+      journalDepth = journal == null ? 0 : journal.words() + (journal.grows() ? 4 : 0);
+      audits = programs.audits().stream().map(audit -> reader(audit, " audit")).toList();
+      Derived sizing = programs.depth();
+      depth = sizing == null ? null : reader(sizing, " stack depth");
+      derivative = reader(programs.derivative(), reverse ? " adjoint" : " tangent");
+    }
+
+    private Code reader(Derived derived, String suffix) {
+      for (Derived.Use use : derived.uses()) {
+        if (use.role() == Derived.Role.VALUE || use.role() == Derived.Role.AFTER) {
+          (use.role() == Derived.Role.VALUE ? before : after)
+              .computeIfAbsent(use.tree(), _ -> new BitSet())
+              .or(use.reads());
+        }
+      }
+      return code(derived, suffix);
+    }
+  }
+}

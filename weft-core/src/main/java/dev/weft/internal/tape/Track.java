@@ -1,0 +1,47 @@
+package dev.weft.internal.tape;
+
+import dev.weft.internal.derive.Parts;
+import dev.weft.internal.layout.TreeLayout;
+import dev.weft.internal.model.HostField;
+import dev.weft.internal.model.Tree;
+import java.util.BitSet;
+
+/** One of the user's trees, as a recording knows it. */
+final class Track {
+  final Tree tree;
+  final TreeLayout layout;
+  final int[] sizes;
+  final BitSet all;
+  final boolean wrapped;
+
+  /** The parts that depend on a watched field now. */
+  final BitSet varying = new BitSet();
+
+  /** The number of the last operation that wrote to it, or zero. */
+  long written;
+
+  boolean freed;
+
+  Track(Tree tree) {
+    this.tree = tree;
+    layout = tree.storage().layout();
+    sizes = tree.topSizes();
+    all = Parts.all(layout);
+    wrapped = tree.storage().wrapped() != null;
+  }
+
+  BitSet parts(HostField<?> field) {
+    return Parts.of(layout, field.element().slots());
+  }
+
+  /** The parts of a field that can have a derivative. */
+  BitSet floats(HostField<?> field) {
+    return common(parts(field), Parts.floats(layout));
+  }
+
+  static BitSet common(BitSet one, BitSet other) {
+    var both = (BitSet) one.clone();
+    both.and(other);
+    return both;
+  }
+}
