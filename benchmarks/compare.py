@@ -7,6 +7,7 @@ cache. The exit status is not zero if a checksum differs or a bound is missed.
 import argparse
 import sys
 
+import gradient
 import scaling
 import sides
 import speed
@@ -35,6 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--scale", type=int, metavar="K", help="Weft alone, with K times the cells or particles")
     add("--scaling", action="store_true", help="Weft's time and memory at scale 1 and 10, or K")
     add("--startup", action="store_true", help="a one-kernel program, start to finish")
+    add("--gradient", action="store_true", help="the gradient of mpm2d, beside Taichi's tape")
     return parser
 
 
@@ -49,6 +51,8 @@ def main() -> None:
         parser.error("--scale and --scaling run Weft alone, without peers or bounds")
     if args.startup and (alone or bounded or args.names or args.small):
         parser.error("--startup goes only with --peers and --rounds")
+    if args.gradient and (alone or bounded or args.names or args.peers or args.startup):
+        parser.error("--gradient goes only with --small and --rounds")
 
     weft = sides.weft()
     known = weft.names()
@@ -59,7 +63,9 @@ def main() -> None:
     options = ["--small"] if args.small else []
     peers = [] if alone else [sides.peer(name) for name in args.peers or ["taichi"]]
 
-    if args.startup:
+    if args.gradient:
+        gradient.report([weft, *peers], options, args.rounds or 3)
+    elif args.startup:
         startup.report([weft, *peers], args.rounds or 7)
     elif args.scaling:
         scale = 10 if args.scale is None else args.scale

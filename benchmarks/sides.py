@@ -29,11 +29,12 @@ Rounds = dict[str, list[Result]]
 
 
 class Side(NamedTuple):
-    """The commands that run a library's workloads, from a cold cache, and its least program."""
+    """The commands that run a library's workloads, from a cold cache, and its other programs."""
 
     title: str
     workloads: list[str]
     one_kernel: list[str]
+    gradient: list[str]
     cold: dict[str, str]
 
     def names(self) -> list[str]:
@@ -114,12 +115,12 @@ def installed_python(name: str) -> str:
 
 def peer(name: str) -> Side:
     python, spec = installed_python(name), PEERS[name]
-    workloads, one_kernel = (
+    workloads, one_kernel, gradient = (
         [python, str(HERE / f"{spec.scripts}_{script}.py"), *spec.options]
-        for script in ("workloads", "one_kernel")
+        for script in ("workloads", "one_kernel", "gradient")
     )
     # The peers' workload programs turn their caches off themselves.
-    return Side(name.capitalize(), workloads, one_kernel, {})
+    return Side(name.capitalize(), workloads, one_kernel, gradient, {})
 
 
 def weft() -> Side:
@@ -139,5 +140,6 @@ def weft_started_by(title: str, java: list[str]) -> Side:
         title,
         [*java, "dev.weft.benchmarks.Benchmarks"],
         [*java, "dev.weft.benchmarks.OneKernel"],
+        [*java, "dev.weft.benchmarks.MpmGradient"],
         {"WEFT_DEVICE": os.environ.get("WEFT_DEVICE") or "cpu:cache=off"},
     )

@@ -35,7 +35,15 @@ final class Mpm {
     };
   }
 
+  /** The particles of the plane's fluid, and what moves them on by one step. */
+  record Plane(Field<Vec2> x, Field<Vec2> v, Field<Mat2> affine, Field<Float> volume, Runnable step) {}
+
   static Run mpm2d(Device device, Size size) {
+    Plane fluid = plane(device, size);
+    return new Run(size.pick(3, 20), fluid.step(), () -> magnitude(fluid.v().toFloats()));
+  }
+
+  static Plane plane(Device device, Size size) {
     int count = size.count(300, 1 << 16), n = size.side(32, 256);
     Field<Vec2> x = device.field(Vec2.class, count), v = device.field(Vec2.class, count);
     Field<Mat2> affine = device.field(Mat2.class, count);
@@ -95,7 +103,7 @@ final class Mpm {
                 volume.set(p, volume.get(p) * (1 + DT * c.trace()));
               });
         };
-    return new Run(size.pick(3, 20), step, () -> magnitude(v.toFloats()));
+    return new Plane(x, v, affine, volume, step);
   }
 
   static Run mpm3d(Device device, Size size) {
