@@ -7,7 +7,12 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -66,15 +71,53 @@ final class Frames {
   }
 
   /** What each turn adds to a carried integer, if that is the same in all. */
-  static @Nullable Value step(Instruction loop, int position) {
+  @Nullable Value step(Instruction loop, int position) {
     Value carried = loop.body().parameters().get(position);
-    Value next = Loop.nextValues(loop).get(position);
-    boolean counts =
-        !carried.scalar().isFloat()
-            && next.isA(Op.Binary.ADD)
-            && next.operand(0).equals(carried)
-            && next.operand(1).region() != loop.body();
-    return counts ? next.operand(1) : null;
+    Set<Value> steps = new HashSet<>();
+    for (Value next : alternatives(Loop.nextValues(loop).get(position))) {
+      if (carried.scalar().isFloat()
+          || !next.isA(Op.Binary.ADD)
+          || !next.operand(0).equals(carried)
+          || isWithin(next.operand(1), loop.body())) {
+        return null;
+      }
+      steps.add(next.operand(1));
+    }
+    return steps.size() == 1 ? steps.iterator().next() : null;
+  }
+
+  /** What a value may be, through branches. On a path that leaves the loop, it is undefined. */
+  private static Set<Value> alternatives(Value value) {
+    Set<Value> found = new HashSet<>();
+    Set<Value> seen = new HashSet<>();
+    Deque<Value> pending = new ArrayDeque<>(List.of(value));
+    while (!pending.isEmpty()) {
+      Value next = pending.pop();
+      Instruction definition = next.definition();
+      if (next.isUndefined() || !seen.add(next)) {
+        continue;
+      }
+      if (definition != null && definition.op() == Op.Control.IF) {
+        int position = definition.results().indexOf(next);
+        definition.regions().forEach(arm -> pending.push(arm.yields().get(position)));
+      } else {
+        found.add(next);
+      }
+    }
+    return found;
+  }
+
+  /** The values that a loop's turns use and that come from outside it. */
+  List<Value> inputs(Instruction loop) {
+    Set<Value> used = new LinkedHashSet<>();
+    Region body = loop.body();
+    body.forEachNested(
+        instruction -> {
+          used.addAll(instruction.operands());
+          instruction.regions().forEach(region -> used.addAll(region.yields()));
+        });
+    used.addAll(body.yields());
+    return used.stream().filter(value -> value.region() != null && !isWithin(value, body)).toList();
   }
 
   void keep(Instruction loop, Value value) {

@@ -93,13 +93,14 @@ class Sweep extends Rerun {
     var turn = new Turn(loop, top);
     List<Value> carried = loop.body().parameters();
     for (int p = 0; p < carried.size(); p++) {
-      Value step = Frames.step(loop, p);
+      Value step = frames.step(loop, p);
       bind(
           carried.get(p),
           step == null
               ? popped(turn, carried.get(p))
               : b.add(primal(loop.operand(p)), b.mul(b.cast(step.scalar(), number), primal(step))));
     }
+    frames.inputs(loop).forEach(input -> bind(input, primal(input)));
     repeating = turn;
     var _ = inline(loop.body());
     repeating = null;

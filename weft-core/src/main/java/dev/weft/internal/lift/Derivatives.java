@@ -49,16 +49,18 @@ final class Derivatives {
             || owner == DoubleExtras.class
             || (owner == Math.class
                 && (STEPS.contains(method.name()) || SLOPES.contains(method.name())));
+    // The key that Algorithms sorts a float by is only compared, although it is stored.
+    boolean key = method.name().equals("order") && owner.getName().startsWith("dev.weft.Numbers$");
     if (scalar
         ? arguments.stream().map(Val::value).allMatch(new Offsets()::isInvariant)
-        : !Decompositions.hasRule(method)) {
+        : !key && !Decompositions.hasRule(method)) {
       return null;
     }
     cx.hinting = false;
     try {
       return scalar
           ? new Val.Num(scalar(cx, method, arguments.stream().map(Val::value).toList()))
-          : Decompositions.call(cx, method, arguments.getFirst());
+          : key ? Activation.call(cx, method, arguments) : Decompositions.call(cx, method, arguments.getFirst());
     } finally {
       cx.hinting = true;
     }

@@ -73,7 +73,7 @@ final class World {
     if (mirror != null && !store.run(Bulk.COMPARE, track.tree, mirror.tree, track.all)) {
       return mirror;
     } else if (mirror != null && store.run(Bulk.COMPARE, track.tree, mirror.tree, track.varying)) {
-      throw new IllegalStateException(
+      throw Recording.refusal(
           "The memory that a watched field wraps was changed directly, which a gradient cannot"
               + " follow: write to it through the field");
     }
