@@ -14,16 +14,16 @@ import java.util.function.UnaryOperator;
  * scopes: a candidate that javac rejects just does not fail in the same way.
  */
 final class Shrinker {
-  private final Predicate<Program> fails;
+  private final Predicate<Code> fails;
   private final long deadline;
   private final Set<String> tried = new HashSet<>();
-  private Program best;
+  private Code best;
   private int length;
 
   /** Statements go first, since each one dropped saves trying all of its expressions. */
   private boolean expressions;
 
-  private Shrinker(Program program, Predicate<Program> fails, Duration budget) {
+  private Shrinker(Code program, Predicate<Code> fails, Duration budget) {
     this.fails = fails;
     deadline = System.nanoTime() + budget.toNanos();
     best = program;
@@ -31,6 +31,10 @@ final class Shrinker {
   }
 
   static Program shrink(Program program, Predicate<Program> fails, Duration budget) {
+    return program.withCode(shrink(program.code(), code -> fails.test(program.withCode(code)), budget));
+  }
+
+  static Code shrink(Code program, Predicate<Code> fails, Duration budget) {
     Shrinker shrinker = new Shrinker(program, fails, budget);
     int before;
     do {
@@ -43,18 +47,17 @@ final class Shrinker {
 
   private void pass(boolean withExpressions) {
     expressions = withExpressions;
-    reduceParts(best.code(), code -> code);
+    reduceParts(best, code -> code);
   }
 
   private boolean timeIsUp() {
     return System.nanoTime() - deadline > 0;
   }
 
-  private boolean accept(Code whole) {
+  private boolean accept(Code candidate) {
     if (timeIsUp()) {
       return false;
     }
-    Program candidate = best.withCode(whole);
     String source = candidate.source();
     if (source.length() >= length || !tried.add(source) || !fails.test(candidate)) {
       return false;
