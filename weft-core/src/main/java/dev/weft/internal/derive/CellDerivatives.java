@@ -59,14 +59,7 @@ record CellDerivatives(Builder b, Linker linker, Place place, List<Value> index)
     Value zero = seen.like(0);
     List<Value> operands = new ArrayList<>(index);
     operands.addAll(List.of(seen, zero));
-    return b.choose(
-            b.nonZero(seen),
-            () ->
-                List.of(
-                    b.select(
-                        b.emit(new FieldOp.Swap(twin(), twin), operands).getFirst(), seen, zero)),
-            () -> List.of(zero))
-        .getFirst();
+    return b.pick(b.nonZero(seen), () -> b.select(b.emit(new FieldOp.Swap(twin(), twin), operands).getFirst(), seen, zero), () -> zero);
   }
 
   /** Whether a value that went to an atomic min or max is what the launch left in the slot. */

@@ -150,6 +150,8 @@ final class Linker {
       case FieldOp.IsActive query -> new FieldOp.IsActive(place, query.depth());
       case FieldOp.Length _ -> new FieldOp.Length(place);
       case FieldOp.Table table -> new FieldOp.Table(place, table.depth());
+      case FieldOp.TableRoom room -> new FieldOp.TableRoom(place, room.depth());
+      case FieldOp.TableKey key -> new FieldOp.TableKey(place, key.depth(), key.digit());
     };
   }
 }

@@ -18,22 +18,23 @@ public final class DeadCode {
   private final Map<Region, Instruction> owners = new HashMap<>();
   private final Deque<Value> pending = new ArrayDeque<>();
 
-  private final boolean loopsEnd;
+  private final boolean keepsLoops;
 
-  private DeadCode(boolean loopsEnd) {
-    this.loopsEnd = loopsEnd;
+  private DeadCode(boolean keepsLoops) {
+    this.keepsLoops = keepsLoops;
   }
 
   public static Function remove(Function function) {
-    return remove(function, new DeadCode(false));
+    return remove(function, true);
   }
 
-  /** As {@link #remove}, for code whose loops are known to end, so that they can go too. */
+  /** As {@link #remove}, for code whose loops are known to end. */
   public static Function removeWithLoops(Function function) {
-    return remove(function, new DeadCode(true));
+    return remove(function, false);
   }
 
-  private static Function remove(Function function, DeadCode pass) {
+  private static Function remove(Function function, boolean keepsLoops) {
+    var pass = new DeadCode(keepsLoops);
     pass.seed(function.body());
     function.body().yields.forEach(pass::use);
     while (!pass.pending.isEmpty()) {
@@ -51,7 +52,7 @@ public final class DeadCode {
       }
       Op op = instruction.op();
       boolean onlyLoops = op == Op.Control.LOOP || op == Op.Signal.POLL;
-      if (!op.isRemovable() && op != Op.Control.IF && !(loopsEnd && onlyLoops)) {
+      if (!op.isRemovable() && op != Op.Control.IF && (keepsLoops || !onlyLoops)) {
         need(instruction);
       }
     }

@@ -101,6 +101,7 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
             () -> {
               lifetime.close();
               tree.noteClosed();
+              device().settle();
             });
   }
 }

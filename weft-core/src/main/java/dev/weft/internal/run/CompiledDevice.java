@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class CompiledDevice extends HostDevice {
   /** The kernels of each lambda's class, the most recently used first. */
   private final Map<Class<?>, List<UserKernel>> kernels = new HashMap<>();
+
+  private final BiConsumer<Program, String> sink = ProgramSink.fromEnvironment();
 
   // Both only keep the reference.
   @SuppressWarnings("this-escape")
@@ -42,6 +45,11 @@ public abstract class CompiledDevice extends HostDevice {
 
   /** Compiles a program, with the lock held. The name is for dumps. */
   protected abstract Executable compile(Program program, String name);
+
+  final Executable dumpAndCompile(Program program, String name) {
+    sink.accept(program, name);
+    return compile(program, name);
+  }
 
   /** Whether a launch is under way, which its thread can see only while it prints. */
   protected abstract boolean isRunning();
@@ -97,7 +105,7 @@ public abstract class CompiledDevice extends HostDevice {
     long start = System.nanoTime();
     Lifter.Lifted lifted = Lifter.lift(this, launch);
     Pipeline.admit(lifted);
-    Executable executable = compile(lifted.program(), lifted.name());
+    Executable executable = dumpAndCompile(lifted.program(), lifted.name());
     var kernel =
         new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));
     candidates.addFirst(kernel);

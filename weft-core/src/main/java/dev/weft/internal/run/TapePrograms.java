@@ -21,7 +21,7 @@ final class TapePrograms implements Backend {
   @Override
   public Compiled compile(Program program, String name) {
     long start = System.nanoTime();
-    Executable executable = device.compile(program, name);
+    Executable executable = device.dumpAndCompile(program, name);
     programs.add(new Timed(executable, name, Duration.ofNanos(System.nanoTime() - start)));
     return programs.getLast();
   }
