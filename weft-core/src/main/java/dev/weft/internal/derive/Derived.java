@@ -12,6 +12,11 @@ import java.util.List;
  * @param words how many arguments it takes
  */
 public record Derived(Program program, List<Use> uses, int words) {
+  /** The program, for when the trees with these numbers are wrapped. As it stands, none is. */
+  public Program wrapping(BitSet wrapped) {
+    return wrapped.isEmpty() ? program : Linker.wrapping(this, wrapped);
+  }
+
   /** What a tree is to the launch. The first four belong to one of the kernel's trees. */
   public enum Role {
     /** That tree as it was before the launch. */

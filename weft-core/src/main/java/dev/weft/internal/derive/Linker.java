@@ -103,7 +103,7 @@ final class Linker {
     boolean written;
 
     Numbered(TreeRef tree, int number) {
-      ref = new TreeRef(number, tree.layout(), tree.firstArgument(), tree.isWrapped());
+      ref = new TreeRef(number, tree.layout(), tree.firstArgument(), false);
     }
   }
 
@@ -135,6 +135,34 @@ final class Linker {
       var place = new Place(use.ref, op.place().node(), op.place().site());
       return b.emit(at(op, place), get(instruction.operands()));
     }
+  }
+
+  /** A linked program in which exactly the trees with these numbers are wrapped. */
+  static Program wrapping(Derived derived, BitSet wrapped) {
+    List<TreeRef> refs = new ArrayList<>();
+    for (Derived.Use use : derived.uses()) {
+      TreeRef ref = use.ref();
+      refs.add(new TreeRef(ref.id(), ref.layout(), ref.firstArgument(), wrapped.get(ref.id())));
+    }
+    Program program = derived.program();
+    Function iteration =
+        new Rewriter(new Builder()) {
+          @Override
+          protected List<Value> rewrite(Instruction instruction) {
+            if (!(instruction.op() instanceof CellOp op)) {
+              return super.rewrite(instruction);
+            }
+            Place place = op.place();
+            return b.emit(
+                at(op, new Place(refs.get(place.tree().id()), place.node(), place.site())),
+                get(instruction.operands()));
+          }
+        }.copy(program.iteration());
+    Program.Space space =
+        program.space() instanceof Program.Cells(var tree, var node)
+            ? new Program.Cells(refs.get(tree.id()), node)
+            : program.space();
+    return new Program(iteration, space, program.localBytes());
   }
 
   private static CellOp at(CellOp op, Place place) {

@@ -1,10 +1,14 @@
 package dev.weft.internal.tape;
 
+import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.derive.Derived;
 import dev.weft.internal.memory.Storage;
 import dev.weft.internal.model.Tree;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +17,9 @@ final class Code {
   final Derived derived;
   private final Backend backend;
   private final String name;
-  private Backend.@Nullable Compiled compiled;
+
+  /** By which of its trees are wrapped: the user's may be, and copies of them are not. */
+  private final Map<BitSet, Backend.Compiled> compiled = new HashMap<>();
 
   Code(Backend backend, Derived derived, String name) {
     this.backend = backend;
@@ -33,9 +39,10 @@ final class Code {
   }
 
   @Nullable Object run(Backend.Call call) {
-    if (compiled == null) {
-      compiled = backend.compile(derived.program(), name);
+    var wrapped = new BitSet();
+    for (int t = 0; t < call.trees().size(); t++) {
+      wrapped.set(t, call.trees().get(t).wrapped() != null);
     }
-    return compiled.run(call);
+    return compiled.computeIfAbsent(wrapped, _ -> backend.compile(LargeStack.run(() -> derived.wrapping(wrapped)), name)).run(call);
   }
 }
