@@ -23,6 +23,7 @@
     <module>weft-core</module>
     <module>weft-llvm</module>
     <module>weft-shader</module>
+    <module>weft-view</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>weft-tests</module>
@@ -52,6 +53,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-shader</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-view</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -42,6 +42,7 @@ class ArchitectureTest {
           "dev.weft.internal.shader",
           "dev.weft.internal.vulkan",
           "dev.weft.internal.opengl",
+          "dev.weft.view",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 
@@ -58,6 +59,9 @@ class ArchitectureTest {
             List.of(
                 "", "java..", "javax..", "com.sun.management", "org.jspecify..", "org.lwjgl.."));
     for (String layer : LAYERS) {
+      if (layer.equals("dev.weft.view")) {
+        allowed.add("imgui..");
+      }
       allowed.add(layer);
       classes()
           .that()
@@ -89,7 +93,7 @@ class ArchitectureTest {
   void examplesAndBenchmarksUseOnlyThePublicApi() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.weft.examples..", "dev.weft.benchmarks..")
+        .resideInAnyPackage("dev.weft.view", "dev.weft.examples..", "dev.weft.benchmarks..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.weft.internal..")
