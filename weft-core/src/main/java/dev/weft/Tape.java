@@ -46,7 +46,8 @@ public interface Tape extends AutoCloseable {
   }
 
   /**
-   * Asks for the gradient by the values that these fields hold now.
+   * Asks for the gradient by the values that these fields hold now. If this throws before anything
+   * has been recorded, it closes the tape, which its caller may not have been given yet.
    *
    * @throws IllegalArgumentException if one holds no floats or doubles, is packed, or is watched
    */

@@ -16,6 +16,7 @@ import dev.weft.math.IVec3;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
 import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.OnEachBackEnd;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -46,6 +47,13 @@ class SimulationsTest {
     assertThat(glider).allMatch(at -> a.get(at.add(1)) == 1);
     assertThat(a.sum((i, j) -> a.get(i, j))).isEqualTo(5);
     assertThat(device.stats().bytesInUse()).isLessThan(2 * 256 * 256 / 4);
+  }
+
+  @OnEachBackEnd
+  void theThrowsLossFallsAHundredfold(Device device) {
+    var ball = new Throw(device);
+    float goal = ball.learn() / 100;
+    assertThat(Stream.generate(ball::learn).limit(12).filter(loss -> loss < goal).findFirst()).isPresent();
   }
 
   @OnCompiledDevices

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
-/** The extension behind {@link OnEveryDevice} and {@link OnCompiledDevices}. */
+/** The extension behind {@link OnEveryDevice} and its kin. */
 final class Devices implements TestTemplateInvocationContextProvider {
   private static final String DEFAULT = "jvm;cpu:lanes=1;cpu";
 
@@ -24,16 +24,18 @@ final class Devices implements TestTemplateInvocationContextProvider {
 
   @Override
   public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
-    return isAnnotated(context.getTestMethod(), OnCompiledDevices.class);
+    return !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
   }
 
   @Override
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
-    boolean compiledOnly = isAnnotated(context.getTestMethod(), OnCompiledDevices.class);
+    boolean compiledOnly = !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
+    boolean scalarToo = !isAnnotated(context.getTestMethod(), OnEachBackEnd.class);
     return Arrays.stream(System.getProperty("weft.devices", DEFAULT).split(";"))
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
+        .filter(name -> scalarToo || !name.text().equals("cpu:lanes=1"))
         .map(Invocation::new);
   }
 

@@ -45,7 +45,8 @@ class ExamplesTest {
             "pathtracer",
             "life",
             "poisson",
-            "tsdf");
+            "tsdf",
+            "throw");
   }
 
   @ParameterizedTest

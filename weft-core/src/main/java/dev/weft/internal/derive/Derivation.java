@@ -6,11 +6,13 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Slot;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel's derivative, for one set of slots that vary before it runs. */
@@ -76,8 +78,37 @@ public final class Derivation {
   /** Whether launching it again on the same values gives the same values, rounding aside. */
   public boolean isRepeatable() {
     return !body.contains(accesses::dependsOnOrder)
+        && !rearranges()
         && accesses.slots().stream()
             .allMatch(slot -> !mayRace(slot) || (!isTrivial() && isAudited(slot)));
+  }
+
+  /**
+   * Whether data decide where values are written, as in a compaction. A replay's data differ in
+   * their rounding, which could move values away from the cells that their adjoints are in.
+   */
+  private boolean rearranges() {
+    var frames = new Frames(body);
+    Set<Value> foreseen = new HashSet<>(body.parameters());
+    Predicate<Value> isForeseen = value -> value.region() == null || foreseen.contains(value);
+    body.forEachNested(
+        instruction -> {
+          if (instruction.op() instanceof Op.Pure
+              && instruction.operands().stream().allMatch(isForeseen)) {
+            foreseen.add(instruction.result());
+          } else if (instruction.op() == Op.Control.LOOP) {
+            for (int p = 0; p < instruction.operands().size(); p++) {
+              if (frames.step(instruction, p) != null && isForeseen.test(instruction.operand(p))) {
+                foreseen.add(instruction.body().parameters().get(p));
+              }
+            }
+          }
+        });
+    return body.contains(
+        write ->
+            write.op() instanceof FieldOp.Write
+                && !Accesses.index(write).stream().allMatch(isForeseen)
+                && !Accesses.values(write).stream().allMatch(accesses::isInvariant));
   }
 
   private boolean mayRace(Slot slot) {

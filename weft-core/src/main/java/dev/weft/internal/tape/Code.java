@@ -38,6 +38,10 @@ final class Code {
     return bound;
   }
 
+  boolean isCompiled() {
+    return !compiled.isEmpty();
+  }
+
   @Nullable Object run(Backend.Call call) {
     var wrapped = new BitSet();
     for (int t = 0; t < call.trees().size(); t++) {

@@ -72,6 +72,9 @@ final class HintedKernel {
     final Code primal;
     private final Map<List<BitSet>, Variant> variants = new HashMap<>();
 
+    /** The plans of all its variants, in the order that they were made. */
+    private final List<Plan> all = new ArrayList<>();
+
     private Prepared(boolean constant, int words) {
       List<Site> sites = lifted.sites();
       Set<Integer> results =
@@ -91,7 +94,7 @@ final class HintedKernel {
     Variant variant(List<BitSet> varying) {
       Variant variant =
           variants.computeIfAbsent(
-              varying, _ -> LargeStack.run(() -> new Variant(source, varying)));
+              varying, _ -> LargeStack.run(() -> new Variant(this, varying)));
       Refusal refusal = variant.derivation.refusal();
       if (refusal != null) {
         throw exception(refusal);
@@ -104,11 +107,15 @@ final class HintedKernel {
     final boolean trivial;
     final boolean repeatable;
     final List<BitSet> feeds;
+    private final Prepared owner;
+    private final List<BitSet> varying;
     private final Derivation derivation;
     private final Map<List<Object>, Plan> plans = new HashMap<>();
 
-    private Variant(Source source, List<BitSet> varying) {
-      derivation = new Derivation(source, varying);
+    private Variant(Prepared owner, List<BitSet> varying) {
+      this.owner = owner;
+      this.varying = varying;
+      derivation = new Derivation(owner.source, varying);
       trivial = derivation.isTrivial();
       repeatable = derivation.isRepeatable();
       feeds = IntStream.range(0, varying.size()).mapToObj(derivation::feeds).toList();
@@ -118,7 +125,10 @@ final class HintedKernel {
     Plan plan(boolean reverse, BitSet sampled) {
       return plans.computeIfAbsent(
           List.of(reverse, sampled),
-          _ -> new Plan(LargeStack.run(() -> derivation.programs(reverse, sampled)), reverse));
+          _ -> {
+            owner.all.add(new Plan(this, reverse, sampled));
+            return owner.all.getLast();
+          });
     }
   }
 
@@ -139,8 +149,13 @@ final class HintedKernel {
     /** How deep a journal has been enough so far. */
     int journalDepth;
 
-    private Plan(Derivation.Programs programs, boolean reverse) {
-      this.programs = programs;
+    private final Variant variant;
+    private final BitSet sampled;
+
+    private Plan(Variant variant, boolean reverse, BitSet sampled) {
+      this.variant = variant;
+      this.sampled = sampled;
+      programs = LargeStack.run(() -> variant.derivation.programs(reverse, sampled));
       this.reverse = reverse;
       Derivation.Journalling journal = programs.journalling();
       journalling = journal == null ? null : code(journal.program(), " with a journal");
@@ -149,6 +164,26 @@ final class HintedKernel {
       Derived sizing = programs.depth();
       depth = sizing == null ? null : reader(sizing, " stack depth");
       derivative = reader(programs.derivative(), reverse ? " adjoint" : " tangent");
+    }
+
+    /**
+     * This plan or, to save compiling it, one for which more varies. In a simulation's first steps
+     * less does, and the backward pass comes to them last. The further adjoints that it finds are
+     * by values that depend on nothing, so they go nowhere.
+     */
+    Plan orCompiled() {
+      return derivative.isCompiled()
+          ? this
+          : variant.owner.all.stream().filter(this::isServedBy).findFirst().orElse(this);
+    }
+
+    private boolean isServedBy(Plan other) {
+      List<BitSet> needed = variant.varying;
+      return other.derivative.isCompiled()
+          && other.reverse == reverse
+          && other.sampled.equals(sampled)
+          && IntStream.range(0, needed.size())
+              .allMatch(t -> Track.common(needed.get(t), other.variant.varying.get(t)).equals(needed.get(t)));
     }
 
     private Code reader(Derived derived, String suffix) {

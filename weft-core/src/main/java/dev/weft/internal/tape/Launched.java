@@ -81,7 +81,8 @@ final class Launched implements Operation {
 
   @Override
   public void run(World world, @Nullable List<Pending> pending, boolean wanted) {
-    HintedKernel.Plan derived = plan;
+    // Only a replay is free to save whatever another plan needs.
+    HintedKernel.Plan derived = plan == null || world.real ? plan : plan.orCompiled();
     if (pending == null || derived == null) {
       launch(world, writable(world));
       return;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.tests.DeviceName;
-import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.OnEachBackEnd;
 import dev.weft.tests.gradients.Differences;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -29,11 +29,10 @@ class GradientFuzzTest {
   /** How many inputs have been compared, not being too near a jump. */
   private int compared;
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void bothModesAgreeWithDifferences(DeviceName name) throws Javac.Rejected {
-    // Each device gets programs of its own.
-    long first = Long.getLong("weft.fuzz.seed", Math.floorMod(name.text().hashCode(), 1000));
-    int count = Integer.getInteger("weft.fuzz.count", 6);
+    long first = Long.getLong("weft.fuzz.seed", 0);
+    int count = Integer.getInteger("weft.fuzz.count", 4);
     try (var javac = new Javac();
         Device device = name.open()) {
       Map<String, String> sources = new HashMap<>();

@@ -87,7 +87,7 @@ final class SmoothPrograms {
     for (String field : FIELDS.subList(1, FIELDS.size())) {
       head.append(
           "Field<Double> %s = device.root().%s.place(Double.class);\n"
-              .formatted(field, dice.among(LAYOUTS)));
+              .formatted(field, dice.chance(60) ? LAYOUTS.getFirst() : dice.among(LAYOUTS)));
     }
     String score =
         """

@@ -10,7 +10,7 @@ import dev.weft.Profile;
 import dev.weft.Tape;
 import dev.weft.math.DVec2;
 import dev.weft.math.Maths;
-import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.OnEachBackEnd;
 
 /** Branches, loops, local arrays and objects. */
 class ControlFlowTest {
@@ -20,7 +20,7 @@ class ControlFlowTest {
         .anyMatch(name -> name.endsWith(suffix));
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void nestedLoopsEndOnTheirDataWithBreakAndContinue(Device device) {
     both(
         device,
@@ -46,7 +46,7 @@ class ControlFlowTest {
     assertThat(ran(device, "stack depth")).isTrue();
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void loopsThatOnlyCountAndSumNeedNoStack(Device device) {
     backward(
         device,
@@ -64,7 +64,7 @@ class ControlFlowTest {
     assertThat(ran(device, "stack depth")).isFalse();
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void aStackThatIsTooLargeIsUsedInBatches(Device device) {
     int count = 9000;
     Field<Double> x = device.field(Double.class, count), y = device.field(Double.class, count);
@@ -92,7 +92,7 @@ class ControlFlowTest {
         .satisfies(entry -> assertThat(entry.launches()).isEqualTo(3));
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void valuesThatNothingDependsOnAddNoNaN(Device device) {
     both(
         device,
@@ -109,7 +109,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void localArraysAreSortedAndOverwritten(Device device) {
     both(
         device,
@@ -139,7 +139,7 @@ class ControlFlowTest {
 
   record Body(int kind, DVec2 at, float mass) {}
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void recordsSwitchesAndMembersCarryDerivatives(Device device) {
     both(
         device,
@@ -161,7 +161,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void randomNumbersAreTheSameGoingBackAndInReplays(Device device) {
     both(
         device,
@@ -181,7 +181,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void capturedValuesAndArraysAreThoseOfEachLaunch(Device device) {
     backward(
         device,
@@ -204,7 +204,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void reductionsInsideAKernelAreLoops(Device device) {
     both(
         device,

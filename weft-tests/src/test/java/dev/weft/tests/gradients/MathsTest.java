@@ -16,7 +16,7 @@ import dev.weft.math.DVec2;
 import dev.weft.math.DVec3;
 import dev.weft.math.Mat2;
 import dev.weft.math.Maths;
-import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.OnEachBackEnd;
 import dev.weft.tests.gradients.Differences.Program;
 import java.util.stream.IntStream;
 
@@ -88,13 +88,13 @@ class MathsTest {
           run.device()
               .forEach(x.size(0) / 2, f -> loss.add(ofDoubles(f, x.get(2 * f), x.get(2 * f + 1))));
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void functionsOfDoubles(Device device) {
     double[] input = pairs(DOUBLES);
     assertClose(gradient(device, IN_DOUBLES, input, 1e-12), estimate(IN_DOUBLES, input, 1e-6), 1e-8);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void functionsOfFloatsHaveTheSlopesOfTheirTwins(Device device) {
     Program inFloats =
         (run, x, loss) ->
@@ -178,7 +178,7 @@ class MathsTest {
                     loss.add(cubed(eigen.vectors(), eigen.values(), eigen.vectors()));
                   });
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void decompositionsAreRightEvenAtRepeatedValues(Device device) {
     both(device, DECOMPOSE_2, MATRICES_2, estimate(DECOMPOSE_2, MATRICES_2, 1e-5), 1e-6);
     assertClose(
@@ -187,7 +187,7 @@ class MathsTest {
         1e-6);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void decompositionsOfFloatsAreRightToTheRootOfTheirPrecision(Device device) {
     Program inFloats =
         (run, x, loss) ->
@@ -208,7 +208,7 @@ class MathsTest {
         gradient(device, inFloats, MATRICES_2, 1e-5), estimate(DECOMPOSE_2, MATRICES_2, 1e-5), 2e-3);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void powersOfZeroHaveFiniteSlopes(Device device) {
     Program program =
         (_, x, loss) ->

@@ -13,7 +13,7 @@ import dev.weft.Field;
 import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.tests.DeviceName;
-import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.OnEachBackEnd;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -21,7 +21,7 @@ import java.util.List;
 
 /** Overwriting, aliases, sparse nodes, lists, atomics and the host's own writes. */
 class MemoryTest {
-  @OnCompiledDevices
+  @OnEachBackEnd
   void anIterationReadsWhatItWrote(Device device) {
     both(
         device,
@@ -40,7 +40,7 @@ class MemoryTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void redBlackSweepsPassTheirAuditAndOwnCellsNeedNone(Device device) {
     backward(device, (run, x, _) -> {
       x.forEach(i -> x.set(i, x.get(i) * x.get(i)));
@@ -64,7 +64,7 @@ class MemoryTest {
     assertThat(ran(device, "audit")).isTrue();
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void sparseGridsAreRefilledAndThinned(Device device) {
     for (boolean hashed : List.of(false, true)) {
       Differences.Program program =
@@ -109,7 +109,7 @@ class MemoryTest {
     }
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void listsAreFilledInAnyOrderAndKeptAcrossSteps(DeviceName name) {
     try (Device device = name.withThreads(4).open()) {
       both(
@@ -140,7 +140,7 @@ class MemoryTest {
     }
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void slotsFromAnAtomicCounterAreRemembered(DeviceName name) {
     try (Device device = name.withThreads(4).open()) {
       both(
@@ -161,7 +161,7 @@ class MemoryTest {
     }
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void theWinnerOfAnAtomicMinOrMaxGetsTheGradientOnce(Device device) {
     both(
         device,
@@ -181,7 +181,7 @@ class MemoryTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void theHostsWritesCutWhatTheyReplace(Device device) {
     both(
         device,
@@ -204,7 +204,7 @@ class MemoryTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void fieldsComeAndGoInsideSteps(Device device) {
     both(
         device,
@@ -227,7 +227,7 @@ class MemoryTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void sortingMovesDerivativesWithTheValues(Device device) {
     backward(
         device,
@@ -237,7 +237,7 @@ class MemoryTest {
         });
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void packedAndWrappedFieldsAreSavedLikeAnyOther(Device device) {
     try (Arena arena = Arena.ofShared()) {
       backward(

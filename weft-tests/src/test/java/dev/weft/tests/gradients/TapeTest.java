@@ -18,7 +18,7 @@ import dev.weft.Tape;
 import dev.weft.benchmarks.MpmGradient;
 import dev.weft.benchmarks.Size;
 import dev.weft.math.Vec2;
-import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.OnEachBackEnd;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -42,13 +42,17 @@ class TapeTest {
     return field;
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void theFluidsGradientIsTaichis(Device device) {
     // What benchmarks/taichi_gradient.py --small prints under Taichi 1.7.4.
     assertThat(new MpmGradient(device, Size.SMALL).checksum()).isCloseTo(0.2340968, within(1e-5));
+    // Less varies in the first step, whose adjoints are still those of the others.
+    assertThat(device.profile().kernels())
+        .filteredOn(entry -> entry.name().matches("Mpm.java:\\d+ adjoint"))
+        .hasSize(4);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void onlyWhatIsOverwrittenAndNeededIsSaved(Device device) {
     Field<Double> x = filled(device, CELLS, 2), y = filled(device, CELLS, 0);
     Field<Double> loss = device.field(Double.class);
@@ -72,7 +76,7 @@ class TapeTest {
     assertThat(device.stats().bytesInUse()).isEqualTo(before);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void stepsRunOnceAndTakeMemoryAsTheRootOfTheirCount(Device device) {
     Field<Double> x = filled(device, CELLS, 1), loss = device.field(Double.class);
     long before = device.stats().bytesInUse();
@@ -99,7 +103,7 @@ class TapeTest {
     assertThat(peak[0]).isBetween(20 * FIELD_BYTES, 46 * FIELD_BYTES);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void aFieldWithAnAxisForTimeIsNotCopiedAtEachStep(Device device) {
     int steps = 100;
     Field<Double> x = filled(device, 64, 1), path = device.field(Double.class, steps + 1, 64);
@@ -118,7 +122,7 @@ class TapeTest {
     }
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void replaysNeitherPrintNorDrawAgain(Device device) {
     Field<Double> x = filled(device, 1, 1.5), picture = filled(device, 1, 0);
     var printed = new ByteArrayOutputStream();
@@ -147,9 +151,29 @@ class TapeTest {
     assertThat(launches(device, "TapeTest.java:" + line)).isEqualTo(4);
   }
 
+  @OnEachBackEnd
+  void aLaunchThatRearrangesValuesByTheirDataIsNotReplayed(Device device) {
+    Field<Double> x = filled(device, 1, 1.5), y = filled(device, 2, 0);
+    int line = new Throwable().getStackTrace()[0].getLineNumber() + 1;
+    Runnable scatter = () -> x.forEach(i -> y.set(x.get(i) > 2 ? 1 : 0, x.get(i)));
+    Runnable gather = () -> x.forEach(i -> x.set(i, y.get(0) * y.get(0) + y.get(1)));
+    try (Tape tape = device.tape().watch(x)) {
+      tape.steps(
+          4,
+          _ -> {
+            scatter.run();
+            gather.run();
+          });
+      tape.backward(x);
+      assertThat(tape.gradient(x).get(0)).isEqualTo(12);
+    }
+    assertThat(launches(device, "TapeTest.java:" + line)).isEqualTo(4);
+    assertThat(launches(device, "TapeTest.java:" + (line + 1))).isGreaterThan(4);
+  }
+
   record Particle(int id, Vec2 at, float mass) {}
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void aGradientHasItsFieldsTypeAndLayoutAndOutlivesTheTape(Device device) {
     Node blocks = device.root().pointer(I, 1 << 20);
     Field<Particle> p = blocks.dense(I, 2).place(Particle.class).withOrigin(-4);
@@ -169,7 +193,7 @@ class TapeTest {
     assertThat(gradient.origin(0)).isEqualTo(-4);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void constantCutsWhatItReadsAndWatchingStartsWhereItIsAsked(Device device) {
     Field<Double> x = filled(device, 1, 3), y = filled(device, 1, 0), z = filled(device, 1, 0);
     try (Tape tape = device.tape().watch(x)) {
@@ -214,7 +238,7 @@ class TapeTest {
     return check;
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void theCheckerPassesARightRuleAndCatchesAWrongOne(Device device) {
     checkCubeRoots(device, 1.0 / 3).require(1e-8);
     GradientCheck wrong = checkCubeRoots(device, 1.0 / 2);
@@ -226,7 +250,7 @@ class TapeTest {
         .withMessageContaining("members");
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void theCheckerTakesRecordsOfFloats(Device device) {
     Field<Vec2> x = device.root().bitmasked(I, 100).place(Vec2.class);
     Field<Float> loss = device.field(Float.class);
@@ -237,7 +261,7 @@ class TapeTest {
     assertThat(Math.abs(check.gradient())).isBetween(0.3, 1.0);
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void aRuleCannotReadAFieldThatHasMovedOn(Device device) {
     Field<Double> x = filled(device, 1, 3), y = filled(device, 1, 0);
     try (Tape tape = device.tape().watch(x)) {
@@ -249,7 +273,7 @@ class TapeTest {
     }
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void tangentsCanBeReadAtAnyTimeAndTakeNoMoreMemoryWithSteps(Device device) {
     Field<Double> x = filled(device, CELLS, 1), direction = filled(device, CELLS, 0.5);
     Runnable step = () -> x.forEach(i -> x.set(i, x.get(i) * x.get(i)));
@@ -266,7 +290,7 @@ class TapeTest {
     }
   }
 
-  @OnCompiledDevices
+  @OnEachBackEnd
   void aSecondTapeCompilesNothing(Device device) {
     Field<Double> x = filled(device, 1, 3);
     int[] programs = new int[2];
