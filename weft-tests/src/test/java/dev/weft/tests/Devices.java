@@ -6,6 +6,7 @@ import dev.weft.Device;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
 /** The extension behind {@link OnEveryDevice} and its kin. */
 final class Devices implements TestTemplateInvocationContextProvider {
-  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu";
+  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu;vulkan;opengl;cuda";
 
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {
@@ -36,11 +37,17 @@ final class Devices implements TestTemplateInvocationContextProvider {
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
         .filter(name -> scalarToo || !name.text().equals("cpu:lanes=1"))
+        .filter(name -> name.isGpu() || !isAnnotated(context.getTestMethod(), OnGpus.class))
         .map(Invocation::new);
   }
 
   private record Invocation(DeviceName name)
-      implements TestTemplateInvocationContext, ParameterResolver {
+      implements TestTemplateInvocationContext, ParameterResolver, BeforeEachCallback {
+    @Override
+    public void beforeEach(ExtensionContext context) {
+      name.assumePresent();
+    }
+
     @Override
     public String getDisplayName(int invocationIndex) {
       return name.text();
