@@ -28,7 +28,7 @@ v0.from_numpy(noise(2 * count, 2, 1, -0.5).reshape(count, 2))
 
 
 @ti.func
-def spline(f):
+def spline(f: vec2) -> ti.types.matrix(3, 2, ti.f32):
     return ti.Matrix.rows([0.5 * (1.5 - f) ** 2, 0.75 - (f - 1) ** 2, 0.5 * (f - 0.5) ** 2])
 
 

@@ -117,7 +117,8 @@ public record GradientCheck(
 
     private static List<Class<?>> leaves(Class<?> type) {
       if (!type.isRecord()) {
-        return List.of(type == Float.class ? float.class : type == Double.class ? double.class : type);
+        return List.of(
+            type == Float.class ? float.class : type == Double.class ? double.class : type);
       }
       return Arrays.stream(type.getRecordComponents())
           .map(RecordComponent::getType)
@@ -163,7 +164,8 @@ public record GradientCheck(
         }
         double estimate = (losses[1] - losses[0]) / (places[1] - places[0]);
         largest = Math.max(largest, Math.max(Math.abs(estimate), Math.abs(gradients[at])));
-        checks.add(new GradientCheck(field.toString(), cell, component, gradients[at], estimate, 0));
+        checks.add(
+            new GradientCheck(field.toString(), cell, component, gradients[at], estimate, 0));
       }
       double scale = largest;
       return checks.stream().map(check -> check.measuredBy(scale)).toList();

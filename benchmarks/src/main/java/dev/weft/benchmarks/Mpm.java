@@ -36,7 +36,8 @@ final class Mpm {
   }
 
   /** The particles of the plane's fluid, and what moves them on by one step. */
-  record Plane(Field<Vec2> x, Field<Vec2> v, Field<Mat2> affine, Field<Float> volume, Runnable step) {}
+  record Plane(
+      Field<Vec2> x, Field<Vec2> v, Field<Mat2> affine, Field<Float> volume, Runnable step) {}
 
   static Run mpm2d(Device device, Size size) {
     Plane fluid = plane(device, size);

@@ -16,7 +16,7 @@ import dev.weft.math.IVec3;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
 import dev.weft.tests.OnCompiledDevices;
-import dev.weft.tests.OnEachBackEnd;
+import dev.weft.tests.OnCpuByDefault;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
@@ -49,11 +49,12 @@ class SimulationsTest {
     assertThat(device.stats().bytesInUse()).isLessThan(2 * 256 * 256 / 4);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void theThrowsLossFallsAHundredfold(Device device) {
     var ball = new Throw(device);
     float goal = ball.learn() / 100;
-    assertThat(Stream.generate(ball::learn).limit(12).filter(loss -> loss < goal).findFirst()).isPresent();
+    assertThat(Stream.generate(ball::learn).limit(12).filter(loss -> loss < goal).findFirst())
+        .isPresent();
   }
 
   @OnCompiledDevices

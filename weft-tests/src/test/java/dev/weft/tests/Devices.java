@@ -32,11 +32,10 @@ final class Devices implements TestTemplateInvocationContextProvider {
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
     boolean compiledOnly = !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
-    boolean scalarToo = !isAnnotated(context.getTestMethod(), OnEachBackEnd.class);
-    return Arrays.stream(System.getProperty("weft.devices", DEFAULT).split(";"))
+    String usual = isAnnotated(context.getTestMethod(), OnCpuByDefault.class) ? "cpu" : DEFAULT;
+    return Arrays.stream(System.getProperty("weft.devices", usual).split(";"))
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
-        .filter(name -> scalarToo || !name.text().equals("cpu:lanes=1"))
         .filter(name -> name.isGpu() || !isAnnotated(context.getTestMethod(), OnGpus.class))
         .map(Invocation::new);
   }

@@ -128,7 +128,7 @@ public final class CapturedDomains {
   private TreeRef tree(int slot, Storage sample) {
     int number = captures.binding().trees.indexOf(sample);
     if (number >= 0) {
-      captures.record(b -> b.trees.get(number) == storage(b, slot));
+      captures.record(b -> b.trees.get(number).equals(storage(b, slot)));
       return trees.get(number);
     }
     TreeLayout layout = sample.layout();

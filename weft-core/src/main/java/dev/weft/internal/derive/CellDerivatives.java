@@ -59,7 +59,10 @@ record CellDerivatives(Builder b, Linker linker, Place place, List<Value> index)
     Value zero = seen.like(0);
     List<Value> operands = new ArrayList<>(index);
     operands.addAll(List.of(seen, zero));
-    return b.pick(b.nonZero(seen), () -> b.select(b.emit(new FieldOp.Swap(twin(), twin), operands).getFirst(), seen, zero), () -> zero);
+    return b.pick(
+        b.nonZero(seen),
+        () -> b.select(b.emit(new FieldOp.Swap(twin(), twin), operands).getFirst(), seen, zero),
+        () -> zero);
   }
 
   /** Whether a value that went to an atomic min or max is what the launch left in the slot. */

@@ -177,7 +177,9 @@ final class Reverse extends Sweep {
         for (int s = 0; s < slots.size(); s++) {
           Slot slot = slots.get(s);
           Value offered = primal(values.get(s));
-add(values.get(s), b.pick(cell.won(slot, offered), () -> cell.takeOnce(slot), () -> offered.like(0)));
+          add(
+              values.get(s),
+              b.pick(cell.won(slot, offered), () -> cell.takeOnce(slot), () -> offered.like(0)));
         }
       }
       default -> throw new IllegalStateException(op + " should have been journalled");

@@ -60,7 +60,9 @@ final class Derivatives {
     try {
       return scalar
           ? new Val.Num(scalar(cx, method, arguments.stream().map(Val::value).toList()))
-          : key ? Activation.call(cx, method, arguments) : Decompositions.call(cx, method, arguments.getFirst());
+          : key
+              ? Activation.call(cx, method, arguments)
+              : Decompositions.call(cx, method, arguments.getFirst());
     } finally {
       cx.hinting = true;
     }

@@ -47,6 +47,9 @@ final class Code {
     for (int t = 0; t < call.trees().size(); t++) {
       wrapped.set(t, call.trees().get(t).wrapped() != null);
     }
-    return compiled.computeIfAbsent(wrapped, _ -> backend.compile(LargeStack.run(() -> derived.wrapping(wrapped)), name)).run(call);
+    return compiled
+        .computeIfAbsent(
+            wrapped, _ -> backend.compile(LargeStack.run(() -> derived.wrapping(wrapped)), name))
+        .run(call);
   }
 }

@@ -93,8 +93,7 @@ final class HintedKernel {
     /** The kernel's derivative where these parts of its trees vary. It throws if there is none. */
     Variant variant(List<BitSet> varying) {
       Variant variant =
-          variants.computeIfAbsent(
-              varying, _ -> LargeStack.run(() -> new Variant(this, varying)));
+          variants.computeIfAbsent(varying, _ -> LargeStack.run(() -> new Variant(this, varying)));
       Refusal refusal = variant.derivation.refusal();
       if (refusal != null) {
         throw exception(refusal);
@@ -183,7 +182,10 @@ final class HintedKernel {
           && other.reverse == reverse
           && other.sampled.equals(sampled)
           && IntStream.range(0, needed.size())
-              .allMatch(t -> Track.common(needed.get(t), other.variant.varying.get(t)).equals(needed.get(t)));
+              .allMatch(
+                  t ->
+                      Track.common(needed.get(t), other.variant.varying.get(t))
+                          .equals(needed.get(t)));
     }
 
     private Code reader(Derived derived, String suffix) {

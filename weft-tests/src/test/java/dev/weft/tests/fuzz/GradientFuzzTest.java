@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.tests.DeviceName;
-import dev.weft.tests.OnEachBackEnd;
+import dev.weft.tests.OnCpuByDefault;
 import dev.weft.tests.gradients.Differences;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -29,7 +29,7 @@ class GradientFuzzTest {
   /** How many inputs have been compared, not being too near a jump. */
   private int compared;
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void bothModesAgreeWithDifferences(DeviceName name) throws Javac.Rejected {
     long first = Long.getLong("weft.fuzz.seed", 0);
     int count = Integer.getInteger("weft.fuzz.count", 4);
@@ -84,7 +84,8 @@ class GradientFuzzTest {
           }
         }
       }
-      double product = IntStream.range(0, input.length).mapToDouble(i -> along[i] * gradient[i]).sum();
+      double product =
+          IntStream.range(0, input.length).mapToDouble(i -> along[i] * gradient[i]).sum();
       double tangent = Differences.tangent(device, program, input, along);
       return Math.abs(tangent - product) < bound + TOLERANCE * Math.abs(product)
           ? Optional.empty()

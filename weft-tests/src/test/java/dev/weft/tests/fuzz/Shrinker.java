@@ -31,7 +31,8 @@ final class Shrinker {
   }
 
   static Program shrink(Program program, Predicate<Program> fails, Duration budget) {
-    return program.withCode(shrink(program.code(), code -> fails.test(program.withCode(code)), budget));
+    return program.withCode(
+        shrink(program.code(), code -> fails.test(program.withCode(code)), budget));
   }
 
   static Code shrink(Code program, Predicate<Code> fails, Duration budget) {

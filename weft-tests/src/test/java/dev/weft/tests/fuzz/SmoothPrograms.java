@@ -128,8 +128,12 @@ final class SmoothPrograms {
     Code second = number("0.4 + " + dice.among(readable) + ".get(19 - i)");
     variables.addAll(List.of("u", "v"));
     return statement(
-        loop + "i -> {\ndouble u = #, v = #;\ndouble[] local = new double[3];\n#" + owned + ".add("
-            + (paired ? "2 * i" : "i") + ", tame(u * v + local[1]));\n});",
+        loop
+            + "i -> {\ndouble u = #, v = #;\ndouble[] local = new double[3];\n#"
+            + owned
+            + ".add("
+            + (paired ? "2 * i" : "i")
+            + ", tame(u * v + local[1]));\n});",
         first,
         second,
         several(2, 4, () -> statement(0)));
@@ -137,7 +141,8 @@ final class SmoothPrograms {
 
   private String index(int size) {
     String counter = counters.isEmpty() || dice.chance(30) ? "i" : dice.among(counters);
-    return "(%d * i + %s + %d) %% %d".formatted(dice.between(0, 3), counter, dice.between(0, 9), size);
+    return "(%d * i + %s + %d) %% %d"
+        .formatted(dice.between(0, 3), counter, dice.between(0, 9), size);
   }
 
   private String ownIndex() {
@@ -169,7 +174,10 @@ final class SmoothPrograms {
             depth < 3,
             () -> statement("if (#) {\n#} else {\n#}", condition(), block(depth), block(depth)))
         .or(4, depth < 3 && loops < 2, () -> loop(depth))
-        .or(3, loops > 0, () -> statement("if (#) " + dice.pick("break;", "continue;"), condition()))
+        .or(
+            3,
+            loops > 0,
+            () -> statement("if (#) " + dice.pick("break;", "continue;"), condition()))
         .or(1, depth > 0, () -> statement("if (#) return;", condition()))
         .make();
   }
@@ -209,11 +217,17 @@ final class SmoothPrograms {
           .make();
     }
     Supplier<Code> part = () -> number(dice.between(0, depth - 1));
-    String unary = dice.pick("(-#)", "Math.abs(# - 0.317)", "Math.sqrt(3 + tame(#))", "Math.exp(tame(#))");
+    String unary =
+        dice.pick("(-#)", "Math.abs(# - 0.317)", "Math.sqrt(3 + tame(#))", "Math.exp(tame(#))");
     String binary =
         dice.pick(
-            "(# + #)", "(# - #)", "(# * #)", "(# * #)", "(# / (3 + tame(#)))",
-            "Math.min(#, # + 0.213)", "Math.max(# - 0.171, #)");
+            "(# + #)",
+            "(# - #)",
+            "(# * #)",
+            "(# * #)",
+            "(# / (3 + tame(#)))",
+            "Math.min(#, # + 0.213)",
+            "Math.max(# - 0.171, #)");
     return dice.choice()
         .or(8, () -> number(binary, part.get(), part.get()))
         .or(2, () -> number(unary, part.get()))

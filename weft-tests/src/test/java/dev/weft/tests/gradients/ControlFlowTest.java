@@ -10,7 +10,7 @@ import dev.weft.Profile;
 import dev.weft.Tape;
 import dev.weft.math.DVec2;
 import dev.weft.math.Maths;
-import dev.weft.tests.OnEachBackEnd;
+import dev.weft.tests.OnCpuByDefault;
 
 /** Branches, loops, local arrays and objects. */
 class ControlFlowTest {
@@ -20,7 +20,7 @@ class ControlFlowTest {
         .anyMatch(name -> name.endsWith(suffix));
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void nestedLoopsEndOnTheirDataWithBreakAndContinue(Device device) {
     both(
         device,
@@ -46,7 +46,7 @@ class ControlFlowTest {
     assertThat(ran(device, "stack depth")).isTrue();
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void loopsThatOnlyCountAndSumNeedNoStack(Device device) {
     backward(
         device,
@@ -64,7 +64,7 @@ class ControlFlowTest {
     assertThat(ran(device, "stack depth")).isFalse();
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void aStackThatIsTooLargeIsUsedInBatches(Device device) {
     int count = 9000;
     Field<Double> x = device.field(Double.class, count), y = device.field(Double.class, count);
@@ -92,7 +92,7 @@ class ControlFlowTest {
         .satisfies(entry -> assertThat(entry.launches()).isEqualTo(3));
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void valuesThatNothingDependsOnAddNoNaN(Device device) {
     both(
         device,
@@ -109,7 +109,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void localArraysAreSortedAndOverwritten(Device device) {
     both(
         device,
@@ -139,7 +139,7 @@ class ControlFlowTest {
 
   record Body(int kind, DVec2 at, float mass) {}
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void recordsSwitchesAndMembersCarryDerivatives(Device device) {
     both(
         device,
@@ -161,7 +161,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void randomNumbersAreTheSameGoingBackAndInReplays(Device device) {
     both(
         device,
@@ -181,7 +181,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void capturedValuesAndArraysAreThoseOfEachLaunch(Device device) {
     backward(
         device,
@@ -204,12 +204,13 @@ class ControlFlowTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void reductionsInsideAKernelAreLoops(Device device) {
     both(
         device,
         (run, x, loss) ->
             run.device()
-                .serial(() -> loss.set(x.sum(i -> x.get(i) * i) * x.max(i -> x.get(i) * x.get(0)))));
+                .serial(
+                    () -> loss.set(x.sum(i -> x.get(i) * i) * x.max(i -> x.get(i) * x.get(0)))));
   }
 }

@@ -11,7 +11,9 @@ import java.util.Arrays;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** The oracle: central differences of a program on {@code jvm}, which shares no code with a tape. */
+/**
+ * The oracle: central differences of a program on {@code jvm}, which shares no code with a tape.
+ */
 public final class Differences {
   /** Twenty numbers, so that a loop over them has a whole vector and a part of one. */
   public static final double[] INPUT =
@@ -74,7 +76,8 @@ public final class Differences {
   }
 
   /** The tape's gradient. The loss must be what it is without a tape. */
-  public static double[] gradient(Device device, Program program, double[] input, double tolerance) {
+  public static double[] gradient(
+      Device device, Program program, double[] input, double tolerance) {
     device.seed(0);
     Run plain = Run.on(device, input, Steps.PLAIN);
     try (Tape tape = device.tape().watch(plain.x())) {
@@ -118,7 +121,8 @@ public final class Differences {
       Device device, Program program, double[] input, double[] expected, double tolerance) {
     assertClose(gradient(device, program, input, tolerance), expected, tolerance);
     double[] along = IntStream.range(0, input.length).mapToDouble(i -> Math.cos(3 * i)).toArray();
-    double product = IntStream.range(0, input.length).mapToDouble(i -> along[i] * expected[i]).sum();
+    double product =
+        IntStream.range(0, input.length).mapToDouble(i -> along[i] * expected[i]).sum();
     double size = Arrays.stream(expected).map(Math::abs).sum();
     assertThat(tangent(device, program, input, along)).isCloseTo(product, within(tolerance * size));
   }

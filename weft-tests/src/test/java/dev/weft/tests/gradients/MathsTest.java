@@ -16,7 +16,7 @@ import dev.weft.math.DVec2;
 import dev.weft.math.DVec3;
 import dev.weft.math.Mat2;
 import dev.weft.math.Maths;
-import dev.weft.tests.OnEachBackEnd;
+import dev.weft.tests.OnCpuByDefault;
 import dev.weft.tests.gradients.Differences.Program;
 import java.util.stream.IntStream;
 
@@ -83,38 +83,40 @@ class MathsTest {
     return IntStream.range(0, 2 * count).mapToDouble(i -> 0.15 + INPUT[i % 19] / 2).toArray();
   }
 
-  private static final Program IN_DOUBLES =
-      (run, x, loss) ->
-          run.device()
-              .forEach(x.size(0) / 2, f -> loss.add(ofDoubles(f, x.get(2 * f), x.get(2 * f + 1))));
-
-  @OnEachBackEnd
-  void functionsOfDoubles(Device device) {
-    double[] input = pairs(DOUBLES);
-    assertClose(gradient(device, IN_DOUBLES, input, 1e-12), estimate(IN_DOUBLES, input, 1e-6), 1e-8);
+  /** A kernel for every few functions, since a driver's time to compile grows faster than size. */
+  private static Program sumOf(int width) {
+    return (run, x, loss) -> {
+      Device device = run.device();
+      for (int from = 0; from < x.size(0) / 2; from += 2) {
+        int first = from;
+        device.serial(
+            () -> {
+              for (int n = 0; n < 2; n++) {
+                int f = device.constant(first) + n;
+                double a = x.get(2 * f), b = x.get(2 * f + 1);
+                loss.add(device.constant(width) == 32 ? ofFloats(f, (float) a, (float) b) : ofDoubles(f, a, b));
+              }
+            });
+      }
+    };
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
+  void functionsOfDoubles(Device device) {
+    double[] input = pairs(DOUBLES);
+    assertClose(gradient(device, sumOf(64), input, 1e-12), estimate(sumOf(64), input, 1e-6), 1e-8);
+  }
+
+  @OnCpuByDefault
   void functionsOfFloatsHaveTheSlopesOfTheirTwins(Device device) {
-    Program inFloats =
-        (run, x, loss) ->
-            run.device()
-                .forEach(
-                    SHARED,
-                    f ->
-                        loss.add(
-                            (double)
-                                ofFloats(f, x.get(2 * f).floatValue(), x.get(2 * f + 1).floatValue())));
     double[] input = pairs(SHARED);
-    both(device, inFloats, input, estimate(IN_DOUBLES, input, 1e-6), 1e-5);
+    both(device, sumOf(32), input, estimate(sumOf(64), input, 1e-6), 1e-5);
   }
 
   /** A general matrix, a reflection, a rotation, and a matrix with two equal singular values. */
   private static final double[] MATRICES_3 = {
-    1.2, 0.3, -0.4, 0.1, 0.9, 0.5, -0.2, 0.6, 1.5,
-    0.2, 1.3, 0.1, 0.8, -0.1, 0.3, 0.2, 0.1, 0.4,
-    0.6, -0.8, 0, 0.8, 0.6, 0, 0, 0, 1,
-    2, 0, 0, 0, 0.5, 0, 0, 0, 0.5
+    1.2, 0.3, -0.4, 0.1, 0.9, 0.5, -0.2, 0.6, 1.5, 0.2, 1.3, 0.1, 0.8, -0.1, 0.3, 0.2, 0.1, 0.4,
+    0.6, -0.8, 0, 0.8, 0.6, 0, 0, 0, 1, 2, 0, 0, 0, 0.5, 0, 0, 0, 0.5
   };
 
   private static final double[] MATRICES_2 = {
@@ -178,7 +180,7 @@ class MathsTest {
                     loss.add(cubed(eigen.vectors(), eigen.values(), eigen.vectors()));
                   });
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void decompositionsAreRightEvenAtRepeatedValues(Device device) {
     both(device, DECOMPOSE_2, MATRICES_2, estimate(DECOMPOSE_2, MATRICES_2, 1e-5), 1e-6);
     assertClose(
@@ -187,7 +189,7 @@ class MathsTest {
         1e-6);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void decompositionsOfFloatsAreRightToTheRootOfTheirPrecision(Device device) {
     Program inFloats =
         (run, x, loss) ->
@@ -200,19 +202,23 @@ class MathsTest {
                       DMat2 rotation = m.polar().rotation().toDouble();
                       DMat2 stretch = m.polar().stretch().toDouble();
                       DMat2 q = m.symmetricEigen().vectors().toDouble();
-                      loss.add(cubed(svd.u().toDouble(), svd.sigma().toDouble(), svd.v().toDouble()));
+                      loss.add(
+                          cubed(svd.u().toDouble(), svd.sigma().toDouble(), svd.v().toDouble()));
                       loss.add(rotation.add(stretch.mul(2)).mul(WEIGHTS_2).trace());
                       loss.add(cubed(q, m.symmetricEigen().values().toDouble(), q));
                     });
     assertClose(
-        gradient(device, inFloats, MATRICES_2, 1e-5), estimate(DECOMPOSE_2, MATRICES_2, 1e-5), 2e-3);
+        gradient(device, inFloats, MATRICES_2, 1e-5),
+        estimate(DECOMPOSE_2, MATRICES_2, 1e-5),
+        2e-3);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void powersOfZeroHaveFiniteSlopes(Device device) {
     Program program =
         (_, x, loss) ->
-            x.forEach(i -> loss.add(Math.pow(x.get(i), x.get(2)) + Math.pow(x.get(0), i) + x.get(i)));
+            x.forEach(
+                i -> loss.add(Math.pow(x.get(i), x.get(2)) + Math.pow(x.get(0), i) + x.get(i)));
     assertThat(gradient(device, program, new double[] {0, 1, 3}, 1e-12))
         .containsExactly(new double[] {2, 4, 28 + 27 * Math.log(3)}, within(1e-12));
   }

@@ -13,7 +13,7 @@ import dev.weft.Field;
 import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.tests.DeviceName;
-import dev.weft.tests.OnEachBackEnd;
+import dev.weft.tests.OnCpuByDefault;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -21,7 +21,7 @@ import java.util.List;
 
 /** Overwriting, aliases, sparse nodes, lists, atomics and the host's own writes. */
 class MemoryTest {
-  @OnEachBackEnd
+  @OnCpuByDefault
   void anIterationReadsWhatItWrote(Device device) {
     both(
         device,
@@ -40,12 +40,14 @@ class MemoryTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void redBlackSweepsPassTheirAuditAndOwnCellsNeedNone(Device device) {
-    backward(device, (run, x, _) -> {
-      x.forEach(i -> x.set(i, x.get(i) * x.get(i)));
-      run.score(x);
-    });
+    backward(
+        device,
+        (run, x, _) -> {
+          x.forEach(i -> x.set(i, x.get(i) * x.get(i)));
+          run.score(x);
+        });
     assertThat(ran(device, "audit")).isFalse();
     both(
         device,
@@ -64,7 +66,7 @@ class MemoryTest {
     assertThat(ran(device, "audit")).isTrue();
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void sparseGridsAreRefilledAndThinned(Device device) {
     for (boolean hashed : List.of(false, true)) {
       Differences.Program program =
@@ -109,13 +111,14 @@ class MemoryTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void listsAreFilledInAnyOrderAndKeptAcrossSteps(DeviceName name) {
     try (Device device = name.withThreads(4).open()) {
       both(
           device,
           (run, x, loss) -> {
-            Field<Double> bins = run.device().root().dense(I, 3).dynamic(J, 4096).place(Double.class);
+            Field<Double> bins =
+                run.device().root().dense(I, 3).dynamic(J, 4096).place(Double.class);
             run.steps(
                 5,
                 t -> {
@@ -140,7 +143,7 @@ class MemoryTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void slotsFromAnAtomicCounterAreRemembered(DeviceName name) {
     try (Device device = name.withThreads(4).open()) {
       both(
@@ -161,7 +164,7 @@ class MemoryTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void theWinnerOfAnAtomicMinOrMaxGetsTheGradientOnce(Device device) {
     both(
         device,
@@ -181,7 +184,7 @@ class MemoryTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void theHostsWritesCutWhatTheyReplace(Device device) {
     both(
         device,
@@ -204,7 +207,7 @@ class MemoryTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void fieldsComeAndGoInsideSteps(Device device) {
     both(
         device,
@@ -227,7 +230,7 @@ class MemoryTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void sortingMovesDerivativesWithTheValues(Device device) {
     backward(
         device,
@@ -237,7 +240,7 @@ class MemoryTest {
         });
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void packedAndWrappedFieldsAreSavedLikeAnyOther(Device device) {
     try (Arena arena = Arena.ofShared()) {
       backward(

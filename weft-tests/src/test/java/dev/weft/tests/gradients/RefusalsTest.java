@@ -14,7 +14,7 @@ import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.math.Maths;
 import dev.weft.tests.DeviceName;
-import dev.weft.tests.OnEachBackEnd;
+import dev.weft.tests.OnCpuByDefault;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -45,7 +45,7 @@ class RefusalsTest {
         .withMessageContainingAll(text, "depends on a watched field", "RefusalsTest.java:" + line);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void noValueLeavesForTheHostAndTheTapeGoesOn(Device device) {
     Field<Float> x = input(device), y = device.field(Float.class, 4).named("y");
     Field<Float> loss = device.field(Float.class);
@@ -83,7 +83,7 @@ class RefusalsTest {
     return Float.intBitsToFloat(Float.floatToIntBits(value) - (1 << 23));
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void whatAKernelWouldLoseIsRefusedBeforeItRuns(Device device) {
     Field<Float> x = input(device), y = device.field(Float.class, 4), z = input(device);
     Field<Integer> n = device.field(Integer.class, 4);
@@ -125,14 +125,14 @@ class RefusalsTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void racesAreFound(Device device) {
     races(device, (x, y) -> x.forEach(i -> y.set(i / 2, x.get(i))));
     races(device, (x, y) -> x.forEach(i -> y.set(i, y.getClamped(i + 1) * x.get(i))));
     races(device, (x, y) -> x.forEach(i -> y.add(i / 2, y.get(3 - i))));
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void afterAFaultThereIsNoGradient(Device device) {
     Field<Float> x = input(device), loss = device.field(Float.class);
     try (Tape tape = device.tape().watch(x)) {
@@ -150,7 +150,7 @@ class RefusalsTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void runningOutOfMemoryLeavesTheFieldsIntact(DeviceName name) {
     try (Device device = name.with("memory=8m").open()) {
       Field<Float> x = device.field(Float.class, 1 << 18), loss = device.field(Float.class);
@@ -184,7 +184,7 @@ class RefusalsTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void wrappedMemoryCannotChangeBehindTheTape(Device device) {
     try (Arena arena = Arena.ofShared()) {
       MemorySegment memory = arena.allocate(16, 4);
@@ -200,7 +200,7 @@ class RefusalsTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void misuseIsNamed(Device device) {
     Field<Float> x = input(device), loss = device.field(Float.class), closed = input(device);
     closed.close();

@@ -18,7 +18,7 @@ import dev.weft.Tape;
 import dev.weft.benchmarks.MpmGradient;
 import dev.weft.benchmarks.Size;
 import dev.weft.math.Vec2;
-import dev.weft.tests.OnEachBackEnd;
+import dev.weft.tests.OnCpuByDefault;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -42,7 +42,7 @@ class TapeTest {
     return field;
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void theFluidsGradientIsTaichis(Device device) {
     // What benchmarks/taichi_gradient.py --small prints under Taichi 1.7.4.
     assertThat(new MpmGradient(device, Size.SMALL).checksum()).isCloseTo(0.2340968, within(1e-5));
@@ -52,7 +52,7 @@ class TapeTest {
         .hasSize(4);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void onlyWhatIsOverwrittenAndNeededIsSaved(Device device) {
     Field<Double> x = filled(device, CELLS, 2), y = filled(device, CELLS, 0);
     Field<Double> loss = device.field(Double.class);
@@ -76,7 +76,7 @@ class TapeTest {
     assertThat(device.stats().bytesInUse()).isEqualTo(before);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void stepsRunOnceAndTakeMemoryAsTheRootOfTheirCount(Device device) {
     Field<Double> x = filled(device, CELLS, 1), loss = device.field(Double.class);
     long before = device.stats().bytesInUse();
@@ -103,7 +103,7 @@ class TapeTest {
     assertThat(peak[0]).isBetween(20 * FIELD_BYTES, 46 * FIELD_BYTES);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void aFieldWithAnAxisForTimeIsNotCopiedAtEachStep(Device device) {
     int steps = 100;
     Field<Double> x = filled(device, 64, 1), path = device.field(Double.class, steps + 1, 64);
@@ -112,7 +112,8 @@ class TapeTest {
       x.forEach(i -> path.set(0, i, x.get(i)));
       for (int step = 0; step < steps; step++) {
         int t = step;
-        x.forEach(i -> path.set(t + 1, i, 0.01 + 0.99 * path.get(t, i) * path.get(t, i) / x.get(i)));
+        x.forEach(
+            i -> path.set(t + 1, i, 0.01 + 0.99 * path.get(t, i) * path.get(t, i) / x.get(i)));
       }
       x.forEach(i -> loss.add(path.get(2, i)));
       assertThat(launches(device, "tape copy")).isZero();
@@ -122,7 +123,7 @@ class TapeTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void replaysNeitherPrintNorDrawAgain(Device device) {
     Field<Double> x = filled(device, 1, 1.5), picture = filled(device, 1, 0);
     var printed = new ByteArrayOutputStream();
@@ -151,7 +152,7 @@ class TapeTest {
     assertThat(launches(device, "TapeTest.java:" + line)).isEqualTo(4);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void aLaunchThatRearrangesValuesByTheirDataIsNotReplayed(Device device) {
     Field<Double> x = filled(device, 1, 1.5), y = filled(device, 2, 0);
     int line = new Throwable().getStackTrace()[0].getLineNumber() + 1;
@@ -173,7 +174,7 @@ class TapeTest {
 
   record Particle(int id, Vec2 at, float mass) {}
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void aGradientHasItsFieldsTypeAndLayoutAndOutlivesTheTape(Device device) {
     Node blocks = device.root().pointer(I, 1 << 20);
     Field<Particle> p = blocks.dense(I, 2).place(Particle.class).withOrigin(-4);
@@ -193,7 +194,7 @@ class TapeTest {
     assertThat(gradient.origin(0)).isEqualTo(-4);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void constantCutsWhatItReadsAndWatchingStartsWhereItIsAsked(Device device) {
     Field<Double> x = filled(device, 1, 3), y = filled(device, 1, 0), z = filled(device, 1, 0);
     try (Tape tape = device.tape().watch(x)) {
@@ -238,7 +239,7 @@ class TapeTest {
     return check;
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void theCheckerPassesARightRuleAndCatchesAWrongOne(Device device) {
     checkCubeRoots(device, 1.0 / 3).require(1e-8);
     GradientCheck wrong = checkCubeRoots(device, 1.0 / 2);
@@ -250,7 +251,7 @@ class TapeTest {
         .withMessageContaining("members");
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void theCheckerTakesRecordsOfFloats(Device device) {
     Field<Vec2> x = device.root().bitmasked(I, 100).place(Vec2.class);
     Field<Float> loss = device.field(Float.class);
@@ -261,7 +262,7 @@ class TapeTest {
     assertThat(Math.abs(check.gradient())).isBetween(0.3, 1.0);
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void aRuleCannotReadAFieldThatHasMovedOn(Device device) {
     Field<Double> x = filled(device, 1, 3), y = filled(device, 1, 0);
     try (Tape tape = device.tape().watch(x)) {
@@ -273,7 +274,7 @@ class TapeTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void tangentsCanBeReadAtAnyTimeAndTakeNoMoreMemoryWithSteps(Device device) {
     Field<Double> x = filled(device, CELLS, 1), direction = filled(device, CELLS, 0.5);
     Runnable step = () -> x.forEach(i -> x.set(i, x.get(i) * x.get(i)));
@@ -290,7 +291,7 @@ class TapeTest {
     }
   }
 
-  @OnEachBackEnd
+  @OnCpuByDefault
   void aSecondTapeCompilesNothing(Device device) {
     Field<Double> x = filled(device, 1, 3);
     int[] programs = new int[2];

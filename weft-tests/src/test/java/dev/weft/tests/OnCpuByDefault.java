@@ -7,9 +7,9 @@ import java.lang.annotation.Target;
 import org.junit.jupiter.api.TestTemplate;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** As {@link OnCompiledDevices}, without scalar {@code cpu}: for tests that compile a lot. */
+/** As {@link OnCompiledDevices}, but only on {@code cpu} unless {@code weft.devices} is set: for tests that compile too much to run everywhere each time. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @TestTemplate
 @ExtendWith(Devices.class)
-public @interface OnEachBackEnd {}
+public @interface OnCpuByDefault {}
