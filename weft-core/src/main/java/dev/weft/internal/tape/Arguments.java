@@ -74,7 +74,7 @@ record Arguments(Binding binding, List<Site> sites, Consumer<Throwable> faults) 
     if (number >= count) {
       String message =
           Faults.located(
-              "One iteration writes a cell that another uses, so this launch has no one result to"
+              "One iteration changes a cell that another uses, so this launch has no one result to"
                   + " take a gradient of; write to a second field, or use add",
               site.trace().toArray(new StackTraceElement[0]));
       return fault((_, _) -> new IllegalStateException(message), site.trace());

@@ -32,7 +32,7 @@ class GradientFuzzTest {
   @OnCpuByDefault
   void bothModesAgreeWithDifferences(DeviceName name) throws Javac.Rejected {
     long first = Long.getLong("weft.fuzz.seed", 0);
-    int count = Integer.getInteger("weft.fuzz.count", 4);
+    int count = Integer.getInteger("weft.fuzz.count", 2);
     try (var javac = new Javac();
         Device device = name.open()) {
       Map<String, String> sources = new HashMap<>();

@@ -33,7 +33,7 @@ final class SmoothPrograms {
       import dev.weft.math.*;
       import java.util.function.*;
 
-      public class %s {
+      public class NAME {
         static double tame(double v) { return 2 * v / Math.sqrt(2 + v * v); }
 
         public static void run(Device device, Field<Double> x, Field<Double> loss, BiConsumer<Integer, IntConsumer> steps) {
@@ -83,7 +83,7 @@ final class SmoothPrograms {
   }
 
   private Code program(String name) {
-    var head = new StringBuilder(FRAME.formatted(name));
+    var head = new StringBuilder(FRAME.replace("NAME", name));
     for (String field : FIELDS.subList(1, FIELDS.size())) {
       head.append(
           "Field<Double> %s = device.root().%s.place(Double.class);\n"

@@ -10,6 +10,7 @@ import dev.weft.Profile;
 import dev.weft.Tape;
 import dev.weft.math.DVec2;
 import dev.weft.math.Maths;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnCpuByDefault;
 
 /** Branches, loops, local arrays and objects. */
@@ -20,7 +21,7 @@ class ControlFlowTest {
         .anyMatch(name -> name.endsWith(suffix));
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void nestedLoopsEndOnTheirDataWithBreakAndContinue(Device device) {
     both(
         device,
@@ -64,7 +65,7 @@ class ControlFlowTest {
     assertThat(ran(device, "stack depth")).isFalse();
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void aStackThatIsTooLargeIsUsedInBatches(Device device) {
     int count = 9000;
     Field<Double> x = device.field(Double.class, count), y = device.field(Double.class, count);
@@ -181,7 +182,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void capturedValuesAndArraysAreThoseOfEachLaunch(Device device) {
     backward(
         device,

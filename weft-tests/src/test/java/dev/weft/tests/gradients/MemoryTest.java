@@ -10,9 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Algorithms;
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Kernel;
 import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.tests.DeviceName;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnCpuByDefault;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -40,7 +42,7 @@ class MemoryTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void redBlackSweepsPassTheirAuditAndOwnCellsNeedNone(Device device) {
     backward(
         device,
@@ -112,6 +114,65 @@ class MemoryTest {
   }
 
   @OnCpuByDefault
+  void aBlockReadsItsCellsAndListAndThenDropsThem(Device device) {
+    backward(
+        device,
+        (run, x, loss) -> {
+          Node blocks = run.device().root().bitmasked(I, 5);
+          Field<Double> cells = blocks.dense(I, 4).place(Double.class);
+          Field<Double> lists = blocks.dynamic(J, 9).place(Double.class);
+          run.steps(
+              3,
+              t -> {
+                x.forEach(i -> cells.add(i, x.get(i)));
+                blocks.forEach(
+                    b -> {
+                      lists.append(b, cells.get(4 * b + t) * cells.get(4 * b + 3));
+                      loss.add(lists.get(b, 0) * lists.length(b));
+                      if (b == t) {
+                        blocks.deactivate(b);
+                      }
+                    });
+              });
+          run.score(cells);
+        });
+  }
+
+  @OnCpuByDefault
+  void queriesEmptyLoopsAndOtherDevicesTakePart(Device device) {
+    backward(
+        device,
+        (run, x, loss) -> {
+          Field<Double> y = run.device().root().bitmasked(I, 20).place(Double.class);
+          Kernel.Body1 grow =
+              i -> {
+                double v = y.get(i) + x.get(i);
+                while (v < 9) {
+                  v *= 1 + x.get(i);
+                }
+                y.set(i, v);
+              };
+          y.forEach(grow);
+          y.copyFrom(x);
+          try (Device other = Device.open("jvm")) {
+            Field<Double> theirs = other.root().bitmasked(I, 20).place(Double.class);
+            theirs.set(3, 2.0);
+            y.copyFrom(theirs);
+          }
+          y.forEach(grow);
+          int chosen =
+              run.device()
+                  .serial(
+                      () -> {
+                        loss.add(y.get(3) * x.get(4));
+                        return x.get(0) > 0.3 ? 5 : 6;
+                      });
+          x.set(chosen, 0.0);
+          run.score(x);
+        });
+  }
+
+  @OnCpuByDefault
   void listsAreFilledInAnyOrderAndKeptAcrossSteps(DeviceName name) {
     try (Device device = name.withThreads(4).open()) {
       both(
@@ -143,7 +204,7 @@ class MemoryTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void slotsFromAnAtomicCounterAreRemembered(DeviceName name) {
     try (Device device = name.withThreads(4).open()) {
       both(
@@ -207,7 +268,7 @@ class MemoryTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void fieldsComeAndGoInsideSteps(Device device) {
     both(
         device,
@@ -240,7 +301,7 @@ class MemoryTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void packedAndWrappedFieldsAreSavedLikeAnyOther(Device device) {
     try (Arena arena = Arena.ofShared()) {
       backward(

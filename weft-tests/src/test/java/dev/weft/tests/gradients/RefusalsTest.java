@@ -9,11 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.KernelCompileException;
+import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.math.Maths;
 import dev.weft.tests.DeviceName;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnCpuByDefault;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -45,7 +47,7 @@ class RefusalsTest {
         .withMessageContainingAll(text, "depends on a watched field", "RefusalsTest.java:" + line);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void noValueLeavesForTheHostAndTheTapeGoesOn(Device device) {
     Field<Float> x = input(device), y = device.field(Float.class, 4).named("y");
     Field<Float> loss = device.field(Float.class);
@@ -111,6 +113,11 @@ class RefusalsTest {
     void run(Field<Float> x, Field<Float> y);
   }
 
+  private static void dropAfter(Node blocks, int block, Field<Float> total, float value) {
+    total.add(0, value);
+    blocks.deactivate(block);
+  }
+
   /** The race must be on the line of this call. */
   private static void races(Device device, Race race) {
     int line = new Throwable().getStackTrace()[1].getLineNumber();
@@ -130,9 +137,12 @@ class RefusalsTest {
     races(device, (x, y) -> x.forEach(i -> y.set(i / 2, x.get(i))));
     races(device, (x, y) -> x.forEach(i -> y.set(i, y.getClamped(i + 1) * x.get(i))));
     races(device, (x, y) -> x.forEach(i -> y.add(i / 2, y.get(3 - i))));
+    Node blocks = device.root().bitmasked(I, 2);
+    Field<Float> z = blocks.dense(I, 2).place(Float.class);
+    races(device, (x, y) -> x.forEach(i -> dropAfter(blocks, i / 2, y, z.get(i) * x.get(i))));
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void afterAFaultThereIsNoGradient(Device device) {
     Field<Float> x = input(device), loss = device.field(Float.class);
     try (Tape tape = device.tape().watch(x)) {
@@ -150,7 +160,7 @@ class RefusalsTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void runningOutOfMemoryLeavesTheFieldsIntact(DeviceName name) {
     try (Device device = name.with("memory=8m").open()) {
       Field<Float> x = device.field(Float.class, 1 << 18), loss = device.field(Float.class);

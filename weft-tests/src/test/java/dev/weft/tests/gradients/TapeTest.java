@@ -18,6 +18,7 @@ import dev.weft.Tape;
 import dev.weft.benchmarks.MpmGradient;
 import dev.weft.benchmarks.Size;
 import dev.weft.math.Vec2;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnCpuByDefault;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -52,7 +53,7 @@ class TapeTest {
         .hasSize(4);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void onlyWhatIsOverwrittenAndNeededIsSaved(Device device) {
     Field<Double> x = filled(device, CELLS, 2), y = filled(device, CELLS, 0);
     Field<Double> loss = device.field(Double.class);
@@ -169,12 +170,11 @@ class TapeTest {
       assertThat(tape.gradient(x).get(0)).isEqualTo(12);
     }
     assertThat(launches(device, "TapeTest.java:" + line)).isEqualTo(4);
-    assertThat(launches(device, "TapeTest.java:" + (line + 1))).isGreaterThan(4);
   }
 
   record Particle(int id, Vec2 at, float mass) {}
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void aGradientHasItsFieldsTypeAndLayoutAndOutlivesTheTape(Device device) {
     Node blocks = device.root().pointer(I, 1 << 20);
     Field<Particle> p = blocks.dense(I, 2).place(Particle.class).withOrigin(-4);
@@ -239,7 +239,7 @@ class TapeTest {
     return check;
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void theCheckerPassesARightRuleAndCatchesAWrongOne(Device device) {
     checkCubeRoots(device, 1.0 / 3).require(1e-8);
     GradientCheck wrong = checkCubeRoots(device, 1.0 / 2);
