@@ -24,6 +24,7 @@
     <module>weft-llvm</module>
     <module>weft-shader</module>
     <module>weft-view</module>
+    <module>weft-io</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>weft-tests</module>
@@ -58,6 +59,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-view</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-io</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -29,8 +29,7 @@ public record GradientCheck(
 
   /**
    * Takes the gradient of a program, and then runs it twice for each of some numbers in each input,
-   * evenly spread over its active cells. Before each run, it restores the inputs and the loss, and
-   * restarts the device's random numbers from seed zero; the program must set up all else. What
+   * evenly spread over its active cells. Before each run, it restores the inputs, the loss and the device's random numbers; the program must set up all else. What
    * passes through {@link Tape#constant} counts in the differences and not in the gradient.
    *
    * @param inputs fields of floats only, or of doubles only; they end up as they were
@@ -41,10 +40,11 @@ public record GradientCheck(
     }
     List<Input> saved = new ArrayList<>(Arrays.stream(inputs).map(Input::new).toList());
     saved.add(new Input(loss));
+    RandomState random = loss.device().randomState();
     Runnable reset =
         () -> {
           saved.forEach(Input::restore);
-          loss.device().seed(0);
+          loss.device().seed(random);
         };
     try {
       List<double[]> gradients = new ArrayList<>();

@@ -43,6 +43,7 @@ class ArchitectureTest {
           "dev.weft.internal.vulkan",
           "dev.weft.internal.opengl",
           "dev.weft.view",
+          "dev.weft.io",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 
@@ -86,6 +87,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*\\.(NodeKind|NodeLayout|TreeLayout|Traversal|Slot)")
+        .check(CLASSES);
+  }
+
+  @Test
+  void filesUseOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.weft.io")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.weft.internal..")
         .check(CLASSES);
   }
 

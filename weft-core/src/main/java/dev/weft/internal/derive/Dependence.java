@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +86,24 @@ final class Dependence {
       case CellOp op -> !op.isQuery() && op.slots().stream().anyMatch(this::varies);
       default -> false;
     };
+  }
+
+  /** The slots of an access that have derivatives, and the value that each gives or takes. */
+  record Traffic(List<Slot> slots, List<Value> values) {}
+
+  /** Of a read, it takes the results that pass a test. */
+  Traffic traffic(Instruction access, Predicate<Value> wanted) {
+    var op = (CellOp) access.op();
+    boolean reads = op instanceof FieldOp.Read;
+    var traffic = new Traffic(new ArrayList<>(), new ArrayList<>());
+    for (int s = 0; s < op.slots().size(); s++) {
+      Value value = (reads ? access.results() : Accesses.values(access)).get(s);
+      if (reads ? wanted.test(value) : varies(op.slots().get(s))) {
+        traffic.slots.add(op.slots().get(s));
+        traffic.values.add(value);
+      }
+    }
+    return traffic;
   }
 
   static boolean adds(Op op) {

@@ -157,17 +157,9 @@ final class Reverse extends Sweep {
 
   private void reverseAccess(CellOp op, Instruction access) {
     var cell = new CellDerivatives(b, subject.linker(), op.place(), primal(Accesses.index(access)));
-    List<Slot> slots = new ArrayList<>();
-    List<Value> values = new ArrayList<>();
-    for (int s = 0; s < op.slots().size(); s++) {
-      Slot slot = op.slots().get(s);
-      Value value =
-          (op instanceof FieldOp.Read ? access.results() : Accesses.values(access)).get(s);
-      if (op instanceof FieldOp.Read ? adjoints.containsKey(value) : dependence.varies(slot)) {
-        slots.add(slot);
-        values.add(value);
-      }
-    }
+    Dependence.Traffic traffic = dependence.traffic(access, adjoints::containsKey);
+    List<Slot> slots = traffic.slots();
+    List<Value> values = traffic.values();
     switch (op) {
       case FieldOp.Read _ -> cell.add(slots, values.stream().map(this::adjoint).toList());
       case FieldOp.Write _ -> addEach(values, cell.take(slots));

@@ -90,17 +90,9 @@ final class Tangent extends Rerun {
     if (!(op instanceof FieldOp.Read) && !dependence.changesDerivatives(access)) {
       return;
     }
-    List<Slot> slots = new ArrayList<>();
-    List<Value> values = new ArrayList<>();
-    for (int s = 0; s < op.slots().size(); s++) {
-      Slot slot = op.slots().get(s);
-      Value value =
-          (op instanceof FieldOp.Read ? access.results() : Accesses.values(access)).get(s);
-      if (op instanceof FieldOp.Read ? dependence.varies(value) : dependence.varies(slot)) {
-        slots.add(slot);
-        values.add(value);
-      }
-    }
+    Dependence.Traffic traffic = dependence.traffic(access, dependence::varies);
+    List<Slot> slots = traffic.slots();
+    List<Value> values = traffic.values();
     List<Value> given = values.stream().map(this::tangent).toList();
     switch (op) {
       case FieldOp.Read _ -> {

@@ -17,9 +17,13 @@ import dev.weft.math.Maths;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnCpuByDefault;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.channels.Channels;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -48,7 +52,7 @@ class RefusalsTest {
   }
 
   @OnCompiledDevices
-  void noValueLeavesForTheHostAndTheTapeGoesOn(Device device) {
+  void noValueLeavesForTheHostAndTheTapeGoesOn(Device device) throws IOException {
     Field<Float> x = input(device), y = device.field(Float.class, 4).named("y");
     Field<Float> loss = device.field(Float.class);
     float[] array = new float[4];
@@ -60,6 +64,8 @@ class RefusalsTest {
       leaks("y", () -> y.get(1));
       leaks("y", () -> y.toFloats());
       leaks("y", () -> y.toList());
+      leaks("y", () -> y.tryCopyTo(Channels.newChannel(OutputStream.nullOutputStream())));
+      assertThat(y.tryCopyFrom(Channels.newChannel(InputStream.nullInputStream()))).isFalse();
       leaks("y", () -> y.activeValues());
       leaks("y", () -> y.at(0).getAndAdd(1f));
       leaks("y", () -> y.at(0).compareAndSet(1f, 2f));
