@@ -53,7 +53,9 @@ def main() -> None:
         parser.error("--scale and --scaling run Weft alone, without peers or bounds")
     if args.startup and (alone or bounded or args.names or args.small):
         parser.error("--startup goes only with --peers and --rounds")
-    if args.gradient and (alone or bounded or args.names or args.peers or args.startup or args.files):
+    if args.gradient and (
+        alone or bounded or args.names or args.peers or args.startup or args.files
+    ):
         parser.error("--gradient goes only with --small and --rounds")
     if args.files and (alone or bounded or args.names or args.peers or args.startup):
         parser.error("--files goes only with --small and --rounds")

@@ -348,7 +348,8 @@ public interface Field<T> extends Domain, AutoCloseable {
 
   /**
    * The reverse of {@link #tryCopyTo}. It also returns false for types whose values need checking,
-   * such as enums, and while derivatives are being taken. If the channel fails or ends early, what it gave stays written.
+   * such as enums, and while derivatives are being taken. If the channel fails or ends early, what
+   * it gave stays written.
    */
   boolean tryCopyFrom(ReadableByteChannel source) throws IOException;
 

@@ -29,8 +29,9 @@ public record GradientCheck(
 
   /**
    * Takes the gradient of a program, and then runs it twice for each of some numbers in each input,
-   * evenly spread over its active cells. Before each run, it restores the inputs, the loss and the device's random numbers; the program must set up all else. What
-   * passes through {@link Tape#constant} counts in the differences and not in the gradient.
+   * evenly spread over its active cells. Before each run, it restores the inputs, the loss and the
+   * device's random numbers; the program must set up all else. What passes through {@link
+   * Tape#constant} counts in the differences and not in the gradient.
    *
    * @param inputs fields of floats only, or of doubles only; they end up as they were
    */

@@ -7,7 +7,10 @@ import java.lang.annotation.Target;
 import org.junit.jupiter.api.TestTemplate;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** As {@link OnCompiledDevices}, but only on {@code cpu} unless {@code weft.devices} is set: for tests that compile too much to run everywhere each time. */
+/**
+ * As {@link OnCompiledDevices}, but only on {@code cpu} unless {@code weft.devices} is set: for
+ * tests that compile too much to run everywhere each time.
+ */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @TestTemplate

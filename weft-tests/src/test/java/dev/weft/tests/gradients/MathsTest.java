@@ -94,7 +94,10 @@ class MathsTest {
               for (int n = 0; n < 2; n++) {
                 int f = device.constant(first) + n;
                 double a = x.get(2 * f), b = x.get(2 * f + 1);
-                loss.add(device.constant(width) == 32 ? ofFloats(f, (float) a, (float) b) : ofDoubles(f, a, b));
+                loss.add(
+                    device.constant(width) == 32
+                        ? ofFloats(f, (float) a, (float) b)
+                        : ofDoubles(f, a, b));
               }
             });
       }
