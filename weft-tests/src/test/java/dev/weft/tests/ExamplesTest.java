@@ -88,7 +88,17 @@ class ExamplesTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"fractal", "life", "smoke", "cloth", "snow", "pathtracer", "poisson", "tsdf"})
+      strings = {
+        "fractal",
+        "life",
+        "smoke",
+        "cloth",
+        "snow",
+        "pathtracer",
+        "poisson",
+        "tsdf",
+        "throw"
+      })
   void picturesChangeFromFrameToFrame(String example) throws IOException {
     int[][] frames = twoFrames(example);
     assertThat(Arrays.stream(frames[1]).anyMatch(rgb -> rgb == 0xFFFF00FF)).as("a NaN").isFalse();
