@@ -8,6 +8,7 @@ import argparse
 import sys
 
 import files
+import gradient
 import scaling
 import sides
 import speed
@@ -38,6 +39,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--scaling", action="store_true", help="Weft's time and memory at scale 1 and 10, or K")
     add("--startup", action="store_true", help="a one-kernel program, start to finish")
     add("--files", action="store_true", help="saving and loading 1 GiB, beside NumPy")
+    add("--gradient", action="store_true", help="the gradient of mpm2d, beside Taichi's tape")
     return parser
 
 
@@ -52,6 +54,10 @@ def main() -> None:
         parser.error("--scale and --scaling run Weft alone, without peers or bounds")
     if args.startup and (alone or bounded or args.names or args.small):
         parser.error("--startup goes only with --peers and --rounds")
+    if args.gradient and (
+        alone or bounded or args.names or args.peers or args.startup or args.files
+    ):
+        parser.error("--gradient goes only with --small and --rounds")
     if args.files and (alone or bounded or args.names or args.peers or args.startup):
         parser.error("--files goes only with --small and --rounds")
 
@@ -72,7 +78,9 @@ def main() -> None:
     options = ["--small"] if args.small else []
     peers = [] if alone else [sides.peer(name, args.device) for name in args.peers or ["taichi"]]
 
-    if args.startup:
+    if args.gradient:
+        gradient.report([weft, *peers], options, args.rounds or 3)
+    elif args.startup:
         startup.report([weft, *peers], args.rounds or 7)
     elif args.scaling:
         scale = 10 if args.scale is None else args.scale

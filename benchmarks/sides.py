@@ -29,11 +29,12 @@ Rounds = dict[str, list[Result]]
 
 
 class Side(NamedTuple):
-    """The commands that run a library's workloads, from a cold cache, and its least program."""
+    """The commands that run a library's workloads, from a cold cache, and its other programs."""
 
     title: str
     workloads: list[str]
     one_kernel: list[str]
+    gradient: list[str]
     cold: dict[str, str]
 
     def names(self) -> list[str]:
@@ -124,13 +125,13 @@ def installed_python(name: str, spec: Peer) -> str:
 def peer(name: str, device: str = "cpu") -> Side:
     spec = PEERS[name]
     python = installed_python(name, spec)
-    workloads, one_kernel = (
+    workloads, one_kernel, gradient = (
         [python, str(HERE / f"{spec.scripts}_{script}.py"), *spec.options]
-        for script in ("workloads", "one_kernel")
+        for script in ("workloads", "one_kernel", "gradient")
     )
     workloads += [] if device == "cpu" else ["--arch", PEER_ARCHES[device]]
     # The peers' workload programs turn their caches off themselves.
-    return Side(name.capitalize(), workloads, one_kernel, {})
+    return Side(name.capitalize(), workloads, one_kernel, gradient, {})
 
 
 def launcher_java() -> list[str]:
@@ -154,5 +155,6 @@ def weft_started_by(title: str, java: list[str], device: str = "cpu") -> Side:
         title,
         [*java, "dev.weft.benchmarks.Benchmarks"],
         [*java, "dev.weft.benchmarks.OneKernel"],
+        [*java, "dev.weft.benchmarks.MpmGradient"],
         {"WEFT_DEVICE": os.environ.get("WEFT_DEVICE") or f"{device}:cache=off"},
     )

@@ -105,6 +105,16 @@ public interface Device extends AutoCloseable {
    */
   <E extends Exception> void aside(Task<E> task) throws E;
 
+  /**
+   * Starts recording, to take gradients. A device has one tape or {@link Tangents} open at a time.
+   *
+   * @throws UnsupportedOperationException on {@code jvm}, which compiles nothing
+   */
+  Tape tape();
+
+  /** As {@link #tape}, for derivatives in forward mode. */
+  Tangents tangents();
+
   Stats stats();
 
   /** The time that each compiled kernel has taken, and what the compiler made of it. */

@@ -53,6 +53,14 @@ class SimulationsTest {
   }
 
   @Test
+  void theThrowsLossFallsAHundredfold() {
+    var ball = new Throw(device);
+    float goal = ball.learn() / 100;
+    assertThat(Stream.generate(ball::learn).limit(12).filter(loss -> loss < goal).findFirst())
+        .isPresent();
+  }
+
+  @Test
   void smokeRisesAndAirDoesNotPileUp() {
     var air = new Smoke(device, ivec2(64, 40));
     for (int step = 0; step < 60; step++) {

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
-/** The extension behind {@link OnEveryDevice}, {@link OnCompiledDevices} and {@link OnGpus}. */
+/** The extension behind {@link OnEveryDevice} and its kin. */
 final class Devices implements TestTemplateInvocationContextProvider {
   private static final String DEFAULT = "jvm;cpu:lanes=1;cpu;vulkan;opengl;cuda";
 
@@ -31,8 +31,9 @@ final class Devices implements TestTemplateInvocationContextProvider {
   @Override
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
-    boolean compiledOnly = isAnnotated(context.getTestMethod(), OnCompiledDevices.class);
-    return Arrays.stream(System.getProperty("weft.devices", DEFAULT).split(";"))
+    boolean compiledOnly = !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
+    String usual = isAnnotated(context.getTestMethod(), OnCpuByDefault.class) ? "cpu" : DEFAULT;
+    return Arrays.stream(System.getProperty("weft.devices", usual).split(";"))
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
         .filter(name -> name.isGpu() || !isAnnotated(context.getTestMethod(), OnGpus.class))

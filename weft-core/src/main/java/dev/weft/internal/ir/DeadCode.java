@@ -51,7 +51,8 @@ public final class DeadCode {
         seed(nested);
       }
       Op op = instruction.op();
-      if (!op.isRemovable() && op != Op.Control.IF && (keepsLoops || op != Op.Control.LOOP)) {
+      boolean onlyLoops = op == Op.Control.LOOP || op == Op.Signal.POLL;
+      if (!op.isRemovable() && op != Op.Control.IF && (keepsLoops || !onlyLoops)) {
         need(instruction);
       }
     }
@@ -97,7 +98,8 @@ public final class DeadCode {
   }
 
   private void sweep(Region region) {
-    region.instructions.removeIf(instruction -> !needed.contains(instruction));
+    region.instructions.removeIf(
+        instruction -> !needed.contains(instruction) && instruction.op() != Op.Signal.POLL);
     for (Instruction instruction : region.instructions) {
       if (instruction.regions().isEmpty()) {
         continue;

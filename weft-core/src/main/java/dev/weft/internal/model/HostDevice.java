@@ -9,6 +9,8 @@ import dev.weft.Node;
 import dev.weft.Profile;
 import dev.weft.RandomState;
 import dev.weft.Stats;
+import dev.weft.Tangents;
+import dev.weft.Tape;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.ElementType;
 import dev.weft.internal.layout.NodeKind;
@@ -24,6 +26,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,7 @@ public abstract class HostDevice implements Device {
   private long seed;
   private long launchesSinceSeed;
   private long launches;
+  private @Nullable Recorder recorder;
   private int asides;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
@@ -115,8 +119,33 @@ public abstract class HostDevice implements Device {
     lock.unlock();
   }
 
+  /** Computes something with the lock held, or throws if the device is closed. */
+  public final <T extends @Nullable Object> T locked(Supplier<T> work) {
+    enter();
+    try {
+      return work.get();
+    } finally {
+      leave();
+    }
+  }
+
+  /** What sees all that is done to values, if anything does. It needs the lock. */
+  public final @Nullable Recorder recorder() {
+    return recorder;
+  }
+
+  /** Sets the {@link #recorder}. */
+  public final void record(@Nullable Recorder next) {
+    recorder = next;
+  }
+
+  /** How many trees have been allocated, which tells later ones by their {@link Tree#number}. */
+  public final long treesAllocated() {
+    return trees.allocated();
+  }
+
   /** Runs an action with the lock held, even on a closed device. */
-  final void exclusively(Runnable action) {
+  public final void exclusively(Runnable action) {
     lock.lock();
     try {
       action.run();
@@ -242,6 +271,21 @@ public abstract class HostDevice implements Device {
       asides--;
       leave();
     }
+  }
+
+  @Override
+  public Tape tape() {
+    throw noGradients();
+  }
+
+  @Override
+  public Tangents tangents() {
+    throw noGradients();
+  }
+
+  private UnsupportedOperationException noGradients() {
+    return new UnsupportedOperationException(
+        "The " + name() + " device takes no gradients, since it compiles nothing: use cpu");
   }
 
   @Override

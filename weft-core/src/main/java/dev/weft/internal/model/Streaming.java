@@ -24,9 +24,11 @@ final class Streaming {
     field.enter();
     try {
       Transfer.Run run = Transfer.runOf(field, inward);
-      if (run == null) {
+      // A recorder must see a change whole, which one that a channel can cut short is not.
+      if (run == null || (inward && field.isRecorded())) {
         return false;
       }
+      field.reading();
       Storage storage = field.tree().storage();
       for (long done = 0; done < run.bytes(); done += PIECE) {
         field.requireOpen();

@@ -1,12 +1,16 @@
 package dev.weft.internal.run;
 
 import dev.weft.Profile;
+import dev.weft.Tangents;
+import dev.weft.Tape;
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
+import dev.weft.internal.model.Recorder;
+import dev.weft.internal.tape.Differentiator;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
@@ -15,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds or compiles the kernel for each launch, and runs it. */
@@ -23,6 +28,14 @@ public abstract class CompiledDevice extends HostDevice {
   private final Map<Class<?>, List<UserKernel>> kernels = new HashMap<>();
 
   private final BiConsumer<Program, String> sink = ProgramSink.fromEnvironment();
+
+  // Both only keep the reference.
+  @SuppressWarnings("this-escape")
+  private final TapePrograms tapePrograms = new TapePrograms(this);
+
+  @SuppressWarnings("this-escape")
+  private final Differentiator differentiator = new Differentiator(this, tapePrograms);
+
   private long compilations;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
@@ -32,6 +45,11 @@ public abstract class CompiledDevice extends HostDevice {
 
   /** Compiles a program, with the lock held. The name is for dumps. */
   protected abstract Executable compile(Program program, String name);
+
+  final Executable dumpAndCompile(Program program, String name) {
+    sink.accept(program, name);
+    return compile(program, name);
+  }
 
   /** Whether a launch is under way, which its thread can see only while it prints. */
   protected abstract boolean isRunning();
@@ -46,7 +64,17 @@ public abstract class CompiledDevice extends HostDevice {
 
   @Override
   protected final long compilations() {
-    return compilations;
+    return compilations + differentiator.compilations();
+  }
+
+  @Override
+  public final Tape tape() {
+    return differentiator.tape();
+  }
+
+  @Override
+  public final Tangents tangents() {
+    return differentiator.tangents();
   }
 
   @Override
@@ -57,6 +85,10 @@ public abstract class CompiledDevice extends HostDevice {
     }
     if (Thread.currentThread().isInterrupted()) {
       throw interruption();
+    }
+    Recorder recorder = recorder();
+    if (recorder != null) {
+      return recorder.launch(launch, randomKey);
     }
     List<UserKernel> candidates =
         kernels.computeIfAbsent(launch.kernel().getClass(), _ -> new ArrayList<>());
@@ -73,8 +105,7 @@ public abstract class CompiledDevice extends HostDevice {
     long start = System.nanoTime();
     Lifter.Lifted lifted = Lifter.lift(this, launch);
     Pipeline.admit(lifted);
-    sink.accept(lifted.program(), lifted.name());
-    Executable executable = compile(lifted.program(), lifted.name());
+    Executable executable = dumpAndCompile(lifted.program(), lifted.name());
     var kernel =
         new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));
     candidates.addFirst(kernel);
@@ -89,12 +120,16 @@ public abstract class CompiledDevice extends HostDevice {
 
   @Override
   protected final List<Profile.Entry> kernels() {
-    return kernels.values().stream().flatMap(List::stream).map(UserKernel::profile).toList();
+    return Stream.concat(
+            kernels.values().stream().flatMap(List::stream).map(UserKernel::profile),
+            tapePrograms.profile())
+        .toList();
   }
 
   @Override
   protected final void release() {
     kernels.clear();
+    record(null);
     releaseBackEnd();
   }
 }
