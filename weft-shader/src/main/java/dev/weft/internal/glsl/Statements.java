@@ -36,7 +36,7 @@ final class Statements {
   private final Map<Value, String> names = new HashMap<>();
   private final Map<FieldOp.Local, String> locals = new LinkedHashMap<>();
   private int depth = 1;
-  private int flatBranches;
+  private int labels;
 
   /** Whether a check may have failed by here. */
   private boolean guarded;
@@ -246,7 +246,7 @@ final class Statements {
   /** Runs both arms, with the one that is not taken as if a check had failed. */
   private void flatBranch(Instruction branch) {
     String condition = of(branch.operand(0));
-    String other = "other" + flatBranches++;
+    String other = "other" + labels++;
     guarded = true;
     line("bool " + other + " = live && !" + condition + ";");
     line("live = live && " + condition + ";");
@@ -277,34 +277,41 @@ final class Statements {
                         && instruction.regions().stream().anyMatch(Statements::escapes)));
   }
 
+  /**
+   * On Mesa's software drivers, a lane that has left a loop goes on computing what the loop leaves
+   * it, unless that has had to pass through a variable. A test at the top sees to that, but costs
+   * one more turn. For a loop that only retries an atomic, a second way out is cheaper.
+   */
   private void loop(Instruction loop) {
     List<Value> parameters = loop.body().parameters();
     declare(parameters);
     assign(parameters, loop.operands());
     declare(loop.results());
+    assign(loop.results(), loop.results().stream().map(result -> result.like(0)).toList());
     guarded |= escapes(loop.body());
-    line("while (true) {");
+    int number = labels++;
+    boolean testsFirst =
+        shader.isForSoftware()
+            && !loop.body()
+                .contains(
+                    inner ->
+                        inner.op() instanceof GridOp.BoundSwap
+                            || inner.op() == GridOp.Sync.BARRIER);
+    line(
+        testsFirst
+            ? "for (bool again" + number + " = true; again" + number + ";) {"
+            : "while (true) {");
     nested(
         () -> {
-          if (shader.isForSoftware()) {
-            // Without a second way out, a lane that has left goes on computing what the loop leaves
-            // it.
-            loop.results()
-                .forEach(
-                    result ->
-                        line(of(result) + " = " + Expressions.literal(result.scalar(), 0) + ";"));
-            // It is never taken. Each loop has its own number, or the driver would know that of a
-            // nested one.
-            line("if (gl_NumWorkGroups.y == " + (2 + names.size()) + "u) break;");
+          if (shader.isForSoftware() && !testsFirst) {
+            // Each loop has its own number, or the driver would know the answer for a nested one.
+            line("if (gl_NumWorkGroups.y == " + (2 + number) + "u) break;");
           }
           region(loop.body());
           assign(loop.results(), Loop.exitValues(loop));
+          String again = (guarded ? "live && " : "") + of(Loop.condition(loop));
           line(
-              "if (!"
-                  + (guarded
-                      ? "(live && " + of(Loop.condition(loop)) + ")"
-                      : of(Loop.condition(loop)))
-                  + ") break;");
+              testsFirst ? "again" + number + " = " + again + ";" : "if (!(" + again + ")) break;");
           // One next value may be another's current one.
           for (int p = 0; p < parameters.size(); p++) {
             line(

@@ -17,7 +17,7 @@ import org.junit.platform.launcher.listeners.TestExecutionSummary;
 /** Runs the tests that take a device on one device, where there is no Maven. */
 public final class Suite {
   private static final List<String> PACKAGES =
-      List.of("language", "layout", "algorithms", "fuzz", "gpu");
+      List.of("language", "layout", "algorithms", "gradients", "fuzz", "gpu");
 
   private Suite() {}
 
