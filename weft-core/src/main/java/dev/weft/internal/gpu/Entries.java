@@ -34,7 +34,7 @@ final class Entries {
   record Listed(Stage stage, int counter) {
     /** How many groups leave each at most so many tiles, unless that would be fewer than some. */
     int groups(int turns, int least) {
-      return (int) Math.clamp(stage.tiling.tiles(stage.room) / turns, least, STRIDING_GROUPS);
+      return Math.clamp(stage.tiling.tiles(stage.room) / turns, least, STRIDING_GROUPS);
     }
 
     /** Dispatches a kernel over it, in at most so many groups if that is not zero. */
