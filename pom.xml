@@ -25,6 +25,8 @@
     <module>weft-shader</module>
     <module>weft-view</module>
     <module>weft-io</module>
+    <module>weft-all</module>
+    <module>weft-bom</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>weft-tests</module>
@@ -35,8 +37,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Empty, so that -DargLine adds to the options of the tests' JVM. -->
     <argLine/>
-    <!-- A profile replaces this; on any other host, Maven's error then names the cause. -->
+    <!-- A profile replaces these; on any other host, Maven's error then names the cause. -->
+    <llvm.classifier>unsupported-platform</llvm.classifier>
     <lwjgl.natives>unsupported-platform</lwjgl.natives>
+    <imgui.natives>unsupported-platform</imgui.natives>
   </properties>
 
   <dependencyManagement>
@@ -137,6 +141,10 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <!-- For tests only: they run on the class path, and .ci/install tries the modules. -->
+            <useModulePath>false</useModulePath>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -155,6 +163,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED @{argLine}</argLine>
+            <useModulePath>false</useModulePath>
             <!-- -Dtest=Name matches in one module only. -->
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
@@ -175,12 +184,76 @@
           </java>
         </configuration>
       </plugin>
+      <!-- These three wait for verify, so the launcher, which stops at package, never runs them. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <excludePackageNames>dev.weft.internal.*</excludePackageNames>
+          <bottom>Weft is under the Apache License 2.0.</bottom>
+          <quiet>true</quiet>
+          <additionalJOptions>
+            <option>-J-XX:TieredStopAtLevel=1</option>
+            <option>-J-XX:+UseSerialGC</option>
+          </additionalJOptions>
+          <!-- The fonts would be most of each jar. -->
+          <additionalOptions>--no-fonts</additionalOptions>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Gradle ignores profiles that depend on the host. So the installed copy of this file has
+           the installing host's natives as its defaults, and keeps the profiles for Maven. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <inherited>false</inherited>
+        <configuration>
+          <updatePomFile>true</updatePomFile>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <pomElements>
+            <properties>expand</properties>
+            <profiles>keep</profiles>
+            <dependencyManagement>keep</dependencyManagement>
+            <name>keep</name>
+            <description>keep</description>
+          </pomElements>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
   <profiles>
     <profile>
-      <id>lwjgl-linux</id>
+      <id>linux-x86_64</id>
       <activation>
         <os>
           <name>linux</name>
@@ -188,11 +261,13 @@
         </os>
       </activation>
       <properties>
+        <llvm.classifier>linux-x86_64</llvm.classifier>
         <lwjgl.natives>natives-linux</lwjgl.natives>
+        <imgui.natives>natives-linux</imgui.natives>
       </properties>
     </profile>
     <profile>
-      <id>lwjgl-linux-arm64</id>
+      <id>linux-arm64</id>
       <activation>
         <os>
           <name>linux</name>
@@ -200,11 +275,13 @@
         </os>
       </activation>
       <properties>
+        <llvm.classifier>linux-arm64</llvm.classifier>
         <lwjgl.natives>natives-linux-arm64</lwjgl.natives>
+        <imgui.natives>natives-linux</imgui.natives>
       </properties>
     </profile>
     <profile>
-      <id>lwjgl-macos</id>
+      <id>macosx-x86_64</id>
       <activation>
         <os>
           <family>mac</family>
@@ -212,11 +289,13 @@
         </os>
       </activation>
       <properties>
+        <llvm.classifier>macosx-x86_64</llvm.classifier>
         <lwjgl.natives>natives-macos</lwjgl.natives>
+        <imgui.natives>natives-macos</imgui.natives>
       </properties>
     </profile>
     <profile>
-      <id>lwjgl-macos-arm64</id>
+      <id>macosx-arm64</id>
       <activation>
         <os>
           <family>mac</family>
@@ -224,11 +303,13 @@
         </os>
       </activation>
       <properties>
+        <llvm.classifier>macosx-arm64</llvm.classifier>
         <lwjgl.natives>natives-macos-arm64</lwjgl.natives>
+        <imgui.natives>natives-macos</imgui.natives>
       </properties>
     </profile>
     <profile>
-      <id>lwjgl-windows</id>
+      <id>windows-x86_64</id>
       <activation>
         <os>
           <family>windows</family>
@@ -236,7 +317,9 @@
         </os>
       </activation>
       <properties>
+        <llvm.classifier>windows-x86_64</llvm.classifier>
         <lwjgl.natives>natives-windows</lwjgl.natives>
+        <imgui.natives>natives-windows</imgui.natives>
       </properties>
     </profile>
     <!-- The formatter's check and the linters. They reach into javac, which .mvn/jvm.config allows. -->

@@ -14,11 +14,6 @@
   <name>Weft LLVM</name>
   <description>The devices that compile kernels with LLVM.</description>
 
-  <properties>
-    <!-- A profile replaces this; on any other host, Maven's error then names the cause. -->
-    <llvm.classifier>unsupported-platform</llvm.classifier>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
@@ -39,67 +34,4 @@
       </exclusions>
     </dependency>
   </dependencies>
-
-  <profiles>
-    <profile>
-      <id>linux-x86_64</id>
-      <activation>
-        <os>
-          <name>linux</name>
-          <arch>amd64</arch>
-        </os>
-      </activation>
-      <properties>
-        <llvm.classifier>linux-x86_64</llvm.classifier>
-      </properties>
-    </profile>
-    <profile>
-      <id>linux-arm64</id>
-      <activation>
-        <os>
-          <name>linux</name>
-          <arch>aarch64</arch>
-        </os>
-      </activation>
-      <properties>
-        <llvm.classifier>linux-arm64</llvm.classifier>
-      </properties>
-    </profile>
-    <profile>
-      <id>macosx-x86_64</id>
-      <activation>
-        <os>
-          <family>mac</family>
-          <arch>x86_64</arch>
-        </os>
-      </activation>
-      <properties>
-        <llvm.classifier>macosx-x86_64</llvm.classifier>
-      </properties>
-    </profile>
-    <profile>
-      <id>macosx-arm64</id>
-      <activation>
-        <os>
-          <family>mac</family>
-          <arch>aarch64</arch>
-        </os>
-      </activation>
-      <properties>
-        <llvm.classifier>macosx-arm64</llvm.classifier>
-      </properties>
-    </profile>
-    <profile>
-      <id>windows-x86_64</id>
-      <activation>
-        <os>
-          <family>windows</family>
-          <arch>amd64</arch>
-        </os>
-      </activation>
-      <properties>
-        <llvm.classifier>windows-x86_64</llvm.classifier>
-      </properties>
-    </profile>
-  </profiles>
 </project>

@@ -14,6 +14,7 @@
   <name>Weft shaders</name>
   <description>The OpenGL and Vulkan devices.</description>
 
+  <!-- LWJGL's natives have compile scope because the module descriptor requires them. -->
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
@@ -27,7 +28,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -41,7 +41,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl-glfw</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -51,7 +50,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl-opengl</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -61,7 +59,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl-shaderc</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -71,7 +68,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl-vma</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>

@@ -16,9 +16,9 @@
 
   <properties>
     <imgui.version>1.88.0</imgui.version>
-    <imgui.natives>natives-linux</imgui.natives>
   </properties>
 
+  <!-- LWJGL's natives have compile scope because the module descriptor requires them. -->
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
@@ -32,7 +32,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -42,7 +41,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl-glfw</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.lwjgl</groupId>
@@ -52,7 +50,6 @@
       <groupId>org.lwjgl</groupId>
       <artifactId>lwjgl-opengl</artifactId>
       <classifier>${lwjgl.natives}</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.github.spair</groupId>
@@ -71,29 +68,4 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
-
-  <profiles>
-    <profile>
-      <id>imgui-macos</id>
-      <activation>
-        <os>
-          <family>mac</family>
-        </os>
-      </activation>
-      <properties>
-        <imgui.natives>natives-macos</imgui.natives>
-      </properties>
-    </profile>
-    <profile>
-      <id>imgui-windows</id>
-      <activation>
-        <os>
-          <family>windows</family>
-        </os>
-      </activation>
-      <properties>
-        <imgui.natives>natives-windows</imgui.natives>
-      </properties>
-    </profile>
-  </profiles>
 </project>

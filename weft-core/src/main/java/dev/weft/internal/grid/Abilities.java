@@ -7,7 +7,7 @@ package dev.weft.internal.grid;
  *     32-bit words of bound buffers
  * @param floatAdd whether floats have an atomic add, as the next is for doubles
  * @param doubles whether there is arithmetic on doubles
- * @param warp how many threads a {@link GridOp.Shuffle} reaches; one if there is none
+ * @param warp how many threads a {@code GridOp.Shuffle} reaches; one if there is none
  * @param indirect whether the count of groups can come from a buffer
  * @param groups the most groups in one dispatch
  * @param sharedBytes the most memory that one group may share

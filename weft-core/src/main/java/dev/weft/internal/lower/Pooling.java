@@ -34,25 +34,25 @@ public interface Pooling {
   /** The same for every key of a container. */
   void dropTable(Walker walker, NodeLayout node, Value container);
 
-  /** What {@link FieldOp.Table} gives. */
+  /** What {@code FieldOp.Table} gives. */
   Value table(Walker walker, Value container);
 
-  /** What {@link FieldOp.TableRoom} gives. */
+  /** What {@code FieldOp.TableRoom} gives. */
   Value tableRoom(Walker walker, Level level, Value table);
 
-  /** What {@link FieldOp.TableKey} gives. */
+  /** What {@code FieldOp.TableKey} gives. */
   Value tableKey(Walker walker, Level level, Value table, Value number, int digit);
 
   /** The length of the list at a position. */
   Value length(Walker walker, NodeLayout node, Value list);
 
-  /** As {@link Lists#append}. */
+  /** As {@code Lists.append}. */
   Value append(Walker walker, NodeLayout node, Value list);
 
   /** Makes a list at least so long. */
   void extend(Walker walker, Value list, Value length);
 
-  /** As {@link Bits#update}, for a slot. */
+  /** As {@code Bits.update}, for a slot. */
   Value updateBits(
       Walker walker, Value bit, NodeLayout node, Slot slot, int how, Value operand, Value expected);
 

@@ -1,15 +1,23 @@
 package dev.weft.internal.llvm;
 
 import dev.weft.internal.compile.CacheFolder;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
+import java.lang.module.ModuleFinder;
+import java.lang.module.ModuleReader;
+import java.lang.module.ModuleReference;
+import java.net.URI;
 import java.net.URL;
 import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds LLVM's shared library in its jar, unpacks it once, and loads it. */
 final class Library {
@@ -23,8 +31,7 @@ final class Library {
     String platform =
         system + (System.getProperty("os.arch", "").equals("aarch64") ? "-arm64" : "-x86_64");
     String name = system.equals("windows") ? "LLVM-C.dll" : System.mapLibraryName("LLVM");
-    URL packed =
-        Library.class.getClassLoader().getResource("org/bytedeco/llvm/" + platform + "/" + name);
+    URL packed = find(platform, name);
     if (packed == null) {
       throw new IllegalStateException(
           "The cpu and cuda devices need LLVM: add the dependency org.bytedeco:llvm:"
@@ -59,5 +66,31 @@ final class Library {
           e);
     }
     return SymbolLookup.libraryLookup(file, Arena.global());
+  }
+
+  /**
+   * On the module path the jar is never resolved, so no loader serves it: its module's name depends
+   * on the platform, and it requires JavaCPP's binding, which Weft leaves out.
+   */
+  private static @Nullable URL find(String platform, String name) {
+    String resource = "org/bytedeco/llvm/" + platform + "/" + name;
+    URL served = Library.class.getClassLoader().getResource(resource);
+    String modulePath = System.getProperty("jdk.module.path");
+    if (served != null || modulePath == null) {
+      return served;
+    }
+    Path[] entries =
+        Arrays.stream(modulePath.split(File.pathSeparator)).map(Path::of).toArray(Path[]::new);
+    Optional<ModuleReference> module =
+        ModuleFinder.of(entries).find("org.bytedeco.llvm." + platform.replace('-', '.'));
+    if (module.isEmpty()) {
+      return null;
+    }
+    try (ModuleReader reader = module.get().open()) {
+      Optional<URI> found = reader.find(resource);
+      return found.isPresent() ? found.get().toURL() : null;
+    } catch (IOException e) {
+      throw new IllegalStateException("LLVM's jar on the module path cannot be read: " + e, e);
+    }
   }
 }
