@@ -19,6 +19,8 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- Most of the time goes to compiling, on one thread. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -242,10 +242,11 @@ final class Card {
               .pQueuePriorities(stack.floats(1));
       PointerBuffer names = stack.mallocPointer(extensions.size());
       extensions.forEach(extension -> names.put(stack.UTF8(extension)));
+      // By address, since LWJGL would cut the structures that hang from it off.
       var info =
           VkDeviceCreateInfo.calloc(stack)
               .sType$Default()
-              .pNext(features)
+              .pNext(features.address())
               .pQueueCreateInfos(queues)
               .ppEnabledExtensionNames(names.flip());
       PointerBuffer out = stack.mallocPointer(1);
