@@ -93,12 +93,13 @@ final class Pool {
         Math.max(bytes() < DOUBLING_BYTES ? capacity : capacity / 4, SMALLEST_CHUNK / stride);
     long more = Math.max(roomy(missing), least);
     more = capacity < roomy(mostBlocks) ? Math.min(more, roomy(mostBlocks) - capacity) : more;
-    for (; more > capacity / 64; more /= 2) {
-      if (add(more)) {
-        return true;
+    while (!add(more)) {
+      more /= 2;
+      if (more <= capacity / 64) {
+        return false;
       }
     }
-    return false;
+    return true;
   }
 
   private boolean add(long blocks) {

@@ -81,19 +81,29 @@ final class Queue {
   /** Waits for the device, and keeps any fault for later. */
   void drain() {
     Deque<Step> waiting = new ArrayDeque<>();
+    RuntimeException refusal = null;
     try {
       // A step that has just run short may well do so again, so few go behind it at first.
       for (int window = 1; !sent.isEmpty(); ) {
         window = confirm(waiting) ? 8 * window : 1;
-        for (int s = 0; s < window && !waiting.isEmpty(); s++) {
-          add(waiting.removeFirst());
+        try {
+          for (int s = 0; s < window && !waiting.isEmpty(); s++) {
+            add(waiting.getFirst());
+            waiting.removeFirst();
+          }
+        } catch (RuntimeException e) {
+          // The steps before it still have to be confirmed, and a fault of theirs comes first.
+          refusal = e;
+          abandon(waiting);
         }
       }
     } catch (RuntimeException e) {
       sent.forEach(each -> waiting.add(each.step()));
       sent.clear();
-      abandon(waiting, throwing(e));
+      abandon(waiting);
+      refusal = e;
     }
+    verdict = verdict == null && refusal != null ? throwing(refusal) : verdict;
     heldBytes = 0;
   }
 
@@ -110,8 +120,11 @@ final class Queue {
       batch.get(done).step().retire();
     }
     batch.subList(done, batch.size()).reversed().forEach(each -> waiting.addFirst(each.step()));
-    if (halt != 0) {
+    if (done < batch.size()) {
       recover(waiting);
+    } else if (halt != 0) {
+      // It is the work of a step that could be submitted only in part, which has thrown.
+      mailbox.reset();
     }
     return halt == 0;
   }
@@ -134,7 +147,8 @@ final class Queue {
     }
     halted.tidy();
     drain();
-    abandon(waiting, reason);
+    abandon(waiting);
+    verdict = reason;
   }
 
   private static IllegalStateException cutShort(Step step) {
@@ -144,11 +158,10 @@ final class Queue {
             + " short, so what it wrote is wrong. Some versions of Mesa's software drivers allow a thread 65,535 turns in all: use a newer driver, or split the work over more iterations or launches.");
   }
 
-  private void abandon(Deque<Step> waiting, Supplier<@Nullable Object> reason) {
+  private void abandon(Deque<Step> waiting) {
     abandonments += waiting.stream().anyMatch(Step::isRemembered) ? 1 : 0;
     waiting.forEach(Step::retire);
     waiting.clear();
-    verdict = reason;
   }
 
   static Supplier<@Nullable Object> throwing(RuntimeException failure) {

@@ -34,9 +34,18 @@ final class GridPooling implements Pooling {
     return new Words(b, walker.base());
   }
 
+  /** A plain load could keep giving the zero that it saw before another thread made the link. */
+  private Value linkWord(Walker walker, Value position) {
+    return words(walker).load(position, linkOrder(walker));
+  }
+
+  private static Op.Order linkOrder(Walker walker) {
+    return walker.hasStableLinks() ? Op.Order.STABLE : Op.Order.ATOMIC;
+  }
+
   @Override
   public Value link(Walker walker, Value position) {
-    return words(walker).follow(walker.loadLink(Scalar.I32, position));
+    return words(walker).follow(linkWord(walker, position));
   }
 
   @Override
@@ -65,9 +74,7 @@ final class GridPooling implements Pooling {
 
   private Value entry(Walker walker, Level level, Value container, List<Value> index) {
     return keys(walker, level)
-        .find(
-            key(walker, level, walker.loadLink(Scalar.I32, container), index),
-            walker.hasStableLinks() ? Op.Order.STABLE : Op.Order.ATOMIC);
+        .find(key(walker, level, linkWord(walker, container), index), linkOrder(walker));
   }
 
   @Override
@@ -107,7 +114,7 @@ final class GridPooling implements Pooling {
 
   @Override
   public Value table(Walker walker, Value container) {
-    return b.convert(Op.Conversion.UNSIGNED, Scalar.I64, walker.loadLink(Scalar.I32, container));
+    return b.convert(Op.Conversion.UNSIGNED, Scalar.I64, linkWord(walker, container));
   }
 
   @Override
@@ -119,8 +126,7 @@ final class GridPooling implements Pooling {
   public Value tableKey(Walker walker, Level level, Value table, Value number, int digit) {
     Value entry = keys(walker, level).entry(b.cast(Scalar.I32, number));
     if (digit < 0) {
-      Value ours =
-          b.equal(walker.loadLink(Scalar.I32, b.add(entry, Keys.KEY)), b.cast(Scalar.I32, table));
+      Value ours = b.equal(linkWord(walker, b.add(entry, Keys.KEY)), b.cast(Scalar.I32, table));
       return b.select(b.and(ours, b.nonZero(link(walker, entry))), Value.i32(1), Value.i32(0));
     }
     Level.Digit own = level.digits().get(digit);
@@ -130,7 +136,7 @@ final class GridPooling implements Pooling {
     Value whole =
         b.binary(
             Op.Binary.MAX,
-            b.add(walker.loadLink(Scalar.I32, b.add(entry, Keys.KEY + 4L * word)), -1),
+            b.add(linkWord(walker, b.add(entry, Keys.KEY + 4L * word)), -1),
             Value.i32(0));
     return own.first() ? whole : b.binary(Op.Binary.UNSIGNED_REM, whole, Value.i32(own.size()));
   }

@@ -14,6 +14,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Slot;
+import dev.weft.internal.memory.Lists;
 import dev.weft.internal.opt.Usage;
 import java.util.HashSet;
 import java.util.List;
@@ -195,12 +196,9 @@ public final class Probing extends Rewriter {
 
   /** The probe has its own check for a full list. Which append finds it full is a race anyway. */
   private static boolean isOfAppend(Value value) {
-    Instruction definition = value.definition();
-    return value.isConstant()
-        || (definition != null
-            && (definition.op() instanceof FieldOp.Append
-                || (definition.op() instanceof Op.Compare
-                    && definition.operands().stream().allMatch(Probing::isOfAppend))));
+    return value.isA(Op.Compare.LESS)
+        && value.operand(0).is(Lists.FULL)
+        && value.operand(1).op() instanceof FieldOp.Append;
   }
 
   @Override

@@ -225,7 +225,7 @@ public final class Walker {
   }
 
   /** Loads a word that changes only when a link does. */
-  public Value loadLink(Scalar scalar, Value position) {
+  Value loadLink(Scalar scalar, Value position) {
     return b.value(new Op.Load(scalar, 1, 0, linkOrder, Op.ANY_SPACE), base, position);
   }
 

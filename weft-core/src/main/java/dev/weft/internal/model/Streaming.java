@@ -1,5 +1,6 @@
 package dev.weft.internal.model;
 
+import dev.weft.internal.memory.NativeStorage;
 import dev.weft.internal.memory.Storage;
 import java.io.EOFException;
 import java.io.IOException;
@@ -32,22 +33,40 @@ final class Streaming {
       Storage storage = field.tree().storage();
       for (long done = 0; done < run.bytes(); done += PIECE) {
         field.requireOpen();
-        MemorySegment piece =
-            storage.view(run.position() + done, Math.min(PIECE, run.bytes() - done), inward);
+        long position = run.position() + done;
+        long length = Math.min(PIECE, run.bytes() - done);
         // The arena ends the buffer's life, in case the channel keeps it.
         try (Arena arena = Arena.ofConfined()) {
-          boolean ours = storage.wrapped() == null && piece.isNative();
-          ByteBuffer bytes = (ours ? piece.reinterpret(arena, null) : piece).asByteBuffer();
-          while (bytes.hasRemaining()) {
-            if (channel.transfer(bytes) < 0) {
-              throw new EOFException("The channel ended before " + field + " was full");
-            }
+          if (storage instanceof NativeStorage) {
+            MemorySegment piece = storage.view(position, length, inward);
+            transfer(
+                field, channel, storage.wrapped() == null ? piece.reinterpret(arena, null) : piece);
+            continue;
+          }
+          // A view of a GPU's memory would not outlast a launch that the channel made.
+          MemorySegment piece = arena.allocate(length, 8);
+          if (!inward) {
+            storage.copy(position, piece, false);
+          }
+          transfer(field, channel, piece);
+          field.requireOpen();
+          if (inward) {
+            storage.copy(position, piece, true);
           }
         }
       }
       return true;
     } finally {
       field.leave();
+    }
+  }
+
+  private static void transfer(HostField<?> field, Channel channel, MemorySegment piece)
+      throws IOException {
+    for (ByteBuffer bytes = piece.asByteBuffer(); bytes.hasRemaining(); ) {
+      if (channel.transfer(bytes) < 0) {
+        throw new EOFException("The channel ended before " + field + " was full");
+      }
     }
   }
 }

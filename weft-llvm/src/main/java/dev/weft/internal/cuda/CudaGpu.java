@@ -38,8 +38,16 @@ final class CudaGpu implements Gpu {
   private final Set<Buffer> live = new HashSet<>();
   private final List<Long> modules = new ArrayList<>();
 
-  /** Pageable memory, from which the driver has taken a copy by the time that a call returns. */
-  private final long bounce = Libc.calloc(1, COPY_BYTES);
+  /** For what one call takes or gives. */
+  private final long bounce = Libc.calloc(2, COPY_BYTES);
+
+  /**
+   * For what is on its way to the device, which has to stay as it is until the stream has been
+   * waited for.
+   */
+  private final long upload = bounce + COPY_BYTES;
+
+  private long uploaded;
 
   CudaGpu(Cuda cuda, Options options) {
     this.cuda = cuda;
@@ -106,9 +114,18 @@ final class CudaGpu implements Gpu {
         () -> {
           for (long done = 0; done < from.byteSize(); done += COPY_BYTES) {
             long bytes = Math.min(from.byteSize() - done, COPY_BYTES);
-            MemorySegment.copy(from, done, Raw.ALL, bounce, bytes);
+            if (uploaded + bytes > COPY_BYTES) {
+              cuda.call("cuStreamSynchronize", stream);
+              uploaded = 0;
+            }
+            MemorySegment.copy(from, done, Raw.ALL, upload + uploaded, bytes);
             cuda.call(
-                "cuMemcpyHtoDAsync_v2", buffer.address() + offset + done, bounce, bytes, stream);
+                "cuMemcpyHtoDAsync_v2",
+                buffer.address() + offset + done,
+                upload + uploaded,
+                bytes,
+                stream);
+            uploaded += bytes;
           }
         });
   }
@@ -122,6 +139,7 @@ final class CudaGpu implements Gpu {
             cuda.call(
                 "cuMemcpyDtoHAsync_v2", bounce, buffer.address() + offset + done, bytes, stream);
             cuda.call("cuStreamSynchronize", stream);
+            uploaded = 0;
             MemorySegment.copy(Raw.ALL, bounce, to, done, bytes);
           }
         });

@@ -36,12 +36,7 @@ public final class Module {
 
   static String emit(GridKernel kernel, Target target) {
     var module = new Module(target);
-    return module.finish(new Emitter(module).kernel(kernel), "convergent")
-        + "!nvvm.annotations = !{!3}\n!3 = !{ptr @"
-        + KERNEL
-        + ", !\"maxntidx\", i32 "
-        + kernel.group()
-        + "}\n";
+    return module.finish(new Emitter(module).kernel(kernel), "convergent");
   }
 
   private String finish(String kernel, String attributes) {

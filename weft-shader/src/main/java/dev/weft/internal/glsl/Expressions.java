@@ -13,8 +13,6 @@ import java.util.List;
  * repeated.
  */
 final class Expressions {
-  /** A zero that no driver can know for one. */
-  static final String HIDDEN_ZERO = "gl_NumWorkGroups.z - 1u";
 
   private Expressions() {}
 
@@ -68,7 +66,14 @@ final class Expressions {
     return switch (op) {
       case Op.Unary unary -> cut(result, unary(unary, result, in.getFirst()));
       case Op.Binary binary ->
-          cut(result, binary(binary, result, in.get(0), in.get(1), instruction.operand(1)));
+          cut(
+              result,
+              binary(
+                  binary,
+                  result,
+                  term(instruction.operand(0), in.get(0)),
+                  term(instruction.operand(1), in.get(1)),
+                  instruction.operand(1)));
       case Op.Compare compare ->
           compare(compare, instruction.operand(0).scalar(), in.get(0), in.get(1));
       case Op.Ternary.SELECT -> in.get(0) + " ? " + in.get(1) + " : " + in.get(2);
@@ -78,6 +83,20 @@ final class Expressions {
       case Op.Argument _, Op.Splat _, Op.Iota _, Op.BitsMask _, Op.Lanes _ ->
           throw new IllegalStateException(op + " is no expression");
     };
+  }
+
+  /** Drivers take {@code x * 0} for 0 and {@code x + 0} for x, if they can see the zero. */
+  private static String term(Value operand, String text) {
+    return operand.isConstant() && operand.scalar().isFloat() && operand.asDouble() == 0
+        ? hidden(operand.scalar(), text)
+        : text;
+  }
+
+  /** A float, of which a driver can know nothing. */
+  private static String hidden(Scalar scalar, String value) {
+    return fromBits(
+        scalar,
+        toBits(scalar, value) + " ^ " + type(scalar.asInteger()) + "(gl_NumWorkGroups.z - 1u)");
   }
 
   private static String unary(Op.Unary op, Scalar scalar, String a) {
@@ -244,14 +263,7 @@ final class Expressions {
           + literal(to, 0);
     } else if (to.isFloat() && from.bits() >= to.bits()) {
       // It may round, and a driver that saw it being converted back would leave both out.
-      return fromBits(
-          to,
-          toBits(to, type(to) + "(" + a + ")")
-              + " ^ "
-              + type(to.asInteger())
-              + "("
-              + HIDDEN_ZERO
-              + ")");
+      return hidden(to, type(to) + "(" + a + ")");
     } else if (how == Op.Conversion.SIGNED && to == Scalar.I64) {
       // Mesa 22 gets comparisons of a widened int with a constant wrong, if it can see that it is
       // one.

@@ -73,6 +73,7 @@ public final class Shader {
     return "layout(std430, binding = "
         + number
         + ") "
+        + (aliased ? dialect.aliased() : "")
         + qualifiers
         + " buffer Buffer"
         + number

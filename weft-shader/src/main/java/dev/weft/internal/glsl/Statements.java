@@ -145,11 +145,7 @@ final class Statements {
       List<String> in = instruction.operands().stream().map(this::of).toList();
       switch (instruction.op()) {
         case Op.Argument argument -> define(instruction.result(), shader.argument(argument));
-        case Op.Pure pure ->
-            define(
-                instruction.result(),
-                Expressions.of(
-                    pure, instruction, shader.isForSoftware() ? withHiddenZeros(instruction) : in));
+        case Op.Pure pure -> define(instruction.result(), Expressions.of(pure, instruction, in));
         case Op.Control control -> control(control, instruction);
         case GridOp grid -> grid(grid, instruction, in);
         case Op.Check _ -> {
@@ -174,20 +170,6 @@ final class Statements {
             throw new IllegalStateException(instruction.op() + " was not lowered");
       }
     }
-  }
-
-  /**
-   * Mesa's software drivers take {@code x * 0} for 0 and {@code x + 0} for x, if they can see the
-   * zero.
-   */
-  private List<String> withHiddenZeros(Instruction instruction) {
-    return instruction.operands().stream()
-        .map(
-            operand ->
-                instruction.op() instanceof Op.Binary && operand.scalar().isFloat() && operand.is(0)
-                    ? Expressions.type(operand.scalar()) + "(" + Expressions.HIDDEN_ZERO + ")"
-                    : of(operand))
-        .toList();
   }
 
   private String local(FieldOp.Local array) {

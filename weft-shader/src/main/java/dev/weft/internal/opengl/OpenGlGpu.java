@@ -138,7 +138,7 @@ final class OpenGlGpu extends ShaderGpu {
             + extension("NV_shader_atomic_int64", abilities.longAtomics())
             + extension("NV_shader_atomic_float", abilities.floatAdd())
             + extension("NV_shader_atomic_float64", abilities.doubleAdd());
-    Dialect dialect = Dialect.of(name, preamble, "");
+    Dialect dialect = Dialect.of(name, preamble, "", "");
     boolean measured = offered.GL_NVX_gpu_memory_info && !dialect.software();
     return new Driver(
         abilities,

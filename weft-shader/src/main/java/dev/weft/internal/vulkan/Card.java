@@ -53,6 +53,9 @@ final class Card {
   private static final String FLOAT_ATOMICS = "VK_EXT_shader_atomic_float";
   private static final String FLOAT_CONTROLS = "VK_KHR_shader_float_controls";
 
+  /** SPIR-V takes buffers to be apart unless they are decorated with this. */
+  private static final String ALIASED = "spirv_decorate(20) ";
+
   final VkPhysicalDevice handle;
   final String name;
   final int family;
@@ -131,7 +134,8 @@ final class Card {
                   modes(
                       64,
                       controls.shaderSignedZeroInfNanPreserveFloat64(),
-                      controls.shaderDenormPreserveFloat64() && keepsDenormals(controls))),
+                      controls.shaderDenormPreserveFloat64() && keepsDenormals(controls)),
+                  ALIASED),
               properties.deviceType() == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : memory(stack),
               Integer.toUnsignedLong(limits.maxStorageBufferRange()),
               bounded(limits.maxPerStageDescriptorStorageBuffers(), Batch.MOST_BINDINGS),

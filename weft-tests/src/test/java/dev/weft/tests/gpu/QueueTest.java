@@ -126,6 +126,37 @@ class QueueTest {
   }
 
   @OnGpus
+  void norPastAThrowThatItCannotForesee(Device device) {
+    Field<Integer> counter = device.field(Integer.class);
+    Field<Integer> x = device.root().pointer(I, 8).place(Integer.class);
+    device.forEach(
+        8,
+        i -> {
+          if (counter.at().getAndAdd(1) >= 0) {
+            throw new UnsupportedOperationException();
+          }
+          x.set(i, 1);
+        });
+    assertThatThrownBy(device::sync).isInstanceOf(UnsupportedOperationException.class);
+    assertThat(x.activeIndices()).isEmpty();
+  }
+
+  @OnGpus
+  void aPoolThatIsNearlyAsLargeAsItsNodeCanStillGrow(Device device) {
+    Node top = device.root().pointer(I, 1000);
+    Field<Integer> x = top.dense(I, 4).place(Integer.class);
+    top.reserve(995);
+    device.forEach(1000, i -> x.set(4 * i, 1));
+    device.forEach(
+        1000,
+        i -> {
+          top.deactivate(i);
+          x.set(4 * i, 2);
+        });
+    assertThat(x.sum(i -> x.get(i))).isEqualTo(2000);
+  }
+
+  @OnGpus
   void oneCellCanBeDroppedAndMadeManyTimesInALaunch(Device device) {
     Node top = device.root().pointer(I, 2);
     Field<Integer> x = top.dense(I, 4).place(Integer.class);
