@@ -175,8 +175,8 @@ final class Expressions {
       case SHIFT_RIGHT -> a + " >> " + distance;
       case UNSIGNED_SHIFT_RIGHT ->
           type(scalar) + "(" + unsigned(scalar, a) + " >> " + distance + ")";
-      case MIN -> scalar.isFloat() ? extreme(scalar, a, b, true) : "min(" + a + ", " + b + ")";
-      case MAX -> scalar.isFloat() ? extreme(scalar, a, b, false) : "max(" + a + ", " + b + ")";
+      case MIN -> extreme(scalar, a, b, true);
+      case MAX -> extreme(scalar, a, b, false);
     };
   }
 
@@ -201,8 +201,14 @@ final class Expressions {
         + ")";
   }
 
-  /** On a tie the bits combine to the right zero, and to a NaN if there is one. */
   private static String extreme(Scalar scalar, String a, String b, boolean least) {
+    if (scalar == Scalar.I64) {
+      // Mesa 22 crashes on a min of a max of longs with constants.
+      return a + (least ? " < " : " > ") + b + " ? " + a + " : " + b;
+    } else if (!scalar.isFloat()) {
+      return (least ? "min(" : "max(") + a + ", " + b + ")";
+    }
+    // On a tie the bits combine to the right zero, and to a NaN if there is one.
     String either = fromBits(scalar, toBits(scalar, a) + " | " + toBits(scalar, b));
     String both = fromBits(scalar, toBits(scalar, a) + " & " + toBits(scalar, b));
     String tie = least ? either : a + " == " + b + " ? " + both + " : " + either;

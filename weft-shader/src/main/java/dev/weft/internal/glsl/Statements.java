@@ -86,10 +86,17 @@ final class Statements {
         : Objects.requireNonNull(names.get(value));
   }
 
-  /** Without {@code precise}, a driver may fuse and reorder floating-point operations. */
   private void define(Value value, String expression) {
+    define(value, expression, value.scalar().isFloat());
+  }
+
+  /**
+   * Without {@code precise}, a driver may fuse and reorder floating-point operations, and compare
+   * as if there were no NaN.
+   */
+  private void define(Value value, String expression, boolean precise) {
     line(
-        (value.scalar().isFloat() ? "precise " : "")
+        (precise ? "precise " : "")
             + Expressions.type(value.scalar())
             + " "
             + fresh(value)
@@ -145,6 +152,11 @@ final class Statements {
       List<String> in = instruction.operands().stream().map(this::of).toList();
       switch (instruction.op()) {
         case Op.Argument argument -> define(instruction.result(), shader.argument(argument));
+        case Op.Compare compare ->
+            define(
+                instruction.result(),
+                Expressions.of(compare, instruction, in),
+                instruction.operand(0).scalar().isFloat());
         case Op.Pure pure -> define(instruction.result(), Expressions.of(pure, instruction, in));
         case Op.Control control -> control(control, instruction);
         case GridOp grid -> grid(grid, instruction, in);
