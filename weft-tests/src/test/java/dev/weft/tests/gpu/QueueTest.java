@@ -129,15 +129,19 @@ class QueueTest {
   void norPastAThrowThatItCannotForesee(Device device) {
     Field<Integer> counter = device.field(Integer.class);
     Field<Integer> x = device.root().pointer(I, 8).place(Integer.class);
-    device.forEach(
-        8,
-        i -> {
-          if (counter.at().getAndAdd(1) >= 0) {
-            throw new UnsupportedOperationException();
-          }
-          x.set(i, 1);
-        });
-    assertThatThrownBy(device::sync).isInstanceOf(UnsupportedOperationException.class);
+    assertThatThrownBy(
+            () -> {
+              device.forEach(
+                  8,
+                  i -> {
+                    if (counter.at().getAndAdd(1) >= 0) {
+                      throw new UnsupportedOperationException();
+                    }
+                    x.set(i, 1);
+                  });
+              device.sync();
+            })
+        .isInstanceOf(UnsupportedOperationException.class);
     assertThat(x.activeIndices()).isEmpty();
   }
 
