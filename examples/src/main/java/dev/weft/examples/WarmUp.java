@@ -23,6 +23,7 @@ public final class WarmUp {
       points.copyFrom(new float[2 << 16]);
       points.forEach(
           p -> points.set(p, Maths.vec2(Maths.randomFloat(), Math.abs(Maths.sin(p))).mul(60)));
+      grid.set(0, 0, points.get(0).x());
       blocks.deactivateAll();
       points.forEach(
           p -> {

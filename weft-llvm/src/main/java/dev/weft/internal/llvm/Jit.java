@@ -16,6 +16,7 @@ import java.util.function.Supplier;
 public final class Jit implements AutoCloseable {
   private final Llvm llvm = Llvm.get();
   private final Target target;
+  private final String settings;
   private final DiskCache cache;
   private final Map<String, MemorySegment> loaded = new HashMap<>();
   private final long session;
@@ -31,6 +32,7 @@ public final class Jit implements AutoCloseable {
         avx2Only
             ? new Target(host.triple(), host.cpu(), host.features().replace("+avx512", "-avx512"))
             : host;
+    settings = ObjectCompiler.settings(target);
     this.cache = cache;
     try (Arena arena = Arena.ofConfined()) {
       long out = Llvm.out(arena);
@@ -47,7 +49,7 @@ public final class Jit implements AutoCloseable {
   public MemorySegment load(Function kernel, Dump dump) {
     String text = Module.emit(kernel, target);
     dump.write("emitted.ll", () -> text);
-    String key = ObjectCompiler.key(target, text);
+    String key = DiskCache.key(settings, text);
     MemorySegment address = loaded.get(key);
     if (address == null) {
       String symbol = Module.KERNEL + "_" + key;

@@ -3,6 +3,7 @@ package dev.weft.internal.llvm;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.weft.internal.layout.Handles;
+import dev.weft.internal.memory.Libc;
 import dev.weft.internal.memory.Raw;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -17,18 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** LLVM's C API. It is loaded once in a process, and is safe for threads that share no objects. */
 final class Llvm {
-  private static final int ARGUMENTS = 8;
   private static @Nullable Llvm loaded;
 
   private final SymbolLookup library = Library.load();
 
-  // Every function used takes only integers and pointers, so one handle, slow to make, serves all.
-  private final MethodHandle handle =
-      Linker.nativeLinker()
-          .downcallHandle(
-              FunctionDescriptor.of(
-                  JAVA_LONG,
-                  Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(new MemoryLayout[0])));
+  final Sinking sinking = new Sinking(this);
 
   private final Target host;
 
@@ -56,14 +50,7 @@ final class Llvm {
   }
 
   long call(String function, long... given) {
-    long[] a = Arrays.copyOf(given, ARGUMENTS);
-    try {
-      return (long)
-          handle.invokeExact(
-              library.findOrThrow(function), a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
-    } catch (Throwable e) {
-      throw Handles.unchecked(e);
-    }
+    return Libc.call(library.findOrThrow(function), given);
   }
 
   void run(String function, long... arguments) {

@@ -21,6 +21,9 @@ final class ObjectCompiler {
   private static final String GPU_PASSES =
       PASSES + ",function(loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,infer-alignment)";
 
+  /** The characters in about 3,000 instructions. */
+  private static final int LONG_TEXT = 200_000;
+
   // The values of LLVM's enumerations.
   private static final long DEFAULT_OPTIMISATION = 2;
   private static final long POSITION_INDEPENDENT = 2;
@@ -43,13 +46,19 @@ final class ObjectCompiler {
     return target.isGpu() ? GPU_PASSES : PASSES;
   }
 
-  /** The key under which what {@link #compile} gives can be kept. */
-  static String key(Target target, String text) {
+  /** A digest of all but the text that decides what {@link #compile} gives. */
+  static String settings(Target target) {
     return DiskCache.key(
-        Library.VERSION, passes(target), target.triple(), target.cpu(), target.features(), text);
+        Library.VERSION, passes(target), target.triple(), target.cpu(), target.features());
   }
 
   static byte[] compile(Llvm llvm, Target target, String text, Dump dump) {
+    // A GPU's registers are allocated later, by its driver.
+    boolean sinks = target.isGpu() || text.length() < LONG_TEXT;
+    return llvm.sinking.run(sinks, () -> compileNow(llvm, target, text, dump));
+  }
+
+  private static byte[] compileNow(Llvm llvm, Target target, String text, Dump dump) {
     try (Arena arena = Arena.ofConfined()) {
       var compiler = new ObjectCompiler(llvm, arena);
       long machine = compiler.machine(target);
