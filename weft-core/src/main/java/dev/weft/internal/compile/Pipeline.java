@@ -7,6 +7,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.ThreadLowering;
+import dev.weft.internal.opt.Extremes;
 import dev.weft.internal.opt.Forwarding;
 import dev.weft.internal.opt.Races;
 import dev.weft.internal.opt.Usage;
@@ -55,6 +56,7 @@ public final class Pipeline {
     Program forwarded = program.with(stages.finish("forwarded", Forwarding.run(program, usage)));
     Lowered lowered = ThreadLowering.run(forwarded, lanes);
     Function kernel = stages.finish("lowered", lowered.kernel());
+    kernel = stages.finish("loosened", Extremes.run(kernel));
     kernel = stages.finish("split", Splitting.run(kernel, lanes));
     kernel = stages.finish("unpacked", Unpacking.run(kernel, lanes));
     Census census = Census.of(kernel, lanes);

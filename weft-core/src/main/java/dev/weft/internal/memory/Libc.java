@@ -5,8 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.weft.internal.layout.Handles;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Collections;
@@ -26,7 +26,8 @@ public final class Libc {
   private static final MethodHandle CALL =
       LINKER.downcallHandle(
           FunctionDescriptor.of(
-              JAVA_LONG, Collections.nCopies(MOST_ARGUMENTS, JAVA_LONG).toArray(new MemoryLayout[0])));
+              JAVA_LONG,
+              Collections.nCopies(MOST_ARGUMENTS, JAVA_LONG).toArray(new MemoryLayout[0])));
   private static final MemorySegment CALLOC = find("calloc");
   private static final MemorySegment FREE = find("free");
 

@@ -6,6 +6,7 @@ import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
 import dev.weft.internal.opt.Shapes;
 
 /** Chooses how many iterations of a program run side by side. */
@@ -49,6 +50,46 @@ public final class Width {
                 loop.op() == Op.Control.LOOP
                     && !shapes.isUniform(Loop.condition(loop))
                     && !isArithmetic(loop));
+  }
+
+  /**
+   * Whether a program of uncertain width is more likely to be quick without vectors: in an
+   * innermost loop, each lane walks along memory of its own, as through a row of a sparse matrix.
+   */
+  public static boolean favoursScalars(Program program) {
+    Region body = program.iteration().body();
+    var shapes = new Shapes(body, Shapes.VARYING);
+    return body.contains(
+        loop ->
+            loop.op() == Op.Control.LOOP
+                && !isArithmetic(loop)
+                && !loop.body().contains(inner -> inner.op() == Op.Control.LOOP)
+                && loop.body()
+                    .contains(
+                        step ->
+                            step.op() == Op.Binary.ADD
+                                && step.operand(1).is(1)
+                                && startsApart(loop, step.operand(0), shapes)
+                                && loop.body().contains(access -> isAt(access, step.operand(0)))));
+  }
+
+  private static boolean startsApart(Instruction loop, Value counter, Shapes shapes) {
+    int position = loop.body().parameters().indexOf(counter);
+    return position >= 0 && !shapes.isUniform(loop.operand(position));
+  }
+
+  /** Whether an instruction reads at a counter, less some origin. */
+  private static boolean isAt(Instruction access, Value counter) {
+    return (access.op() instanceof FieldOp.Read || access.op() instanceof Op.Load)
+        && access.operands().stream().anyMatch(index -> follows(index, counter));
+  }
+
+  private static boolean follows(Value index, Value counter) {
+    return index.equals(counter)
+        || ((index.op() instanceof Op.Convert
+                || index.isA(Op.Binary.SUB)
+                || index.isA(Op.Binary.MUL))
+            && follows(index.operand(0), counter));
   }
 
   /**

@@ -9,11 +9,9 @@ import dev.weft.internal.llvm.Jit;
 import dev.weft.internal.model.Options;
 import dev.weft.internal.vector.Width;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes programs to machine code. */
@@ -54,15 +52,14 @@ final class Compiler {
               program.space() instanceof Program.Once
                   ? 1
                   : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
-          Compiled first = compile(loaded, program, width, name);
+          boolean uncertain = lanes == 0 && width > 1 && Width.isUncertain(program);
+          boolean scalarFirst = uncertain && Width.favoursScalars(program);
+          Compiled first = compile(loaded, program, scalarFirst ? 1 : width, name);
           var code = new MachineCode(first.variant(), program, first.output());
-          if (lanes == 0 && width > 1 && Width.isUncertain(program)) {
-            Supplier<List<Variant>> narrower =
-                () ->
-                    Stream.of(width / 2, 1)
-                        .map(other -> compile(loaded, program, other, name).variant())
-                        .toList();
-            code.allowChallengers(() -> LargeStack.apart(narrower), System.nanoTime() - start);
+          if (uncertain) {
+            Supplier<Variant> other =
+                () -> compile(loaded, program, scalarFirst ? width : 1, name).variant();
+            code.allowChallenger(() -> LargeStack.apart(other), System.nanoTime() - start);
           }
           return code;
         });
@@ -73,8 +70,14 @@ final class Compiler {
   private Compiled compile(Jit loaded, Program program, int width, String name) {
     var dump = new Dump(dumps, name);
     Pipeline.Output output = Pipeline.run(program, width, dump);
-    return new Compiled(
-        new Variant(loaded.load(output.kernel(), dump), width, output.census()), output);
+    var variant =
+        new Variant(
+            loaded.load(output.kernel(), dump),
+            width,
+            output.census(),
+            (long) program.localBytes() * width,
+            Pressure.of(output.kernel()));
+    return new Compiled(variant, output);
   }
 
   void close() {

@@ -6,7 +6,6 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -15,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A kernel's machine code, what running it takes, and what has been learnt from running it. */
 final class MachineCode {
   /**
-   * Narrower variants are compiled once the kernel has run this many times as long as it took to
-   * compile.
+   * A challenger is compiled once the kernel has run this many times as long as it took to compile.
    */
   private static final double PATIENCE = 2;
 
@@ -32,10 +30,10 @@ final class MachineCode {
   final int loopedTree;
   final List<Lowered.Scatter> scatters;
   final Set<AddStrategy> adds;
-  final long scratchBytes;
+  long scratchBytes;
 
   /** Whether its frame may be too large for the stack that a launching thread has left. */
-  final boolean needsLargeStack;
+  boolean needsLargeStack;
 
   /** The most details that one site reports. */
   int details;
@@ -50,7 +48,7 @@ final class MachineCode {
 
   Variant variant;
   @Nullable Trial trial;
-  private @Nullable Supplier<List<Variant>> challengers;
+  private @Nullable Supplier<Variant> challenger;
   private double nanosUntilTrial;
 
   MachineCode(Variant variant, Program program, Pipeline.Output output) {
@@ -59,8 +57,7 @@ final class MachineCode {
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
     scatters = output.scatters();
     adds = output.adds();
-    scratchBytes = (long) program.localBytes() * variant.lanes();
-    needsLargeStack = Pressure.of(output.kernel()) > SAFE_PRESSURE;
+    makeRoomFor(variant);
     output
         .kernel()
         .body()
@@ -78,9 +75,14 @@ final class MachineCode {
             });
   }
 
-  /** Has narrower variants tried against the first, if this kernel turns out to matter. */
-  void allowChallengers(Supplier<List<Variant>> compile, long compileNanos) {
-    challengers = compile;
+  private void makeRoomFor(Variant next) {
+    scratchBytes = Math.max(scratchBytes, next.scratchBytes());
+    needsLargeStack |= next.pressure() > SAFE_PRESSURE;
+  }
+
+  /** Has another variant tried against the first, if this kernel turns out to matter. */
+  void allowChallenger(Supplier<Variant> compile, long compileNanos) {
+    challenger = compile;
     nanosUntilTrial = PATIENCE * (double) compileNanos;
   }
 
@@ -91,11 +93,11 @@ final class MachineCode {
     if (trial != null && trial.isOver()) {
       variant = trial.winner();
       trial = null;
-    } else if (challengers != null && nanosUntilTrial < 0) {
-      List<Variant> all = new ArrayList<>(List.of(variant));
-      all.addAll(challengers.get());
-      challengers = null;
-      trial = new Trial(all);
+    } else if (challenger != null && nanosUntilTrial < 0) {
+      Variant other = challenger.get();
+      challenger = null;
+      makeRoomFor(other);
+      trial = new Trial(List.of(variant, other));
     }
   }
 }

@@ -36,7 +36,7 @@ final class Shadows {
   /** About how many bytes can be merged in the time that one atomic add takes. */
   private static final double BYTES_PER_FLOAT_ADD = 48;
 
-  private static final double BYTES_PER_INTEGER_ADD = 12;
+  private static final double BYTES_PER_INTEGER_ADD = 4;
 
   /** After shadows have not paid, this many launches go without before they are tried again. */
   private static final int RESTING_LAUNCHES = 64;
@@ -159,6 +159,7 @@ final class Shadows {
       List<NativeStorage> shadows = List.copyOf(target.inUse.values());
       target.inUse.clear();
       NativeStorage storage = job.trees.get(target.tree.id());
+      boolean small = shadows.stream().allMatch(shadow -> shadow.bytes() <= target.mostBytes);
       boolean whole = false;
       try {
         for (NativeStorage shadow : shadows) {
@@ -170,8 +171,7 @@ final class Shadows {
       } catch (RuntimeException e) {
         job.failed(e);
       }
-      target.paid =
-          whole && shadows.stream().allMatch(shadow -> shadow.bytes() <= target.mostBytes);
+      target.paid = whole && small;
       if (!target.paid) {
         storage.trim();
         target.resting = RESTING_LAUNCHES;

@@ -5,7 +5,7 @@ import java.util.List;
 
 /**
  * A contest between a kernel's variants. They take turns with the chunks of real launches, so each
- * meets the same data and the same load on the machine, and the challengers get only a small part
+ * meets the same data and the same load on the machine, and the challenger gets only a small part
  * of the work.
  */
 final class Trial {

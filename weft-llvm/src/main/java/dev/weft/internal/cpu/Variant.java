@@ -3,5 +3,10 @@ package dev.weft.internal.cpu;
 import dev.weft.internal.vector.Census;
 import java.lang.foreign.MemorySegment;
 
-/** A kernel's machine code at one width. All of a kernel's variants take the same arguments. */
-record Variant(MemorySegment entry, int lanes, Census census) {}
+/**
+ * A kernel's machine code at one width. Both of a kernel's variants take the same arguments.
+ *
+ * @param scratchBytes the room for its local arrays
+ * @param pressure see {@link Pressure}
+ */
+record Variant(MemorySegment entry, int lanes, Census census, long scratchBytes, long pressure) {}

@@ -2,17 +2,10 @@ package dev.weft.internal.llvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.weft.internal.layout.Handles;
 import dev.weft.internal.memory.Libc;
 import dev.weft.internal.memory.Raw;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -38,6 +38,8 @@ public final class Ptx {
     dump.write("emitted.ll", () -> text);
     Supplier<byte[]> compile =
         () -> LargeStack.apart(() -> ObjectCompiler.compile(Llvm.get(), target, text, dump));
-    return dump.isOn() ? compile.get() : cache.get(DiskCache.key(ObjectCompiler.settings(target), text), compile);
+    return dump.isOn()
+        ? compile.get()
+        : cache.get(DiskCache.key(ObjectCompiler.settings(target), text), compile);
   }
 }

@@ -17,6 +17,7 @@ import dev.weft.math.Vec3;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -270,5 +271,56 @@ class OptimisationsTest {
           .extracting(Profile.Entry::lanes)
           .containsExactlyInAnyOrder(lanes, 2 * lanes);
     }
+  }
+
+  @Test
+  void extremesThatAreOnlyComparedNeedNoCareForZeros() throws IOException {
+    Field<Vec3> x = device.field(Vec3.class, 100);
+    Field<Float> y = device.field(Float.class, 100);
+    x.forEach(i -> y.set(i, x.get(i).maxComponent() < y.get(i) ? x.get(i).minComponent() : 0));
+    String loosened = Dumps.stage(dump, "loosened.ir");
+    assertThat(count(loosened, "f32 = max")).isZero();
+    assertThat(count(loosened, "f32 = min")).isEqualTo(2);
+  }
+
+  @Test
+  void lanesThatWalkRowsOfTheirOwnStartWithoutVectors() {
+    try (Device host = Device.open("cpu")) {
+      Field<Integer> starts = host.field(Integer.class, 9);
+      Field<Integer> x = host.field(Integer.class, 8);
+      x.forEach(
+          i -> {
+            for (int e = starts.get(i); e < starts.get(i + 1); e++) {
+              x.add(i, starts.get(e));
+            }
+          });
+      assertThat(host.profile().kernels().getFirst().lanes()).isOne();
+      x.forEach(
+          i -> {
+            for (int e = 0; e < starts.get(i); e++) {
+              x.add(i, starts.get(e));
+            }
+          });
+      assertThat(host.profile().kernels()).filteredOn(kernel -> kernel.lanes() > 1).hasSize(1);
+    }
+  }
+
+  @Test
+  @EnabledOnOs(architectures = "amd64", disabledReason = "It names x86 instructions")
+  void aLongKernelsArithmeticStaysBesideItsLoads() throws IOException {
+    Field<Float> x = device.field(Float.class, 1024);
+    Field<Float> y = device.field(Float.class, 8);
+    y.forEach(i -> y.set(i, gathers(x, 0, i * i, 8)));
+    String assembly = Dumps.stage(dump, "assembly.s");
+    // Each check starts a block, so sums that had sunk to the store would all be in one.
+    assertThat(Stream.of(assembly.split("\n\\s+j")).filter(block -> block.contains("addps")))
+        .hasSizeGreaterThan(200);
+  }
+
+  /** Adds {@code 2^depth} checked gathers to a sum, one after another. */
+  private static float gathers(Field<Float> x, float sum, int i, int depth) {
+    return depth == 0
+        ? sum + x.get(i)
+        : gathers(x, gathers(x, sum, i, depth - 1), i + (1 << (depth - 1)), depth - 1);
   }
 }

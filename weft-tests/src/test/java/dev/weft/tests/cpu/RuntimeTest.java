@@ -224,4 +224,31 @@ class RuntimeTest {
     }
     arena.close();
   }
+
+  @Test
+  void aKernelGivesTheSameResultsWhileAnotherWidthIsTried(@TempDir Path dump) {
+    try (Device device = Device.open("cpu:threads=2,dump=" + dump)) {
+      int n = 1 << 14;
+      Field<Integer> weights = device.field(Integer.class, n + 64);
+      Field<Integer> sums = device.field(Integer.class, n);
+      weights.copyFrom(IntStream.range(0, n + 64).map(e -> e * e % 61).toArray());
+      int[] expected = new int[n];
+      Arrays.setAll(expected, i -> IntStream.range(i, i + i % 64).map(e -> e * e % 61).sum());
+      // The other width has a dump of its own, and the trial takes some 350 chunks after that.
+      for (int after = 0; after < 40; after += dump.toFile().list().length > 1 ? 1 : 0) {
+        sums.forEach(
+            i -> {
+              int[] parts = new int[64];
+              for (int e = i; e < i + i % 64; e++) {
+                parts[weights.get(e)] += weights.get(e);
+              }
+              sums.set(i, 0);
+              for (int part : parts) {
+                sums.add(i, part);
+              }
+            });
+        assertThat(Arrays.mismatch(sums.toInts(), expected)).isNegative();
+      }
+    }
+  }
 }

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 class FloatsTest {
   interface Curve extends DoubleUnaryOperator, Serializable {}
@@ -137,4 +139,29 @@ class FloatsTest {
     assertThat(device.range(100).min(i -> i == 77 ? Double.NaN : i)).isNaN();
     assertThat(device.range(1000).sum(i -> i + 0.5f)).isEqualTo(500_000);
   }
+
+  @OnEveryDevice
+  void comparisonsOfExtremesSeeEveryNaN(Device device) {
+    float[] special = {Float.NaN, -0f, 0f, 1, Float.NEGATIVE_INFINITY};
+    int[] answers = new int[625];
+    Comparisons all =
+        i -> {
+          float a = special[i % 5];
+          float b = special[i / 5 % 5];
+          float c = special[i / 25 % 5];
+          float d = special[i / 125];
+          float enter = Math.max(Math.max(Math.min(a, b), c), 0);
+          float leave = i % 2 == 0 ? Math.min(Math.max(a, d), b) : c;
+          return (enter < leave ? 1 : 0)
+              | (enter >= d ? 2 : 0)
+              | (leave != a ? 4 : 0)
+              | (enter == leave ? 8 : 0)
+              | (Float.isNaN(leave) ? 16 : 0)
+              | (1 / Math.min(c, d) < 0 ? 32 : 0);
+        };
+    device.forEach(answers.length, i -> answers[i] = all.applyAsInt(i));
+    assertThat(answers).isEqualTo(IntStream.range(0, answers.length).map(all).toArray());
+  }
+
+  interface Comparisons extends IntUnaryOperator, Serializable {}
 }
