@@ -6,19 +6,24 @@ import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.lower.Lowered;
+import dev.weft.internal.lower.Nest;
 import dev.weft.internal.lower.ThreadLowering;
 import dev.weft.internal.opt.Extremes;
 import dev.weft.internal.opt.Forwarding;
 import dev.weft.internal.opt.Races;
+import dev.weft.internal.opt.Relaxing;
 import dev.weft.internal.opt.Usage;
 import dev.weft.internal.vector.Census;
+import dev.weft.internal.vector.Rejoining;
 import dev.weft.internal.vector.Splitting;
 import dev.weft.internal.vector.Unpacking;
 import dev.weft.internal.vector.Vectoriser;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the passes for threads with vector units, in order. */
 public final class Pipeline {
@@ -29,7 +34,11 @@ public final class Pipeline {
    * @param adds the strategies of the other adds
    */
   public record Output(
-      Function kernel, List<Lowered.Scatter> scatters, Set<AddStrategy> adds, Census census) {}
+      Function kernel,
+      List<Lowered.Scatter> scatters,
+      Set<AddStrategy> adds,
+      Census census,
+      Nest nest) {}
 
   private Pipeline() {}
 
@@ -48,15 +57,18 @@ public final class Pipeline {
     }
   }
 
-  /** Compiles a program for a back end that runs this many iterations side by side. */
-  public static Output run(Program program, int lanes, Dump dump) {
+  /** Compiles a program; see {@link ThreadLowering#run}. */
+  public static Output run(
+      Program program, int lanes, @Nullable Map<Integer, Integer> shortSizes, Dump dump) {
     var stages = new Stages(dump);
     var _ = stages.finish("lifted", program.iteration());
-    var usage = new Usage(program);
-    Program forwarded = program.with(stages.finish("forwarded", Forwarding.run(program, usage)));
-    Lowered lowered = ThreadLowering.run(forwarded, lanes);
+    Program relaxed = program.with(stages.finish("relaxed", Relaxing.run(program)));
+    var usage = new Usage(relaxed);
+    Program forwarded = program.with(stages.finish("forwarded", Forwarding.run(relaxed, usage)));
+    Lowered lowered = ThreadLowering.run(forwarded, lanes, shortSizes);
     Function kernel = stages.finish("lowered", lowered.kernel());
     kernel = stages.finish("loosened", Extremes.run(kernel));
+    kernel = stages.finish("rejoined", Rejoining.run(kernel, lanes));
     kernel = stages.finish("split", Splitting.run(kernel, lanes));
     kernel = stages.finish("unpacked", Unpacking.run(kernel, lanes));
     Census census = Census.of(kernel, lanes);
@@ -64,6 +76,6 @@ public final class Pipeline {
     Set<AddStrategy> adds =
         usage.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
-    return new Output(kernel, lowered.scatters(), adds, census);
+    return new Output(kernel, lowered.scatters(), adds, census, lowered.nest());
   }
 }

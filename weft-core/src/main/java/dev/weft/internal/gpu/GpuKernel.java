@@ -32,6 +32,7 @@ final class GpuKernel implements Executable {
 
   final List<TreeRef> wrapped;
   final Program.Space space;
+  final List<Integer> order;
   final @Nullable Traversal traversal;
   private final GpuDevice device;
 
@@ -50,6 +51,7 @@ final class GpuKernel implements Executable {
     resident = effects.trees().stream().filter(tree -> !tree.isWrapped()).toList();
     wrapped = effects.trees().stream().filter(TreeRef::isWrapped).toList();
     space = program.space();
+    order = output.order();
     traversal = program.entries();
   }
 

@@ -45,7 +45,7 @@ final class GpuLaunch {
     this.invocation = invocation;
     context = kernel.context;
     effects = kernel.effects;
-    sizes =
+    int[] shape =
         switch (kernel.space) {
           case Program.Once _ -> new int[0];
           case Program.Box(var arguments) ->
@@ -53,6 +53,7 @@ final class GpuLaunch {
           case Program.Cells(TreeRef tree, NodeLayout node) ->
               invocation.trees().get(tree.id()).shape(node);
         };
+    sizes = kernel.order.stream().mapToInt(position -> shape[position]).toArray();
   }
 
   private GpuStorage storage(TreeRef tree) {

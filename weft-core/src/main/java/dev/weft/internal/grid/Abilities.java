@@ -31,8 +31,7 @@ public record Abilities(
    * @param fill how many groups keep the whole device busy
    */
   public record Pace(int group, int turns, int fill) {
-    public static final Pace HARDWARE =
-        new Pace(Ranges.GROUP, Integer.getInteger("TURNS", 1), 2048);
+    public static final Pace HARDWARE = new Pace(Ranges.GROUP, 1, 2048);
 
     /**
      * Mesa's software drivers start threads slowly, and run each vector of them to its end, so a

@@ -18,6 +18,7 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Entry;
 import dev.weft.internal.lower.Lowering;
+import dev.weft.internal.opt.LoopOrder;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -82,9 +83,14 @@ final class GridLowering extends Lowering {
       Set<Profile.AddStrategy> adds,
       List<Profile.Staged> staged) {}
 
-  /** Takes the effects of the whole program, even if this is its probe. */
+  /** Takes the loop order and the effects of the whole program, even if this is its probe. */
   static Result run(
-      Program program, Role role, Effects effects, Abilities abilities, boolean shares) {
+      Program program,
+      List<Integer> order,
+      Role role,
+      Effects effects,
+      Abilities abilities,
+      boolean shares) {
     var b = new Builder();
     Traversal entries = program.entries();
     int scratch = program.localBytes() > PRIVATE_BYTES ? program.localBytes() : 0;
@@ -118,9 +124,12 @@ final class GridLowering extends Lowering {
     boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
     int turns = !brief ? 1 : gathers ? GATHERING_TURNS : abilities.pace().turns();
     if (entries == null) {
-      int rank = program.iteration().body().parameters().size();
       Ranges.forEach(
-          b, rank, threads, turns > 1, index -> b.attempt(() -> pass.iteration(index, null)));
+          b,
+          order.size(),
+          threads,
+          turns > 1,
+          index -> b.attempt(() -> pass.iteration(LoopOrder.restore(order, index), null)));
       pass.reduce(threads);
     } else if (patches.all().isEmpty()) {
       pass.entries(((Program.Cells) program.space()).tree(), entries);

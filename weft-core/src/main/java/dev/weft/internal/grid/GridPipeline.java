@@ -11,6 +11,8 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.opt.Forwarding;
+import dev.weft.internal.opt.LoopOrder;
+import dev.weft.internal.opt.Relaxing;
 import dev.weft.internal.opt.Usage;
 import java.util.List;
 import java.util.Set;
@@ -40,8 +42,10 @@ public final class GridPipeline {
    *
    * @param probe null unless the main kernel relies on one
    * @param role that of the main kernel
+   * @param order see {@link LoopOrder}
    */
-  public record Output(Compiled main, @Nullable Compiled probe, Role role, Effects effects) {}
+  public record Output(
+      Compiled main, @Nullable Compiled probe, Role role, Effects effects, List<Integer> order) {}
 
   private final Abilities abilities;
   private final Predicate<Scalar> fuses;
@@ -58,26 +62,29 @@ public final class GridPipeline {
 
   public Output run(Program lifted) {
     var _ = stages.finish("lifted", lifted.iteration());
-    var usage = new Usage(lifted);
-    Program program = lifted.with(stages.finish("forwarded", Forwarding.run(lifted, usage)));
+    Program relaxed = lifted.with(stages.finish("relaxed", Relaxing.run(lifted)));
+    var usage = new Usage(relaxed);
+    Program program = lifted.with(stages.finish("forwarded", Forwarding.run(relaxed, usage)));
+    List<Integer> order = LoopOrder.of(program);
     var effects = new Effects(program);
     // A launch that prints is undone if its log runs short, and may as well be for its pools.
     Program probe =
         effects.allocates() && !effects.reports() ? Probing.run(program, effects) : null;
     Role role = effects.allocates() && probe == null ? Role.ALLOCATING : Role.PROVIDED;
-    Compiled main = compile(program, role, effects);
+    Compiled main = compile(program, order, role, effects);
     if (usage.hasOwnedAdd()) {
       main.adds().add(Profile.AddStrategy.PLAIN);
     }
     if (probe == null) {
-      return new Output(main, null, role, effects);
+      return new Output(main, null, role, effects, order);
     }
     var _ = stages.finish("probe", probe.iteration());
-    return new Output(main, compile(probe, Role.PROBE, effects), role, effects);
+    return new Output(main, compile(probe, order, Role.PROBE, effects), role, effects, order);
   }
 
-  private Compiled compile(Program program, Role role, Effects effects) {
-    GridLowering.Result lowered = GridLowering.run(program, role, effects, abilities, shares);
+  private Compiled compile(Program program, List<Integer> order, Role role, Effects effects) {
+    GridLowering.Result lowered =
+        GridLowering.run(program, order, role, effects, abilities, shares);
     Function kernel = stages.finish("lowered", lowered.kernel());
     int[] checks = {0};
     kernel
@@ -131,7 +138,7 @@ public final class GridPipeline {
     var format = new MessageFormat();
     Function kernel = stages.finish("halting", Halting.run(lowered, format));
     kernel = stages.finish("narrowed", Narrowing.run(kernel, abilities));
-    kernel = stages.finish("softened", Softening.run(kernel, abilities.doubles(), fuses));
+    kernel = stages.finish("softened", Softening.run(kernel, abilities, fuses));
     kernel = abilities.pointers() ? kernel : stages.finish("watched", Halting.withCanary(kernel));
     return GridKernel.of(kernel, group, bases, format);
   }

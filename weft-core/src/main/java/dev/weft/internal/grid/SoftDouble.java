@@ -232,8 +232,12 @@ final class SoftDouble {
   }
 
   static long rint(long a) {
-    long large = 0x433L << 52;
-    return abs(a) >= large ? a : (a & SIGN) | sub(add(abs(a), large), large);
+    int fraction = 1075 - (int) (abs(a) >>> 52);
+    if (fraction > 52) {
+      return (a & SIGN) | (abs(a) > ONE - (1L << 52) ? ONE : 0);
+    }
+    long mask = (1L << fraction) - 1;
+    return fraction <= 0 ? a : (a + (mask >>> 1) + (a >>> fraction & 1)) & ~mask;
   }
 
   static long floor(long a) {

@@ -19,27 +19,41 @@ import java.util.function.Predicate;
  * Replaces the floating-point arithmetic that a device lacks with calls of {@link SoftDouble}: a
  * multiply-add that it would round twice, and if it has no doubles, all that is done with them. A
  * double is then the i64 of its bits.
+ *
+ * <p>No shader rounds a double to a whole number by itself. On a processor without AVX-512, Mesa
+ * 22's software Vulkan gets ties wrong there, and takes all above 2^24 for whole.
  */
 final class Softening extends Rewriter {
   private final boolean doubles;
+  private final boolean shader;
   private final Predicate<Scalar> fuses;
 
-  private Softening(boolean doubles, Predicate<Scalar> fuses) {
+  private Softening(Abilities abilities, Predicate<Scalar> fuses) {
     super(new Builder());
-    this.doubles = doubles;
+    doubles = abilities.doubles();
+    shader = !abilities.pointers();
     this.fuses = fuses;
   }
 
-  static Function run(Function kernel, boolean doubles, Predicate<Scalar> fuses) {
+  static Function run(Function kernel, Abilities abilities, Predicate<Scalar> fuses) {
+    var pass = new Softening(abilities, fuses);
     boolean needed =
-        !doubles
+        !abilities.doubles()
+            || kernel.body().contains(pass::isDoubtfulRounding)
             || kernel
                 .body()
                 .contains(
                     instruction ->
                         instruction.op() == Op.Ternary.FMA
                             && !fuses.test(instruction.result().scalar()));
-    return needed ? new Softening(doubles, fuses).copy(kernel) : kernel;
+    return needed ? pass.copy(kernel) : kernel;
+  }
+
+  private boolean isDoubtfulRounding(Instruction instruction) {
+    Op op = instruction.op();
+    return shader
+        && (op == Op.Unary.FLOOR || op == Op.Unary.CEIL || op == Op.Unary.RINT)
+        && instruction.result().scalar() == Scalar.F64;
   }
 
   private Scalar stored(Scalar scalar) {
@@ -68,6 +82,12 @@ final class Softening extends Rewriter {
       case Op.Convert(var how, var to) when soft || stored(to) != to ->
           List.of(convert(how, instruction.operand(0).scalar(), to, in.getFirst()));
       case Op.Unary unary when soft -> List.of(call(unary.name(), in));
+      case Op.Unary unary when isDoubtfulRounding(instruction) ->
+          List.of(
+              b.convert(
+                  Op.Conversion.BITS,
+                  Scalar.F64,
+                  call(unary.name(), List.of(bits(in.getFirst())))));
       case Op.Binary binary when soft -> List.of(call(binary.name(), in));
       case Op.Compare.NOT_EQUAL ->
           List.of(soft ? b.not(b.nonZero(call("equal", in))) : b.value(op, in.get(0), in.get(1)));
@@ -91,7 +111,9 @@ final class Softening extends Rewriter {
 
   private Value call(String name, List<Value> arguments) {
     return b.emit(
-            new Op.Call(Routines.get(SoftDouble.class, name.toLowerCase(Locale.ROOT)), true),
+            new Op.Call(
+                Routines.get(SoftDouble.class, name.toLowerCase(Locale.ROOT)),
+                Op.Sharing.IDEMPOTENT),
             arguments)
         .getFirst();
   }

@@ -34,6 +34,7 @@ public final class Builder {
   /** These come first in the function, so that even a branch that is finished can yield one. */
   private final List<Instruction> arguments = new ArrayList<>();
 
+  private final Map<Integer, Integer> fixed;
   private final Simplifier simplifier = new Simplifier(this);
 
   private static final class Key {
@@ -57,6 +58,12 @@ public final class Builder {
   }
 
   public Builder() {
+    this(Map.of());
+  }
+
+  /** Builds for launches in which the arguments with some numbers are known. */
+  public Builder(Map<Integer, Integer> fixed) {
+    this.fixed = fixed;
     enter(new Region());
   }
 
@@ -180,7 +187,9 @@ public final class Builder {
 
   /** Builds any operation that holds no regions, and returns its results. */
   public List<Value> emit(Op op, List<Value> operands) {
-    if (op instanceof Op.Check) {
+    if (op instanceof Op.Argument(int number, Scalar scalar) && fixed.containsKey(number)) {
+      return List.of(Value.constant(Type.of(scalar), fixed.get(number)));
+    } else if (op instanceof Op.Check) {
       Value ok = unproven(operands.getFirst());
       if (ok.is(1)) {
         return List.of();

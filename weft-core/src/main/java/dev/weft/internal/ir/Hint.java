@@ -27,7 +27,9 @@ public enum Hint {
     Value first = routine.parameter(value.type());
     var _ = routine.parameter(other.type());
     return b.value(
-        new Op.Call(routine.finish(PREFIX + name(), List.of(first)), true), value, other);
+        new Op.Call(routine.finish(PREFIX + name(), List.of(first)), Op.Sharing.IDEMPOTENT),
+        value,
+        other);
   }
 
   /** The hint that an operation is, if any. */

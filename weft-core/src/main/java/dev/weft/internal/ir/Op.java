@@ -275,12 +275,24 @@ public sealed interface Op
     ZERO
   }
 
-  /**
-   * {@code (arguments...) -> what the routine yields}.
-   *
-   * @param idempotent whether one call can stand for several with the same arguments
-   */
-  record Call(Function routine, boolean idempotent) implements Effectful {}
+  /** {@code (arguments...) -> what the routine yields}. */
+  record Call(Function routine, Sharing sharing) implements Effectful {
+    public boolean idempotent() {
+      return sharing == Sharing.IDEMPOTENT;
+    }
+  }
+
+  /** How one {@link Call} can stand for several with the same arguments. */
+  enum Sharing {
+    NONE,
+    /** They would all give the same, and change nothing more. */
+    IDEMPOTENT,
+    /**
+     * Its last argument is a count of one. With a larger count it gives the first of that many
+     * consecutive i32s, or changes nothing and gives a negative one.
+     */
+    COUNTED
+  }
 
   /** {@code (i64 arguments...) -> i64}, or nothing: a function of the C library. */
   record CallC(String name, boolean returns) implements Effectful {}

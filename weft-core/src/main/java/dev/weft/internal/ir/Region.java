@@ -1,7 +1,9 @@
 package dev.weft.internal.ir;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -60,6 +62,17 @@ public final class Region {
       }
     }
     return false;
+  }
+
+  /** The values that the instructions in and below this region take, or their regions yield. */
+  public Set<Value> used() {
+    Set<Value> used = new HashSet<>();
+    forEachNested(
+        instruction -> {
+          used.addAll(instruction.operands);
+          instruction.regions().forEach(region -> used.addAll(region.yields));
+        });
+    return used;
   }
 
   /** How many instructions are in and below this region. */

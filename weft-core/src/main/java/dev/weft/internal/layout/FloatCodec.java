@@ -91,32 +91,41 @@ public sealed interface FloatCodec {
       return (1 << (exponentBits - 1)) - 1;
     }
 
-    private long infinity() {
-      return ((1L << exponentBits) - 1) << fractionBits;
+    private int infinity() {
+      return ((1 << exponentBits) - 1) << fractionBits;
     }
 
     @Override
     public long encode(float[] values) {
-      double magnitude = Math.min(Math.abs((double) values[0]), 0x1p200);
-      int exponent = Math.max(exponentOf(magnitude), 1 - bias());
+      int raw = Float.floatToRawIntBits(values[0]);
+      int magnitude = raw & Integer.MAX_VALUE;
+      int own = Math.max(magnitude >>> 23, 1);
+      int exponent = own - 127 + bias();
+      // There is a spare digit, so that rounding always has one to drop.
+      int digits = (magnitude - ((own - 1) << 23)) << 1;
+      int dropped = Math.min(24 - fractionBits + Math.max(1 - exponent, 0), 26);
+      int rounded = (digits + (1 << (dropped - 1)) - 1 + (digits >>> dropped & 1)) >>> dropped;
       // The leading digit carries into the exponent, which also makes subnormals come out right.
-      long digits = (int) Math.rint(magnitude * powerOfTwo(fractionBits - exponent));
-      long bits = Math.min(((long) (exponent + bias() - 1) << fractionBits) + digits, infinity());
-      long sign = Float.floatToRawIntBits(values[0]) < 0 ? 1 : 0;
-      return Float.isNaN(values[0])
-          ? infinity() | 1L << (fractionBits - 1)
-          : bits | sign << (exponentBits + fractionBits);
+      int bits = Math.min((Math.max(exponent - 1, 0) << fractionBits) + rounded, infinity());
+      return Integer.toUnsignedLong(
+          magnitude > 0x7F800000
+              ? infinity() | 1 << (fractionBits - 1)
+              : bits | raw >>> 31 << (exponentBits + fractionBits));
     }
 
     @Override
-    public float decode(long bits, int position) {
-      long unsigned = bits & ((1L << (exponentBits + fractionBits)) - 1);
-      int exponent = Math.max((int) (unsigned >>> fractionBits), 1);
-      int digits = (int) (unsigned - ((long) (exponent - 1) << fractionBits));
-      float finite = (float) (digits * powerOfTwo(exponent - bias() - fractionBits));
-      float special = unsigned == infinity() ? Float.POSITIVE_INFINITY : Float.NaN;
-      float magnitude = unsigned < infinity() ? finite : special;
-      return bits == unsigned ? magnitude : -magnitude;
+    public float decode(long stored, int position) {
+      int bits = (int) stored;
+      int unsigned = bits & ((1 << (exponentBits + fractionBits)) - 1);
+      int finite = (unsigned << (23 - fractionBits)) + ((127 - bias()) << 23);
+      if (exponentBits < 8 && unsigned < 1 << fractionBits) {
+        finite =
+            Float.floatToRawIntBits(
+                (float) unsigned * (float) powerOfTwo(1 - bias() - fractionBits));
+      }
+      int special = unsigned == infinity() ? 0x7F800000 : 0x7FC00000;
+      int sign = bits >>> (exponentBits + fractionBits) << 31;
+      return Float.intBitsToFloat((unsigned < infinity() ? finite : special) | sign);
     }
   }
 

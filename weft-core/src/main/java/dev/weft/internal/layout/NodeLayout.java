@@ -237,6 +237,11 @@ public final class NodeLayout {
     return cellBits;
   }
 
+  /** A power of two, up to 64, that divides the address in bits of every cell. */
+  public long bitAlignment() {
+    return cellBits == 0 ? 8L * alignment : Long.lowestOneBit(cellBits | 64);
+  }
+
   /** Whether its slots lie in {@link Planes}, each at its offset times {@link #planeCells}. */
   public boolean isPlanar() {
     return planar;

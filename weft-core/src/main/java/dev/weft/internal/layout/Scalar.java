@@ -34,6 +34,11 @@ public enum Scalar {
     return this == F32 ? I32 : this == F64 ? I64 : this;
   }
 
+  /** The integer type of 8, 16, 32 or 64 bits. */
+  public static Scalar integer(long bits) {
+    return bits == 8 ? I8 : bits == 16 ? I16 : bits == 32 ? I32 : I64;
+  }
+
   /** How a Java primitive is stored. */
   public static Scalar storing(Class<?> primitive) {
     if (primitive == boolean.class || primitive == byte.class) {

@@ -87,7 +87,7 @@ public final class Routines {
     } else if (owner == Thread.class && call.name().equals("onSpinWait") && cx.isRoutine()) {
       op = Op.Signal.SPIN;
     } else if (owner.getPackage() == Raw.class.getPackage() && SHARED.contains(call.name())) {
-      op = new Op.Call(get(owner, call.name()), false);
+      op = new Op.Call(get(owner, call.name()), Op.Sharing.NONE);
     } else {
       return null;
     }

@@ -2,7 +2,6 @@ package dev.weft.internal.lower;
 
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
-import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Program;
@@ -12,18 +11,17 @@ import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
-import java.util.ArrayList;
+import dev.weft.internal.opt.LoopOrder;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the loops that run a call's share of the iterations. They are numbered row by row, where a
- * row is the last axis of a range or the box of one entry, and each piece of a row is one spread.
+ * Builds the loops that run a call's share of the iterations. Where the loop has entries, the box
+ * of each is one of the {@link Rows}.
  */
 final class Driver {
 
@@ -41,99 +39,40 @@ final class Driver {
   private final Builder b;
   private final int lanes;
   private final Body body;
-  private final Value begin;
-  private final Value count;
+  private final Rows rows;
 
   Driver(Builder b, int lanes, Body body) {
     this.b = b;
     this.lanes = lanes;
     this.body = body;
-    begin = b.argument(Abi.BEGIN, Scalar.I64);
-    count = b.cast(Scalar.I32, b.sub(b.argument(Abi.END, Scalar.I64), begin));
+    rows = new Rows(b);
   }
 
-  void build(Program.Space space) {
-    switch (space) {
-      case Program.Once _ -> range(List.of());
-      case Program.Box(var sizes) ->
-          range(sizes.stream().map(size -> b.argument(size, Scalar.I32)).toList());
-      case Program.Cells(TreeRef tree, NodeLayout node) -> {
-        Traversal traversal = Traversal.of(node);
-        if (traversal.mode() == Traversal.Mode.RANGE) {
-          range(
-              IntStream.range(0, node.rank())
-                  .mapToObj(position -> tree.size(b, node, position))
-                  .toList());
-        } else {
-          entries(tree, traversal);
-        }
-      }
-    }
-  }
-
-  private void range(List<Value> sizes) {
-    if (sizes.isEmpty()) {
+  /** Rows of a constant length, up to some, are laid end to end. */
+  void build(Program program, Nest nest, int longestJoined) {
+    Traversal traversal = program.entries();
+    if (traversal != null) {
+      entries(((Program.Cells) program.space()).tree(), traversal);
+    } else if (nest.order.isEmpty()) {
       body.build(List.of(), Value.i32(0), null);
-    } else if (sizes.size() == 1) {
-      Value from = b.cast(Scalar.I32, begin);
-      b.spread(
-          Op.Control.SPREAD,
-          from,
-          b.add(from, count),
-          (number, lane) -> body.build(List.of(number), lane, null));
     } else {
-      rows(sizes.getLast(), (row, from, to) -> rangeRow(sizes, row, from, to));
+      rows.range(
+          nest.sizes(b),
+          longestJoined,
+          (index, lane) -> body.build(LoopOrder.restore(nest.order, index), lane, null));
     }
-  }
-
-  private void rangeRow(List<Value> sizes, Value row, Value from, Value to) {
-    List<Value> leading = new ArrayList<>();
-    for (int axis = sizes.size() - 2; axis > 0; axis--) {
-      leading.addFirst(
-          b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, row, b.index(sizes.get(axis)))));
-      row = b.binary(Binary.UNSIGNED_DIV, row, b.index(sizes.get(axis)));
-    }
-    leading.addFirst(b.cast(Scalar.I32, row));
-    b.spread(
-        Op.Control.SPREAD,
-        from,
-        to,
-        (number, lane) -> {
-          List<Value> index = new ArrayList<>(leading);
-          index.add(number);
-          body.build(index, lane, null);
-        });
-  }
-
-  private interface Piece {
-    void build(Value row, Value from, Value to);
-  }
-
-  private void rows(Value length, Piece piece) {
-    Value firstRow = b.binary(Binary.UNSIGNED_DIV, begin, b.index(length));
-    Value firstFrom = b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, begin, b.index(length)));
-    Loop loop = b.loop();
-    Value row = loop.carry(firstRow);
-    Value from = loop.carry(firstFrom);
-    Value left = loop.carry(count);
-    Value taken = b.binary(Binary.MIN, left, b.sub(length, from));
-    piece.build(row, from, b.add(from, taken));
-    loop.next(row, b.add(row, 1));
-    loop.next(from, Value.i32(0));
-    loop.next(left, b.sub(left, taken));
-    loop.end(b.less(taken, left));
   }
 
   private void entries(TreeRef tree, Traversal traversal) {
     Value cells = Value.i32(traversal.boxCells());
     if (2 * (long) traversal.boxCells() <= lanes) {
       // Boxes that would leave most lanes empty are laid end to end, and each lane finds its own.
-      Value first = b.binary(Binary.UNSIGNED_DIV, begin, b.index(cells));
-      Value from = b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, begin, b.index(cells)));
+      Value first = b.binary(Binary.UNSIGNED_DIV, rows.begin, b.index(cells));
+      Value from = b.cast(Scalar.I32, b.binary(Binary.UNSIGNED_REM, rows.begin, b.index(cells)));
       b.spread(
           Op.Control.SPREAD,
           from,
-          b.add(from, count),
+          b.add(from, rows.count),
           (number, lane) -> {
             Value entry = b.add(first, b.index(b.binary(Binary.UNSIGNED_DIV, number, cells)));
             entry(tree, traversal, entry)
@@ -141,9 +80,11 @@ final class Driver {
           });
       return;
     }
-    rows(
-        cells,
-        (row, from, to) -> {
+    rows.pieces(
+        b.index(cells),
+        (row, start, count) -> {
+          Value from = b.cast(Scalar.I32, start);
+          Value to = b.add(from, count);
           Entry entry = entry(tree, traversal, row);
           if (traversal.mode() == Traversal.Mode.MASKED) {
             from =

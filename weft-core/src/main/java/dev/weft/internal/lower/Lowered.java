@@ -14,7 +14,7 @@ import java.util.Set;
  * @param scatters the adds that the host may send to shadows
  * @param adds the strategies that are settled without the host
  */
-public record Lowered(Function kernel, List<Scatter> scatters, Set<AddStrategy> adds) {
+public record Lowered(Function kernel, List<Scatter> scatters, Set<AddStrategy> adds, Nest nest) {
   /**
    * Slots of one node that a launch only adds to.
    *

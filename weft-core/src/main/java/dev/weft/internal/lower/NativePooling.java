@@ -1,5 +1,7 @@
 package dev.weft.internal.lower;
 
+import static dev.weft.internal.ir.Op.Sharing.IDEMPOTENT;
+
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.TreeRef;
@@ -27,10 +29,10 @@ final class NativePooling implements Pooling {
 
   /** Calls a routine whose first parameter is the base. One without a result gives false. */
   private Value call(
-      Walker walker, Class<?> owner, String name, boolean idempotent, List<Value> arguments) {
+      Walker walker, Class<?> owner, String name, Op.Sharing sharing, List<Value> arguments) {
     List<Value> all = new ArrayList<>(List.of(walker.base()));
     all.addAll(arguments);
-    List<Value> results = b.emit(new Op.Call(Routines.get(owner, name), idempotent), all);
+    List<Value> results = b.emit(new Op.Call(Routines.get(owner, name), sharing), all);
     return results.isEmpty() ? Value.FALSE : results.getFirst();
   }
 
@@ -42,13 +44,13 @@ final class NativePooling implements Pooling {
   @Override
   public Value allocate(Walker walker, Value pool, Value position) {
     Value header = b.add(b.mul(b.index(pool), Header.pool(1) - Header.pool(0)), Header.pool(0));
-    return call(walker, Pools.class, "activate", true, List.of(header, position));
+    return call(walker, Pools.class, "activate", IDEMPOTENT, List.of(header, position));
   }
 
   @Override
   public Value find(Walker walker, Level level, Value container, List<Value> index) {
     return call(
-        walker, Hashes.class, "find", true, keyed(walker, List.of(container), level, index));
+        walker, Hashes.class, "find", IDEMPOTENT, keyed(walker, List.of(container), level, index));
   }
 
   @Override
@@ -58,7 +60,7 @@ final class NativePooling implements Pooling {
         walker,
         Hashes.class,
         "activate",
-        true,
+        IDEMPOTENT,
         keyed(walker, List.of(pool, container), level, index));
   }
 
@@ -67,14 +69,15 @@ final class NativePooling implements Pooling {
     b.when(
         b.nonZero(link(walker, position)),
         () ->
-            walker.requireMemory(call(walker, Pools.class, "drop", true, List.of(position, pool))));
+            walker.requireMemory(
+                call(walker, Pools.class, "drop", IDEMPOTENT, List.of(position, pool))));
   }
 
   @Override
   public void dropKey(Walker walker, Level level, Value container, List<Value> index) {
     List<Value> first = List.of(Value.i32(level.node().firstPool()), container);
     walker.requireMemory(
-        call(walker, Hashes.class, "drop", true, keyed(walker, first, level, index)));
+        call(walker, Hashes.class, "drop", IDEMPOTENT, keyed(walker, first, level, index)));
   }
 
   @Override
@@ -120,7 +123,7 @@ final class NativePooling implements Pooling {
   }
 
   private Value hashes(String name, Value... arguments) {
-    return b.value(new Op.Call(Routines.get(Hashes.class, name), true), arguments);
+    return b.value(new Op.Call(Routines.get(Hashes.class, name), IDEMPOTENT), arguments);
   }
 
   @Override
@@ -135,13 +138,13 @@ final class NativePooling implements Pooling {
         walker,
         Lists.class,
         "append",
-        false,
-        List.of(list, maxLength, Value.i32(node.firstPool())));
+        Op.Sharing.COUNTED,
+        List.of(list, maxLength, Value.i32(node.firstPool()), Value.i32(1)));
   }
 
   @Override
   public void extend(Walker walker, Value list, Value length) {
-    var _ = call(walker, Lists.class, "extend", true, List.of(list, length));
+    var _ = call(walker, Lists.class, "extend", IDEMPOTENT, List.of(list, length));
   }
 
   @Override
@@ -157,7 +160,7 @@ final class NativePooling implements Pooling {
         walker,
         Bits.class,
         "update",
-        false,
+        Op.Sharing.NONE,
         List.of(bit, Value.i32(slot.packedBits()), Value.i32(how), operand, expected));
   }
 

@@ -46,7 +46,7 @@ public interface Pooling {
   /** The length of the list at a position. */
   Value length(Walker walker, NodeLayout node, Value list);
 
-  /** As {@code Lists.append}. */
+  /** As {@code Lists.append}, for one element. */
   Value append(Walker walker, NodeLayout node, Value list);
 
   /** Makes a list at least so long. */

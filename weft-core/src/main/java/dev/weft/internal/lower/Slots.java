@@ -6,7 +6,6 @@ import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
 import dev.weft.internal.memory.Bits;
 import java.util.ArrayList;
@@ -21,12 +20,14 @@ final class Slots {
   private final Builder b;
   private final Walker.Cell cell;
   private final NodeLayout node;
+  private final PackedSlots packed;
 
   Slots(Walker walker, Walker.Cell cell) {
     this.walker = walker;
     this.b = walker.b;
     this.cell = cell;
     this.node = cell.node();
+    packed = new PackedSlots(walker, cell);
   }
 
   List<Value> read(List<Slot> slots, Op.Order order) {
@@ -40,14 +41,7 @@ final class Slots {
     while (values.size() < slots.size()) {
       Slot slot = slots.get(values.size());
       if (slot.isPacked()) {
-        boolean atomic = order == Op.Order.ATOMIC;
-        values.add(
-            atomic
-                ? updateBits(slot, Bits.GET, Value.i32(0), Value.i32(0))
-                : b.value(
-                    new Op.LoadBits(slot.scalar(), slot.packedBits(), order),
-                    walker.base,
-                    bit(slot)));
+        values.add(packed.read(slot, order));
         continue;
       }
       int count = order == Op.Order.ATOMIC ? 1 : run(slots, values.size(), true);
@@ -70,9 +64,9 @@ final class Slots {
       Slot slot = slots.get(s);
       count = slot.isPacked() || order == Op.Order.ATOMIC ? 1 : run(slots, s, true);
       if (slot.isPacked() && order == Op.Order.ATOMIC) {
-        var _ = updateBits(slot, Bits.SET, values.get(s), Value.i32(0));
+        var _ = packed.update(slot, Bits.SET, values.get(s), Value.i32(0));
       } else if (slot.isPacked()) {
-        b.effect(new Op.StoreBits(slot.packedBits()), walker.base, bit(slot), values.get(s));
+        count = packed.write(slots.subList(s, slots.size()), values.subList(s, values.size()));
       } else {
         emit(
             new Op.Store(displacement(slot), order, Op.ANY_SPACE, -1),
@@ -95,13 +89,13 @@ final class Slots {
 
   Value update(Slot slot, Binary how, Value value) {
     return slot.isPacked()
-        ? updateBits(slot, Bits.ADD, value, Value.i32(0))
+        ? packed.update(slot, Bits.ADD, value, Value.i32(0))
         : b.value(new Op.Atomic(how, displacement(slot)), walker.base, offset(slot), value);
   }
 
   Value swap(Slot slot, Value expected, Value value) {
     return slot.isPacked()
-        ? b.equal(updateBits(slot, Bits.SWAP, value, expected), expected)
+        ? b.equal(packed.update(slot, Bits.SWAP, value, expected), expected)
         : b.value(
             new Op.CompareAndSet(displacement(slot)), walker.base, offset(slot), expected, value);
   }
@@ -145,22 +139,5 @@ final class Slots {
     return b.add(
         b.add(cell.cells(), b.mul(plane, slot.planeOffset())),
         b.mul(cell.number(), slot.planeBytes()));
-  }
-
-  /** A packed slot's distance in bits from the base. */
-  private Value bit(Slot slot) {
-    return b.add(
-        b.add(b.mul(cell.position(b), 8), b.mul(cell.number(), node.cellBits())), slot.offset());
-  }
-
-  private Value updateBits(Slot slot, int how, Value operand, Value expected) {
-    return b.cast(
-        slot.scalar(),
-        walker.pooling.updateBits(
-            walker, bit(slot), node, slot, how, wide(operand), wide(expected)));
-  }
-
-  private Value wide(Value bits) {
-    return b.convert(Op.Conversion.UNSIGNED, Scalar.I64, bits);
   }
 }

@@ -20,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lowers a program for threads that each run a range of iterations, some side by side.
@@ -45,20 +46,27 @@ public final class ThreadLowering extends Lowering {
     this.lanes = lanes;
   }
 
-  /** Lowers for a back end that runs this many iterations side by side. */
-  public static Lowered run(Program program, int lanes) {
-    var b = new Builder();
+  /**
+   * Lowers for a back end that runs this many iterations side by side.
+   *
+   * @param shortSizes if the code is only for launches with these {@link Nest#shortSizes}
+   */
+  public static Lowered run(
+      Program program, int lanes, @Nullable Map<Integer, Integer> shortSizes) {
+    var b = new Builder(shortSizes == null ? Map.of() : shortSizes);
+    var nest = new Nest(program);
+    int longestJoined = shortSizes == null || lanes == 1 ? lanes / 2 : Nest.LONG_ROW;
     var pass = new ThreadLowering(b, program, lanes);
     Driver.Body body =
         (index, lane, box) -> {
           pass.lane = lane;
           pass.iteration(index, box);
         };
-    b.attempt(() -> new Driver(b, lanes, body).build(program.space()));
+    b.attempt(() -> new Driver(b, lanes, body).build(program, nest, longestJoined));
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
     return new Lowered(
-        b.finish("kernel", List.of()), List.copyOf(pass.scatters.values()), pass.adds);
+        b.finish("kernel", List.of()), List.copyOf(pass.scatters.values()), pass.adds, nest);
   }
 
   @Override

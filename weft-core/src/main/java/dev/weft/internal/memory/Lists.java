@@ -10,21 +10,22 @@ public final class Lists {
   private Lists() {}
 
   /**
-   * Lengthens the list at {@code offset} by one element that has memory, and returns its old
+   * Lengthens the list at {@code offset} by some elements that have memory, and returns its old
    * length. If it returns {@link #FULL} or {@link #NO_MEMORY}, the list is as it was.
    */
-  public static int append(long base, long offset, int maxLength, int firstPool) {
+  public static int append(long base, long offset, int maxLength, int firstPool, int count) {
     while (true) {
       int length = Raw.acquireInt(base + offset);
-      if (length >= maxLength) {
+      if (length > maxLength - count) {
         return FULL;
       }
-      int segment = Segments.of(length);
-      long link = offset + Segments.LINKS + 8L * segment;
-      if (Pools.activate(base, Header.pool(firstPool + segment), link) == 0) {
-        return NO_MEMORY;
+      for (int s = Segments.of(length); s <= Segments.of(length + count - 1); s++) {
+        long link = offset + Segments.LINKS + 8L * s;
+        if (Pools.activate(base, Header.pool(firstPool + s), link) == 0) {
+          return NO_MEMORY;
+        }
       }
-      if (Raw.compareAndSetInt(base + offset, length, length + 1)) {
+      if (Raw.compareAndSetInt(base + offset, length, length + count)) {
         Header.noteChange(base);
         return length;
       }

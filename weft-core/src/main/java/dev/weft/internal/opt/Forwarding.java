@@ -11,8 +11,8 @@ import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Slot;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,31 +23,29 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A read gives what the iteration last read or wrote there, unless something in between may have
  * changed it, and leaves out the slots that nothing uses. An add to a cell that the iteration owns
- * becomes a read and a write. Adds to one cell with only arithmetic between them become one:
+ * becomes a read and a write. Adds to one cell with only arithmetic between them become one, as do
+ * writes with only arithmetic and other reads between them:
  *
  * <pre>momentum.add(c, p); mass.add(c, m);  =>  add c (p.x, p.y, p.z, m)</pre>
  */
 public final class Forwarding extends Rewriter {
   private final Usage usage;
-  private final Set<Value> used = new HashSet<>();
+  private final Set<Value> used;
 
   /** What each slot is known to hold, by index. */
   private Map<Slot, Map<List<Value>, Value>> known = new HashMap<>();
 
   private FieldOp.@Nullable Add heldAdd;
   private List<Value> heldOperands = List.of();
+  private @Nullable HeldWrite heldWrite;
+
+  /** A write that has not been built yet. */
+  private record HeldWrite(FieldOp.Place place, List<Value> index, Map<Slot, Value> values) {}
 
   private Forwarding(Program program, Usage usage) {
     super(new Builder());
     this.usage = usage;
-    program
-        .iteration()
-        .body()
-        .forEachNested(
-            instruction -> {
-              used.addAll(instruction.operands());
-              instruction.regions().forEach(region -> used.addAll(region.yields()));
-            });
+    used = program.iteration().body().used();
   }
 
   public static Function run(Program program, Usage usage) {
@@ -61,6 +59,7 @@ public final class Forwarding extends Rewriter {
     before.forEach((slot, values) -> known.put(slot, new HashMap<>(values)));
     List<Value> yields = super.inline(region);
     releaseAdd();
+    releaseWrite();
     known = before;
     return yields;
   }
@@ -87,6 +86,7 @@ public final class Forwarding extends Rewriter {
       write(write, get(instruction.operands()));
       return List.of();
     }
+    releaseWrite();
     if (op == Op.Control.LOOP) {
       forgetChanges(instruction);
     }
@@ -99,6 +99,12 @@ public final class Forwarding extends Rewriter {
     List<Slot> missing = new ArrayList<>(slots);
     missing.removeIf(slot -> valuesOf(slot).containsKey(index));
     if (!missing.isEmpty()) {
+      HeldWrite held = heldWrite;
+      if (held != null
+          && (usage.mayOverlap(place.tree())
+              || missing.stream().anyMatch(held.values()::containsKey))) {
+        releaseWrite();
+      }
       List<Value> values = b.emit(new FieldOp.Read(place, missing, false), index);
       for (int s = 0; s < missing.size(); s++) {
         valuesOf(missing.get(s)).put(index, values.get(s));
@@ -113,10 +119,32 @@ public final class Forwarding extends Rewriter {
 
   private void write(FieldOp.Write write, List<Value> operands) {
     int rank = write.place().node().rank();
-    var _ = b.emit(write, operands);
+    List<Value> index = operands.subList(0, rank);
+    HeldWrite held = heldWrite;
+    if (held == null
+        || held.place().node() != write.place().node()
+        || !held.index().equals(index)) {
+      releaseWrite();
+      held = new HeldWrite(write.place(), index, new HashMap<>());
+      heldWrite = held;
+    }
     forget(write);
     for (int s = 0; s < write.slots().size(); s++) {
-      valuesOf(write.slots().get(s)).put(operands.subList(0, rank), operands.get(rank + s));
+      held.values().put(write.slots().get(s), operands.get(rank + s));
+      valuesOf(write.slots().get(s)).put(index, operands.get(rank + s));
+    }
+  }
+
+  private void releaseWrite() {
+    HeldWrite held = heldWrite;
+    if (held != null) {
+      List<Slot> slots = new ArrayList<>(held.values().keySet());
+      slots.sort(Comparator.comparing(Slot::isPacked).thenComparingLong(Slot::offset));
+      var _ =
+          b.emit(
+              new FieldOp.Write(held.place(), slots, false),
+              joined(held.index(), slots.stream().map(held.values()::get).toList()));
+      heldWrite = null;
     }
   }
 
@@ -134,6 +162,7 @@ public final class Forwarding extends Rewriter {
       write(new FieldOp.Write(place, add.slots(), false), sums);
       return;
     }
+    releaseWrite();
     forget(add);
     FieldOp.Add held = heldAdd;
     if (held != null

@@ -30,7 +30,12 @@ public final class Shapes {
 
   /** Analyses a region whose parameters all have one shape. */
   public Shapes(Region region, long parameters) {
-    region.parameters().forEach(parameter -> shapes.put(parameter, parameters));
+    this(region, region.parameters(), parameters);
+  }
+
+  /** Analyses a region in which some parameters have one shape, and the others are uniform. */
+  Shapes(Region region, List<Value> parameters, long shape) {
+    parameters.forEach(parameter -> shapes.put(parameter, shape));
     // Shapes only ever widen, and at most twice, so this ends after a few rounds.
     do {
       changed = false;

@@ -2,10 +2,8 @@ package dev.weft.internal.vector;
 
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
-import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
-import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Scalar;
@@ -15,7 +13,7 @@ import java.util.List;
 
 /**
  * Builds the memory accesses and other effects of a vector of iterations. What has no vector form
- * runs for each lane of the mask in turn.
+ * is left to {@link Turns}.
  */
 final class Accesses {
   private final Widener w;
@@ -95,19 +93,18 @@ final class Accesses {
           () ->
               fail(
                   instruction,
-                  lowest(shapes.isUniform(operands.getFirst()) ? w.bits(mask) : failed)));
+                  w.lowest(shapes.isUniform(operands.getFirst()) ? w.bits(mask) : failed)));
     } else if (op instanceof Op.Accumulate(var scalar)) {
       Op.Accumulator into = Vectoriser.widen(scalar, w.lanes);
       b.effect(
           new Op.Accumulate(into), b.select(mask, w.vector(operands.getFirst()), into.identity()));
+    } else if (op instanceof Op.Atomic atomic
+        && (atomic.how() == Op.Binary.MIN || atomic.how() == Op.Binary.MAX)) {
+      return extreme(atomic, instruction, mask);
     } else {
-      return eachLane(instruction, mask);
+      return new Turns(w, instruction).build(mask);
     }
     return List.of();
-  }
-
-  private Value lowest(Value bits) {
-    return b.cast(Scalar.I32, b.unary(Op.Unary.TRAILING_ZEROS, bits));
   }
 
   private void fail(Instruction check, Value lane) {
@@ -199,53 +196,33 @@ final class Accesses {
         List.of(at.base(), at.offset(), mask, sum));
   }
 
-  private List<Value> eachLane(Instruction instruction, Value mask) {
-    Value all = w.bits(mask);
-    Loop loop = b.loop();
-    Value left = loop.carry(all);
-    Value lane = lowest(left);
-    List<Value> operands =
-        instruction.operands().stream().map(operand -> w.lane(operand, lane)).toList();
-    List<Value> scalars = b.emit(instruction.op(), operands);
-    // Neighbouring iterations often want the same block, and one call can answer them all.
-    Value served =
-        instruction.op() instanceof Op.Call call && call.idempotent()
-            ? lanesWith(instruction, operands, mask)
-            : null;
-    List<Value> vectors = new ArrayList<>();
-    for (Value result : scalars) {
-      // Conditions are gathered as integers, since no machine inserts into a mask.
-      Value element =
-          result.scalar() == Scalar.BOOL
-              ? b.convert(Op.Conversion.UNSIGNED, Scalar.I32, result)
-              : result;
-      Value vector = loop.carry(Value.undefined(new Type(element.scalar(), w.lanes)));
-      vectors.add(
-          served == null
-              ? b.value(Op.Lanes.INSERT, vector, lane, element)
-              : b.select(served, w.splat(element), vector));
-      loop.next(vector, vectors.getLast());
+  /**
+   * An atomic minimum or maximum. Most change nothing, and those are done once they have seen their
+   * cell.
+   */
+  private List<Value> extreme(Op.Atomic atomic, Instruction instruction, Value mask) {
+    Scalar scalar = instruction.result().scalar();
+    Value old;
+    if (shapes.areUniform(instruction.operands().subList(0, 2))) {
+      var load = new Op.Load(scalar, 1, atomic.displacement(), Op.Order.ATOMIC, Op.ANY_SPACE);
+      old =
+          w.splat(
+              b.value(load, w.scalar(instruction.operand(0)), w.scalar(instruction.operand(1))));
+    } else {
+      Address at = address(instruction);
+      var load = new Op.VectorLoad(scalar, 1, atomic.displacement(), at.stride(), Op.Order.PLAIN);
+      old = b.value(load, at.base(), at.offset(), mask);
     }
-    Value rest = b.and(left, served == null ? b.add(left, -1) : b.not(w.bits(served)));
-    loop.next(left, rest);
-    loop.end(b.nonZero(rest));
-    List<Value> results = new ArrayList<>();
-    for (Value vector : vectors) {
-      boolean condition = instruction.results().get(results.size()).scalar() == Scalar.BOOL;
-      results.add(condition ? b.nonZero(loop.export(vector)) : loop.export(vector));
-    }
-    return results;
+    Value kept = b.binary(atomic.how(), old, w.vector(instruction.operand(2)));
+    Value changing = b.and(mask, b.not(b.equal(bits(old), bits(kept))));
+    return List.of(
+        b.pick(
+            b.nonZero(w.bits(changing)),
+            () -> b.select(changing, new Turns(w, instruction).build(changing).getFirst(), old),
+            () -> old));
   }
 
-  /** The lanes of a mask in which an instruction has these operands, all of which are integers. */
-  private Value lanesWith(Instruction instruction, List<Value> operands, Value mask) {
-    for (int o = 0; o < operands.size(); o++) {
-      Value old = instruction.operand(o);
-      mask =
-          shapes.isUniform(old)
-              ? mask
-              : b.and(mask, b.equal(w.vector(old), w.splat(operands.get(o))));
-    }
-    return mask;
+  private Value bits(Value value) {
+    return b.convert(Op.Conversion.BITS, value.scalar().asInteger(), value);
   }
 }

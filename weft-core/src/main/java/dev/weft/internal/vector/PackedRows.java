@@ -10,6 +10,7 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.lift.Routines;
 import dev.weft.internal.memory.Bits;
 import dev.weft.internal.opt.Shapes;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -107,22 +108,25 @@ final class PackedRows {
   private void replace(Value bit, Value bits, Value changed) {
     Value base = w.scalar(access.operand(0));
     long count = group * stride;
-    Scalar word = count == 8 ? Scalar.I8 : count == 16 ? Scalar.I16 : Scalar.I32;
+    long size = Long.lowestOneBit(count | 32);
     Value whole =
         b.and(
             b.equal(changed, Value.i64((1L << count) - 1)),
-            b.not(b.nonZero(b.and(bit, Value.i64(count - 1)))));
+            b.not(b.nonZero(b.and(bit, Value.i64(size - 1)))));
     var _ =
         b.choose(
-            count == word.bits() ? whole : Value.FALSE,
+            size >= 8 ? whole : Value.FALSE,
+            () -> {
+              List<Value> operands =
+                  new ArrayList<>(List.of(base, b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3))));
+              for (int at = 0; at < count; at += (int) size) {
+                operands.add(b.cast(Scalar.integer(size), b.shiftRight(bits, at)));
+              }
+              return b.emit(new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1), operands);
+            },
             () ->
                 b.emit(
-                    new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1),
-                    List.of(
-                        base, b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3)), b.cast(word, bits))),
-            () ->
-                b.emit(
-                    new Op.Call(Routines.get(Bits.class, "replace"), false),
+                    new Op.Call(Routines.get(Bits.class, "replace"), Op.Sharing.NONE),
                     List.of(base, bit, bits, changed)));
   }
 

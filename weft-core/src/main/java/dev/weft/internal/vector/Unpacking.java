@@ -51,15 +51,12 @@ public final class Unpacking extends Rewriter {
                   load(b, operands.get(0), operands.get(1), load.width(), load.order())));
       case Op.StoreBits(int width) -> {
         Value bits = b.convert(Op.Conversion.UNSIGNED, Scalar.I64, operands.get(2));
-        var _ =
-            b.value(
-                new Op.Call(Routines.get(Bits.class, "update"), false),
-                operands.get(0),
-                operands.get(1),
-                Value.i32(width),
-                Value.i32(Bits.SET),
-                bits,
-                Value.i64(0));
+        b.effect(
+            new Op.Call(Routines.get(Bits.class, "replace"), Op.Sharing.NONE),
+            operands.get(0),
+            operands.get(1),
+            bits,
+            Value.i64(-1L >>> -width));
         yield List.of();
       }
     };

@@ -76,6 +76,11 @@ final class Widener {
     return b.value(Op.Lanes.MASK_BITS, mask);
   }
 
+  /** The first lane that is on in a mask's bits. */
+  Value lowest(Value bits) {
+    return b.cast(Scalar.I32, b.unary(Op.Unary.TRAILING_ZEROS, bits));
+  }
+
   /** A value in the form that another value, which it flows into, is kept in. */
   private Value as(Value target, Value old) {
     return shapes.of(target) == Shapes.VARYING ? vector(old) : scalar(old);

@@ -9,9 +9,9 @@ import dev.weft.internal.llvm.Jit;
 import dev.weft.internal.model.Options;
 import dev.weft.internal.vector.Width;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes programs to machine code. */
@@ -52,24 +52,30 @@ final class Compiler {
               program.space() instanceof Program.Once
                   ? 1
                   : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
-          boolean uncertain = lanes == 0 && width > 1 && Width.isUncertain(program);
-          boolean scalarFirst = uncertain && Width.favoursScalars(program);
-          Compiled first = compile(loaded, program, scalarFirst ? 1 : width, name);
-          var code = new MachineCode(first.variant(), program, first.output());
-          if (uncertain) {
-            Supplier<Variant> other =
-                () -> compile(loaded, program, scalarFirst ? width : 1, name).variant();
-            code.allowChallenger(() -> LargeStack.apart(other), System.nanoTime() - start);
-          }
-          return code;
+          boolean scalar =
+              lanes == 0 && Width.isUncertain(program) && Width.favoursScalars(program);
+          Compiled first = compile(loaded, program, scalar ? 1 : width, null, name);
+          Pipeline.Output output = first.output();
+          return new MachineCode(
+              program,
+              output,
+              new Variants.First(
+                  first.variant(), output.nest(), width, lanes != 0, System.nanoTime() - start),
+              (other, sizes) ->
+                  LargeStack.apart(() -> compile(loaded, program, other, sizes, name).variant()));
         });
   }
 
   private record Compiled(Variant variant, Pipeline.Output output) {}
 
-  private Compiled compile(Jit loaded, Program program, int width, String name) {
+  private Compiled compile(
+      Jit loaded,
+      Program program,
+      int width,
+      @Nullable Map<Integer, Integer> shortSizes,
+      String name) {
     var dump = new Dump(dumps, name);
-    Pipeline.Output output = Pipeline.run(program, width, dump);
+    Pipeline.Output output = Pipeline.run(program, width, shortSizes, dump);
     var variant =
         new Variant(
             loaded.load(output.kernel(), dump),

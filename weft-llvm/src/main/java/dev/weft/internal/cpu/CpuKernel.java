@@ -61,13 +61,13 @@ final class CpuKernel implements Executable {
   public Profile.Entry profile(String name, long launches, Duration time, Duration compileTime) {
     Set<Profile.AddStrategy> adds = new TreeSet<>(code.adds);
     adds.addAll(shadows.strategies());
-    Census census = code.variant.census();
+    Census census = code.tuning.variant.census();
     return new Profile.Entry(
         name,
         launches,
         time,
         compileTime,
-        code.variant.lanes(),
+        code.tuning.variant.lanes(),
         census.checks(),
         census.gathers(),
         census.perLane(),

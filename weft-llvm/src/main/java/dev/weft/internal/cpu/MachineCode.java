@@ -8,16 +8,10 @@ import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel's machine code, what running it takes, and what has been learnt from running it. */
 final class MachineCode {
-  /**
-   * A challenger is compiled once the kernel has run this many times as long as it took to compile.
-   */
-  private static final double PATIENCE = 2;
-
   /**
    * The JVM leaves native code some 80 KiB of stack, and running past the end kills the process. A
    * frame can be a few times the {@link Pressure}.
@@ -46,18 +40,28 @@ final class MachineCode {
   /** The time that one iteration last took on one thread; negative until it has run. */
   double nanosPerIteration = -1;
 
-  Variant variant;
-  @Nullable Trial trial;
-  private @Nullable Supplier<Variant> challenger;
-  private double nanosUntilTrial;
+  /** That of the latest launch. */
+  Tuning tuning;
 
-  MachineCode(Variant variant, Program program, Pipeline.Output output) {
-    this.variant = variant;
+  private final Variants variants;
+
+  MachineCode(
+      Program program, Pipeline.Output output, Variants.First first, Variants.Source source) {
+    tuning = new Tuning(first.variant(), List.of());
     traversal = program.entries();
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
     scatters = output.scatters();
     adds = output.adds();
-    makeRoomFor(variant);
+    makeRoomFor(first.variant());
+    variants =
+        new Variants(
+            program,
+            first,
+            (lanes, shortSizes) -> {
+              Variant other = source.compile(lanes, shortSizes);
+              makeRoomFor(other);
+              return other;
+            });
     output
         .kernel()
         .body()
@@ -80,24 +84,14 @@ final class MachineCode {
     needsLargeStack |= next.pressure() > SAFE_PRESSURE;
   }
 
-  /** Has another variant tried against the first, if this kernel turns out to matter. */
-  void allowChallenger(Supplier<Variant> compile, long compileNanos) {
-    challenger = compile;
-    nanosUntilTrial = PATIENCE * (double) compileNanos;
+  /** Chooses the code for a job, before it runs. */
+  void tune(Job job) {
+    tuning = variants.choose(job.words, job.iterations);
   }
 
   /** Takes note of a run, between runs. */
   void ran(long nanos, long iterations) {
     nanosPerIteration = (double) nanos / (double) iterations;
-    nanosUntilTrial -= (double) nanos;
-    if (trial != null && trial.isOver()) {
-      variant = trial.winner();
-      trial = null;
-    } else if (challenger != null && nanosUntilTrial < 0) {
-      Variant other = challenger.get();
-      challenger = null;
-      makeRoomFor(other);
-      trial = new Trial(List.of(variant, other));
-    }
+    tuning.ran(nanos);
   }
 }

@@ -100,6 +100,7 @@ final class Runner {
       Raw.set(stop, 0);
     }
     MachineCode code = job.code;
+    code.tune(job);
     double expected = code.nanosPerIteration * (double) job.iterations;
     boolean brief =
         !code.needsLargeStack
@@ -147,7 +148,7 @@ final class Runner {
   private void runBriefly(Job job) {
     if (job.iterations > 0) {
       prepare(job, 1);
-      var _ = seats[0].run(job, job.code.variant, 0, job.iterations);
+      var _ = seats[0].run(job, job.code.tuning.variant, 0, job.iterations);
     }
   }
 
@@ -204,7 +205,7 @@ final class Runner {
     int grain =
         job.code.traversal != null || iterations >= (long) GRAIN * 8 * seats.length
             ? GRAIN
-            : Math.clamp(iterations / seats.length, 1, job.code.variant.lanes());
+            : Math.clamp(iterations / seats.length, 1, job.code.tuning.variant.lanes());
     return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), (long) grain) * grain;
   }
 
@@ -255,7 +256,8 @@ final class Runner {
     for (long chunk = next.getAndIncrement();
         chunk < end && !stopped;
         chunk = next.getAndIncrement()) {
-      if (!run(job, seat, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
+      if (!job.code.tuning.run(
+          job, seat, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
         stop();
       } else if (job.reduction != null) {
         job.partials[(int) chunk] = seat.partial();
@@ -265,18 +267,6 @@ final class Runner {
       }
       deliverReports();
     }
-  }
-
-  private static boolean run(Job job, Seat seat, long begin, long end) {
-    Trial trial = job.code.trial;
-    if (trial == null) {
-      return seat.run(job, job.code.variant, begin, end);
-    }
-    Variant variant = trial.next();
-    long start = System.nanoTime();
-    boolean finished = seat.run(job, variant, begin, end);
-    trial.record(variant, (double) (System.nanoTime() - start) / (double) (end - begin));
-    return finished;
   }
 
   private void stop() {

@@ -4,7 +4,8 @@ import dev.weft.internal.vector.Census;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A kernel's machine code at one width. Both of a kernel's variants take the same arguments.
+ * A kernel's machine code at one width, and perhaps for some sizes only. All of a kernel's variants
+ * take the same arguments.
  *
  * @param scratchBytes the room for its local arrays
  * @param pressure see {@link Pressure}

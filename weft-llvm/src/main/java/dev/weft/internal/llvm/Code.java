@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The text of one LLVM function, as it is written. */
 final class Code {
@@ -32,6 +33,8 @@ final class Code {
 
   private int names;
   private String block = "%entry";
+
+  private @Nullable Term spare;
 
   Code(Module module) {
     this.module = module;
@@ -167,6 +170,12 @@ final class Code {
     }
     Term three = load(Module.vector(scalar, 3), address, 1);
     return shuffle(three, three, 4, element -> element < 3 ? element : -1);
+  }
+
+  /** The address of 16 bytes that hold nothing. */
+  Term spare() {
+    spare = spare == null ? variable("<4 x i32>", "") : spare;
+    return spare;
   }
 
   /** Stores what {@link #loadRecord} gives. */

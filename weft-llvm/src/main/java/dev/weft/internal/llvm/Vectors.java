@@ -7,12 +7,13 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.llvm.Code.Term;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
  * Writes one vector load or store, in the cheapest way that its addresses allow: whole vectors that
- * are shuffled if records are interleaved, a load of each lane's whole record, or gathers and
+ * are shuffled if records are interleaved, an access to each lane's whole record, or gathers and
  * scatters.
  */
 final class Vectors {
@@ -78,6 +79,9 @@ final class Vectors {
     int step = step(values.size());
     if (step > 0) {
       storeNear(values, step);
+      return;
+    } else if (values.size() > 1 && size == 4 && lanes >= 4) {
+      storeRecords(values);
       return;
     }
     String scatter =
@@ -196,40 +200,64 @@ final class Vectors {
     return code.advance(start, offsets());
   }
 
-  /** Loads each lane's record whole, and transposes them four by four. */
-  private List<Term> loadRecords(int count) {
+  /** Each lane's address, which for a masked lane is that of some spare bytes. */
+  private IntFunction<Term> records() {
     Term start = start();
-    Term offsets = offsets();
-    if (!mask.is(1)) {
-      // A masked lane reads the arguments' first bytes instead, which are always there.
-      Term elsewhere =
-          code.binary(
-              "sub",
-              code.cast("ptrtoint", new Term("ptr", "%arguments"), "i64"),
-              code.cast("ptrtoint", start, "i64"));
-      offsets = code.select(code.of(mask), offsets, arithmetic.splat(elsewhere, lanes));
-    }
+    Term offsets =
+        mask.is(1)
+            ? offsets()
+            : code.select(
+                code.of(mask),
+                offsets(),
+                arithmetic.splat(
+                    code.binary(
+                        "sub",
+                        code.cast("ptrtoint", code.spare(), "i64"),
+                        code.cast("ptrtoint", start, "i64")),
+                    lanes));
+    return lane ->
+        code.advance(start, code.assign("i64", "extractelement ", offsets, ", i32 ", lane));
+  }
 
-    Term[] rows = new Term[4];
+  private List<Term> loadRecords(int count) {
+    IntFunction<Term> address = records();
+    List<Term> rows = new ArrayList<>();
     for (int row = 0; row < 4; row++) {
       List<Term> records = new ArrayList<>();
       for (int lane = row; lane < lanes; lane += 4) {
-        Term own = code.assign("i64", "extractelement ", offsets, ", i32 ", lane);
-        Term record = code.loadRecord(scalar, count, code.advance(start, own));
+        Term record = code.loadRecord(scalar, count, address.apply(lane));
         records.add(
             count > 2
                 ? record
                 : code.shuffle(record, record, 4, element -> element < count ? element : -1));
       }
-      rows[row] = concatenate(records, 4);
+      rows.add(concatenate(records, 4));
     }
+    return transpose(rows, count);
+  }
+
+  private void storeRecords(List<Term> values) {
+    int count = values.size();
+    IntFunction<Term> address = records();
+    List<Term> rows =
+        transpose(IntStream.range(0, 4).mapToObj(v -> values.get(v % count)).toList(), 4);
+    for (int lane = 0; lane < lanes; lane++) {
+      Term row = rows.get(lane % 4);
+      int first = lane / 4 * 4;
+      Term record = code.shuffle(row, row, count > 2 ? 4 : 2, element -> first + element);
+      code.storeRecord(scalar, count, record, address.apply(lane));
+    }
+  }
+
+  /** Transposes each four by four block of four vectors, and gives the first few. */
+  private List<Term> transpose(List<Term> rows, int count) {
     Term[] pairs = new Term[4];
     for (int p = 0; p < 4; p++) {
       int first = p / 2 * 2;
       pairs[p] =
           code.shuffle(
-              rows[p % 2 * 2],
-              rows[p % 2 * 2 + 1],
+              rows.get(p % 2 * 2),
+              rows.get(p % 2 * 2 + 1),
               lanes,
               e -> e / 4 * 4 + first + e % 4 / 2 + e % 2 * lanes);
     }

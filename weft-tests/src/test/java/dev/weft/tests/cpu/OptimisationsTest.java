@@ -16,6 +16,7 @@ import dev.weft.math.Maths;
 import dev.weft.math.Vec3;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -98,6 +99,66 @@ class OptimisationsTest {
     to.forEach(i -> to.set(i, from.get(i * i % 100)));
     assertThat(only().gathers()).isOne();
     assertThat(Dumps.stage(dump, "emitted.ll")).doesNotContain("masked.gather");
+  }
+
+  @Test
+  void aScatteredRecordIsStoredWhole() throws IOException {
+    Field<Vec3> to = device.root().dense(I, 101).place(Vec3.class);
+    to.forEach(i -> to.set(i * 7 % 101, new Vec3(i, -i, 1)));
+    assertThat(Dumps.stage(dump, "emitted.ll")).doesNotContain("masked.scatter");
+    assertThat(to.get(14)).isEqualTo(new Vec3(2, -2, 1));
+  }
+
+  @Test
+  void aLoopFollowsTheOrderOfItsFields() {
+    Field<Float> columns = device.root().dense(Axes.J, 90).dense(I, 90).place(Float.class);
+    Field<Float> rows = device.field(Float.class, 90, 90);
+    columns.forEach((i, j) -> columns.set(i, j, rows.getClamped(j + 1, i - 1)));
+    device.forEach(90, 90, (x, y) -> rows.set(y, x, columns.get((x + 1) % 90, y)));
+    assertThat(device.profile().kernels()).extracting(Profile.Entry::gathers).containsExactly(0, 0);
+  }
+
+  @Test
+  void writesThatFillPackedBytesArePlainStores() throws IOException {
+    Node cells = device.root().dense(I, 100);
+    Field<Integer> low = cells.place(Quant.signed(21));
+    Field<Integer> high = cells.place(Quant.unsigned(11));
+    cells.forEach(
+        i -> {
+          high.set(i, low.get(i) + i);
+          low.set(i, low.get(i) - i);
+        });
+    assertThat(only().gathers()).isZero();
+    assertThat(Dumps.stage(dump, "vectorised.ir")).doesNotContain("Bits.");
+    assertThat(List.of(low.get(99), high.get(99))).containsExactly(-99, 99);
+  }
+
+  @Test
+  void aCellsAddThatNothingLooksAtIsAFieldsAdd() {
+    Field<Integer> unseen = device.field(Integer.class);
+    Field<Integer> seen = device.field(Integer.class);
+    Field<Integer> out = device.field(Integer.class, 1000);
+    out.forEach(
+        i -> {
+          unseen.at().add(i);
+          seen.at().add(1);
+          out.set(i, seen.at().get());
+        });
+    assertThat(only().adds()).containsExactly(AddStrategy.REGISTER);
+    assertThat(only().perLane()).isOne();
+    assertThat(unseen.get()).isEqualTo(499_500);
+    assertThat(out.toList()).contains(1000).doesNotContain(0);
+  }
+
+  @Test
+  void lanesShareAnAtomicOrAnAppendAndLookBeforeAnExtreme() throws IOException {
+    Field<Integer> counter = device.field(Integer.class);
+    Field<Integer> most = device.field(Integer.class, 10);
+    Field<Integer> list = device.root().dynamic(I, 100).place(Integer.class);
+    device.forEach(100, i -> most.at(list.append(counter.at().getAndAdd(1)) % 10).max(i));
+    String code = Dumps.stage(dump, "vectorised.ir");
+    assertThat(count(code, "i64 = bit_count")).isEqualTo(2 * count(code, "Atomic[how=ADD"));
+    assertThat(code).contains("VectorLoad[scalar=I32, count=1, displacement=0, stride=0");
   }
 
   @Test

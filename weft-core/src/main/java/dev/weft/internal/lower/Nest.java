@@ -1,0 +1,99 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Level;
+import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.opt.LoopOrder;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** How the axes of a loop without entries nest, and where a launch has their sizes. */
+public final class Nest {
+  /** A shorter row would leave lanes empty, or spend more on its ends than on its middle. */
+  static final int LONG_ROW = 64;
+
+  /** A factor, times an argument unless that is -1. */
+  private record Size(int argument, int factor) {}
+
+  final List<Integer> order;
+  private final List<Size> sizes;
+
+  /** The arguments that are sizes of the loop or of a tree, other than outermost ones. */
+  private final Set<Integer> inner = new HashSet<>();
+
+  Nest(Program program) {
+    order = program.entries() == null ? LoopOrder.of(program) : List.of();
+    sizes = order.stream().map(position -> size(program.space(), position)).toList();
+    sizes.stream().skip(1).map(Size::argument).filter(number -> number >= 0).forEach(inner::add);
+    program
+        .iteration()
+        .body()
+        .forEachNested(
+            instruction -> {
+              if (instruction.op() instanceof FieldOp.CellOp op) {
+                TreeRef tree = op.place().tree();
+                for (int digit = 1; digit < tree.layout().top().rank(); digit++) {
+                  inner.add(tree.firstArgument() + TreeRef.SIZES + digit);
+                }
+              }
+            });
+  }
+
+  private static Size size(Program.Space space, int position) {
+    if (!(space instanceof Program.Cells(TreeRef tree, NodeLayout node))) {
+      return new Size(((Program.Box) space).sizeArguments().get(position), 1);
+    }
+    for (Level level : node.path()) {
+      for (int d = 0; d < level.digits().size(); d++) {
+        Level.Digit digit = level.digits().get(d);
+        if (digit.position() == position) {
+          return level.node().isTop()
+              ? new Size(tree.firstArgument() + TreeRef.SIZES + d, digit.below())
+              : new Size(-1, digit.size() * digit.below());
+        }
+      }
+    }
+    throw new IllegalArgumentException(node + " has no position " + position);
+  }
+
+  /** The sizes, outermost first. */
+  List<Value> sizes(Builder b) {
+    return sizes.stream()
+        .map(
+            size ->
+                size.argument() < 0
+                    ? Value.i32(size.factor())
+                    : b.mul(b.argument(size.argument(), Scalar.I32), size.factor()))
+        .toList();
+  }
+
+  /**
+   * If a launch's rows are short, its small sizes by their arguments' numbers: code that is
+   * compiled for those can lay rows end to end. Otherwise null.
+   */
+  public @Nullable Map<Integer, Integer> shortSizes(long[] words) {
+    if (sizes.size() < 2) {
+      return null;
+    }
+    Size row = sizes.getLast();
+    if ((row.argument() < 0 ? 1 : words[row.argument()]) * row.factor() >= LONG_ROW) {
+      return null;
+    }
+    Map<Integer, Integer> small = new HashMap<>();
+    for (int argument : inner) {
+      if (words[argument] < LONG_ROW) {
+        small.put(argument, (int) words[argument]);
+      }
+    }
+    return small;
+  }
+}

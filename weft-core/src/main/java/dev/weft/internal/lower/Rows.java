@@ -1,0 +1,97 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.ir.Abi;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Op.Binary;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** Cuts a call's share of the iterations, which are numbered row by row, into pieces of rows. */
+final class Rows {
+  /** Builds the iterations of a row from an i64 number, so many. */
+  interface Piece {
+    void build(Value row, Value from, Value count);
+  }
+
+  private final Builder b;
+  final Value begin;
+  final Value count;
+
+  Rows(Builder b) {
+    this.b = b;
+    begin = b.argument(Abi.BEGIN, Scalar.I64);
+    count = b.cast(Scalar.I32, b.sub(b.argument(Abi.END, Scalar.I64), begin));
+  }
+
+  /** Takes the i64 length of a row. */
+  void pieces(Value length, Piece piece) {
+    Value firstRow = b.binary(Binary.UNSIGNED_DIV, begin, length);
+    Value firstFrom = b.binary(Binary.UNSIGNED_REM, begin, length);
+    Loop loop = b.loop();
+    Value row = loop.carry(firstRow);
+    Value from = loop.carry(firstFrom);
+    Value left = loop.carry(count);
+    Value taken = b.cast(Scalar.I32, b.binary(Binary.MIN, b.index(left), b.sub(length, from)));
+    piece.build(row, from, taken);
+    loop.next(row, b.add(row, 1));
+    loop.next(from, Value.i64(0));
+    loop.next(left, b.sub(left, taken));
+    loop.end(b.less(taken, left));
+  }
+
+  /**
+   * Builds spreads over a box, whose body takes the index and the lane. A row is the last axis, or
+   * the last few if that has a constant size of at most {@code longestJoined}.
+   */
+  void range(List<Value> sizes, int longestJoined, BiConsumer<List<Value>, Value> body) {
+    int axis = sizes.size() - 1;
+    long joined = 1;
+    while (axis > 0
+        && sizes.get(axis).isConstant()
+        && sizes.getLast().bits() <= longestJoined
+        && joined * sizes.get(axis).bits() < Nest.LONG_ROW) {
+      joined *= sizes.get(axis--).bits();
+    }
+    List<Value> outer = sizes.subList(0, axis);
+    List<Value> inner = sizes.subList(axis, sizes.size());
+    Value step = Value.i64(joined);
+    Piece piece =
+        (row, from, taken) -> {
+          List<Value> leading = digits(row, outer);
+          Value skipped = step.is(1) ? Value.i64(0) : b.binary(Binary.UNSIGNED_DIV, from, step);
+          Value first = b.cast(Scalar.I32, b.sub(from, b.mul(skipped, step)));
+          b.spread(
+              Op.Control.SPREAD,
+              first,
+              b.add(first, taken),
+              (number, lane) -> {
+                List<Value> index = digits(number, inner);
+                index.set(0, b.add(index.getFirst(), b.cast(Scalar.I32, skipped)));
+                index.addAll(0, leading);
+                body.accept(index, lane);
+              });
+        };
+    if (outer.isEmpty()) {
+      piece.build(Value.i64(0), begin, count);
+    } else {
+      pieces(b.mul(b.index(inner.getFirst()), step), piece);
+    }
+  }
+
+  /** The index that has a row-major number. */
+  private List<Value> digits(Value number, List<Value> sizes) {
+    List<Value> index = new ArrayList<>();
+    for (int axis = sizes.size() - 1; axis >= 0; axis--) {
+      Value size = b.convert(Op.Conversion.INDEX, number.scalar(), sizes.get(axis));
+      index.addFirst(
+          b.cast(Scalar.I32, axis == 0 ? number : b.binary(Binary.UNSIGNED_REM, number, size)));
+      number = axis == 0 ? number : b.binary(Binary.UNSIGNED_DIV, number, size);
+    }
+    return index;
+  }
+}
