@@ -181,8 +181,14 @@ final class Expressions {
   }
 
   private static String divisor(Scalar scalar, String b, boolean safe) {
-    String magnitude = unsigned(scalar, "abs(" + b + ")");
+    String magnitude = magnitude(scalar, b);
     return safe ? magnitude : "max(" + magnitude + ", " + unsigned(scalar, "1") + ")";
+  }
+
+  /** Shaderc folds the {@code abs} of a constant long as if it were an int. */
+  private static String magnitude(Scalar scalar, String a) {
+    return unsigned(
+        scalar, scalar == Scalar.I64 ? a + " < int64_t(0) ? -" + a + " : " + a : "abs(" + a + ")");
   }
 
   /** Drivers differ over negative operands, so magnitudes are divided. */
@@ -191,7 +197,7 @@ final class Expressions {
     return "(("
         + type(scalar)
         + "("
-        + unsigned(scalar, "abs(" + a + ")")
+        + magnitude(scalar, a)
         + " / "
         + divisor
         + ") ^ "

@@ -61,6 +61,7 @@ class ControlFlowTest {
         device, i -> i * 0x7fff_fff1 + (7 << i) + (-i >> i) + (-i >>> i) + (byte) i + (char) -i);
     sameAsJava(device, i -> (i - 500) / 7 + (i - 500) % 7 + Integer.MIN_VALUE / (i % 2 * 2 - 1));
     sameAsJava(device, i -> (int) ((i - 500) * 1e8f) ^ (long) Float.intBitsToFloat(0x7fc00000 + i));
+    sameAsJava(device, i -> ((long) i << 29) % -3 + (i - 500L) / -7 + (1L << 40) / (i + 1));
   }
 
   @OnEveryDevice
