@@ -304,7 +304,10 @@ def main() -> None:
     # Quadrants has a second cache, in front of the one it inherited.
     cold = {"offline_cache": False, **({"src_ll_cache": False} if args.quadrants else {})}
     for workload in args.workloads:
-        ti.init(arch=getattr(ti, args.arch), enable_fallback=False, log_level=ti.ERROR, **cold)
+        # By default, saxpy would have more groups than a Vulkan driver has to allow.
+        large = {"default_gpu_block_dim": 512} if (workload, args.arch) == (saxpy, "vulkan") else {}
+        arch = getattr(ti, args.arch)
+        ti.init(arch=arch, enable_fallback=False, log_level=ti.ERROR, **cold, **large)
         measure(workload, ti.sync)
 
 

@@ -37,7 +37,7 @@ final class Plain extends Rewriter {
   static Program run(Program program, boolean constant) {
     Program plain =
         program.with(DeadCode.remove(new Plain(program, constant).copy(program.iteration())));
-    return plain.with(DeadCode.remove(Forwarding.run(plain, new Usage(plain))));
+    return plain.with(DeadCode.remove(Forwarding.runKeepingWrites(plain, new Usage(plain))));
   }
 
   @Override

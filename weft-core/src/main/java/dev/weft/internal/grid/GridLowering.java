@@ -53,6 +53,7 @@ final class GridLowering extends Lowering {
 
   private final Role role;
   private final Group group;
+  private final boolean pointers;
   private final Variables variables;
   private final Set<Profile.AddStrategy> adds = EnumSet.noneOf(Profile.AddStrategy.class);
   private final List<Runnable> epilogue = new ArrayList<>();
@@ -63,10 +64,12 @@ final class GridLowering extends Lowering {
   private final Map<Instruction, SharedPatch> patched = new HashMap<>();
   private @Nullable Running reduction;
 
-  private GridLowering(Builder b, Program program, Role role, Effects effects, Group group) {
+  private GridLowering(
+      Builder b, Program program, Role role, Effects effects, Group group, boolean pointers) {
     super(b, program, new GridPooling(b, role, effects));
     this.role = role;
     this.group = group;
+    this.pointers = pointers;
     variables = new Variables(b, 0);
   }
 
@@ -119,7 +122,14 @@ final class GridLowering extends Lowering {
                 : program.space() instanceof Program.Once
                     ? 1
                     : scratch > 0 ? 64 : brief ? abilities.pace().group() : Ranges.GROUP;
-    var pass = new GridLowering(b, program, role, effects, new Group(b, threads, abilities.warp()));
+    var pass =
+        new GridLowering(
+            b,
+            program,
+            role,
+            effects,
+            new Group(b, threads, abilities.warp()),
+            abilities.pointers());
     program.iteration().body().forEachNested(pass::declare);
     boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
     int turns = !brief ? 1 : gathers ? GATHERING_TURNS : abilities.pace().turns();
@@ -303,6 +313,11 @@ final class GridLowering extends Lowering {
         Given.SCRATCH.i64(b),
         b.mul(b.value(GridOp.Where.GROUPS), group.size()),
         lane);
+  }
+
+  @Override
+  protected int narrowestStore() {
+    return pointers ? 8 : 32;
   }
 
   @Override

@@ -55,6 +55,9 @@ public abstract class Lowering extends Rewriter {
   /** Builds an iteration's part in a reduction. */
   protected abstract void contribute(Combiner how, Value term);
 
+  /** The fewest bits that the device stores at once. */
+  protected abstract int narrowestStore();
+
   /** Builds one iteration. */
   protected final void iteration(List<Value> index, @Nullable Box box) {
     looped = box == null ? null : box.tree();
@@ -140,8 +143,14 @@ public abstract class Lowering extends Rewriter {
     Walker walker = walker(place, TreeRef.BASE);
     return switch (op) {
       case FieldOp.Read read -> {
+        // The load of a packed slot takes in whatever lies beside it.
         boolean constant =
-            read.slots().stream().allMatch(slot -> usage.isConstant(place.tree(), slot));
+            read.slots().stream()
+                .allMatch(
+                    slot ->
+                        slot.isPacked()
+                            ? usage.isConstant(place.tree())
+                            : usage.isConstant(place.tree(), slot));
         Op.Order order =
             read.atomic() ? Op.Order.ATOMIC : constant ? Op.Order.STABLE : Op.Order.PLAIN;
         yield access(place, TreeRef.BASE, index, false, slots -> slots.read(read.slots(), order));
@@ -153,8 +162,7 @@ public abstract class Lowering extends Rewriter {
               index,
               true,
               slots -> {
-                slots.write(
-                    write.slots(), values, write.atomic() ? Op.Order.ATOMIC : Op.Order.PLAIN);
+                new Writes(usage, narrowestStore()).build(slots, write, values);
                 return List.of();
               });
       case FieldOp.Update update ->

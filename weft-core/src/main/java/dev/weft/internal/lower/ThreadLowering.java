@@ -85,6 +85,11 @@ public final class ThreadLowering extends Lowering {
   }
 
   @Override
+  protected int narrowestStore() {
+    return 8;
+  }
+
+  @Override
   protected void contribute(Combiner how, Value term) {
     Op.Accumulator total = accumulate(how, term);
     var store = new Op.Store(0, Op.Order.PLAIN, "partial", -1);

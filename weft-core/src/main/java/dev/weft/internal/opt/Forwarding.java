@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Forwarding extends Rewriter {
   private final Usage usage;
+  private final boolean mergesWrites;
   private final Set<Value> used;
 
   /** What each slot is known to hold, by index. */
@@ -42,14 +43,20 @@ public final class Forwarding extends Rewriter {
   /** A write that has not been built yet. */
   private record HeldWrite(FieldOp.Place place, List<Value> index, Map<Slot, Value> values) {}
 
-  private Forwarding(Program program, Usage usage) {
+  private Forwarding(Program program, Usage usage, boolean mergesWrites) {
     super(new Builder());
+    this.mergesWrites = mergesWrites;
     this.usage = usage;
     used = program.iteration().body().used();
   }
 
   public static Function run(Program program, Usage usage) {
-    return new Forwarding(program, usage).copy(program.iteration());
+    return new Forwarding(program, usage, true).copy(program.iteration());
+  }
+
+  /** As {@link #run}, for analyses that need each write to be of one field. */
+  public static Function runKeepingWrites(Program program, Usage usage) {
+    return new Forwarding(program, usage, false).copy(program.iteration());
   }
 
   @Override
@@ -132,6 +139,9 @@ public final class Forwarding extends Rewriter {
     for (int s = 0; s < write.slots().size(); s++) {
       held.values().put(write.slots().get(s), operands.get(rank + s));
       valuesOf(write.slots().get(s)).put(index, operands.get(rank + s));
+    }
+    if (!mergesWrites) {
+      releaseWrite();
     }
   }
 

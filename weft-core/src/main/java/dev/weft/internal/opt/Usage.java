@@ -27,6 +27,7 @@ public final class Usage {
   private final Set<Slot> read = new HashSet<>();
   private final Set<String> writtenSpaces = new HashSet<>();
   private final Set<TreeRef> wrapped = new HashSet<>();
+  private final Set<TreeRef> written = new HashSet<>();
   private final Set<TreeRef> activated = new HashSet<>();
   private final Set<TreeRef> deactivated = new HashSet<>();
   private final Set<TreeRef> queried = new HashSet<>();
@@ -62,6 +63,7 @@ public final class Usage {
           FieldOp.Swap _,
           FieldOp.Activate _,
           FieldOp.Append _ -> {
+        written.add(tree);
         op.slots()
             .forEach(
                 slot -> writers.computeIfAbsent(slot, _ -> new ArrayList<>()).add(instruction));
@@ -108,6 +110,11 @@ public final class Usage {
   /** Whether what a slot reads stays the same throughout the launch. */
   public boolean isConstant(TreeRef tree, Slot slot) {
     return !writers.containsKey(slot) && !deactivates(tree) && !mayOverlap(tree);
+  }
+
+  /** Whether that holds for every slot of a tree, and for its activity. */
+  public boolean isConstant(TreeRef tree) {
+    return !written.contains(tree) && keepsActivity(tree) && !mayOverlap(tree);
   }
 
   /** The operations that change a slot. */

@@ -133,6 +133,16 @@ class OptimisationsTest {
     assertThat(List.of(low.get(99), high.get(99))).containsExactly(-99, 99);
   }
 
+  /** On {@code cuda}, such a load would stand for the later one. */
+  @Test
+  void aWordThatHoldsAWrittenValueIsNotTakenForConstant() throws IOException {
+    Node cells = device.root().dense(I, 100);
+    Field<Integer> read = cells.place(Quant.unsigned(16));
+    Field<Integer> written = cells.place(Quant.unsigned(16));
+    cells.forEach(i -> written.set(i, read.get(i) + 1));
+    assertThat(Dumps.stage(dump, "lowered.ir")).contains("order=PLAIN").doesNotContain("STABLE");
+  }
+
   @Test
   void aCellsAddThatNothingLooksAtIsAFieldsAdd() {
     Field<Integer> unseen = device.field(Integer.class);

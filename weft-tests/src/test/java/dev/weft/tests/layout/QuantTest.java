@@ -74,6 +74,24 @@ class QuantTest {
   }
 
   @OnEveryDevice
+  void ofRacingWritesOneWinsWhole(DeviceName name) {
+    try (Device device = name.withThreads(4).open()) {
+      Field<Integer> packed = device.root().dense(I, 64).place(Quant.unsigned(24));
+      Field<Short> narrow = device.field(Short.class, 64);
+      for (int round = 0; round < 100; round++) {
+        device.forEach(
+            1 << 14,
+            i -> {
+              packed.set(i * 37 & 63, (i >> 6) * 0x010101);
+              narrow.set(i * 37 & 63, (short) (1 << (i >> 6) % 15));
+            });
+        assertThat(packed.toList()).allMatch(value -> value % 0x010101 == 0);
+        assertThat(narrow.toList()).allMatch(value -> Integer.bitCount(value) == 1);
+      }
+    }
+  }
+
+  @OnEveryDevice
   void halfIsJavasFloat16(Device device) {
     List<Float> values = floats(-27, 18);
     for (int bits = 0; bits < 0x7C00; bits++) {
