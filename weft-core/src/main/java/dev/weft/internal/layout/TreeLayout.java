@@ -27,7 +27,9 @@ public final class TreeLayout {
     pools = numbering.pools;
     long zeros = pools == 0 ? 0 : 64;
     for (NodeLayout node : nodes) {
-      zeros = Math.max(zeros, node.poolCount() > 0 ? node.cellBytes() + 8 : 0);
+      // Zeros for the whole of a small first segment save a test in each read of a list.
+      int cells = node.kind() == NodeKind.DYNAMIC && node.cellBytes() <= 64 ? Segments.FIRST : 1;
+      zeros = Math.max(zeros, node.poolCount() > 0 ? cells * node.cellBytes() + 8 : 0);
     }
     zeroBytes = Struct.align(zeros, 64);
   }

@@ -3,7 +3,6 @@ package dev.weft.internal.lower;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.Binary;
-import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Slot;
@@ -31,12 +30,6 @@ final class Slots {
   }
 
   List<Value> read(List<Slot> slots, Op.Order order) {
-    List<Value> zeros =
-        slots.stream().map(slot -> Value.constant(Type.of(slot.scalar()), 0)).toList();
-    return b.choose(cell.present(), () -> readPresent(slots, order), () -> zeros);
-  }
-
-  private List<Value> readPresent(List<Slot> slots, Op.Order order) {
     List<Value> values = new ArrayList<>();
     while (values.size() < slots.size()) {
       Slot slot = slots.get(values.size());

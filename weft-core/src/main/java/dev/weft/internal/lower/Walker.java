@@ -21,7 +21,7 @@ public final class Walker {
   /**
    * A cell: number {@code number} of those that start at position {@code cells}.
    *
-   * @param present false where there is not even zeroed memory, as beyond a list's segments
+   * @param present false beyond a list's segments, where the cell can only be read
    */
   public record Cell(NodeLayout node, Value cells, Value number, Value active, Value present) {
     static Cell at(NodeLayout node, Value cells, Value number) {
@@ -174,33 +174,45 @@ public final class Walker {
   }
 
   /** An element of the list at a position. */
-  Cell element(NodeLayout node, Value container, Value element, boolean activating) {
+  Cell element(NodeLayout node, Value list, Value element, boolean activating) {
+    boolean zerosCoverFirst = Segments.FIRST * node.cellBytes() + 8 <= tree.layout().topOffset();
+    List<Value> found =
+        b.choose(
+            isStable() && zerosCoverFirst
+                ? b.less(element, Value.i32(Segments.FIRST))
+                : Value.FALSE,
+            () ->
+                List.of(
+                    firstSegment(list),
+                    b.add(firstSegment(list), b.mul(b.index(element), node.cellBytes()))),
+            () -> inAnySegment(node, list, element, activating));
+    Value inside = b.less(element, load(Scalar.I32, list));
+    if (activating) {
+      b.when(b.not(inside), () -> extend(list, element));
+      confirmations.add(() -> confirmLength(list, element));
+    }
+    return new Cell(
+        node,
+        found.getLast(),
+        Value.i64(0),
+        inside,
+        activating ? Value.TRUE : b.nonZero(found.getFirst()));
+  }
+
+  /**
+   * The link to an element's segment, and the element's position: that of zeros, if it has none.
+   */
+  private List<Value> inAnySegment(NodeLayout node, Value list, Value element, boolean activating) {
     Value segment = segment(node, element);
     Value start =
         b.add(b.binary(Binary.SHIFT_LEFT, Value.i32(Segments.FIRST), segment), -Segments.FIRST);
     Value pool = b.add(segment, node.firstPool());
-    Value position = segmentLink(container, segment);
-    Value inFirst =
-        order == Op.Order.STABLE ? b.less(element, Value.i32(Segments.FIRST)) : Value.FALSE;
-    Value found =
-        b.choose(
-                inFirst,
-                () -> List.of(firstSegment(container)),
-                () -> List.of(pooling.link(this, position)))
-            .getFirst();
+    Value position = segmentLink(list, segment);
+    Value found = pooling.link(this, position);
     Value link =
         activating ? orElse(found, () -> required(pooling.allocate(this, pool, position))) : found;
-    Value inside = b.less(element, load(Scalar.I32, container));
-    if (activating) {
-      b.when(b.not(inside), () -> extend(container, element));
-      confirmations.add(() -> confirmLength(container, element));
-    }
-    return new Cell(
-        node,
-        link,
-        b.index(b.sub(element, start)),
-        inside,
-        activating ? Value.TRUE : b.nonZero(link));
+    Value own = b.add(link, b.mul(b.index(b.sub(element, start)), node.cellBytes()));
+    return List.of(link, activating ? own : b.select(b.nonZero(link), own, link));
   }
 
   /** The segment of a list that holds an element. */

@@ -16,6 +16,9 @@ import java.util.List;
  * is left to {@link Turns}.
  */
 final class Accesses {
+  private static final int DEEPEST_SUM = 12;
+  private static final Op INDEX = new Op.Convert(Op.Conversion.INDEX, Scalar.I64);
+
   private final Widener w;
   private final Builder b;
   private final Shapes shapes;
@@ -128,21 +131,42 @@ final class Accesses {
 
   /** An address with an offset for each lane, and all that the lanes share in its base. */
   private Address scattered(Instruction access) {
-    Value base = Value.i64(0);
-    Value offset = w.splat(base);
-    List<Value> terms = new ArrayList<>(access.operands().subList(0, 2));
-    while (!terms.isEmpty()) {
-      Value term = terms.removeLast();
-      if (shapes.isUniform(term)) {
-        base = b.add(base, w.scalar(term));
-      } else if (term.isA(Op.Binary.ADD)
-          && (shapes.isUniform(term.operand(0)) || shapes.isUniform(term.operand(1)))) {
-        terms.addAll(List.of(term.operand(0), term.operand(1)));
-      } else {
-        offset = b.add(offset, w.vector(term));
+    Terms sum = terms(access.operand(0), 0).plus(b, terms(access.operand(1), 0));
+    return new Address(sum.shared(), sum.own(), 0);
+  }
+
+  /** An i64 as the sum of a scalar and a vector. */
+  private record Terms(Value shared, Value own) {
+    Terms plus(Builder b, Terms other) {
+      return new Terms(b.add(shared, other.shared), b.add(own, other.own));
+    }
+  }
+
+  /**
+   * Takes all that it can out of the vector, so that cells near each other have the same one:
+   *
+   * <pre>((i + 1) * n + j) * 4  =>  n * 4, and (i * n + j) * 4</pre>
+   */
+  private Terms terms(Value value, int depth) {
+    Value none = Value.i64(0);
+    if (shapes.isUniform(value)) {
+      return new Terms(w.scalar(value), w.splat(none));
+    } else if (depth < DEEPEST_SUM && value.isA(Op.Binary.ADD)) {
+      return terms(value.operand(0), depth + 1).plus(b, terms(value.operand(1), depth + 1));
+    } else if (depth < DEEPEST_SUM
+        && value.isA(Op.Binary.MUL)
+        && shapes.isUniform(value.operand(1))) {
+      Terms each = terms(value.operand(0), depth + 1);
+      Value by = w.scalar(value.operand(1));
+      return new Terms(b.mul(each.shared(), by), b.mul(each.own(), w.splat(by)));
+    } else if (value.isA(INDEX) && value.operand(0).isA(Op.Binary.ADD)) {
+      Value step = value.operand(0).operand(1);
+      // A sum with a positive step can wrap only to a negative index, which is never used.
+      if (step.isConstant() && step.bits() > 0) {
+        return new Terms(Value.i64(step.bits()), b.index(w.vector(value.operand(0).operand(0))));
       }
     }
-    return new Address(base, offset, 0);
+    return new Terms(none, w.vector(value));
   }
 
   private void add(Op.AddTo add, Instruction instruction, Value mask) {

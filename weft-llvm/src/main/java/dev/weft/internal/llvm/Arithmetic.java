@@ -20,6 +20,12 @@ final class Arithmetic {
 
   Term emit(Op.Pure op, Instruction instruction) {
     Type type = instruction.result().type();
+    if (code.masks.covers(instruction.result())) {
+      Term wide = code.masks.compute(instruction, this);
+      if (wide != null) {
+        return wide;
+      }
+    }
     Term[] in = instruction.operands().stream().map(code::of).toArray(Term[]::new);
     return switch (op) {
       case Op.Unary unary -> unary(unary, type, in[0]);
@@ -101,7 +107,7 @@ final class Arithmetic {
     };
   }
 
-  /** An operation that needs no care about its operands: an add, a minimum or a maximum. */
+  /** An operation that needs no care about its operands, as a division or a shift does. */
   Term combine(Op.Binary op, Type type, Term a, Term b) {
     return binary(op, type, a, b, false);
   }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The text of one LLVM function, as it is written. */
@@ -30,10 +31,10 @@ final class Code {
   private final List<StringBuilder> pieces = new ArrayList<>(List.of(new StringBuilder()));
 
   private final Map<Value, Term> terms = new HashMap<>();
+  final WideMasks masks = new WideMasks(this);
 
   private int names;
   private String block = "%entry";
-
   private @Nullable Term spare;
 
   Code(Module module) {
@@ -70,6 +71,14 @@ final class Code {
     pieces.add(gap);
     pieces.add(new StringBuilder());
     return gap;
+  }
+
+  /** Writes into a {@link #gap}. */
+  Term into(StringBuilder gap, Supplier<Term> writer) {
+    pieces.add(gap);
+    Term result = writer.get();
+    pieces.removeLast();
+    return result;
   }
 
   /** Writes an instruction without a result. */
@@ -123,13 +132,25 @@ final class Code {
   }
 
   void bind(Value value, Term term) {
-    terms.put(value, term);
+    if (masks.covers(value)) {
+      masks.bind(value, term);
+    } else {
+      terms.put(value, term);
+    }
   }
 
   /** An undefined value is zero: poison could reach a mask, and then a branch. */
   Term of(Value value) {
+    if (value.region() != null && masks.covers(value)) {
+      return masks.narrow(value);
+    }
     Term term = terms.get(value);
     return term != null ? term : new Term(Module.type(value.type()), Module.constant(value));
+  }
+
+  /** A value in the form that a phi should take it in. It can be bound in that form. */
+  Term leaving(Value value) {
+    return masks.covers(value) ? masks.wide(value) : of(value);
   }
 
   Term binary(String op, Term a, Term b) {
@@ -172,9 +193,9 @@ final class Code {
     return shuffle(three, three, 4, element -> element < 3 ? element : -1);
   }
 
-  /** The address of 16 bytes that hold nothing. */
+  /** The address of 32 bytes that hold nothing. */
   Term spare() {
-    spare = spare == null ? variable("<4 x i32>", "") : spare;
+    spare = spare == null ? variable("<4 x i64>", "zeroinitializer") : spare;
     return spare;
   }
 

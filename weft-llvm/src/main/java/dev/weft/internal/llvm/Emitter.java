@@ -45,6 +45,7 @@ final class Emitter {
   }
 
   String kernel(Function kernel) {
+    code.masks.consider(kernel.body());
     code.store(Code.i64(0), word(Abi.MESSAGE, "ptr"), 8);
     region(kernel.body());
     code.line("ret ", code.load("i64", word(Abi.MESSAGE, "ptr"), 8));
@@ -155,17 +156,19 @@ final class Emitter {
         isRare(branch.body()) ? Module.RARE : isRare(branch.regions().get(1)) ? Module.LIKELY : "";
     code.branch(code.of(branch.operand(0)), arms.get(0), arms.get(1), weights);
     List<String> ends = new ArrayList<>();
+    List<List<Term>> yields = new ArrayList<>();
     for (Region arm : branch.regions()) {
       code.start(arms.get(ends.size()));
       region(arm);
+      yields.add(arm.yields().stream().map(code::leaving).toList());
       ends.add(code.block());
       code.jump(join);
     }
     code.start(join);
     List<Term> results = new ArrayList<>();
     for (int r = 0; r < branch.results().size(); r++) {
-      Term first = code.of(branch.body().yields().get(r));
-      Term second = code.of(branch.regions().get(1).yields().get(r));
+      Term first = yields.get(0).get(r);
+      Term second = yields.get(1).get(r);
       results.add(code.assign(first.type(), phi(first, ends.get(0), second, ends.get(1))));
     }
     return results;
@@ -190,6 +193,7 @@ final class Emitter {
   }
 
   private List<Term> loop(Instruction loop) {
+    List<Term> initial = loop.operands().stream().map(code::leaving).toList();
     String before = code.block();
     String header = code.label();
     String after = code.label();
@@ -197,25 +201,19 @@ final class Emitter {
     code.start(header);
     StringBuilder phis = code.gap();
     List<Value> parameters = loop.body().parameters();
-    parameters.forEach(
-        parameter -> code.bind(parameter, code.fresh(Module.type(parameter.type()))));
+    List<Term> carried = initial.stream().map(first -> code.fresh(first.type())).toList();
+    for (int p = 0; p < parameters.size(); p++) {
+      code.bind(parameters.get(p), carried.get(p));
+    }
     region(loop.body());
     for (int p = 0; p < parameters.size(); p++) {
       String phi =
-          phi(
-              code.of(loop.operand(p)),
-              before,
-              code.of(Loop.nextValues(loop).get(p)),
-              code.block());
-      phis.append("  ")
-          .append(code.of(parameters.get(p)).name())
-          .append(" = ")
-          .append(phi)
-          .append('\n');
+          phi(initial.get(p), before, code.leaving(Loop.nextValues(loop).get(p)), code.block());
+      phis.append("  ").append(carried.get(p).name()).append(" = ").append(phi).append('\n');
     }
     code.branch(code.of(Loop.condition(loop)), header, after, "");
     code.start(after);
-    return Loop.exitValues(loop).stream().map(code::of).toList();
+    return Loop.exitValues(loop).stream().map(code::leaving).toList();
   }
 
   private List<Term> effect(Op.Effectful effect, Instruction instruction) {

@@ -20,6 +20,13 @@ final class ScatterAdd {
   private final int count;
   private final int lanes;
   private final int step;
+
+  /**
+   * Whether the records are in the order that {@link LaneAccesses#transpose} leaves, which is
+   * cheaper.
+   */
+  private final boolean transposed;
+
   private final Term base;
   private final Term offsets;
   private final Term records;
@@ -30,6 +37,7 @@ final class ScatterAdd {
     this.count = count;
     lanes = type.lanes();
     step = count == 3 ? 4 : count;
+    transposed = step == 4 && LaneAccesses.movesRecords(scalar, count, lanes);
     base = code.fresh("ptr");
     offsets = code.variable(Module.vector(Scalar.I64, lanes), "");
     records = code.variable(Module.vector(scalar, lanes * step), "");
@@ -65,12 +73,14 @@ final class ScatterAdd {
     }
     // Volatile, so that lanes are fetched by loads and not by the busier shuffle unit.
     code.line("store volatile ", lanesOffsets, ", ", offsets, ", align 64");
-    code.line(
-        "store volatile ",
-        Vectors.interleave(code, values, lanes, step),
-        ", ",
-        records,
-        ", align 64");
+    List<Term> rows =
+        transposed
+            ? LaneAccesses.transpose(code, values, lanes, 4)
+            : List.of(Vectors.interleave(code, values, lanes, step));
+    for (int row = 0; row < rows.size(); row++) {
+      Term at = code.advance(records, Code.i64((long) row * lanes * scalar.bytes()));
+      code.line("store volatile ", rows.get(row), ", ", at, ", align 16");
+    }
     byMode(code, mode, how -> allLanes(how, bits));
     code.line("ret void");
     List<Term> parameters = new ArrayList<>(List.of(base, bits, lanesOffsets, mode));
@@ -180,8 +190,15 @@ final class ScatterAdd {
 
   private void oneLane(AddMode how, Term lane) {
     Term cell = cell(lane);
+    Term place =
+        transposed
+            ? code.binary(
+                "add",
+                code.binary("mul", code.binary("and", lane, Code.i64(3)), Code.i64(lanes / 4)),
+                code.binary("lshr", lane, Code.i64(2)))
+            : lane;
     Term record =
-        code.advance(records, code.binary("mul", lane, Code.i64((long) step * scalar.bytes())));
+        code.advance(records, code.binary("mul", place, Code.i64((long) step * scalar.bytes())));
     int each = how == AddMode.SHARED ? 1 : count;
     for (int v = 0; v < count; v += each) {
       Term within = Code.i64((long) v * scalar.bytes());

@@ -5,16 +5,13 @@ import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.llvm.Code.Term;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
  * Writes one vector load or store, in the cheapest way that its addresses allow: whole vectors that
- * are shuffled if records are interleaved, an access to each lane's whole record, or gathers and
- * scatters.
+ * are shuffled if records are interleaved, {@link LaneAccesses}, or gathers and scatters.
  */
 final class Vectors {
   /** The furthest apart, in scalars, that lanes may lie for whole vectors to be worth shuffling. */
@@ -29,6 +26,7 @@ final class Vectors {
   private final Scalar scalar;
   private final int lanes;
   private final int size;
+  private final boolean masksAreCheap;
 
   Vectors(
       Code code,
@@ -47,6 +45,7 @@ final class Vectors {
     this.scalar = scalar;
     lanes = mask.type().lanes();
     size = scalar.bytes();
+    masksAreCheap = code.module.target.masksAreCheap();
   }
 
   /** How many scalars apart the lanes lie, if whole vectors can cover them; otherwise zero. */
@@ -63,8 +62,8 @@ final class Vectors {
     int step = step(count);
     if (step > 0) {
       return loadNear(count, step);
-    } else if (count > 1 && size == 4 && lanes >= 4) {
-      return loadRecords(count);
+    } else if (!masksAreCheap || LaneAccesses.movesRecords(scalar, count, lanes)) {
+      return eachLane().load(count);
     }
     Type type = new Type(scalar, lanes);
     String gather = "llvm.masked.gather." + Module.suffix(type) + ".v" + lanes + "p0";
@@ -77,11 +76,11 @@ final class Vectors {
 
   void store(List<Term> values) {
     int step = step(values.size());
-    if (step > 0) {
+    if (step > 0 && (masksAreCheap || step == values.size())) {
       storeNear(values, step);
       return;
-    } else if (values.size() > 1 && size == 4 && lanes >= 4) {
-      storeRecords(values);
+    } else if (!masksAreCheap || LaneAccesses.movesRecords(scalar, values.size(), lanes)) {
+      eachLane().store(values);
       return;
     }
     String scatter =
@@ -121,17 +120,36 @@ final class Vectors {
     Term address = code.advance(base, code.of(offset));
     if (mask.is(1) && values.size() == step) {
       code.store(all, address, 1);
+    } else if (masksAreCheap) {
+      storeMasked(all, address, values.size(), step);
     } else {
-      String store = "llvm.masked.store." + Module.suffix(new Type(scalar, lanes * step)) + ".p0";
-      var _ =
-          code.call(
-              "void",
-              store,
-              all,
-              address,
-              Code.i32(1),
-              spread(step, element -> element % step < values.size()));
+      // Some processors take as long for one masked store as for twenty plain ones.
+      String whole = code.label();
+      String part = code.label();
+      String done = code.label();
+      Term bits = arithmetic.maskBits(code.of(mask), lanes);
+      code.branch(
+          code.compare("icmp eq", Type.I64, bits, Code.i64(-1L >>> -lanes)), whole, part, "");
+      code.start(whole);
+      code.store(all, address, 1);
+      code.jump(done);
+      code.start(part);
+      storeMasked(all, address, values.size(), step);
+      code.jump(done);
+      code.start(done);
     }
+  }
+
+  private void storeMasked(Term all, Term address, int count, int step) {
+    String store = "llvm.masked.store." + Module.suffix(new Type(scalar, lanes * step)) + ".p0";
+    var _ =
+        code.call(
+            "void",
+            store,
+            all,
+            address,
+            Code.i32(1),
+            spread(step, element -> element % step < count));
   }
 
   /**
@@ -200,87 +218,7 @@ final class Vectors {
     return code.advance(start, offsets());
   }
 
-  /** Each lane's address, which for a masked lane is that of some spare bytes. */
-  private IntFunction<Term> records() {
-    Term start = start();
-    Term offsets =
-        mask.is(1)
-            ? offsets()
-            : code.select(
-                code.of(mask),
-                offsets(),
-                arithmetic.splat(
-                    code.binary(
-                        "sub",
-                        code.cast("ptrtoint", code.spare(), "i64"),
-                        code.cast("ptrtoint", start, "i64")),
-                    lanes));
-    return lane ->
-        code.advance(start, code.assign("i64", "extractelement ", offsets, ", i32 ", lane));
-  }
-
-  private List<Term> loadRecords(int count) {
-    IntFunction<Term> address = records();
-    List<Term> rows = new ArrayList<>();
-    for (int row = 0; row < 4; row++) {
-      List<Term> records = new ArrayList<>();
-      for (int lane = row; lane < lanes; lane += 4) {
-        Term record = code.loadRecord(scalar, count, address.apply(lane));
-        records.add(
-            count > 2
-                ? record
-                : code.shuffle(record, record, 4, element -> element < count ? element : -1));
-      }
-      rows.add(concatenate(records, 4));
-    }
-    return transpose(rows, count);
-  }
-
-  private void storeRecords(List<Term> values) {
-    int count = values.size();
-    IntFunction<Term> address = records();
-    List<Term> rows =
-        transpose(IntStream.range(0, 4).mapToObj(v -> values.get(v % count)).toList(), 4);
-    for (int lane = 0; lane < lanes; lane++) {
-      Term row = rows.get(lane % 4);
-      int first = lane / 4 * 4;
-      Term record = code.shuffle(row, row, count > 2 ? 4 : 2, element -> first + element);
-      code.storeRecord(scalar, count, record, address.apply(lane));
-    }
-  }
-
-  /** Transposes each four by four block of four vectors, and gives the first few. */
-  private List<Term> transpose(List<Term> rows, int count) {
-    Term[] pairs = new Term[4];
-    for (int p = 0; p < 4; p++) {
-      int first = p / 2 * 2;
-      pairs[p] =
-          code.shuffle(
-              rows.get(p % 2 * 2),
-              rows.get(p % 2 * 2 + 1),
-              lanes,
-              e -> e / 4 * 4 + first + e % 4 / 2 + e % 2 * lanes);
-    }
-    return IntStream.range(0, count)
-        .mapToObj(
-            v ->
-                code.shuffle(
-                    pairs[v / 2 * 2],
-                    pairs[v / 2 * 2 + 1],
-                    lanes,
-                    e -> e / 4 * 4 + v % 2 * 2 + e % 2 + e % 4 / 2 * lanes))
-        .toList();
-  }
-
-  private Term concatenate(List<Term> parts, int each) {
-    if (parts.size() == 1) {
-      return parts.getFirst();
-    }
-    int half = parts.size() / 2;
-    return code.shuffle(
-        concatenate(parts.subList(0, half), each),
-        concatenate(parts.subList(half, parts.size()), each),
-        parts.size() * each,
-        e -> e);
+  private LaneAccesses eachLane() {
+    return new LaneAccesses(code, arithmetic, start(), offsets(), mask, scalar);
   }
 }

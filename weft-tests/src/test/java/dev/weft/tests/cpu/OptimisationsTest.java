@@ -16,6 +16,7 @@ import dev.weft.math.Maths;
 import dev.weft.math.Vec3;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -107,6 +108,43 @@ class OptimisationsTest {
     to.forEach(i -> to.set(i * 7 % 101, new Vec3(i, -i, 1)));
     assertThat(Dumps.stage(dump, "emitted.ll")).doesNotContain("masked.scatter");
     assertThat(to.get(14)).isEqualTo(new Vec3(2, -2, 1));
+  }
+
+  @Test
+  void cellsNearEachOtherAreGatheredWithOneVectorOfOffsets() throws IOException {
+    Field<Float> grid = device.field(Float.class, 40, 40);
+    Field<Float> out = device.field(Float.class, 100);
+    out.forEach(
+        p -> {
+          int i = p * p % 30;
+          int j = p * 7 % 30;
+          out.set(p, grid.get(i, j) + grid.get(i + 1, j) + grid.get(i + 2, j + 1));
+        });
+    List<String> offsets =
+        Pattern.compile("VectorLoad\\[.*stride=0.*] %\\d+, (%\\d+)")
+            .matcher(Dumps.stage(dump, "vectorised.ir"))
+            .results()
+            .map(match -> match.group(1))
+            .toList();
+    assertThat(offsets).hasSize(3 * new HashSet<>(offsets).size()).isNotEmpty();
+  }
+
+  @Test
+  void withoutMaskRegistersGathersHaveNoBranchesAndMasksStayWide() throws IOException {
+    try (Device plain = Device.open("cpu:isa=avx2,lanes=8,dump=" + dump)) {
+      Field<Integer> next = plain.field(Integer.class, 100);
+      Field<Integer> out = plain.field(Integer.class, 100);
+      out.forEach(
+          i -> {
+            for (int at = i; at != 0; at = next.get(at)) {
+              out.set(i * 7 % 100, at);
+            }
+          });
+      assertThat(out.get(21)).isEqualTo(3);
+    }
+    assertThat(Dumps.stage(dump, "emitted.ll"))
+        .doesNotContain("masked.gather", "masked.scatter", "phi <8 x i1>")
+        .contains("phi <8 x i32>");
   }
 
   @Test
