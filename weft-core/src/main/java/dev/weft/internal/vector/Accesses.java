@@ -8,6 +8,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.opt.Shapes;
+import dev.weft.internal.vector.Addresses.Address;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,25 +17,17 @@ import java.util.List;
  * is left to {@link Turns}.
  */
 final class Accesses {
-  private static final int DEEPEST_SUM = 12;
-  private static final Op INDEX = new Op.Convert(Op.Conversion.INDEX, Scalar.I64);
-
   private final Widener w;
   private final Builder b;
   private final Shapes shapes;
+  private final Addresses addresses;
 
-  Accesses(Widener widener) {
+  Accesses(Widener widener, Addresses addresses) {
+    this.addresses = addresses;
     this.w = widener;
     this.b = widener.b;
     this.shapes = widener.shapes;
   }
-
-  /**
-   * The first two operands of a vector access.
-   *
-   * @param stride between lanes, if the offset is a scalar
-   */
-  private record Address(Value base, Value offset, long stride) {}
 
   /** Whether an instruction of a short arm is safe and quick when no lane is on. */
   boolean isCheapWithoutLanes(Instruction instruction, Region arm) {
@@ -61,7 +54,7 @@ final class Accesses {
     if (once && shapes.areUniform(operands)) {
       return b.emit(op, operands.stream().map(w::scalar).toList());
     } else if (op instanceof Op.Load load && load.order() != Op.Order.ATOMIC) {
-      Address at = address(instruction);
+      Address at = addresses.of(instruction);
       // Where each lane's record is loaded by itself, four scalars are cheaper than three.
       boolean padded =
           load.count() == 3
@@ -77,7 +70,7 @@ final class Accesses {
               load.order());
       return b.emit(vector, List.of(at.base(), at.offset(), mask));
     } else if (op instanceof Op.Store store && store.order() == Op.Order.PLAIN) {
-      Address at = address(instruction);
+      Address at = addresses.of(instruction);
       List<Value> vectors = new ArrayList<>(List.of(at.base(), at.offset(), mask));
       operands.subList(2, operands.size()).forEach(value -> vectors.add(w.vector(value)));
       return b.emit(new Op.VectorStore(store.displacement(), at.stride()), vectors);
@@ -119,56 +112,6 @@ final class Accesses {
     var _ = b.emit(check.op(), operands);
   }
 
-  private Address address(Instruction access) {
-    Value base = access.operand(0);
-    Value offset = access.operand(1);
-    long stride = shapes.of(offset);
-    if (shapes.isUniform(base) && stride != Shapes.VARYING && stride > 0) {
-      return new Address(w.scalar(base), w.scalar(offset), stride);
-    }
-    return scattered(access);
-  }
-
-  /** An address with an offset for each lane, and all that the lanes share in its base. */
-  private Address scattered(Instruction access) {
-    Terms sum = terms(access.operand(0), 0).plus(b, terms(access.operand(1), 0));
-    return new Address(sum.shared(), sum.own(), 0);
-  }
-
-  /** An i64 as the sum of a scalar and a vector. */
-  private record Terms(Value shared, Value own) {
-    Terms plus(Builder b, Terms other) {
-      return new Terms(b.add(shared, other.shared), b.add(own, other.own));
-    }
-  }
-
-  /**
-   * Takes all that it can out of the vector, so that cells near each other have the same one:
-   *
-   * <pre>((i + 1) * n + j) * 4  =>  n * 4, and (i * n + j) * 4</pre>
-   */
-  private Terms terms(Value value, int depth) {
-    Value none = Value.i64(0);
-    if (shapes.isUniform(value)) {
-      return new Terms(w.scalar(value), w.splat(none));
-    } else if (depth < DEEPEST_SUM && value.isA(Op.Binary.ADD)) {
-      return terms(value.operand(0), depth + 1).plus(b, terms(value.operand(1), depth + 1));
-    } else if (depth < DEEPEST_SUM
-        && value.isA(Op.Binary.MUL)
-        && shapes.isUniform(value.operand(1))) {
-      Terms each = terms(value.operand(0), depth + 1);
-      Value by = w.scalar(value.operand(1));
-      return new Terms(b.mul(each.shared(), by), b.mul(each.own(), w.splat(by)));
-    } else if (value.isA(INDEX) && value.operand(0).isA(Op.Binary.ADD)) {
-      Value step = value.operand(0).operand(1);
-      // A sum with a positive step can wrap only to a negative index, which is never used.
-      if (step.isConstant() && step.bits() > 0) {
-        return new Terms(Value.i64(step.bits()), b.index(w.vector(value.operand(0).operand(0))));
-      }
-    }
-    return new Terms(none, w.vector(value));
-  }
-
   private void add(Op.AddTo add, Instruction instruction, Value mask) {
     Value mode = w.scalar(instruction.operand(2));
     List<Value> values =
@@ -185,7 +128,7 @@ final class Accesses {
       var _ = b.emit(add, operands);
       return;
     }
-    Address at = address(instruction);
+    Address at = addresses.of(instruction);
     Value apart =
         at.stride() == scalar.bytes() && add.count() == 1
             ? b.not(b.equal(mode, Value.i32(Op.AddMode.SHARED.ordinal())))
@@ -195,7 +138,7 @@ final class Accesses {
             apart,
             () -> addContiguous(add, at, mode, values.getFirst(), mask),
             () -> {
-              Address each = scattered(instruction);
+              Address each = addresses.scattered(instruction);
               List<Value> operands = new ArrayList<>(List.of(each.base(), each.offset(), mode));
               operands.addAll(values);
               operands.add(mask);
@@ -233,7 +176,7 @@ final class Accesses {
           w.splat(
               b.value(load, w.scalar(instruction.operand(0)), w.scalar(instruction.operand(1))));
     } else {
-      Address at = address(instruction);
+      Address at = addresses.of(instruction);
       var load = new Op.VectorLoad(scalar, 1, atomic.displacement(), at.stride(), Op.Order.PLAIN);
       old = b.value(load, at.base(), at.offset(), mask);
     }

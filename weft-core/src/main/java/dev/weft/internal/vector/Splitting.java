@@ -8,12 +8,15 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Value;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Splits each spread of a lowered kernel into whole vectors of its {@link Interior}, which need no
- * masks and few checks, and single vectors of the body as it was, for the rest:
+ * masks and few checks, and single vectors of the body as it was, for the rest. A spread that would
+ * do nothing, as on a boundary's row, is skipped:
  *
  * <pre>
  * spread n in [0, 1024) { if (n > 0) y[n] = x[checked n - 1] }
@@ -48,7 +51,9 @@ public final class Splitting extends Rewriter {
     if (splits(instruction)) {
       Value from = get(instruction.operand(0));
       Value to = get(instruction.operand(1));
-      b.when(b.less(from, to), () -> split(instruction.body(), from, to));
+      b.when(
+          b.and(b.less(from, to), guard(instruction.body(), new HashSet<>())),
+          () -> split(instruction.body(), from, to));
       return List.of();
     }
     Value simpler =
@@ -56,6 +61,40 @@ public final class Splitting extends Rewriter {
             ? interior.simplified(instruction.result(), number)
             : null;
     return simpler != null ? List.of(simpler) : super.rewrite(instruction);
+  }
+
+  /** A condition from outside a body, without which it does nothing. */
+  private Value guard(Region body, Set<Region> inside) {
+    inside.add(body);
+    List<Instruction> effects = body.instructions().stream().filter(Splitting::hasEffect).toList();
+    if (effects.size() != 1 || effects.getFirst().op() != Op.Control.IF) {
+      return Value.TRUE;
+    }
+    Instruction branch = effects.getFirst();
+    boolean first = branch.body().contains(Splitting::hasEffect);
+    if (first && branch.regions().get(1).contains(Splitting::hasEffect)) {
+      return Value.TRUE;
+    }
+    return b.and(
+        outerPart(branch.operand(0), first, inside),
+        guard(branch.regions().get(first ? 0 : 1), inside));
+  }
+
+  private static boolean hasEffect(Instruction instruction) {
+    return !instruction.op().isRemovable();
+  }
+
+  private Value outerPart(Value condition, boolean holds, Set<Region> inside) {
+    if (!inside.contains(condition.region())) {
+      return holds ? get(condition) : b.not(get(condition));
+    } else if (condition.isA(holds ? Op.Binary.AND : Op.Binary.OR)) {
+      return b.and(
+          outerPart(condition.operand(0), holds, inside),
+          outerPart(condition.operand(1), holds, inside));
+    }
+    return condition.isA(Op.Unary.NOT)
+        ? outerPart(condition.operand(0), !holds, inside)
+        : Value.TRUE;
   }
 
   private void split(Region body, Value from, Value to) {

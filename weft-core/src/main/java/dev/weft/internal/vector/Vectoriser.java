@@ -9,7 +9,6 @@ import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.Shapes;
 import java.util.List;
 
 /**
@@ -70,7 +69,7 @@ public final class Vectoriser extends Rewriter {
       var _ = inline(spread.body());
       return;
     }
-    var widener = new Widener(this, b, new Shapes(spread.body(), 1), lanes);
+    var widener = new Widener(this, b, spread.body(), lanes);
     Value mask =
         spread.op() == Op.Control.WHOLE_SPREAD
             ? Value.constant(new Type(Scalar.BOOL, lanes), 1)

@@ -31,12 +31,12 @@ final class Widener {
   private final Rewriter copies;
   private final Accesses accesses;
 
-  Widener(Rewriter copies, Builder b, Shapes shapes, int lanes) {
+  Widener(Rewriter copies, Builder b, Region body, int lanes) {
     this.copies = copies;
     this.b = b;
-    this.shapes = shapes;
+    shapes = new Shapes(body, 1);
     this.lanes = lanes;
-    accesses = new Accesses(this);
+    accesses = new Accesses(this, new Addresses(this, body.parameters().getFirst()));
   }
 
   /** A value's first lane, if it is not varying. */

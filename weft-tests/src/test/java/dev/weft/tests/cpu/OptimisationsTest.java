@@ -50,8 +50,17 @@ class OptimisationsTest {
     return text.split(Pattern.quote(part), -1).length - 1;
   }
 
+  /** The names of the offsets of the vector loads that have some attribute. */
+  private List<String> offsets(String attribute) throws IOException {
+    return Pattern.compile("VectorLoad\\[.*" + attribute + ".*] %\\d+, (%\\d+)")
+        .matcher(Dumps.stage(dump, "vectorised.ir"))
+        .results()
+        .map(match -> match.group(1))
+        .toList();
+  }
+
   @Test
-  void aGuardedStencilHasNoChecksOrGathersInItsInterior() {
+  void aGuardedStencilHasNoChecksOrGathersInItsInterior() throws IOException {
     Field<Float> a = device.field(Float.class, 50, 50);
     Field<Float> b = device.field(Float.class, 50, 50);
     int n = a.size(0);
@@ -64,6 +73,11 @@ class OptimisationsTest {
     assertThat(only())
         .extracting(Profile.Entry::lanes, Profile.Entry::checks, Profile.Entry::gathers)
         .containsExactly(8, 0, 0);
+    String split = Dumps.stage(dump, "split.ir");
+    assertThat(split.substring(split.indexOf("whole_spread"), split.indexOf(" spread ")))
+        .doesNotContain(" if ");
+    // Every row is reached by its own base, and one offset serves them all.
+    assertThat(offsets("stride=4").subList(0, 4)).containsOnly(offsets("stride=4").getFirst());
   }
 
   @Test
@@ -120,12 +134,7 @@ class OptimisationsTest {
           int j = p * 7 % 30;
           out.set(p, grid.get(i, j) + grid.get(i + 1, j) + grid.get(i + 2, j + 1));
         });
-    List<String> offsets =
-        Pattern.compile("VectorLoad\\[.*stride=0.*] %\\d+, (%\\d+)")
-            .matcher(Dumps.stage(dump, "vectorised.ir"))
-            .results()
-            .map(match -> match.group(1))
-            .toList();
+    List<String> offsets = offsets("stride=0");
     assertThat(offsets).hasSize(3 * new HashSet<>(offsets).size()).isNotEmpty();
   }
 
