@@ -133,6 +133,8 @@ final class NativePooling implements Pooling {
 
   @Override
   public Value append(Walker walker, NodeLayout node, Value list) {
+    // Lanes take turns at atomics, each of which would wait for its cache line.
+    b.effect(new Op.Prefetch(0), walker.base(), list);
     Value maxLength = walker.tree().size(b, node, node.rank() - 1);
     return call(
         walker,

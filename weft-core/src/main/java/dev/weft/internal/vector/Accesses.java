@@ -74,6 +74,8 @@ final class Accesses {
       List<Value> vectors = new ArrayList<>(List.of(at.base(), at.offset(), mask));
       operands.subList(2, operands.size()).forEach(value -> vectors.add(w.vector(value)));
       return b.emit(new Op.VectorStore(store.displacement(), at.stride()), vectors);
+    } else if (op instanceof Op.Prefetch) {
+      prefetch(instruction);
     } else if (op instanceof Op.Packed) {
       return new PackedRows(w, instruction).build(mask);
     } else if (op instanceof Op.AddTo add) {
@@ -101,6 +103,18 @@ final class Accesses {
       return new Turns(w, instruction).build(mask);
     }
     return List.of();
+  }
+
+  /** It does no harm in masked lanes. */
+  private void prefetch(Instruction instruction) {
+    Address at = addresses.of(instruction);
+    boolean apart = at.offset().type().isVector();
+    for (int lane = 0; lane < (apart ? w.lanes : 1); lane++) {
+      b.effect(
+          instruction.op(),
+          at.base(),
+          apart ? b.value(Op.Lanes.EXTRACT, at.offset(), Value.i32(lane)) : at.offset());
+    }
   }
 
   private void fail(Instruction check, Value lane) {

@@ -215,7 +215,8 @@ class OptimisationsTest {
     device.forEach(100, i -> most.at(list.append(counter.at().getAndAdd(1)) % 10).max(i));
     String code = Dumps.stage(dump, "vectorised.ir");
     assertThat(count(code, "i64 = bit_count")).isEqualTo(2 * count(code, "Atomic[how=ADD"));
-    assertThat(code).contains("VectorLoad[scalar=I32, count=1, displacement=0, stride=0");
+    assertThat(code)
+        .contains("VectorLoad[scalar=I32, count=1, displacement=0, stride=0", "Prefetch");
   }
 
   @Test
