@@ -9,10 +9,7 @@ import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.Nest;
 import dev.weft.internal.lower.ThreadLowering;
 import dev.weft.internal.opt.Extremes;
-import dev.weft.internal.opt.Forwarding;
 import dev.weft.internal.opt.Races;
-import dev.weft.internal.opt.Relaxing;
-import dev.weft.internal.opt.Usage;
 import dev.weft.internal.vector.Census;
 import dev.weft.internal.vector.Rejoining;
 import dev.weft.internal.vector.Splitting;
@@ -61,11 +58,8 @@ public final class Pipeline {
   public static Output run(
       Program program, int lanes, @Nullable Map<Integer, Integer> shortSizes, Dump dump) {
     var stages = new Stages(dump);
-    var _ = stages.finish("lifted", program.iteration());
-    Program relaxed = program.with(stages.finish("relaxed", Relaxing.run(program)));
-    var usage = new Usage(relaxed);
-    Program forwarded = program.with(stages.finish("forwarded", Forwarding.run(relaxed, usage)));
-    Lowered lowered = ThreadLowering.run(forwarded, lanes, shortSizes);
+    Stages.Forwarded forwarded = stages.forward(program);
+    Lowered lowered = ThreadLowering.run(forwarded.program(), lanes, shortSizes);
     Function kernel = stages.finish("lowered", lowered.kernel());
     kernel = stages.finish("loosened", Extremes.run(kernel));
     kernel = stages.finish("rejoined", Rejoining.run(kernel, lanes));
@@ -74,7 +68,7 @@ public final class Pipeline {
     Census census = Census.of(kernel, lanes);
     kernel = stages.finish("vectorised", Vectoriser.run(kernel, lanes));
     Set<AddStrategy> adds =
-        usage.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
+        forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
     return new Output(kernel, lowered.scatters(), adds, census, lowered.nest());
   }

@@ -36,7 +36,7 @@ final class Accesses {
     this.program = program;
     usage = new Usage(program);
     Region body = program.iteration().body();
-    used = usedIn(body);
+    used = body.used();
     body.forEachNested(
         instruction -> {
           if (instruction.op() instanceof CellOp op) {
@@ -46,16 +46,6 @@ final class Accesses {
           }
         });
     findStale(body, changed, false);
-  }
-
-  static Set<Value> usedIn(Region body) {
-    Set<Value> used = new HashSet<>();
-    body.forEachNested(
-        instruction -> {
-          used.addAll(instruction.operands());
-          instruction.regions().forEach(region -> used.addAll(region.yields()));
-        });
-    return used;
   }
 
   static List<Value> index(Instruction access) {

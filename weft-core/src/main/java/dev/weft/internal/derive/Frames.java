@@ -12,7 +12,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -109,13 +108,8 @@ final class Frames {
 
   /** The values that a loop's turns use and that come from outside it. */
   List<Value> inputs(Instruction loop) {
-    Set<Value> used = new LinkedHashSet<>();
     Region body = loop.body();
-    body.forEachNested(
-        instruction -> {
-          used.addAll(instruction.operands());
-          instruction.regions().forEach(region -> used.addAll(region.yields()));
-        });
+    Set<Value> used = body.used();
     used.addAll(body.yields());
     return used.stream().filter(value -> value.region() != null && !isWithin(value, body)).toList();
   }

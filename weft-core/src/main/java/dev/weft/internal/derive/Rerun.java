@@ -50,7 +50,7 @@ abstract class Rerun extends Rewriter {
     while (true) {
       Rerun pass = passes.apply(redone);
       Program program = pass.run();
-      Set<Value> used = Accesses.usedIn(program.iteration().body());
+      Set<Value> used = program.iteration().body().used();
       pass.probes.keySet().retainAll(used);
       if (pass.probes.isEmpty()) {
         return pass.subject.linker().link(program);

@@ -10,10 +10,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.Forwarding;
 import dev.weft.internal.opt.LoopOrder;
-import dev.weft.internal.opt.Relaxing;
-import dev.weft.internal.opt.Usage;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -61,10 +58,8 @@ public final class GridPipeline {
   }
 
   public Output run(Program lifted) {
-    var _ = stages.finish("lifted", lifted.iteration());
-    Program relaxed = lifted.with(stages.finish("relaxed", Relaxing.run(lifted)));
-    var usage = new Usage(relaxed);
-    Program program = lifted.with(stages.finish("forwarded", Forwarding.run(relaxed, usage)));
+    Stages.Forwarded forwarded = stages.forward(lifted);
+    Program program = forwarded.program();
     List<Integer> order = LoopOrder.of(program);
     var effects = new Effects(program);
     // A launch that prints is undone if its log runs short, and may as well be for its pools.
@@ -72,7 +67,7 @@ public final class GridPipeline {
         effects.allocates() && !effects.reports() ? Probing.run(program, effects) : null;
     Role role = effects.allocates() && probe == null ? Role.ALLOCATING : Role.PROVIDED;
     Compiled main = compile(program, order, role, effects);
-    if (usage.hasOwnedAdd()) {
+    if (forwarded.hasOwnedAdd()) {
       main.adds().add(Profile.AddStrategy.PLAIN);
     }
     if (probe == null) {

@@ -48,7 +48,7 @@ public final class MessageFormat {
     List<Value> encoded = new ArrayList<>(List.of(Value.i32(senders.size())));
     for (Value detail : details) {
       if (!offsets.isInvariant(detail)) {
-        Value bits = b.convert(Op.Conversion.BITS, detail.scalar().asInteger(), detail);
+        Value bits = b.bits(detail);
         encoded.add(
             b.convert(
                 detail.scalar() == Scalar.BOOL ? Op.Conversion.UNSIGNED : Op.Conversion.SIGNED,

@@ -69,7 +69,7 @@ final class Narrowing extends Rewriter {
               (position, value) -> atomic(words, position, Op.Binary.ADD, value));
       case Op.Atomic atomic -> results.add(atomic(words, at, atomic.how(), rest.getFirst()));
       case Op.CompareAndSet _ ->
-          results.add(compareAndSet(words, at, bits(rest.get(0)), bits(rest.get(1))));
+          results.add(compareAndSet(words, at, b.bits(rest.get(0)), b.bits(rest.get(1))));
       case Op.Prefetch _ -> {}
       default -> throw new IllegalStateException(op + " is not for a grid");
     }
@@ -82,12 +82,8 @@ final class Narrowing extends Rewriter {
     }
   }
 
-  private Value bits(Value value) {
-    return b.convert(Op.Conversion.BITS, value.scalar().asInteger(), value);
-  }
-
   private Value widen(Value value) {
-    return b.convert(Op.Conversion.UNSIGNED, Scalar.I64, bits(value));
+    return b.convert(Op.Conversion.UNSIGNED, Scalar.I64, b.bits(value));
   }
 
   private Value narrow(Value wide, Scalar scalar) {
@@ -122,12 +118,12 @@ final class Narrowing extends Rewriter {
     if (atomic
         ? scalar.bits() == 32 || (hasAtomics(scalar) && abilities.pointers())
         : abilities.pointers() || scalar.bits() == 32) {
-      b.effect(new Op.Store(0, order, Op.ANY_SPACE, -1), words.base(), at, bits(value));
+      b.effect(new Op.Store(0, order, Op.ANY_SPACE, -1), words.base(), at, b.bits(value));
     } else if (atomic) {
       var _ = update(words, at, scalar, _ -> value);
     } else if (scalar.bits() == 64) {
-      words.store(at, b.cast(Scalar.I32, bits(value)));
-      words.store(b.add(at, 4), b.cast(Scalar.I32, b.shiftRight(bits(value), 32)));
+      words.store(at, b.cast(Scalar.I32, b.bits(value)));
+      words.store(b.add(at, 4), b.cast(Scalar.I32, b.shiftRight(b.bits(value), 32)));
     } else {
       PackedWords.of(words, at, scalar).store(widen(value));
     }
@@ -167,7 +163,7 @@ final class Narrowing extends Rewriter {
               words,
               at,
               scalar.asInteger(),
-              seen -> bits(change.apply(b.convert(Op.Conversion.BITS, scalar, seen))));
+              seen -> b.bits(change.apply(b.convert(Op.Conversion.BITS, scalar, seen))));
       return b.convert(Op.Conversion.BITS, scalar, old);
     }
     return narrow(

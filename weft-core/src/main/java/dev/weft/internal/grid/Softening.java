@@ -87,7 +87,7 @@ final class Softening extends Rewriter {
               b.convert(
                   Op.Conversion.BITS,
                   Scalar.F64,
-                  call(unary.name(), List.of(bits(in.getFirst())))));
+                  call(unary.name(), List.of(b.bits(in.getFirst())))));
       case Op.Binary binary when soft -> List.of(call(binary.name(), in));
       case Op.Compare.NOT_EQUAL ->
           List.of(soft ? b.not(b.nonZero(call("equal", in))) : b.value(op, in.get(0), in.get(1)));
@@ -118,16 +118,12 @@ final class Softening extends Rewriter {
         .getFirst();
   }
 
-  private Value bits(Value value) {
-    return b.convert(Op.Conversion.BITS, value.scalar().asInteger(), value);
-  }
-
   private Value convert(Op.Conversion how, Scalar from, Scalar to, Value value) {
     if (how == Op.Conversion.BITS) {
       return value;
     } else if (to == Scalar.F64) {
       return from == Scalar.F32
-          ? call("widen", List.of(bits(value)))
+          ? call("widen", List.of(b.bits(value)))
           : call("whole", List.of(b.cast(Scalar.I64, value)));
     } else if (to == Scalar.F32) {
       return b.convert(Op.Conversion.BITS, to, call("narrow", List.of(value)));
@@ -148,8 +144,7 @@ final class Softening extends Rewriter {
     } else if (scalar == Scalar.F32 && doubles) {
       return Routines.inline(b, Softening.class, "throughDoubles", in.toArray(new Value[0]));
     }
-    Value result =
-        call(scalar == Scalar.F32 ? "single" : "fma", in.stream().map(this::bits).toList());
+    Value result = call(scalar == Scalar.F32 ? "single" : "fma", in.stream().map(b::bits).toList());
     return b.convert(Op.Conversion.BITS, stored(scalar), result);
   }
 

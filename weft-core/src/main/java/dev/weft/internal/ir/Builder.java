@@ -310,6 +310,11 @@ public final class Builder {
     return convert(Conversion.SIGNED, to, a);
   }
 
+  /** A value's bits, as an integer of the same width. */
+  public Value bits(Value a) {
+    return convert(Conversion.BITS, a.scalar().asInteger(), a);
+  }
+
   /** Widens to 64 bits an integer that is not negative wherever the result matters. */
   public Value index(Value a) {
     return convert(Conversion.INDEX, Scalar.I64, a);

@@ -29,6 +29,11 @@ public record Program(Function iteration, Space space, int localBytes) {
     return cells == null || cells.mode() == Traversal.Mode.RANGE ? null : cells;
   }
 
+  /** Whether its iterations contribute to a sum, a minimum or a maximum. */
+  public boolean reduces() {
+    return iteration.body().contains(instruction -> instruction.op() instanceof FieldOp.Contribute);
+  }
+
   public Program with(Function changed) {
     return new Program(changed, space, localBytes);
   }

@@ -1,7 +1,7 @@
 package dev.weft.internal.ir;
 
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -64,9 +64,12 @@ public final class Region {
     return false;
   }
 
-  /** The values that the instructions in and below this region take, or their regions yield. */
+  /**
+   * The values that the instructions in and below this region take, or their regions yield, in
+   * order.
+   */
   public Set<Value> used() {
-    Set<Value> used = new HashSet<>();
+    Set<Value> used = new LinkedHashSet<>();
     forEachNested(
         instruction -> {
           used.addAll(instruction.operands);

@@ -78,11 +78,18 @@ public final class TreeRef {
 
   /** A node's size at one position of its index. */
   public Value size(Builder b, NodeLayout node, int position) {
+    return size(node, position).build(b);
+  }
+
+  /** The same, for the host as well. */
+  public Size size(NodeLayout node, int position) {
     for (Level level : node.path()) {
       for (int d = 0; d < level.digits().size(); d++) {
         Level.Digit digit = level.digits().get(d);
         if (digit.position() == position) {
-          return b.mul(size(b, level, d), Value.i32(digit.below()));
+          return level.node().isTop()
+              ? new Size(firstArgument + SIZES + d, digit.below())
+              : new Size(-1, digit.size() * digit.below());
         }
       }
     }

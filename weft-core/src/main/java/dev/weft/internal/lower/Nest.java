@@ -3,11 +3,10 @@ package dev.weft.internal.lower;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Size;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.opt.LoopOrder;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class Nest {
   /** A shorter row would leave lanes empty, or spend more on its ends than on its middle. */
   static final int LONG_ROW = 64;
-
-  /** A factor, times an argument unless that is -1. */
-  private record Size(int argument, int factor) {}
 
   final List<Integer> order;
   private final List<Size> sizes;
@@ -49,31 +45,14 @@ public final class Nest {
   }
 
   private static Size size(Program.Space space, int position) {
-    if (!(space instanceof Program.Cells(TreeRef tree, NodeLayout node))) {
-      return new Size(((Program.Box) space).sizeArguments().get(position), 1);
-    }
-    for (Level level : node.path()) {
-      for (int d = 0; d < level.digits().size(); d++) {
-        Level.Digit digit = level.digits().get(d);
-        if (digit.position() == position) {
-          return level.node().isTop()
-              ? new Size(tree.firstArgument() + TreeRef.SIZES + d, digit.below())
-              : new Size(-1, digit.size() * digit.below());
-        }
-      }
-    }
-    throw new IllegalArgumentException(node + " has no position " + position);
+    return space instanceof Program.Cells(TreeRef tree, NodeLayout node)
+        ? tree.size(node, position)
+        : new Size(((Program.Box) space).sizeArguments().get(position), 1);
   }
 
   /** The sizes, outermost first. */
   List<Value> sizes(Builder b) {
-    return sizes.stream()
-        .map(
-            size ->
-                size.argument() < 0
-                    ? Value.i32(size.factor())
-                    : b.mul(b.argument(size.argument(), Scalar.I32), size.factor()))
-        .toList();
+    return sizes.stream().map(size -> size.build(b)).toList();
   }
 
   /**
@@ -81,11 +60,7 @@ public final class Nest {
    * compiled for those can lay rows end to end. Otherwise null.
    */
   public @Nullable Map<Integer, Integer> shortSizes(long[] words) {
-    if (sizes.size() < 2) {
-      return null;
-    }
-    Size row = sizes.getLast();
-    if ((row.argument() < 0 ? 1 : words[row.argument()]) * row.factor() >= LONG_ROW) {
+    if (sizes.size() < 2 || sizes.getLast().in(words) >= LONG_ROW) {
       return null;
     }
     Map<Integer, Integer> small = new HashMap<>();

@@ -195,15 +195,11 @@ final class Accesses {
       old = b.value(load, at.base(), at.offset(), mask);
     }
     Value kept = b.binary(atomic.how(), old, w.vector(instruction.operand(2)));
-    Value changing = b.and(mask, b.not(b.equal(bits(old), bits(kept))));
+    Value changing = b.and(mask, b.not(b.equal(b.bits(old), b.bits(kept))));
     return List.of(
         b.pick(
             b.nonZero(w.bits(changing)),
             () -> b.select(changing, new Turns(w, instruction).build(changing).getFirst(), old),
             () -> old));
-  }
-
-  private Value bits(Value value) {
-    return b.convert(Op.Conversion.BITS, value.scalar().asInteger(), value);
   }
 }

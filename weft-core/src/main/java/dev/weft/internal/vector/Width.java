@@ -44,7 +44,7 @@ public final class Width {
   public static boolean isUncertain(Program program) {
     Region body = program.iteration().body();
     var shapes = new Shapes(body, Shapes.VARYING);
-    return !body.contains(instruction -> instruction.op() instanceof FieldOp.Contribute)
+    return !program.reduces()
         && body.contains(
             loop ->
                 loop.op() == Op.Control.LOOP

@@ -47,7 +47,6 @@ final class MachineCode {
 
   MachineCode(
       Program program, Pipeline.Output output, Variants.First first, Variants.Source source) {
-    tuning = new Tuning(first.variant(), List.of());
     traversal = program.entries();
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
     scatters = output.scatters();
@@ -62,6 +61,7 @@ final class MachineCode {
               makeRoomFor(other);
               return other;
             });
+    tuning = variants.usual;
     output
         .kernel()
         .body()

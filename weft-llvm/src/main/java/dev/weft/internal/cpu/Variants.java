@@ -1,6 +1,5 @@
 package dev.weft.internal.cpu;
 
-import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Nest;
 import dev.weft.internal.vector.Width;
@@ -46,13 +45,13 @@ final class Variants {
   private final Source source;
   private final boolean reduces;
   private final boolean uncertain;
-  private final Tuning usual;
+  final Tuning usual;
   private final Map<Map<Integer, Integer>, Tuning> forShortRows = new HashMap<>();
 
   Variants(Program program, First first, Source source) {
     this.first = first;
     this.source = source;
-    reduces = program.iteration().body().contains(i -> i.op() instanceof FieldOp.Contribute);
+    reduces = program.reduces();
     uncertain = Width.isUncertain(program);
     usual = new Tuning(first.variant(), reduces ? List.of() : List.of(otherWidth(null)));
   }

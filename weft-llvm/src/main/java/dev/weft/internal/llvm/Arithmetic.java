@@ -107,7 +107,7 @@ final class Arithmetic {
     };
   }
 
-  /** An operation that needs no care about its operands, as a division or a shift does. */
+  /** An operation that is defined for all operands, so not a division or a shift. */
   Term combine(Op.Binary op, Type type, Term a, Term b) {
     return binary(op, type, a, b, false);
   }
