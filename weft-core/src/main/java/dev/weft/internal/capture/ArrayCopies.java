@@ -48,6 +48,7 @@ public final class ArrayCopies implements AutoCloseable {
       @Nullable Object[] rows = (Object[]) array;
       for (int r = 0; r < rows.length; r++) {
         Object row = rows[r];
+        requireExactRow(array, row, r);
         Raw.set(
             copy.address + (long) r * ROW_BYTES, row == null ? 0 : copy(row, written, placement));
         Raw.set(copy.address + (long) r * ROW_BYTES + 8, row == null ? -1 : Array.getLength(row));
@@ -56,6 +57,20 @@ public final class ArrayCopies implements AutoCloseable {
       copy.expectChanges();
     }
     return placement.place(copy.contents(), written);
+  }
+
+  /** The kernel reads every row in the layout of the declared type, which a subtype's is not. */
+  private static void requireExactRow(Object array, @Nullable Object row, int number) {
+    Class<?> declared = array.getClass().getComponentType();
+    if (row != null && row.getClass() != declared) {
+      throw new IllegalArgumentException(
+          "Row %d of a captured %s is a %s; make it a %s"
+              .formatted(
+                  number,
+                  array.getClass().getSimpleName(),
+                  row.getClass().getSimpleName(),
+                  declared.getSimpleName()));
+    }
   }
 
   /** Copies back the elements that the kernel changed. */

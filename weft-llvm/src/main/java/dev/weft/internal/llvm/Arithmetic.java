@@ -32,12 +32,7 @@ final class Arithmetic {
       case Op.Binary binary when isSharedDivisor(instruction) ->
           divideByShared(binary, type, in[0], instruction.operand(1));
       case Op.Binary binary ->
-          binary(
-              binary,
-              type,
-              in[0],
-              in[1],
-              instruction.operand(1).isConstant() && !instruction.operand(1).is(0));
+          binary(binary, type, in[0], in[1], isSafeDivisor(instruction.operand(1)));
       case Op.Compare compare ->
           code.compare(
               predicate(compare, instruction.operand(0).scalar().isFloat()), type, in[0], in[1]);
@@ -190,6 +185,10 @@ final class Arithmetic {
       quotient = code.binary("sdiv", a, divisor);
     }
     return code.select(awkward, code.binary("sub", constant(type, 0), a), quotient);
+  }
+
+  private static boolean isSafeDivisor(Value divisor) {
+    return divisor.isConstant() && !divisor.is(0) && !divisor.is(-1);
   }
 
   private static boolean isSharedDivisor(Instruction instruction) {

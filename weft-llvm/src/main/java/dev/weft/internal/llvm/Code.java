@@ -118,7 +118,7 @@ final class Code {
           .append(initial)
           .append(", ")
           .append(address)
-          .append('\n');
+          .append(", align 64\n");
     }
     return address;
   }

@@ -42,7 +42,9 @@ public final class Module {
   private String finish(String kernel, String attributes) {
     var text = new StringBuilder(kernel);
     definitions.values().forEach(definition -> text.append('\n').append(definition));
-    return text.append("\nattributes #0 = { nounwind ")
+    // Where lanes share no part of an address, as in the rows of an array of arrays, its base is
+    // zero. LLVM would otherwise take an access from that base to be undefined, and delete it.
+    return text.append("\nattributes #0 = { nounwind null_pointer_is_valid ")
         .append(attributes)
         .append(
             """

@@ -115,7 +115,16 @@ final class Expressions {
           scalar.isFloat()
               ? fromBits(scalar, toBits(scalar, a) + " & " + literal(integer, sign - 1))
               : "abs(" + a + ")";
-      case SQRT -> "sqrt(" + a + ")";
+      // GLSL leaves the root of a negative number undefined.
+      case SQRT ->
+          a
+              + " < "
+              + literal(scalar, 0)
+              + " ? "
+              + literal(scalar, Value.floating(Type.of(scalar), Double.NaN).bits())
+              + " : sqrt("
+              + a
+              + ")";
       case FLOOR -> "floor(" + a + ")";
       // Drivers lose the sign of a zero here.
       case CEIL, RINT ->
