@@ -1,6 +1,7 @@
 package dev.weft.internal.llvm;
 
 import dev.weft.internal.compile.CacheFolder;
+import dev.weft.internal.compile.CheckedFile;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,7 +12,6 @@ import java.lang.module.ModuleReader;
 import java.lang.module.ModuleReference;
 import java.net.URI;
 import java.net.URL;
-import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -42,20 +42,16 @@ final class Library {
     Path file =
         CacheFolder.root().resolve("llvm-" + VERSION + "-private-" + platform).resolve(name);
     try {
-      URLConnection source = packed.openConnection();
-      // A file that a full disk or a crash cut short would kill the process as it is mapped.
-      if (!Files.isRegularFile(file) || Files.size(file) != source.getContentLengthLong()) {
-        try (InputStream in = source.getInputStream()) {
-          CacheFolder.publish(
-              file,
-              part -> {
-                Files.copy(in, part);
-                if (system.equals("linux")) {
-                  UniqueSymbols.weaken(part);
-                }
-              });
-        }
-      }
+      CheckedFile.ensure(
+          file,
+          part -> {
+            try (InputStream in = packed.openStream()) {
+              Files.copy(in, part);
+            }
+            if (system.equals("linux")) {
+              UniqueSymbols.weaken(part);
+            }
+          });
     } catch (IOException e) {
       throw new IllegalStateException(
           "LLVM cannot be unpacked to "
