@@ -33,6 +33,10 @@ public final class Binding {
     return new Binding(device, new Object[0], 0);
   }
 
+  public HostDevice device() {
+    return device;
+  }
+
   /** The object in a slot that does not hold null. */
   public Object object(int slot) {
     return Objects.requireNonNull(objects[slot]);

@@ -77,7 +77,7 @@ final class Chores {
               .bind(Given.INPUT.number(), old, 0)
               .over(room);
         });
-    var _ = tree.context().queue().settle();
+    tree.context().queue().settleOwn();
   }
 
   private Call call(Upkeep upkeep, int pool) {

@@ -25,7 +25,6 @@ public final class GpuDevice extends CompiledDevice {
   private final String name;
   private final Context context;
   private final boolean timing;
-  private boolean printing;
 
   private GpuDevice(String name, Context context, long memory, boolean timing) {
     super(memory);
@@ -71,7 +70,12 @@ public final class GpuDevice extends CompiledDevice {
 
   @Override
   protected void settle() {
-    var _ = context.queue().settle();
+    context.queue().settle();
+  }
+
+  @Override
+  protected void settleAll() {
+    context.queue().settleAll();
   }
 
   @Override
@@ -87,20 +91,6 @@ public final class GpuDevice extends CompiledDevice {
   /** Whether every launch is waited for, so that the profile has its time. */
   boolean isTiming() {
     return timing;
-  }
-
-  void whilePrinting(Runnable work) {
-    printing = true;
-    try {
-      work.run();
-    } finally {
-      printing = false;
-    }
-  }
-
-  @Override
-  protected boolean isRunning() {
-    return printing;
   }
 
   @Override

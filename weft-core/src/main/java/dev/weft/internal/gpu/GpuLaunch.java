@@ -76,6 +76,8 @@ final class GpuLaunch {
             || isUndoable()
             || copiesOut
             || device.isTiming();
+    double total;
+    Supplier<@Nullable Object> verdict;
     // Until the main step is queued, nothing else will free what the launch holds.
     boolean handedOver = false;
     try {
@@ -90,14 +92,18 @@ final class GpuLaunch {
         var _ = takeMessages(kernel.main);
         context.mailbox().reset();
       }
-      double total = reduction == null ? 0 : Totals.result(reduction, context.mailbox().totals());
-      Object result = finish(device, copiesOut);
-      return reduction == null ? result : (Object) total;
+      total = reduction == null ? 0 : Totals.result(reduction, context.mailbox().totals());
+      verdict = finish(device, copiesOut);
     } finally {
       if (!handedOver) {
         release();
       }
     }
+    Object result = verdict.get();
+    if (reduction != null || invocation.messages().query()) {
+      context.queue().throwOrphan();
+    }
+    return reduction == null ? result : (Object) total;
   }
 
   private void prepare(boolean copiesOut) {
@@ -107,7 +113,7 @@ final class GpuLaunch {
     MessageFormat format = kernel.main.compiled().kernel().format();
     boolean cramped = context.mailbox().room(format) < 0;
     if (isUndoable() || copiesOut || cramped) {
-      var _ = context.queue().settle();
+      context.queue().settleOwn();
     }
     if (cramped) {
       context.mailbox().grow(format, 0);
@@ -134,14 +140,16 @@ final class GpuLaunch {
     }
   }
 
-  private @Nullable Object finish(GpuDevice device, boolean copiesOut) {
+  private Supplier<@Nullable Object> finish(GpuDevice device, boolean copiesOut) {
     Supplier<@Nullable Object> verdict = context.queue().takeVerdict();
     sweep();
     if (copiesOut) {
       Objects.requireNonNull(staging).copyOut();
     }
-    device.whilePrinting(() -> reports.forEach(invocation.messages()::print));
-    return verdict.get();
+    if (!reports.isEmpty()) {
+      device.lock().postpone(() -> reports.forEach(invocation.messages()::print));
+    }
+    return verdict;
   }
 
   private void sweep() {

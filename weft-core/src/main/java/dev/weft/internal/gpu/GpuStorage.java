@@ -149,7 +149,7 @@ final class GpuStorage extends Storage {
   }
 
   private long address(long position, long bytes, boolean writing) {
-    var _ = context.queue().settle();
+    context.queue().settle();
     return mirror.address(base + position, bytes, writing);
   }
 
@@ -181,7 +181,7 @@ final class GpuStorage extends Storage {
   /** Whole words go straight between the segment and the device. */
   @Override
   public void copy(long position, MemorySegment outside, boolean inward) {
-    var _ = context.queue().settle();
+    context.queue().settle();
     long direct = position % 4 == 0 ? outside.byteSize() & -4 : 0;
     if (direct > 0 && inward) {
       context.gpu().write(buffer(), base + position, outside.asSlice(0, direct));
@@ -244,7 +244,7 @@ final class GpuStorage extends Storage {
 
   @Override
   protected boolean reserve(int pool, long blocks) {
-    var _ = context.queue().settle();
+    context.queue().settle();
     long possible = Math.min(blocks, mostBlocks(pool));
     Table table = tableOf(layout().ownerOfPool(pool));
     return pools.get(pool).reserve(possible) && (table == null || table.reserve(possible));
@@ -257,7 +257,7 @@ final class GpuStorage extends Storage {
 
   @Override
   protected boolean takeChange() {
-    var _ = context.queue().settle();
+    context.queue().settle();
     boolean changed = activitySeen != activity;
     activitySeen = activity;
     return changed;
@@ -272,7 +272,7 @@ final class GpuStorage extends Storage {
 
   @Override
   public long linkedBytes(NodeLayout node) {
-    var _ = context.queue().settle();
+    context.queue().settle();
     Table table = tableOf(node);
     return (table == null ? 0 : table.bytes())
         + pools.subList(node.firstPool(), node.firstPool() + node.poolCount()).stream()

@@ -1,14 +1,22 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.grid.Control;
+import dev.weft.internal.run.Messages;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Submits steps, and remembers them until the device is known to have done them. */
+/**
+ * Submits steps, and remembers them until the device is known to have done them.
+ *
+ * <p>A fault abandons the steps behind it. So that it abandons no other thread's, the unconfirmed
+ * steps are all of one thread, and another waits for them before it adds its own.
+ */
 final class Queue {
   /** With this many steps unconfirmed, the host waits for the device. */
   private static final int MOST_STEPS = 4096;
@@ -24,8 +32,14 @@ final class Queue {
   private long heldBytes;
   private int abandonments;
 
-  /** Why the device halted, until the user has been told. */
-  private @Nullable Supplier<@Nullable Object> verdict;
+  /** The thread whose steps are unconfirmed. */
+  private Thread owner = Thread.currentThread();
+
+  /** Whether a drain is under way. It acts for the owner, whichever thread runs it. */
+  private boolean draining;
+
+  /** Why the device halted for each thread, oldest first, until the user has been told. */
+  private final Map<Thread, Supplier<@Nullable Object>> verdicts = new LinkedHashMap<>();
 
   Queue(Mailbox mailbox) {
     this.mailbox = mailbox;
@@ -33,6 +47,7 @@ final class Queue {
 
   /** Submits a step. One that cannot be submitted is retired. */
   void add(Step step) {
+    takeOver();
     serial = serial % Integer.MAX_VALUE + 1;
     try {
       step.submit(serial);
@@ -43,19 +58,32 @@ final class Queue {
     sent.add(new Sent(step, serial));
   }
 
+  private void takeOver() {
+    if (!owner.equals(caller())) {
+      drain();
+      owner = Thread.currentThread();
+    }
+  }
+
+  private Thread caller() {
+    return draining ? owner : Thread.currentThread();
+  }
+
   /** Counts host memory that a step holds until it is retired. */
   void hold(long bytes) {
     heldBytes += bytes;
   }
 
   /**
-   * Comes before the steps of a launch. It throws a fault that is known, behind which nothing may
-   * run.
+   * Comes before the steps of a launch. It throws a known fault of this thread's, behind which
+   * nothing may run.
    */
   void admit() {
-    if (verdict != null || sent.size() >= MOST_STEPS || heldBytes >= MOST_BYTES) {
-      var _ = settle();
+    takeOver();
+    if (sent.size() >= MOST_STEPS || heldBytes >= MOST_BYTES) {
+      drain();
     }
+    throwOwn();
   }
 
   /** Changes whenever steps that were submitted turn out not to have run. */
@@ -63,18 +91,65 @@ final class Queue {
     return abandonments;
   }
 
-  /** Waits for the device, and throws the first fault or returns the last step's result. */
-  @Nullable Object settle() {
+  /**
+   * Waits for the device, and throws this thread's fault, or else one of a thread that has ended.
+   */
+  void settle() {
+    settleOwn();
+    throwOrphan();
+  }
+
+  /** Waits for the device, and throws this thread's fault. */
+  void settleOwn() {
     if (!sent.isEmpty()) {
       drain();
     }
-    return verdict == null ? null : takeVerdict().get();
+    throwOwn();
   }
 
-  /** What throws the fault, or gives the result, that has been kept. */
+  /** Waits for the device, and throws the oldest fault of any thread, with the rest suppressed. */
+  void settleAll() {
+    drain();
+    List<Supplier<@Nullable Object>> all = List.copyOf(verdicts.values());
+    verdicts.clear();
+    Throwable first = null;
+    for (Supplier<@Nullable Object> verdict : all) {
+      try {
+        var _ = verdict.get();
+      } catch (Throwable fault) {
+        if (first == null) {
+          first = fault;
+        } else if (!first.equals(fault)) {
+          first.addSuppressed(fault);
+        }
+      }
+    }
+    if (first != null) {
+      throw Messages.<RuntimeException>asThrown(first);
+    }
+  }
+
+  private void throwOwn() {
+    if (!verdicts.isEmpty()) {
+      var _ = takeVerdict().get();
+    }
+  }
+
+  /** Throws the oldest known fault whose thread has ended, if there is one. */
+  void throwOrphan() {
+    if (!verdicts.isEmpty() && !draining) {
+      var _ =
+          verdicts.keySet().stream()
+              .filter(thread -> !thread.isAlive())
+              .findFirst()
+              .map(verdicts::remove)
+              .map(Supplier::get);
+    }
+  }
+
+  /** What throws the fault, or gives the result, that has been kept for this thread. */
   Supplier<@Nullable Object> takeVerdict() {
-    Supplier<@Nullable Object> known = verdict;
-    verdict = null;
+    Supplier<@Nullable Object> known = verdicts.remove(caller());
     return known == null ? () -> null : known;
   }
 
@@ -82,6 +157,8 @@ final class Queue {
   void drain() {
     Deque<Step> waiting = new ArrayDeque<>();
     RuntimeException refusal = null;
+    boolean nested = draining;
+    draining = true;
     try {
       // A step that has just run short may well do so again, so few go behind it at first.
       for (int window = 1; !sent.isEmpty(); ) {
@@ -102,8 +179,12 @@ final class Queue {
       sent.clear();
       abandon(waiting);
       refusal = e;
+    } finally {
+      draining = nested;
     }
-    verdict = verdict == null && refusal != null ? throwing(refusal) : verdict;
+    if (refusal != null) {
+      verdicts.putIfAbsent(owner, throwing(refusal));
+    }
     heldBytes = 0;
   }
 
@@ -148,7 +229,7 @@ final class Queue {
     halted.tidy();
     drain();
     abandon(waiting);
-    verdict = reason;
+    verdicts.put(owner, reason);
   }
 
   private static IllegalStateException cutShort(Step step) {

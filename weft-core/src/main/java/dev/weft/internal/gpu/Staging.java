@@ -51,7 +51,7 @@ final class Staging {
           return staging;
         }
         // Launches that are queued have the old buffer's addresses.
-        var _ = context.queue().settle();
+        context.queue().settleOwn();
         room.resize(staging.size() + staging.size() / 4);
       } catch (RuntimeException e) {
         staging.free();

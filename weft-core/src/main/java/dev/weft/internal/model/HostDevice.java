@@ -25,7 +25,6 @@ import dev.weft.math.Index;
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ public abstract class HostDevice implements Device {
   /** The device whose kernel this thread is interpreting, if any. */
   protected static final ScopedValue<HostDevice> INTERPRETING = ScopedValue.newInstance();
 
-  private final ReentrantLock lock = new ReentrantLock();
+  private final DeviceLock lock = new DeviceLock();
   private final Lifetime lifetime = new Lifetime(null);
   private final Trees trees;
 
@@ -65,8 +64,11 @@ public abstract class HostDevice implements Device {
   /** Waits for the launches that are queued, with the lock held. */
   protected void await() {}
 
-  /** The same, and then throws the fault of the first that had one. */
+  /** The same, and then throws a fault of this thread's launches, or of a thread that has ended. */
   protected void settle() {}
+
+  /** The same before closing, when a fault of any thread is thrown rather than lost. */
+  protected void settleAll() {}
 
   /**
    * Runs a kernel, with the lock held.
@@ -87,6 +89,7 @@ public abstract class HostDevice implements Device {
   /** Runs a kernel after those before it. See {@link #execute} for the result. */
   public final @Nullable Object launch(Launch launch) {
     enter();
+    lock.beginLaunch();
     try {
       HostDomain domain = launch.domain();
       if (domain != null) {
@@ -102,7 +105,7 @@ public abstract class HostDevice implements Device {
       }
       return execute(launch, key);
     } finally {
-      leave();
+      lock.endLaunch();
     }
   }
 
@@ -117,6 +120,11 @@ public abstract class HostDevice implements Device {
 
   final void leave() {
     lock.unlock();
+  }
+
+  /** The lock, for the steps of a launch that run the user's code. */
+  public final DeviceLock lock() {
+    return lock;
   }
 
   /** Computes something with the lock held, or throws if the device is closed. */
@@ -329,17 +337,26 @@ public abstract class HostDevice implements Device {
   public final void close() {
     exclusively(
         () -> {
-          if (lifetime.isOpen()) {
+          if (lock.isLaunching()) {
+            lock.postpone(this::close);
+          } else if (lifetime.isOpen()) {
             try {
-              settle();
+              settleAll();
             } finally {
-              lifetime.close();
-              trees.closeAll();
-              release();
-              trees.ledger().close();
+              free();
             }
           }
         });
+  }
+
+  private void free() {
+    // The code that built a fault's message may have closed the device already.
+    if (lifetime.isOpen()) {
+      lifetime.close();
+      trees.closeAll();
+      release();
+      trees.ledger().close();
+    }
   }
 
   @Override

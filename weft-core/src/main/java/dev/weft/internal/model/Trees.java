@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,7 @@ final class Trees {
   private static final long FIRST_COLLECTION = 1L << 30;
 
   private final Ledger ledger;
-  private final Lock lock;
+  private final DeviceLock lock;
   private final Lifetime device;
   private final Runnable await;
   private final Set<Holding> holdings = new LinkedHashSet<>();
@@ -47,7 +46,11 @@ final class Trees {
     public void run() {
       lock.lock();
       try {
-        if (holdings.remove(this)) {
+        Tree owner = tree.get();
+        if (lock.isLaunching() && owner != null && !owner.hidden) {
+          // The launch may have taken this memory's address.
+          lock.postpone(this);
+        } else if (holdings.remove(this)) {
           storage.free();
         }
       } finally {
@@ -57,7 +60,7 @@ final class Trees {
   }
 
   /** Takes what waits for queued launches, which keep their trees reachable. */
-  Trees(Ledger ledger, Lock lock, Lifetime device, Runnable await) {
+  Trees(Ledger ledger, DeviceLock lock, Lifetime device, Runnable await) {
     this.await = await;
     this.ledger = ledger;
     this.lock = lock;
@@ -131,6 +134,6 @@ final class Trees {
   void closeAll() {
     generation.close();
     generation = new Lifetime(device);
-    new ArrayList<>(holdings).forEach(Holding::run);
+    new ArrayList<>(holdings).forEach(lock.isLaunching() ? lock::postpone : Holding::run);
   }
 }

@@ -51,9 +51,6 @@ public abstract class CompiledDevice extends HostDevice {
     return compile(program, name);
   }
 
-  /** Whether a launch is under way, which its thread can see only while it prints. */
-  protected abstract boolean isRunning();
-
   /** Frees what the back end holds. */
   protected abstract void releaseBackEnd();
 
@@ -79,10 +76,7 @@ public abstract class CompiledDevice extends HostDevice {
 
   @Override
   protected final @Nullable Object execute(Launch launch, long randomKey) {
-    if (isRunning()) {
-      throw new IllegalStateException(
-          "Printing from a kernel cannot launch another: compute the value before the launch");
-    }
+
     if (Thread.currentThread().isInterrupted()) {
       throw interruption();
     }

@@ -2,6 +2,7 @@ package dev.weft.internal.run;
 
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.capture.Site;
+import dev.weft.internal.model.DeviceLock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,8 +22,18 @@ public record Messages(List<Site> sites, Binding binding, boolean query) {
     (error ? System.err : System.out).print(build(message));
   }
 
-  /** Acts on the message that a launch stopped with: returns its result, or throws its fault. */
+  /**
+   * Acts on the message that a launch stopped with: returns its result, or throws its fault. That
+   * runs the user's code, so the device may be closed afterwards.
+   */
   public @Nullable Object conclude(long[] message) {
+    DeviceLock lock = binding.device().lock();
+    return lock.canRelease() && binding.device().recorder() == null
+        ? lock.<@Nullable Object>released(null, () -> resultOrFault(message))
+        : resultOrFault(message);
+  }
+
+  private @Nullable Object resultOrFault(long[] message) {
     Site site = site(message);
     Object result = build(message);
     if (site.purpose() == Site.Purpose.RETURN) {
@@ -37,7 +48,7 @@ public record Messages(List<Site> sites, Binding binding, boolean query) {
 
   /** Throws as the lambda itself would have, even a checked exception that it had hidden. */
   @SuppressWarnings("unchecked")
-  private static <T extends Throwable> RuntimeException asThrown(Throwable fault) throws T {
+  public static <T extends Throwable> RuntimeException asThrown(Throwable fault) throws T {
     throw (T) fault;
   }
 

@@ -30,7 +30,7 @@ final class TapePrograms implements Backend {
     return programs.stream().map(Timed::profile);
   }
 
-  private static final class Timed implements Compiled {
+  private final class Timed implements Compiled {
     private final Executable executable;
     private final String name;
     private final Duration compileTime;
@@ -47,14 +47,17 @@ final class TapePrograms implements Backend {
     public @Nullable Object run(Call call) {
       long start = System.nanoTime();
       try {
-        return executable.run(
-            new Invocation(
-                call.words(),
-                call.trees(),
-                call.arrays(),
-                call.cells(),
-                call.reduction(),
-                new Messages(call.sites(), call.binding(), call.query())));
+        // Held a second time, the lock is not released in the middle of the tape's work.
+        return device.<@Nullable Object>locked(
+            () ->
+                executable.run(
+                    new Invocation(
+                        call.words(),
+                        call.trees(),
+                        call.arrays(),
+                        call.cells(),
+                        call.reduction(),
+                        new Messages(call.sites(), call.binding(), call.query()))));
       } finally {
         launches++;
         nanos += System.nanoTime() - start;

@@ -26,12 +26,7 @@ final class CpuDevice extends CompiledDevice {
 
   @Override
   protected Executable compile(Program program, String name) {
-    return new CpuKernel(compiler.compile(program, name), runner);
-  }
-
-  @Override
-  protected boolean isRunning() {
-    return runner.isRunning();
+    return new CpuKernel(compiler.compile(program, name), runner, lock());
   }
 
   @Override

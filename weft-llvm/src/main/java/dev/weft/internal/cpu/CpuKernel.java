@@ -3,9 +3,11 @@ package dev.weft.internal.cpu;
 import dev.weft.Profile;
 import dev.weft.internal.capture.ArrayCopies;
 import dev.weft.internal.memory.NativeStorage;
+import dev.weft.internal.model.DeviceLock;
 import dev.weft.internal.run.Executable;
 import dev.weft.internal.run.Invocation;
 import dev.weft.internal.vector.Census;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -17,8 +19,10 @@ final class CpuKernel implements Executable {
   private final MachineCode code;
   private final Runner runner;
   private final Shadows shadows;
+  private final Printing printing;
 
-  CpuKernel(MachineCode code, Runner runner) {
+  CpuKernel(MachineCode code, Runner runner, DeviceLock lock) {
+    printing = new Printing(lock);
     this.code = code;
     this.runner = runner;
     shadows = new Shadows(code);
@@ -31,22 +35,37 @@ final class CpuKernel implements Executable {
     var trees = (List<NativeStorage>) (List<?>) invocation.trees();
     var job = new Job(code, invocation.words(), trees, invocation.cells(), invocation.reduction());
     job.shadows = shadows;
-    job.reporter = code.reports ? invocation.messages()::print : null;
-    if (invocation.arrays().isEmpty()) {
-      run(job);
-    } else {
-      try (var copies = new ArrayCopies()) {
-        copies.copyIn(invocation.arrays(), invocation.words(), (copy, _) -> copy.address());
-        run(job);
-        copies.copyOut();
-      }
-    }
+    runPinned(job, invocation, 0);
     job.rethrow();
     long[] message = job.message();
     if (message != null) {
       return invocation.messages().conclude(message);
     }
     return invocation.reduction() == null ? null : job.total();
+  }
+
+  private void runPinned(Job job, Invocation invocation, int firstTree) {
+    for (int t = firstTree; t < job.trees.size(); t++) {
+      MemorySegment wrapped = job.trees.get(t).wrapped();
+      if (wrapped != null) {
+        int next = t + 1;
+        Pin.during(wrapped, () -> runPinned(job, invocation, next));
+        return;
+      }
+    }
+    if (invocation.arrays().isEmpty() && !code.reports) {
+      run(job);
+      return;
+    }
+    try (var copies = new ArrayCopies()) {
+      copies.copyIn(invocation.arrays(), invocation.words(), (copy, _) -> copy.address());
+      if (code.reports) {
+        printing.run(job, invocation.messages(), () -> run(job), copies::copyOut);
+      } else {
+        run(job);
+        copies.copyOut();
+      }
+    }
   }
 
   private void run(Job job) {

@@ -5,7 +5,6 @@ import dev.weft.internal.layout.Handles;
 import dev.weft.internal.memory.NativeStorage;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One run of machine code, and how it ended. */
@@ -22,7 +21,12 @@ final class Job {
   long iterations;
 
   @Nullable Shadows shadows;
-  @Nullable Consumer<long[]> reporter;
+
+  /** Where its reports go; null if its code makes none. */
+  @Nullable Mailbox mailbox;
+
+  /** The thread whose interruption stops it. */
+  final Thread launcher = Thread.currentThread();
 
   /** The reduction of each chunk, in order. */
   double[] partials = {};
@@ -60,6 +64,17 @@ final class Job {
   /** Keeps the first failure of the host's own code, an interruption included. */
   synchronized void failed(Throwable cause) {
     failure = failure == null ? cause : failure;
+  }
+
+  /** Runs a part of the job, and says whether it did not fail. */
+  boolean attempt(Runnable part) {
+    try {
+      part.run();
+      return true;
+    } catch (RuntimeException | Error e) {
+      failed(e);
+      return false;
+    }
   }
 
   synchronized void rethrow() {

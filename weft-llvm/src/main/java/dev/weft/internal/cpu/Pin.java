@@ -13,40 +13,42 @@ import org.jspecify.annotations.Nullable;
  * does that only for the arguments of a native call, so the work runs inside one.
  */
 final class Pin {
-  private final Callback callback = new Callback(_ -> runPending());
-  private final MethodHandle call =
+  private static final ThreadLocal<Pin> PENDING = new ThreadLocal<>();
+
+  /** No device owns the callback, since a device may be closed from inside it. */
+  private static final MethodHandle CALL =
       Linker.nativeLinker()
           .downcallHandle(
-              MemorySegment.ofAddress(callback.address),
+              MemorySegment.ofAddress(new Callback(_ -> PENDING.get().run()).address),
               FunctionDescriptor.ofVoid(ValueLayout.ADDRESS));
-  private Runnable pending = () -> {};
+
+  private final Runnable work;
   private @Nullable Throwable thrown;
 
+  private Pin(Runnable work) {
+    this.work = work;
+  }
+
   /** Runs work, which may pin further segments. */
-  void during(MemorySegment segment, Runnable work) {
-    pending = work;
+  static void during(MemorySegment segment, Runnable work) {
+    var pin = new Pin(work);
+    PENDING.set(pin);
     try {
-      call.invokeExact(segment);
+      CALL.invokeExact(segment);
     } catch (Throwable refused) {
-      thrown = refused;
+      pin.thrown = refused;
     }
-    pending = () -> {};
-    Throwable failure = thrown;
-    thrown = null;
-    if (failure != null) {
-      throw Handles.unchecked(failure);
+    PENDING.set(null);
+    if (pin.thrown != null) {
+      throw Handles.unchecked(pin.thrown);
     }
   }
 
-  private void runPending() {
+  private void run() {
     try {
-      pending.run();
+      work.run();
     } catch (Throwable e) {
       thrown = e;
     }
-  }
-
-  void close() {
-    callback.close();
   }
 }

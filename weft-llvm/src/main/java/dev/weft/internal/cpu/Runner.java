@@ -46,7 +46,6 @@ final class Runner {
   private WeakReference<@Nullable ActiveCells> listed = new WeakReference<>(null);
   private long listAddress;
   private @Nullable Callback reporter;
-  private @Nullable Pin pin;
 
   /**
    * Java's copy of the word at {@code stop}, which is slow to reach until the JIT has warmed up.
@@ -54,7 +53,6 @@ final class Runner {
   private volatile boolean stopped;
 
   private volatile @Nullable Job current;
-  private volatile @Nullable Mailbox mailbox;
 
   Runner(int threads, Compiler compiler) {
     this.compiler = compiler;
@@ -63,34 +61,12 @@ final class Runner {
     Arrays.setAll(seats, _ -> new Seat());
   }
 
-  /** Whether a job is under way, which the launching thread can see only while it prints. */
-  boolean isRunning() {
-    return current != null;
-  }
-
   /** Runs a job to its end, its first message or its failure. */
   void run(Job job) {
-    runPinned(job, 0);
-  }
-
-  private void runPinned(Job job, int firstTree) {
-    for (int t = firstTree; t < job.trees.size(); t++) {
-      MemorySegment wrapped = job.trees.get(t).wrapped();
-      if (wrapped != null) {
-        int next = t + 1;
-        pin = pin == null ? new Pin() : pin;
-        pin.during(wrapped, () -> runPinned(job, next));
-        return;
-      }
-    }
-    runNow(job);
-  }
-
-  private void runNow(Job job) {
     if (job.code.traversal != null) {
       list(job, job.code.traversal);
     }
-    if (job.reporter != null) {
+    if (job.mailbox != null) {
       reporter = reporter == null ? new Callback(this::report) : reporter;
       job.words[Abi.REPORTER] = reporter.address;
     }
@@ -107,18 +83,18 @@ final class Runner {
             && expected >= 0
             && expected < WORTH_A_THREAD_NANOS
             && job.iterations <= LARGEST_CHUNK;
-    if (brief && !code.loops && job.reduction == null && job.reporter == null) {
+    if (brief && !code.loops && job.reduction == null && job.mailbox == null) {
       runBriefly(job);
     } else if (job.iterations > 0) {
-      mailbox = job.reporter == null ? null : new Mailbox(message -> print(job, message));
+
       current = job;
-      watchdog.watch();
+      watchdog.watch(job.launcher);
       try {
         runWatched(job);
       } finally {
         watchdog.release();
         current = null;
-        mailbox = null;
+
         if (job.shadows != null) {
           job.shadows.merge(job, this);
         }
@@ -234,8 +210,7 @@ final class Runner {
             fail(job, e);
           }
           nanos.addAndGet(System.nanoTime() - start);
-        },
-        this::deliverReports);
+        });
     if (!stopped) {
       job.code.ran(nanos.get(), Math.min(last * size, job.iterations) - first * size);
     }
@@ -265,7 +240,6 @@ final class Runner {
       if (job.shadows != null) {
         job.shadows.limit(thread, seat);
       }
-      deliverReports();
     }
   }
 
@@ -286,22 +260,7 @@ final class Runner {
   private void report(long message) {
     Job job = Objects.requireNonNull(current);
     try {
-      Objects.requireNonNull(mailbox).post(Seat.read(message, job.code));
-    } catch (Throwable e) {
-      fail(job, e);
-    }
-  }
-
-  private void deliverReports() {
-    Mailbox reports = mailbox;
-    if (reports != null) {
-      reports.deliver();
-    }
-  }
-
-  private void print(Job job, long[] message) {
-    try {
-      Objects.requireNonNull(job.reporter).accept(message);
+      Objects.requireNonNull(job.mailbox).post(Seat.read(message, job.code));
     } catch (Throwable e) {
       fail(job, e);
     }
@@ -314,9 +273,6 @@ final class Runner {
     entries.free();
     if (reporter != null) {
       reporter.close();
-    }
-    if (pin != null) {
-      pin.close();
     }
   }
 }

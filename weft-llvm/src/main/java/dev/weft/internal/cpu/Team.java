@@ -31,10 +31,8 @@ final class Team {
    * to it before this thread is done. The task must not throw.
    *
    * @param here false to have a helper, whose stack is large, be number 0 as well
-   * @param meanwhile runs here whenever this thread wakes while it waits, and once all are done; it
-   *     must not throw either
    */
-  void run(int threads, boolean here, IntConsumer work, Runnable meanwhile) {
+  void run(int threads, boolean here, IntConsumer work) {
     task = work;
     try {
       for (int h = here ? 1 : 0; h < threads; h++) {
@@ -43,20 +41,20 @@ final class Team {
       if (here) {
         work.accept(0);
       } else {
-        awaitHelpers(meanwhile);
+        awaitHelpers();
       }
     } finally {
       for (int h = 0; h < threads; h++) {
         helpers[h].withdraw();
       }
-      awaitHelpers(meanwhile);
+      awaitHelpers();
       task = null;
     }
   }
 
-  private void awaitHelpers(Runnable meanwhile) {
+  private void awaitHelpers() {
     for (long start = System.nanoTime(); busy.get() != 0; ) {
-      meanwhile.run();
+
       if (System.nanoTime() - start < SPIN_NANOS) {
         Thread.onSpinWait();
       } else {
@@ -72,7 +70,6 @@ final class Team {
         waiting = null;
       }
     }
-    meanwhile.run();
   }
 
   void close() {

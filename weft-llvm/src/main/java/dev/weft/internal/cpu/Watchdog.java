@@ -21,8 +21,8 @@ final class Watchdog {
     this.stop = stop;
   }
 
-  synchronized void watch() {
-    watched = Thread.currentThread();
+  synchronized void watch(Thread launcher) {
+    watched = launcher;
     idle = 0;
     if (!running) {
       Thread.ofPlatform()

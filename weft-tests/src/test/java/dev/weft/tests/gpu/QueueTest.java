@@ -18,6 +18,8 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 
 /** Launches are queued, and what goes wrong in one is put right, or thrown, later. */
@@ -70,6 +72,43 @@ class QueueTest {
     assertThat(List.of(visits.get(), x.get(3), x.get(63))).containsExactly(8, 7, 0);
     count.run();
     assertThat(visits.get()).isEqualTo(16);
+  }
+
+  @OnGpus
+  void aFaultGoesToItsOwnThreadAndDropsNoOtherThreadsLaunch(Device device) throws Exception {
+    Field<Integer> x = device.root().pointer(I, 4096).dense(I, 2).place(Integer.class);
+    Field<Integer> visits = device.field(Integer.class);
+    Runnable count = () -> x.forEach(_ -> visits.add(1));
+    Runnable fault = () -> device.forEach(1, i -> visits.add(100 / i));
+    try (ExecutorService other = Executors.newSingleThreadExecutor()) {
+      // The pool runs short, so it is grown by the other thread's wait.
+      device.forEach(8192, i -> x.set(i, 1));
+      other.submit(fault).get();
+      other.submit(count).get();
+      count.run();
+      assertThat(visits.get()).isEqualTo(8192);
+      assertThat(x.sum(i -> x.get(i))).isEqualTo(8192);
+      assertThatThrownBy(other.submit(device::sync)::get)
+          .hasCauseInstanceOf(ArithmeticException.class);
+      other.submit(count).get();
+      other.submit(fault).get();
+      assertThat(visits.get()).isEqualTo(2 * 8192);
+      assertThatThrownBy(device::close).isInstanceOf(ArithmeticException.class);
+    }
+  }
+
+  @OnGpus
+  void theFaultOfAThreadThatHasEndedGoesToWhoeverWaitsNext(Device device) throws Exception {
+    Field<Integer> x = device.field(Integer.class, 8);
+    int[] copied = new int[8];
+    for (Runnable wait : List.<Runnable>of(device::sync, x::toInts, () -> x.sum(i -> x.get(i)))) {
+      Thread.ofVirtual().start(() -> device.forEach(1, i -> x.add(0, 100 / i))).join();
+      x.forEach(i -> x.add(i, 1));
+      x.forEach(i -> copied[i] = x.get(i));
+      assertThatThrownBy(wait::run).isInstanceOf(ArithmeticException.class);
+      device.sync();
+    }
+    assertThat(copied).containsOnly(3);
   }
 
   @OnGpus
