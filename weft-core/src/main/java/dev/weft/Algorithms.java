@@ -1,30 +1,29 @@
 package dev.weft;
 
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Prefix sums, sorting and compaction, as parallel kernels that take time linear in the input.
  *
  * <p>The fields have rank 1, any layout and any origin, and belong to one device. Their elements
  * correspond by their distance from each field's origin. The elements of a list are those up to its
- * length; those of any other field are its whole shape, with inactive cells as zeros. A target's
- * cells past the results are left as they are.
+ * length; those of any other field are its whole shape, with inactive cells as zeros. A target that
+ * is a list ends with the results; any other keeps its cells past them.
  *
  * <p>Results are the same, to the bit, on every device and for any number of threads. Arguments
  * that do not fit throw {@link IllegalArgumentException} before anything is written. These methods
- * are for the host only.
+ * are for the host only. They do not count as launches, so they do not move the random numbers,
+ * except that a {@link Filter} counts as one.
  */
 public final class Algorithms {
   /** Says which values {@link #compact(Field, Filter, Field)} keeps. It runs in a kernel. */
   @FunctionalInterface
   public interface Filter<T> extends Predicate<T>, Serializable {}
-
-  /** Says whether to keep the value at a distance from the origin. */
-  private interface Selector<T> extends Serializable {
-    boolean keeps(int position, T value);
-  }
 
   private Algorithms() {}
 
@@ -47,7 +46,7 @@ public final class Algorithms {
   /** Sorts {@code Integer}, {@code Long}, {@code Float} or {@code Double} keys, ascending. */
   public static <K extends Number> void sort(Field<K> keys) {
     int length = length("keys", keys, keys);
-    RadixSort.sort(keys.withOrigin(0), null, length);
+    keys.device().aside(() -> RadixSort.sort(keys.withOrigin(0), null, length));
   }
 
   /**
@@ -58,18 +57,19 @@ public final class Algorithms {
   public static <K extends Number, V> void sortByKey(Field<K> keys, Field<V> values) {
     int length = length("keys", keys, keys);
     requireOneEach("keys", length, "values", length("values", values, keys));
-    RadixSort.sort(keys.withOrigin(0), values.withOrigin(0), length);
+    keys.device().aside(() -> RadixSort.sort(keys.withOrigin(0), values.withOrigin(0), length));
   }
 
   /**
    * Copies the values whose flag is true to the start of {@code target}, in order, and returns how
-   * many they are. The target may be {@code values} itself.
+   * many they are. The target may be {@code values} itself. If both are in one list, whole cells
+   * are kept or dropped, so that the list's other fields stay in step.
    */
   public static <T> int compact(Field<T> values, Field<Boolean> flags, Field<T> target) {
     int length = length("values", values, values);
     requireOneEach("values", length, "flags", length("flags", flags, values));
     Field<Boolean> keep = flags.withOrigin(0);
-    return select(values, length, (position, _) -> keep.get(position), target);
+    return aside(values, () -> select(values, length, (position, _) -> keep.get(position), target));
   }
 
   /** As {@link #compact(Field, Field, Field)}, with a filter that is asked once for each value. */
@@ -83,42 +83,48 @@ public final class Algorithms {
     int length = length("source", source, source);
     requireUsable("target", target, source);
     requireRoom(target, length);
-    return PrefixSum.of(source.withOrigin(0), target.withOrigin(0), length, inclusive);
+    T total =
+        aside(
+            source,
+            () -> PrefixSum.of(source.withOrigin(0), target.withOrigin(0), length, inclusive));
+    endAt(target, length);
+    return total;
   }
 
-  private static <T> int select(Field<T> values, int length, Selector<T> keep, Field<T> target) {
+  private static <T> int select(
+      Field<T> values, int length, Compaction.Selector<T> keep, Field<T> target) {
     requireUsable("target", target, values);
-    Device device = values.device();
     Field<T> from = values.withOrigin(0);
     Field<T> to = target.withOrigin(0);
-    Blocks blocks = new Blocks(length);
-    // Each block gathers its values aside first, because the target may overlap them.
-    try (Field<T> gathered = device.field(values.type(), length);
-        Field<Integer> ends = device.field(Integer.class, blocks.count())) {
-      device.forEach(
-          blocks.count(),
-          block -> {
-            int next = blocks.start(block);
-            for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
-              T value = from.get(i);
-              if (keep.keeps(i, value)) {
-                gathered.set(next++, value);
-              }
-            }
-            ends.set(block, next - blocks.start(block));
+    List<Field<?>> others =
+        to.isList() && to.parent().equals(from.parent())
+            ? to.parent().fieldsExcept(List.of(to))
+            : List.of();
+    try (var selection = new Compaction(values.device(), length)) {
+      Field<T> gathered = selection.choose(from, keep, !others.isEmpty());
+      return aside(
+          values,
+          () -> {
+            int kept = selection.count();
+            requireRoom(target, kept);
+            selection.move(gathered, to, others);
+            endAt(target, kept);
+            return kept;
           });
-      int kept = PrefixSum.of(ends, ends, blocks.count(), true);
-      requireRoom(target, kept);
-      device.forEach(
-          blocks.count(),
-          block -> {
-            int first = ends.getOr(block - 1, 0);
-            for (int i = first, end = ends.get(block); i < end; i++) {
-              to.set(i, gathered.get(blocks.start(block) + (i - first)));
-            }
-          });
-      return kept;
     }
+  }
+
+  private static void endAt(Field<?> target, int length) {
+    if (target.isList()) {
+      target.truncate(length);
+    }
+  }
+
+  /** Computes something with launches that the random numbers of a field's device do not see. */
+  private static <R> R aside(Field<?> field, Supplier<R> work) {
+    List<R> result = new ArrayList<>();
+    field.device().aside(() -> result.add(work.get()));
+    return result.getFirst();
   }
 
   private static int length(String role, Field<?> field, Field<?> first) {

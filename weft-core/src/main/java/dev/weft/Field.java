@@ -280,6 +280,16 @@ public interface Field<T> extends Domain, AutoCloseable {
     clearList(Index.of(i, j, k, l));
   }
 
+  /**
+   * Shortens a list to at most {@code length} cells, for every field placed in it. The index leaves
+   * out the last axis. Host only.
+   */
+  void truncate(Index index, int length);
+
+  default void truncate(int length) {
+    truncate(Index.of(), length);
+  }
+
   /** A view of one component of this field's records. */
   <C> Field<C> member(Member<T, C> component);
 

@@ -1,6 +1,8 @@
 package dev.weft;
 
 import dev.weft.math.Index;
+import java.util.Collection;
+import java.util.List;
 
 /**
  * One level of a layout tree: a box of cells in each cell of its parent.
@@ -65,6 +67,13 @@ public interface Node extends Domain, AutoCloseable {
 
   /** A new field of packed values, which share words with the cell's other packed values. */
   <T> Field<T> place(Quant<T> type);
+
+  /**
+   * Views, from index zero, of the open fields at or below this node, other than those given. Of a
+   * field that is given only by some {@link Field#member members}, it has the remaining members.
+   * Host only.
+   */
+  List<Field<?>> fieldsExcept(Collection<? extends Field<?>> known);
 
   /** Activates a cell and its ancestors. */
   void activate(Index index);

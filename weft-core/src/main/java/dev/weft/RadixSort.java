@@ -37,11 +37,11 @@ final class RadixSort {
     }
   }
 
-  private static <T> void gather(Field<T> from, Field<Integer> positions, Field<T> to) {
+  static <T> void gather(Field<T> from, Field<Integer> positions, Field<T> to) {
     to.forEach(i -> to.set(i, from.get(positions.get(i))));
   }
 
-  private static <T> void copy(Field<T> from, Field<T> to) {
+  static <T> void copy(Field<T> from, Field<T> to) {
     from.forEach(i -> to.set(i, from.get(i)));
   }
 

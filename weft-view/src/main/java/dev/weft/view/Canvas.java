@@ -73,8 +73,9 @@ public final class Canvas {
   public void heatMap(Field<? extends Number> values, ColourMap map) {
     picture.requireFrame();
     Checks.rank(values, 2, "heatMap");
-    float low = (float) values.min((i, j) -> finiteOr(values.get(i, j), Float.MAX_VALUE));
-    float high = (float) values.max((i, j) -> finiteOr(values.get(i, j), -Float.MAX_VALUE));
+    Vec2 range = Readback.range(values);
+    float low = range.x();
+    float high = range.y();
     // Halves, whose difference cannot overflow. Equal values get the middle of the map.
     float half = high / 2 - low / 2;
     float middle = half >= 0 ? low / 2 + high / 2 : 0;
@@ -84,10 +85,6 @@ public final class Canvas {
         (i, j) -> map.at(0.5f + 0.5f * (values.get(i, j).floatValue() - middle) / scale),
         true,
         "heatMap");
-  }
-
-  private static float finiteOr(Number number, float fallback) {
-    return Float.isFinite(number.floatValue()) ? number.floatValue() : fallback;
   }
 
   public void circle(Vec2 centre, float radius, Vec3 colour) {

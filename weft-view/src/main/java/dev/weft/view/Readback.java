@@ -58,24 +58,27 @@ final class Readback implements AutoCloseable {
     Vec2 cellsPerPixel =
         vec2(grid.size(0), grid.size(1)).div(yUp ? vec2(width, height) : vec2(height, width));
     int samples = Math.clamp((int) Math.ceil(cellsPerPixel.maxComponent()), 1, MOST_SAMPLES);
-    out.forEach(
-        (row, column) -> {
-          Vec2 corner = yUp ? vec2(column, height - 1 - row) : vec2(row, column);
-          Vec3 sum = Vec3.ZERO;
-          int active = 0;
-          for (int a = 0; a < samples; a++) {
-            for (int b = 0; b < samples; b++) {
-              Vec2 place = corner.add(vec2(a, b).add(0.5f).div(samples));
-              IVec2 cell = place.mul(cellsPerPixel).toInt().min(last).add(first);
-              if (grid.isActive(cell)) {
-                sum = sum.add(Colours.visible(paint.at(cell.x(), cell.y())));
-                active++;
-              }
-            }
-          }
-          int cover = (int) (255f * active / (samples * samples) + 0.5f);
-          out.set(row, column, cover << 24 | Colours.pack(sum.div(Math.max(active, 1))));
-        });
+    aside(
+        out,
+        () ->
+            out.forEach(
+                (row, column) -> {
+                  Vec2 corner = yUp ? vec2(column, height - 1 - row) : vec2(row, column);
+                  Vec3 sum = Vec3.ZERO;
+                  int active = 0;
+                  for (int a = 0; a < samples; a++) {
+                    for (int b = 0; b < samples; b++) {
+                      Vec2 place = corner.add(vec2(a, b).add(0.5f).div(samples));
+                      IVec2 cell = place.mul(cellsPerPixel).toInt().min(last).add(first);
+                      if (grid.isActive(cell)) {
+                        sum = sum.add(Colours.visible(paint.at(cell.x(), cell.y())));
+                        active++;
+                      }
+                    }
+                  }
+                  int cover = (int) (255f * active / (samples * samples) + 0.5f);
+                  out.set(row, column, cover << 24 | Colours.pack(sum.div(Math.max(active, 1))));
+                }));
     return copyInts(out, width * height);
   }
 
@@ -91,15 +94,22 @@ final class Readback implements AutoCloseable {
     int count = length(field, method);
     int first = field.origin(0);
     Field<Vec4> out = staging(field.device(), Vec4.class, 1, capacity(count));
-    field
-        .device()
-        .forEach(
-            count,
-            n -> {
-              int i = first + n;
-              out.set(
-                  0, n, field.isActive(i) ? vec4(place.at(i), Colours.pack(paint.at(i))) : ABSENT);
-            });
+    aside(
+        out,
+        () ->
+            field
+                .device()
+                .forEach(
+                    count,
+                    n -> {
+                      int i = first + n;
+                      out.set(
+                          0,
+                          n,
+                          field.isActive(i)
+                              ? vec4(place.at(i), Colours.pack(paint.at(i)))
+                              : ABSENT);
+                    }));
     return new Points(copyFloats(out), count);
   }
 
@@ -109,15 +119,18 @@ final class Readback implements AutoCloseable {
     int count = requireFew((long) places.size(0) * places.size(1), places, method);
     var first = new IVec2(places.origin(0), places.origin(1));
     Field<Vec4> out = staging(places.device(), Vec4.class, places.size(0), places.size(1));
-    out.forEach2(
-        at -> {
-          IVec2 cell = at.add(first);
-          out.set(
-              at,
-              places.isActive(cell)
-                  ? vec4(places.get(cell), Colours.pack(paint.at(cell.x(), cell.y())))
-                  : ABSENT);
-        });
+    aside(
+        out,
+        () ->
+            out.forEach2(
+                at -> {
+                  IVec2 cell = at.add(first);
+                  out.set(
+                      at,
+                      places.isActive(cell)
+                          ? vec4(places.get(cell), Colours.pack(paint.at(cell.x(), cell.y())))
+                          : ABSENT);
+                }));
     return new Points(copyFloats(out), count);
   }
 
@@ -126,13 +139,19 @@ final class Readback implements AutoCloseable {
     int count = length(triangles, "mesh");
     int first = triangles.origin(0);
     Field<IVec4> out = staging(triangles.device(), IVec4.class, 1, capacity(count));
-    triangles
-        .device()
-        .forEach(
-            count,
-            n ->
-                out.set(
-                    0, n, ivec4(triangles.get(first + n), triangles.isActive(first + n) ? 1 : 0)));
+    aside(
+        out,
+        () ->
+            triangles
+                .device()
+                .forEach(
+                    count,
+                    n ->
+                        out.set(
+                            0,
+                            n,
+                            ivec4(
+                                triangles.get(first + n), triangles.isActive(first + n) ? 1 : 0))));
     int[] found = copyInts(out, 4 * out.size(1));
     int[] corners = new int[3 * count];
     int next = 0;
@@ -149,6 +168,27 @@ final class Readback implements AutoCloseable {
       }
     }
     return next == corners.length ? corners : Arrays.copyOf(corners, next);
+  }
+
+  /** The least and the greatest finite value; the first is the larger if there is none. */
+  static Vec2 range(Field<? extends Number> values) {
+    float[] ends = new float[2];
+    aside(
+        values,
+        () -> {
+          ends[0] = (float) values.min((i, j) -> finiteOr(values.get(i, j), Float.MAX_VALUE));
+          ends[1] = (float) values.max((i, j) -> finiteOr(values.get(i, j), -Float.MAX_VALUE));
+        });
+    return vec2(ends[0], ends[1]);
+  }
+
+  private static float finiteOr(Number number, float fallback) {
+    return Float.isFinite(number.floatValue()) ? number.floatValue() : fallback;
+  }
+
+  /** Every kernel of the viewer runs through this, so that drawing moves no random numbers. */
+  private static void aside(Domain on, Runnable launch) {
+    on.device().aside(launch::run);
   }
 
   /** Frees the device memory that the last frame did not need. */

@@ -88,6 +88,29 @@ public final class Cursor {
     }
   }
 
+  /** Shortens a list that is longer than {@code length}. It allocates nothing. */
+  public void truncate(int[] index, int length) {
+    long container = container(index, false);
+    int before = lengthAt(container);
+    for (int segment = Segments.of(length); segment <= Segments.of(before - 1); segment++) {
+      long position = container + Segments.LINKS + 8L * segment;
+      long link = storage.link(position);
+      int start = Segments.start(segment);
+      if (start >= length) {
+        storage.write(position, Scalar.I64, 0);
+        Recycling.releaseBlock(storage, node, node.firstPool() + segment, link);
+      } else if (link != 0) {
+        // Cells past the length must read zero, also when the list grows over them again.
+        int end = Segments.length(segment, before);
+        storage.zero(
+            link + (length - start) * node.cellBytes(),
+            (end - (length - start)) * node.cellBytes());
+      }
+    }
+    storage.write(container, Scalar.I32, length);
+    storage.noteChange();
+  }
+
   /** The position of the container that holds a cell. */
   private long container(int[] index, boolean activating) {
     List<Level> path = node.path();

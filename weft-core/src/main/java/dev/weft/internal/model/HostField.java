@@ -19,6 +19,7 @@ import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -311,11 +312,57 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   }
 
   @Override
+  public void truncate(Index index, int length) {
+    if (length < 0) {
+      throw new IllegalArgumentException("A list cannot have the length " + length);
+    }
+    enter();
+    try {
+      int[] at = locateList(index);
+      if (cursor().length(at) <= length) {
+        return;
+      }
+      if (isRecorded()) {
+        Index list = Index.of(Arrays.copyOf(at, rank() - 1));
+        CellKernels.truncate(node.fieldsExcept(List.of()), list, length, () -> clearList(index));
+      } else {
+        cursor().truncate(at, length);
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  /** The parts of this field that none of the others stands for: all of it, members, or none. */
+  List<Field<?>> except(Collection<? extends Field<?>> others) {
+    List<String> own = selection.members();
+    boolean partly = false;
+    for (Field<?> other : others) {
+      if (other instanceof HostField<?> view && view.placed.equals(placed)) {
+        List<String> path = view.selection.members();
+        int shared = Math.min(own.size(), path.size());
+        if (path.subList(0, shared).equals(own.subList(0, shared))) {
+          if (path.size() == shared || !type().isRecord()) {
+            return List.of();
+          }
+          partly = true;
+        }
+      }
+    }
+    if (!partly) {
+      return List.of(this);
+    }
+    return Arrays.stream(type().getRecordComponents())
+        .flatMap(component -> select(List.of(component.getName())).except(others).stream())
+        .toList();
+  }
+
+  @Override
   public <C> Field<C> member(Member<T, C> component) {
     return select(memberPath(component));
   }
 
-  private <C> Field<C> select(List<String> path) {
+  private <C> HostField<C> select(List<String> path) {
     requireOpen();
     List<String> members = new ArrayList<>(selection.members());
     ElementType type = selection.type();

@@ -9,6 +9,8 @@ import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeSpec;
 import dev.weft.math.Index;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A node of a tree, or a view of one. */
@@ -156,10 +158,29 @@ public final class HostNode extends TreeDomain implements Node {
       tree().requireGrowable();
       var field = new Lifetime(original().lifetime);
       tree().addField(field);
-      return HostField.placed(original(), spec.place(type), type, origin, field);
+      HostField<T> placed = HostField.placed(original(), spec.place(type), type, origin, field);
+      tree().placed().add(placed);
+      return placed;
     } finally {
       leave();
     }
+  }
+
+  @Override
+  public List<Field<?>> fieldsExcept(Collection<? extends Field<?>> known) {
+    enter();
+    try {
+      return tree().placed().stream()
+          .filter(field -> field.isUsable() && isAtOrAbove(field.spec))
+          .flatMap(field -> field.withOrigin(new int[field.rank()]).except(known).stream())
+          .toList();
+    } finally {
+      leave();
+    }
+  }
+
+  private boolean isAtOrAbove(@Nullable NodeSpec other) {
+    return other != null && (other.equals(spec) || isAtOrAbove(other.parent()));
   }
 
   @Override

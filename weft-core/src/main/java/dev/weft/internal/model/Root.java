@@ -7,6 +7,8 @@ import dev.weft.Quant;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeSpec;
 import dev.weft.math.Index;
+import java.util.Collection;
+import java.util.List;
 
 /** The node that trees hang from. It has one cell, and does not keep its trees alive. */
 final class Root extends HostRange implements Node {
@@ -76,6 +78,16 @@ final class Root extends HostRange implements Node {
   @Override
   public <T> Field<T> place(Quant<T> type) {
     return dense(Axes.of()).place(type);
+  }
+
+  @Override
+  public List<Field<?>> fieldsExcept(Collection<? extends Field<?>> known) {
+    return device()
+        .locked(
+            () ->
+                device().trees().reachable().stream()
+                    .flatMap(tree -> HostNode.top(tree).fieldsExcept(known).stream())
+                    .toList());
   }
 
   @Override

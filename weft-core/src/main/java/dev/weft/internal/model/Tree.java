@@ -20,6 +20,7 @@ public final class Tree {
   private final @Nullable MemorySegment wrapped;
   private final Lifetime lifetime;
   private final List<Lifetime> fields = new ArrayList<>();
+  private final List<HostField<?>> placed = new ArrayList<>();
   private @Nullable Storage storage;
   private Cleaner.@Nullable Cleanable memory;
   private long number;
@@ -56,6 +57,11 @@ public final class Tree {
 
   void addField(Lifetime field) {
     fields.add(field);
+  }
+
+  /** The fields that {@code place} has returned, open or not. */
+  List<HostField<?>> placed() {
+    return placed;
   }
 
   /** The tree's memory. The caller holds the lock, and has checked that the tree is open. */

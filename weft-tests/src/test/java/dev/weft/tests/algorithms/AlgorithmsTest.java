@@ -12,9 +12,14 @@ import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Node;
 import dev.weft.Quant;
+import dev.weft.RandomState;
+import dev.weft.Tape;
+import dev.weft.math.Maths;
 import dev.weft.math.Vec2;
 import dev.weft.tests.DeviceName;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -187,6 +192,81 @@ class AlgorithmsTest {
     Field<Integer> kept = device.root().dynamic(I, 10).place(Integer.class);
     assertThat(Algorithms.compact(keys, odd, kept)).isEqualTo(2);
     assertThat(kept.activeValues()).containsExactly(5, 9);
+  }
+
+  @OnEveryDevice
+  void aTargetListEndsWithTheResults(Device device) {
+    Field<Integer> list = device.root().dynamic(I, 5000).place(Integer.class).withOrigin(-3);
+    for (int below : new int[] {0, 1, 16, 17, 48, 2999, 3000}) {
+      device.forEach(3000, i -> list.set(i - 3, 2999 - i));
+      assertThat(Algorithms.compact(list, v -> v < below, list)).isEqualTo(below);
+      assertThat(list.length()).isEqualTo(below);
+      device.serial(() -> list.set(3500, 0));
+      assertThat(list.toInts())
+          .as("the list grows over zeros")
+          .isEqualTo(IntStream.range(0, 5000).map(i -> Math.max(below - 1 - i, 0)).toArray());
+      list.truncate(3000);
+    }
+    Algorithms.inclusivePrefixSum(fieldOf(device, Integer.class, List.of(1, 2, 3)), list);
+    assertThat(list.activeValues()).containsExactly(1, 3, 6);
+  }
+
+  @OnEveryDevice
+  void theFieldsOfAListStayInStep(Device device) {
+    Node list = device.root().dynamic(I, 9000);
+    Field<Particle> particles = list.place(Particle.class);
+    Field<Boolean> alive = list.place(Boolean.class);
+    Field<Integer> tag = list.place(Quant.unsigned(13));
+    device.forEach(
+        5000,
+        i -> {
+          particles.set(i, new Particle(i, new Vec2(i, 1)));
+          alive.set(i, i % 3 == 1);
+          tag.set(i, i);
+        });
+    Field<Integer> cell = particles.member(Particle::cell);
+    assertThat(Algorithms.compact(cell, alive, cell)).isEqualTo(1667);
+    assertThat(Algorithms.compact(tag, alive, tag)).isEqualTo(1667);
+    List<Integer> kept = IntStream.range(0, 5000).filter(i -> i % 3 == 1).boxed().toList();
+    assertThat(tag.activeValues()).isEqualTo(kept);
+    assertThat(particles.activeValues())
+        .isEqualTo(kept.stream().map(i -> new Particle(i, new Vec2(i, 1))).toList());
+
+    Algorithms.compact(fieldOf(device, Integer.class, List.of(7, 0, 8)), v -> v > 0, tag);
+    assertThat(tag.activeValues()).containsExactly(7, 8);
+    assertThat(cell.activeValues()).containsExactly(1, 4);
+  }
+
+  @OnCompiledDevices
+  void gradientsPassThroughAShortenedList(Device device) {
+    Field<Float> x = fieldOf(device, Float.class, List.of(1f, 2f, 3f, 4f));
+    Field<Float> list = device.root().dynamic(I, 8).place(Float.class);
+    Field<Float> loss = device.field(Float.class);
+    try (Tape tape = device.tape().watch(x)) {
+      x.forEach(i -> list.set(i, x.get(i) * x.get(i)));
+      list.truncate(2);
+      list.forEach(i -> loss.add(list.get(i)));
+      tape.backward(loss);
+      assertThat(tape.gradient(x).toFloats()).containsExactly(2, 4, 0, 0);
+    }
+  }
+
+  @OnEveryDevice
+  void onlyAFilterCountsAsALaunch(Device device) {
+    Field<Integer> x = fieldOf(device, Integer.class, listOf(200, random::nextInt));
+    Algorithms.sort(x);
+    Algorithms.sortByKey(x, x);
+    Algorithms.exclusivePrefixSum(x, x);
+    Algorithms.compact(x, device.field(Boolean.class, 200), x);
+    assertThat(device.randomState()).isEqualTo(new RandomState(0, 0));
+    Field<Integer> list = device.root().dynamic(I, 200).place(Integer.class);
+    List<List<Integer>> samples = new ArrayList<>();
+    for (int n = 0; n < 2; n++) {
+      Algorithms.compact(x, _ -> Maths.randomFloat() < 0.5f, list);
+      samples.add(list.activeValues());
+    }
+    assertThat(samples).doesNotHaveDuplicates();
+    assertThat(device.randomState()).isEqualTo(new RandomState(0, 2));
   }
 
   @OnEveryDevice

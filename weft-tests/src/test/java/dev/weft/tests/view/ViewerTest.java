@@ -9,7 +9,15 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.RandomState;
+import dev.weft.math.IVec3;
+import dev.weft.math.Vec2;
+import dev.weft.math.Vec3;
+import dev.weft.view.ColourMap;
 import dev.weft.view.Key;
+import dev.weft.view.Scene;
 import dev.weft.view.Viewer;
 import dev.weft.view.ViewerBuilder;
 import dev.weft.view.ViewerOptionException;
@@ -114,6 +122,24 @@ class ViewerTest {
     assertThat(file).hasContent("earlier");
     assertThat(folder.toFile().list())
         .containsExactlyInAnyOrder("film.gif", "0001.png", "0002.png");
+  }
+
+  @Test
+  void drawingMovesNoRandomNumbers() {
+    try (Device device = Device.open("jvm");
+        Viewer ui = Shot.quiet().frames(1).out(folder).open()) {
+      Field<Vec3> points = device.field(Vec3.class, 2);
+      Field<Vec3> sheet = device.field(Vec3.class, 2, 2);
+      while (ui.nextFrame()) {
+        ui.image(sheet);
+        ui.canvas().heatMap(device.field(Float.class, 2, 2), ColourMap.GREY);
+        ui.canvas().circles(device.field(Vec2.class, 2), 1, Vec3.ZERO);
+        Scene scene = ui.scene(ui.orbit(new Vec3(0, 0, 5), Vec3.ZERO));
+        scene.mesh(points, device.field(IVec3.class, 1), Vec3.ZERO);
+        scene.surface(sheet, Vec3.ZERO);
+      }
+      assertThat(device.randomState()).isEqualTo(new RandomState(0, 0));
+    }
   }
 
   @Test

@@ -1,0 +1,121 @@
+package dev.weft;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps of one compaction, and its temporary fields. Each block gathers its chosen values aside
+ * first, because the target may overlap them. Indices count from zero.
+ */
+final class Compaction implements AutoCloseable {
+  /** Says whether to keep the value at a position. */
+  interface Selector<T> extends Serializable {
+    boolean keeps(int position, T value);
+  }
+
+  private final List<Field<?>> temporaries = new ArrayList<>();
+  private final Device device;
+  private final int length;
+  private final Blocks blocks;
+
+  /** How many values each block chose; after {@link #count}, it and all before it. */
+  private final Field<Integer> ends;
+
+  /** Where each gathered value came from, if other fields are to follow. */
+  private @Nullable Field<Integer> sources;
+
+  private int kept;
+
+  Compaction(Device device, int length) {
+    this.device = device;
+    this.length = length;
+    blocks = new Blocks(length);
+    ends = temporary(Integer.class, blocks.count());
+  }
+
+  private <T> Field<T> temporary(Class<T> type, int size) {
+    Field<T> field = device.field(type, size);
+    temporaries.add(field);
+    return field;
+  }
+
+  /** In one launch, gathers the chosen values at the start of each block. */
+  <T> Field<T> choose(Field<T> values, Selector<T> keep, boolean othersFollow) {
+    Field<T> gathered = temporary(values.type(), length);
+    Field<Integer> positions = othersFollow ? temporary(Integer.class, length) : null;
+    sources = positions;
+    Blocks parts = blocks;
+    Field<Integer> counts = ends;
+    device.forEach(
+        parts.count(),
+        block -> {
+          int next = parts.start(block);
+          for (int i = parts.start(block), end = parts.end(block); i < end; i++) {
+            T value = values.get(i);
+            if (keep.keeps(i, value)) {
+              if (positions != null) {
+                positions.set(next, i);
+              }
+              gathered.set(next++, value);
+            }
+          }
+          counts.set(block, next - parts.start(block));
+        });
+    return gathered;
+  }
+
+  /** How many values were chosen. It is called once. */
+  int count() {
+    kept = PrefixSum.of(ends, ends, blocks.count(), true);
+    return kept;
+  }
+
+  /** Writes the chosen values to a target, and moves the same cells within some other fields. */
+  <T> void move(Field<T> gathered, Field<T> target, List<Field<?>> others) {
+    List<Runnable> writes = new ArrayList<>();
+    if (sources != null) {
+      Field<Integer> positions = temporary(Integer.class, kept);
+      join(sources, positions);
+      // All the memory is taken before the first write, so that no field moves without the rest.
+      others.forEach(other -> writes.add(prepare(other, positions)));
+    }
+    join(gathered, target);
+    writes.forEach(Runnable::run);
+  }
+
+  private <T> Runnable prepare(Field<T> field, Field<Integer> positions) {
+    Field<T> chosen = temporary(field.type(), kept);
+    RadixSort.gather(field, positions, chosen);
+    return () -> RadixSort.copy(chosen, field);
+  }
+
+  /** Lays what the blocks gathered end to end. */
+  private <T> void join(Field<T> gathered, Field<T> target) {
+    Blocks parts = blocks;
+    Field<Integer> totals = ends;
+    device.forEach(
+        parts.count(),
+        block -> {
+          int first = totals.getOr(block - 1, 0);
+          for (int i = first, end = totals.get(block); i < end; i++) {
+            target.set(i, gathered.get(parts.start(block) + (i - first)));
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    closeFrom(0);
+  }
+
+  /** Closes them all, though on a GPU the first to close throws any launch's fault. */
+  private void closeFrom(int first) {
+    if (first < temporaries.size()) {
+      try (Field<?> _ = temporaries.get(first)) {
+        closeFrom(first + 1);
+      }
+    }
+  }
+}
