@@ -23,8 +23,8 @@
     <module>weft-core</module>
     <module>weft-llvm</module>
     <module>weft-shader</module>
-    <module>weft-view</module>
     <module>weft-io</module>
+    <module>weft-view</module>
     <module>weft-all</module>
     <module>weft-bom</module>
     <module>examples</module>

@@ -2,6 +2,7 @@
 @SuppressWarnings("requires-automatic") // Dear ImGui's binding has no descriptor.
 module dev.weft.view {
   requires transitive dev.weft;
+  requires dev.weft.io;
   requires java.desktop;
   requires imgui.binding;
   requires imgui.lwjgl3;

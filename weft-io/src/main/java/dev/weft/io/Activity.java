@@ -35,15 +35,11 @@ final class Activity {
     return count;
   }
 
-  int width() {
-    return width;
-  }
-
   int get(int row, int column) {
     return rows[row * width + column];
   }
 
-  void copy(int row, int[] target, int columns) {
+  private void copy(int row, int[] target, int columns) {
     System.arraycopy(rows, row * width, target, 0, columns);
   }
 
@@ -192,38 +188,109 @@ final class Activity {
     return Arrays.compare(rows, at, at + keys, other.rows, otherAt, otherAt + keys);
   }
 
-  /**
-   * Gives a node this activity, apart from lengthening lists, which writing their values does. It
-   * drops no cell that is to stay, so that fields that are not being restored keep their values.
-   */
-  void restore(Node node, Field<?> below) throws IOException {
-    Activity now = of(node, below);
+  /** The cells of these lists, one list after another. */
+  Cells listCells() {
+    return tailsPast(new Activity(new int[0], 0, width));
+  }
+
+  /** The index of a row's cell, or of its list. */
+  Index key(int row, Node node) {
+    int[] key = new int[isList(node) ? width - 1 : width];
+    copy(row, key, key.length);
+    return Index.of(key);
+  }
+
+  /** The row that has a {@link #key}, or -1. */
+  int find(Index key) {
+    var wanted = new Activity(key.toArray(), 1, key.rank());
+    for (int low = 0, high = count - 1; low <= high; ) {
+      int middle = (low + high) >>> 1;
+      int order = compare(middle, wanted, 0, key.rank());
+      if (order == 0) {
+        return middle;
+      }
+      low = order < 0 ? middle + 1 : low;
+      high = order < 0 ? high : middle - 1;
+    }
+    return -1;
+  }
+
+  private int lengthOf(Index list) {
+    int row = find(list);
+    return row < 0 ? 0 : get(row, width - 1);
+  }
+
+  /** The rows whose cells another activity lacks, or whose lists are shorter there. */
+  Activity without(Activity other, Node node) {
     boolean list = isList(node);
     int keys = list ? width - 1 : width;
-    IntStream.Builder stale = IntStream.builder();
-    for (int row = 0, own = 0; row < now.count; row++) {
-      while (own < count && compare(own, now, row, keys) < 0) {
-        own++;
+    IntStream.Builder kept = IntStream.builder();
+    int found = 0;
+    for (int row = 0, theirs = 0; row < count; row++) {
+      while (theirs < other.count && compare(row, other, theirs, keys) > 0) {
+        theirs++;
       }
-      boolean stays = own < count && compare(own, now, row, keys) == 0;
-      if (!stays || (list && now.get(row, keys) > get(own, keys))) {
-        stale.add(row);
+      boolean shared = theirs < other.count && compare(row, other, theirs, keys) == 0;
+      if (!shared || (list && get(row, keys) > other.get(theirs, keys))) {
+        Arrays.stream(rows, row * width, (row + 1) * width).forEach(kept);
+        found++;
       }
     }
-    Device device = node.device();
-    if (list) {
-      Field<?> lists = Stage.fromZero(below);
-      now.visit(device, stale.build().toArray(), keys, (index, _) -> lists.clearList(index));
-    } else {
-      now.visit(device, stale.build().toArray(), keys, (cell, _) -> node.deactivate(cell));
-      visit(device, IntStream.range(0, count).toArray(), keys, (cell, _) -> node.activate(cell));
+    return new Activity(kept.build().toArray(), found, width);
+  }
+
+  /** The cells of these lists that lie past their lengths in another activity, which are less. */
+  Cells tailsPast(Activity shorter) {
+    int last = width - 1;
+    Blocks.Placement placement =
+        (list, from, size) -> {
+          copy(list, from, last);
+          from[last] = shorter.lengthOf(Index.of(Arrays.copyOf(from, last)));
+          size[last] = get(list, last) - from[last];
+        };
+    long cells = 0;
+    int[] size = new int[width];
+    for (int list = 0; list < count; list++) {
+      placement.place(list, new int[width], size);
+      cells += size[last];
+    }
+    return new Blocks(width, count, cells, placement);
+  }
+
+  /** Gives a node at least this activity, and the memory for it. */
+  void activate(Node node) throws IOException {
+    Cells cells =
+        isList(node)
+            ? listCells()
+            : new Blocks(width, count, count, (row, at, _) -> copy(row, at, width));
+    cells.inParts(
+        node.device(),
+        cells.capacity(4 * width),
+        part -> part.forEach((cell, _) -> node.activate(cell)));
+  }
+
+  /**
+   * Takes from a node what this activity lacks among some rows. Like {@link #dropOthers}, it
+   * launches nothing and needs no device memory, so neither a shortage nor an interrupt stops it.
+   */
+  void drop(Activity stale, Node node, Field<?> below) {
+    Field<?> lists = Stage.fromZero(below);
+    for (int row = 0; row < stale.count; row++) {
+      limit(stale.key(row, node), node, lists);
     }
   }
 
-  private void visit(Device device, int[] chosen, int rank, Cells.Visitor visitor)
-      throws IOException {
-    var cells =
-        new Blocks(rank, chosen.length, chosen.length, (n, at, _) -> copy(chosen[n], at, rank));
-    cells.inParts(device, cells.capacity(4 * rank), part -> part.forEach(visitor));
+  /** Takes from a node all that this activity lacks. */
+  void dropOthers(Node node, Field<?> below) {
+    Field<?> lists = Stage.fromZero(below);
+    (isList(node) ? node.parent() : node).activeIndices().forEach(key -> limit(key, node, lists));
+  }
+
+  private void limit(Index key, Node node, Field<?> lists) {
+    if (isList(node)) {
+      lists.truncate(key, lengthOf(key));
+    } else if (find(key) < 0) {
+      node.deactivate(key);
+    }
   }
 }

@@ -90,14 +90,8 @@ record Branch(List<Node> nodes) {
   }
 
   private static Contents lists(Activity activity) {
-    int last = activity.width() - 1;
-    long count = IntStream.range(0, activity.count()).mapToLong(n -> activity.get(n, last)).sum();
-    Blocks.Placement placement =
-        (list, from, size) -> {
-          activity.copy(list, from, last);
-          size[last] = activity.get(list, last);
-        };
-    return new Contents(new Blocks(last + 1, activity.count(), count, placement), List.of(count));
+    Cells cells = activity.listCells();
+    return new Contents(cells, List.of(cells.count()));
   }
 
   private Contents blocks(Node node, Activity activity) {

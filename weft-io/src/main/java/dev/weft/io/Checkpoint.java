@@ -59,11 +59,13 @@ public final class Checkpoint implements AutoCloseable {
 
   /**
    * Gives fields the state that was saved under their names, and their device the random state.
-   * Other fields in the file are passed over. A bad file leaves everything as it was.
+   * Other fields in the file are passed over. If it throws, everything is as it was.
    *
    * <p>Each field needs the saved shape, origin and packing, and sparse blocks of the saved shapes.
-   * Its dense nodes and the kinds of its sparse ones are free. A field that is left out but shares
-   * a sparse node loses the cells that were inactive when saved, and the lists that were shorter.
+   * Its dense nodes and the kinds of its sparse ones are free.
+   *
+   * @throws IllegalArgumentException if a field that is left out, but shares a sparse node or a
+   *     list, has values in cells that would be dropped
    */
   public static void restore(Path path, Map<String, ? extends Field<?>> fields) throws IOException {
     Map<String, Field<?>> sorted = new TreeMap<>(fields);
@@ -141,7 +143,7 @@ public final class Checkpoint implements AutoCloseable {
       reader.match(named.getKey(), field);
       fields.put(named.getKey(), field);
     }
-    reader.restore();
+    reader.fill();
   }
 
   private static Class<?> typeOf(Manifest.Entry entry, Map<String, Class<?>> known)

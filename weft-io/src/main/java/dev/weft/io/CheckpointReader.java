@@ -139,27 +139,69 @@ final class CheckpointReader {
     }
   }
 
-  /** Writes every target, each of which has been checked, and sets the random state. */
+  /** Writes every target, each of which has been checked and is new, and sets the random state. */
+  void fill() throws IOException {
+    device.aside(
+        () -> {
+          activate();
+          write();
+          // A GPU reports a fault only when it is asked.
+          device.sync();
+          device.seed(manifest.random());
+        });
+  }
+
+  /** As {@link #fill}, for targets that are in use. If it throws, nothing has changed. */
   void restore() throws IOException {
     device.aside(
         () -> {
-          // If the device is too small, this is likely to find out before anything has changed.
+          Map<Node, Bystanders.Change> changes = new LinkedHashMap<>();
+          Transaction.run(device, transaction -> overwrite(transaction, changes));
+          // Dropping cells cannot be undone, but neither can it fail, so it comes last.
           matches.forEach(
-              (node, match) -> {
-                if (node.kind() == Node.Kind.POINTER || node.kind() == Node.Kind.HASH) {
-                  node.reserve(activity(match).count());
-                }
-              });
-          for (Map.Entry<Node, Match> match : matches.entrySet()) {
-            activity(match.getValue()).restore(match.getKey(), match.getValue().below);
-          }
-          for (Map.Entry<String, Field<?>> target : targets.entrySet()) {
-            fill(target.getValue(), Objects.requireNonNull(checked.get(target.getKey())));
-          }
+              (node, match) ->
+                  activity(match)
+                      .drop(
+                          Objects.requireNonNull(changes.get(node)).dropped(), node, match.below));
           device.seed(manifest.random());
-          // A GPU reports a fault only when it is asked.
-          device.sync();
         });
+  }
+
+  /** Activates and writes the saved cells, and finds those that each node is to drop. */
+  private void overwrite(Transaction transaction, Map<Node, Bystanders.Change> changes)
+      throws IOException {
+    targets.values().forEach(transaction::watch);
+    matches.forEach(
+        (node, match) -> {
+          Activity dropped = transaction.before(node).without(activity(match), node);
+          changes.put(node, new Bystanders.Change(dropped, activity(match)));
+        });
+    Bystanders.requireUnharmed(changes, targets.values());
+    activate();
+    for (Map.Entry<String, Field<?>> target : targets.entrySet()) {
+      transaction.keep(target.getValue(), arrays(target.getKey()).cells);
+    }
+    write();
+  }
+
+  private void activate() throws IOException {
+    for (Map.Entry<Node, Match> match : matches.entrySet()) {
+      Node node = match.getKey();
+      if (node.kind() == Node.Kind.POINTER || node.kind() == Node.Kind.HASH) {
+        node.reserve(activity(match.getValue()).count());
+      }
+      activity(match.getValue()).activate(node);
+    }
+  }
+
+  private void write() throws IOException {
+    for (Map.Entry<String, Field<?>> target : targets.entrySet()) {
+      fill(target.getValue(), arrays(target.getKey()));
+    }
+  }
+
+  private Checked arrays(String name) {
+    return Objects.requireNonNull(checked.get(name));
   }
 
   private Activity activity(Match match) {

@@ -70,7 +70,7 @@ public final class Images {
     Picture picture = Picture.read(path, null);
     Field<T> field = device.field(type, picture.height(), picture.width());
     try {
-      device.aside(() -> fill(field, picture));
+      device.aside(() -> fill(field, picture, Stage::write));
       return field;
     } catch (IOException | RuntimeException e) {
       field.close();
@@ -78,12 +78,13 @@ public final class Images {
     }
   }
 
-  /** Loads an image into a field of its size. A bad file leaves the field as it was. */
+  /** Loads an image into a field of its size. If it throws, the field is as it was. */
   public static void load(Path path, Field<?> image) throws IOException {
     var _ = channels(image.type());
     requireRank(image);
     Picture picture = Picture.read(path, image.shape());
-    image.device().aside(() -> fill(image, picture));
+    Transaction.overwrite(
+        image, Box.of(image.shape(), false), writer -> fill(image, picture, writer));
   }
 
   private static int channels(Class<?> type) {
@@ -160,11 +161,11 @@ public final class Images {
     }
   }
 
-  private static void fill(Field<?> image, Picture picture) throws IOException {
+  private static void fill(Field<?> image, Picture picture, Stage.Writer writer)
+      throws IOException {
     Row struct = Element.of(image.type()).struct();
     Box cells = Box.of(image.shape(), false);
     int capacity = cells.capacity(struct.bytes());
-    boolean dense = Branch.of(image).sparse().isEmpty();
     float[] pixel = new float[4];
     int[] next = {0};
     try (Stage<?> stage = new Stage<>(image, capacity)) {
@@ -182,11 +183,7 @@ public final class Images {
                 struct.columns().get(c).setNumber(structs, n * struct.bytes(), pixel[c]);
               }
             }
-            if (dense) {
-              stage.write(part);
-            } else {
-              stage.writeSparsely(part);
-            }
+            writer.write(stage, part);
           });
     }
   }

@@ -42,8 +42,8 @@ public final class Npy {
   }
 
   /**
-   * Loads a .npy file into a field of its shape, of any layout. Zeros activate nothing. A bad file
-   * leaves the field as it was.
+   * Loads a .npy file into a field of its shape, of any layout. Zeros activate nothing. If it
+   * throws, the field is as it was.
    */
   public static void load(Path path, Field<?> field) throws IOException {
     var _ = inFile(path, source -> overwrite(source, field));
@@ -97,7 +97,9 @@ public final class Npy {
     array.check();
     Field<T> field = device.field(type, shape);
     try {
-      return fill(array, field);
+      Box cells = Box.of(shape, array.isColumnMajor());
+      device.aside(() -> array.readInto(field, cells, Stage::write));
+      return field;
     } catch (IOException | RuntimeException e) {
       field.close();
       throw e;
@@ -108,15 +110,8 @@ public final class Npy {
     var array = new NpyArray(source, Element.of(field.type()));
     array.requireShape(NpyHeader.longs(field.shape()), "the field");
     array.check();
-    return fill(array, field);
-  }
-
-  private static <T> Field<T> fill(NpyArray array, Field<T> field) throws IOException {
     Box cells = Box.of(field.shape(), array.isColumnMajor());
-    boolean dense = Branch.of(field).sparse().isEmpty();
-    field
-        .device()
-        .aside(() -> array.readInto(field, cells, dense ? Stage::write : Stage::writeSparsely));
+    Transaction.overwrite(field, cells, writer -> array.readInto(field, cells, writer));
     return field;
   }
 }

@@ -10,7 +10,6 @@ import java.lang.foreign.MemorySegment;
 import java.nio.channels.WritableByteChannel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 
 /** An array in NumPy's format, whose header has been found to suit an element type. */
 final class NpyArray {
@@ -129,8 +128,7 @@ final class NpyArray {
   }
 
   /** Loads the array into as many cells as it has elements. */
-  void readInto(Field<?> field, Cells cells, BiConsumer<Stage<?>, Cells.Part> write)
-      throws IOException {
+  void readInto(Field<?> field, Cells cells, Stage.Writer writer) throws IOException {
     int capacity = cells.capacity(widest());
     try (Reader reader = reader(capacity)) {
       if (reader.asItIs
@@ -144,7 +142,7 @@ final class NpyArray {
             capacity,
             part -> {
               reader.next(part.count(), stage.structs());
-              write.accept(stage, part);
+              writer.write(stage, part);
             });
       }
     }

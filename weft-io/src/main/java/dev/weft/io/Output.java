@@ -1,7 +1,6 @@
 package dev.weft.io;
 
 import static dev.weft.io.FileFormatException.count;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -9,14 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.util.UUID;
 
 /** Writes files so that a reader sees the earlier contents or the new, and never a part. */
 final class Output {
@@ -31,45 +24,28 @@ final class Output {
   private Output() {}
 
   /**
-   * Writes beside the file and then renames.
+   * Writes a file through a {@link Draft}.
    *
    * @param least a lower bound on the size, so that a huge sparse field fills no disk
    */
   static void replace(Path path, double least, Contents contents) throws IOException {
-    Path target = Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
-    Path folder = target.getParent();
-    if (folder == null || (Files.exists(target) && !Files.isRegularFile(target))) {
-      throw new FileSystemException(path.toString(), null, "it is not a regular file");
-    }
-    if (!Files.isDirectory(folder)) {
-      throw new NoSuchFileException(path.toString(), null, "its folder does not exist");
-    }
-    // A rename would ignore the file's own protection.
-    if (!Files.isWritable(folder) || (Files.exists(target) && !Files.isWritable(target))) {
-      throw new AccessDeniedException(path.toString(), null, "it or its folder is read-only");
-    }
-    requireRoom(path, folder, least);
-    Path draft = folder.resolve(".weft-" + UUID.randomUUID() + ".tmp");
-    try {
-      try (FileChannel file = FileChannel.open(draft, CREATE_NEW, WRITE)) {
-        var permissions = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
-        if (permissions != null && Files.exists(target)) {
-          permissions.setPermissions(Files.getPosixFilePermissions(target));
+    try (Draft draft = Draft.of(path)) {
+      requireRoom(path, draft.path(), least);
+      try {
+        try (FileChannel file = FileChannel.open(draft.path(), WRITE)) {
+          contents.writeTo(file);
         }
-        contents.writeTo(file);
+        draft.commit();
+      } catch (IOException e) {
+        String reason = e.getMessage() == null ? e.getClass().getSimpleName() : e.getMessage();
+        throw new IOException(path + " was not written: " + reason, e);
       }
-      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      String reason = e.getMessage() == null ? e.getClass().getSimpleName() : e.getMessage();
-      throw new IOException(path + " was not written: " + reason, e);
-    } finally {
-      Files.deleteIfExists(draft);
     }
   }
 
-  private static void requireRoom(Path path, Path folder, double least) throws IOException {
+  private static void requireRoom(Path path, Path draft, double least) throws IOException {
     // Some file systems do not know their space, and say zero.
-    long free = least < LARGE ? 0 : folder.toFile().getUsableSpace();
+    long free = least < LARGE ? 0 : draft.toFile().getUsableSpace();
     if (free > 0 && least > (double) free) {
       throw new FileSystemException(
           path.toString(),

@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Bytes that can be read more than once: an open file, or a member of an open archive. */
+/** Bytes that can be read more than once: an open file, a member of an open archive, or memory. */
 interface Source {
   /** Reads on from a position. It ends with the file that it came from. */
   interface Input extends ReadableByteChannel {
@@ -53,6 +53,24 @@ interface Source {
       throw new FileFormatException("it is empty");
     }
     return path;
+  }
+
+  static Source of(MemorySegment bytes) {
+    return new Source() {
+      @Override
+      public long size() {
+        return bytes.byteSize();
+      }
+
+      @Override
+      public Input from(long start) {
+        long[] position = {start};
+        return target -> {
+          target.copyFrom(bytes.asSlice(position[0], target.byteSize()));
+          position[0] += target.byteSize();
+        };
+      }
+    };
   }
 
   static Source of(FileChannel file) {

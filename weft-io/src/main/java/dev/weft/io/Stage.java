@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.weft.Axes;
 import dev.weft.Field;
+import dev.weft.Node;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -15,6 +16,11 @@ import java.nio.channels.WritableByteChannel;
  * any layout is quick on any device, and no second copy of the field is made.
  */
 final class Stage<T> implements AutoCloseable {
+  /** Does something to a field with the current part, whose values are in {@link #structs}. */
+  interface Writer {
+    void write(Stage<?> stage, Cells.Part part);
+  }
+
   private final Field<T> field;
   private final Field<T> dense;
   private final int structBytes;
@@ -90,37 +96,41 @@ final class Stage<T> implements AutoCloseable {
     part.forEach((cell, position) -> to.set(cell, from.get(position)));
   }
 
-  /** Writes a part of a sparse field, in which zeros activate nothing. */
-  void writeSparsely(Cells.Part part) {
-    if (part.isAllOf(field.shape())) {
-      field.copyFrom(structsOf(part));
-      return;
-    }
+  /** Activates the cells of a part whose values are not zeros, and writes nothing. */
+  void activateNonZeros(Cells.Part part) {
     byte[] flags = new byte[part.count()];
     for (int position = 0; position < flags.length; position++) {
       for (long at = (long) position * structBytes, end = at + structBytes; at < end; at++) {
         flags[position] |= structs.get(JAVA_BYTE, at);
       }
     }
-    Field<T> from = dense;
-    Field<T> to = field;
-    dense.copyFrom(structs);
+    Node node = field.parent();
     try (Field<Byte> nonZero = field.device().field(Byte.class, flags.length)) {
       nonZero.copyFrom(flags);
-      // Apart, because a GPU can size its pools only for writes that do not depend on activity.
       part.forEach(
           (cell, position) -> {
             if (nonZero.get(position) != 0) {
-              to.set(cell, from.get(position));
-            }
-          });
-      part.forEach(
-          (cell, position) -> {
-            if (nonZero.get(position) == 0 && to.isActive(cell)) {
-              to.set(cell, from.get(position));
+              node.activate(cell);
             }
           });
     }
+  }
+
+  /** Writes the active cells of a part, which include all whose values are not zeros. */
+  void writeActive(Cells.Part part) {
+    if (part.isAllOf(field.shape()) || Branch.of(field).sparse().isEmpty()) {
+      write(part);
+      return;
+    }
+    Field<T> from = dense;
+    Field<T> to = field;
+    dense.copyFrom(structs);
+    part.forEach(
+        (cell, position) -> {
+          if (to.isActive(cell)) {
+            to.set(cell, from.get(position));
+          }
+        });
   }
 
   @Override

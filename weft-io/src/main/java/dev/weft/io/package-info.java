@@ -3,9 +3,10 @@
  * checkpoints}, {@link dev.weft.io.Images images}, {@link dev.weft.io.Ply points and meshes} and
  * {@link dev.weft.io.Vtk grids for ParaView}.
  *
- * <p>A save writes beside its target and then renames, so one that fails or is killed leaves the
+ * <p>A save goes through a {@link dev.weft.io.Draft}, so one that fails or is killed leaves the
  * earlier file whole. A load checks the file before it allocates or changes a field, and throws
- * {@link dev.weft.io.FileFormatException} with the cause. Neither moves a device's random numbers.
+ * {@link dev.weft.io.FileFormatException} with the cause; one that fails later is undone. Neither
+ * moves a device's random numbers.
  *
  * <p>This package uses only Weft's public API, so it works on every device. Where a field's memory
  * is not laid out as the file is, values pass through a small dense field, which kernels fill or

@@ -42,8 +42,8 @@ class ArchitectureTest {
           "dev.weft.internal.shader",
           "dev.weft.internal.vulkan",
           "dev.weft.internal.opengl",
-          "dev.weft.view",
           "dev.weft.io",
+          "dev.weft.view",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
 

@@ -1,13 +1,11 @@
 package dev.weft.view;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
+import dev.weft.io.Draft;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
-import java.util.UUID;
 import javax.imageio.stream.FileImageOutputStream;
 import javax.imageio.stream.ImageOutputStream;
 
@@ -21,7 +19,7 @@ final class AnimationFile {
   }
 
   private final Path file;
-  private final Path partial;
+  private final Draft draft;
   private final ImageOutputStream stream;
   private final Encoder encoder;
 
@@ -30,11 +28,11 @@ final class AnimationFile {
     if (Files.isDirectory(file)) {
       throw new IOException("it is a folder");
     }
-    partial = file.toAbsolutePath().resolveSibling("." + UUID.randomUUID() + ".part");
-    Files.createDirectories(partial.getParent());
+    Files.createDirectories(file.toAbsolutePath().getParent());
+    draft = Draft.of(file);
     // A run is often ended with Ctrl-C.
-    Files.createFile(partial).toFile().deleteOnExit();
-    stream = new FileImageOutputStream(partial.toFile());
+    draft.discardOnExit();
+    stream = new FileImageOutputStream(draft.path().toFile());
     encoder = name(file).endsWith(".gif") ? new Gif(stream, fps) : new Apng(stream, fps);
   }
 
@@ -58,18 +56,17 @@ final class AnimationFile {
   }
 
   void complete() throws IOException {
-    try {
+    try (draft) {
       try (stream) {
         encoder.finish();
       }
-      Files.move(partial, file, ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(partial);
+      draft.commit();
     }
   }
 
   void discard() throws IOException {
-    stream.close();
-    Files.deleteIfExists(partial);
+    try (draft) {
+      stream.close();
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.view;
 
+import dev.weft.io.Draft;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -52,7 +53,7 @@ final class Recorder implements AutoCloseable {
     nameFormat = "%0" + (frames == 0 ? 6 : Math.max(4, ("" + frames).length())) + "d.png";
     try {
       if (folder != null) {
-        Files.delete(Files.createTempFile(Files.createDirectories(folder), "probe", null));
+        Draft.of(Files.createDirectories(folder).resolve(".probe")).close();
       }
     } catch (IOException e) {
       throw new ViewerOptionException("cannot write to " + folder + ": " + reason(e), e);
@@ -68,7 +69,14 @@ final class Recorder implements AutoCloseable {
     image.getRaster().setDataElements(0, 0, image.getWidth(), image.getHeight(), pixels);
     if (folder != null) {
       Path file = folder.resolve(String.format(Locale.ROOT, nameFormat, written + 1));
-      writing(file, () -> Files.write(file, png(image)));
+      writing(
+          file,
+          () -> {
+            try (Draft draft = Draft.of(file)) {
+              Files.write(draft.path(), png(image));
+              draft.commit();
+            }
+          });
     }
     if (animation != null) {
       writing(animation.file(), () -> animation.add(image));

@@ -195,10 +195,67 @@ class CheckpointTest {
     other.set(1, 1, 2f);
     Checkpoint.save(folder.resolve("part.npz"), Map.of("saved", saved));
     saved.append(1, 1, 11);
-    other.set(3, 3, 4f);
+    other.set(3, 3, 0f);
     Checkpoint.restore(folder.resolve("part.npz"), Map.of("saved", saved));
     assertThat(saved.activeValues()).containsExactly(10);
     assertThat(other.activeValues()).containsExactly(2f);
+  }
+
+  @OnEveryDevice
+  void aRestoreThatWouldEraseAnotherFieldIsRefused(Device device) throws IOException {
+    Path path = folder.resolve("part.npz");
+    Node list = device.root().dynamic(I, 100);
+    Field<Vec2> points = list.place(Vec2.class).named("points");
+    Field<Integer> ids = list.place(Integer.class).named("ids");
+    Map<String, Field<?>> state = Map.of("x", points.member(Vec2::x));
+    points.append(new Vec2(1, 2));
+    Checkpoint.save(path, state);
+    points.set(0, new Vec2(3, 4));
+    points.set(40, new Vec2(5, 6));
+    ids.set(0, 7);
+    assertThatThrownBy(() -> Checkpoint.restore(path, state))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageStartingWith("points.y of shape (100) is not being restored");
+    points.set(40, new Vec2(5, 0));
+    ids.set(20, 8);
+    assertThatThrownBy(() -> Checkpoint.restore(path, state)).hasMessageStartingWith("ids");
+    assertThat(points.get(0)).isEqualTo(new Vec2(3, 4));
+    ids.set(20, 0);
+    Checkpoint.restore(path, state);
+    assertThat(points.activeValues()).containsExactly(new Vec2(1, 4));
+    assertThat(ids.activeValues()).containsExactly(7);
+  }
+
+  @Test
+  void inRandomTreesARestoreSparesOtherFieldsOrIsRefused() throws IOException {
+    Path path = folder.resolve("tree.npz");
+    int refused = 0;
+    try (Device device = Device.open("jvm")) {
+      for (int seed = 0; seed < 200; seed++) {
+        String name = "f" + seed % 4;
+        Tree saved = Tree.random(device, seed).stir(seed);
+        Checkpoint.save(path, Map.of(name, saved.fields.get(name)));
+        Tree used = Tree.random(device, seed).stir(seed + 1000);
+        List<List<Object>> before = states(used.fields);
+        Field<Integer> target = used.fields.remove(name);
+        List<Integer> others =
+            used.fields.values().stream().flatMap(f -> f.toList().stream()).toList();
+        try {
+          Checkpoint.restore(path, Map.of(name, target));
+          assertThat(stateOf(target))
+              .as("seed %d", seed)
+              .isEqualTo(stateOf(saved.fields.get(name)));
+          assertThat(used.fields.values().stream().flatMap(f -> f.toList().stream()))
+              .as("seed %d", seed)
+              .isEqualTo(others);
+        } catch (IllegalArgumentException e) {
+          refused++;
+          used.fields.put(name, target);
+          assertThat(states(used.fields)).as("seed %d", seed).isEqualTo(before);
+        }
+      }
+    }
+    assertThat(refused).isBetween(10, 190);
   }
 
   @Test

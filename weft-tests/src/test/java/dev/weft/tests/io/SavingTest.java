@@ -1,6 +1,5 @@
 package dev.weft.tests.io;
 
-import static dev.weft.Axes.I;
 import static dev.weft.Axes.IJK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import static org.junit.jupiter.api.condition.OS.WINDOWS;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.io.Checkpoint;
+import dev.weft.io.Draft;
 import dev.weft.io.Npy;
 import dev.weft.io.Ply;
 import dev.weft.io.Vtk;
@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -30,35 +31,39 @@ class SavingTest {
   @TempDir Path folder;
   @AutoClose final Device device = Device.open("jvm");
 
-  /** Its constructor, which jvm calls for each cell of a tiled field, stops at the marked cell. */
-  record Trap(int mark) {
-    Trap {
-      if (mark != 0) {
-        IO.println("half way");
+  static final class StallingSave {
+    public static void main(String[] arguments) throws IOException {
+      try (Draft draft = Draft.of(Path.of(arguments[0]))) {
+        Files.writeString(draft.path(), "half");
+        IO.println(draft.path());
         var _ = IO.readln();
       }
     }
   }
 
-  static final class StallingSave {
-    public static void main(String[] arguments) throws IOException {
-      Field<Trap> field = Device.open("jvm").root().dense(I, 300).dense(I, 1000).place(Trap.class);
-      field.member(Trap::mark).set(299_999, 1);
-      Npy.save(Path.of(arguments[0]), field);
-    }
-  }
-
   @Test
-  void aKilledSaveLeavesTheEarlierFileWhole() throws Exception {
+  void aKilledSaveLeavesTheEarlierFileWholeAndTheNextDeletesItsDraft() throws Exception {
     Path path = Files.writeString(folder.resolve("state.npy"), "earlier");
-    Process process = Programs.java(StallingSave.class, path);
-    try {
-      assertThat(process.inputReader().readLine()).isEqualTo("half way");
-    } finally {
-      process.destroyForcibly().waitFor();
+    Path other = folder.resolve("other.npy");
+    Field<Float> field = device.field(Float.class, 3);
+    try (Draft own = Draft.of(other)) {
+      Npy.save(other, field);
+      Process process = Programs.java(StallingSave.class, path);
+      try {
+        Path theirs = Path.of(process.inputReader().readLine());
+        Npy.save(other, field);
+        assertThat(theirs).as("a live draft of another process").hasContent("half");
+        assertThat(own.path()).as("a live draft that both processes have seen").exists();
+      } finally {
+        process.destroyForcibly().waitFor();
+      }
     }
     assertThat(path).hasContent("earlier");
-    assertThat(folder.toFile().listFiles()).anyMatch(draft -> draft.length() > 500_000);
+    Files.createFile(folder.resolve(".weft-" + UUID.randomUUID() + ".tmp"));
+    Files.createFile(folder.resolve(".weft-notes.tmp"));
+    Npy.save(other, field);
+    assertThat(folder.toFile().list())
+        .containsExactlyInAnyOrder("state.npy", "other.npy", ".weft-notes.tmp");
   }
 
   @Test

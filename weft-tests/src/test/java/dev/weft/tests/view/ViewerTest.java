@@ -116,6 +116,7 @@ class ViewerTest {
   void aRunThatFailsToWriteLeavesTheEarlierAnimationWhole() throws IOException {
     Path file = Files.writeString(folder.resolve("film.gif"), "earlier");
     Files.createDirectory(folder.resolve("0002.png"));
+    Files.createFile(folder.resolve(".weft-dead.tmp"));
     assertThatExceptionOfType(UncheckedIOException.class)
         .isThrownBy(() -> play(Shot.quiet().frames(3).out(folder).animation(file)))
         .withMessageContaining("cannot write " + folder.resolve("0002.png"));
