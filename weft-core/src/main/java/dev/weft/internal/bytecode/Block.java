@@ -34,6 +34,7 @@ public final class Block {
   @Nullable BitSet loop;
 
   @Nullable Block next;
+  @Nullable Block handler;
   boolean inline;
   boolean catches;
   boolean onlyThrows;
@@ -45,6 +46,16 @@ public final class Block {
   /** The block that control falls into from this one's end. */
   public Block next() {
     return Objects.requireNonNull(next);
+  }
+
+  /** The block that a fault in this one leads to, such as that of a {@code finally}. */
+  public @Nullable Block handler() {
+    return handler;
+  }
+
+  /** Whether only faults lead here. */
+  public boolean isHandler() {
+    return !predecessors.isEmpty() && predecessors.getFirst().handler == this;
   }
 
   /** Whether this block runs as part of its only predecessor, within the same loops. */

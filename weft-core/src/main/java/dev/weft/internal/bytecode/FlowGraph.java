@@ -25,7 +25,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** A method's basic blocks. Exception handlers are left out, since a fault ends an iteration. */
+/**
+ * A method's basic blocks. The handlers that a compiler generates are among them, and those of a
+ * {@code catch} are left out.
+ */
 public final class FlowGraph {
   private final Map<Label, Block> targets = new HashMap<>();
   private final List<Block> blocks = new ArrayList<>();
@@ -37,7 +40,7 @@ public final class FlowGraph {
     for (int b = 0; b < blocks.size(); b++) {
       link(blocks.get(b), b + 1 < blocks.size() ? blocks.get(b + 1) : blocks.get(b));
     }
-    markCatches(code.exceptionHandlers());
+    linkHandlers(code.exceptionHandlers());
     Structure.analyse(entry());
   }
 
@@ -103,7 +106,7 @@ public final class FlowGraph {
     }
   }
 
-  private void markCatches(List<ExceptionCatch> handlers) {
+  private void linkHandlers(List<ExceptionCatch> handlers) {
     // The handler of a try with resources closes them under a second one, which suppresses.
     Set<Block> closing = new HashSet<>();
     for (ExceptionCatch handler : handlers) {
@@ -112,14 +115,30 @@ public final class FlowGraph {
       }
     }
     for (ExceptionCatch handler : handlers) {
-      if (!isGenerated(handler, closing)) {
-        Block end = target(handler.tryEnd());
-        int b = blocks.indexOf(target(handler.tryStart()));
-        for (; b < blocks.size() && blocks.get(b) != end; b++) {
-          blocks.get(b).catches = true;
+      boolean generated = isGenerated(handler, closing);
+      Block start = target(handler.handler());
+      Block end = target(handler.tryEnd());
+      int b = blocks.indexOf(target(handler.tryStart()));
+      for (; b < blocks.size() && blocks.get(b) != end; b++) {
+        Block block = blocks.get(b);
+        block.catches |= !generated;
+        // Generated handlers take any exception, so the first that covers a block is its only one.
+        if (generated && block.handler == null && block != start && mayThrow(block)) {
+          block.handler = start;
+          block.successors.add(start);
         }
       }
     }
+  }
+
+  private static boolean mayThrow(Block block) {
+    return block.steps.stream()
+        .anyMatch(
+            step ->
+                switch (step.instruction().opcode().kind()) {
+                  case LOAD, STORE, INCREMENT, STACK, CONSTANT, BRANCH, RETURN, NOP -> false;
+                  default -> true;
+                });
   }
 
   /** Whether a handler stands for a {@code finally}, a resource or a record pattern. */

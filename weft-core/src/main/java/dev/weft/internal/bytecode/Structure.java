@@ -18,9 +18,10 @@ import java.util.Set;
 /**
  * Nests the blocks of any reducible graph, from its dominator tree and natural loops.
  *
- * <p>Every block gets one place. It runs inline if it has one way in. A join follows its immediate
- * dominator. A block whose dominator lies in loops that it does not lie in comes after the
- * outermost of them. A block that can only throw belongs to a loop if all the ways to it do.
+ * <p>Every block gets one place. It runs inline if it has one way in. A join or a handler follows
+ * its immediate dominator. A block whose dominator lies in loops that it does not lie in comes
+ * after the outermost of them. A block that can only throw belongs to a loop if all the ways to it
+ * do.
  */
 final class Structure {
   /** The reachable blocks in reverse postorder. */
@@ -60,8 +61,8 @@ final class Structure {
       block.order = postorder.size() - 1 - blocks.size();
       block.onlyThrows =
           block.steps.getLast().instruction() instanceof ThrowInstruction
-              || (!block.successors.isEmpty()
-                  && block.successors.stream().allMatch(s -> s.onlyThrows));
+              || (block.successors.stream().anyMatch(s -> s != block.handler)
+                  && block.successors.stream().allMatch(s -> s == block.handler || s.onlyThrows));
       blocks.add(block);
     }
     Collections.reverse(blocks);
@@ -145,7 +146,8 @@ final class Structure {
       }
       if (left != null) {
         left.afterLoop.add(block);
-      } else if (block.predecessors.stream().filter(p -> p.order < block.order).count() == 1) {
+      } else if (dominator.handler != block
+          && block.predecessors.stream().filter(p -> p.order < block.order).count() == 1) {
         block.inline = true;
       } else {
         dominator.followers.add(block);
@@ -178,6 +180,9 @@ final class Structure {
             case IncrementInstruction increment -> live.set(increment.slot());
             default -> {}
           }
+        }
+        if (block.handler != null) {
+          live.or(block.handler.liveIn);
         }
         changed |= !live.equals(block.liveIn);
         block.liveIn.or(live);

@@ -67,6 +67,10 @@ final class JvmDevice extends HostDevice {
     }
     RuntimeException result = constructor.apply(Faults.located(message, fault.getStackTrace()));
     result.setStackTrace(fault.getStackTrace());
+    result.initCause(fault.getCause());
+    for (Throwable suppressed : fault.getSuppressed()) {
+      result.addSuppressed(suppressed);
+    }
     return result.getClass() == fault.getClass() ? result : fault;
   }
 

@@ -4,7 +4,9 @@ import dev.weft.Kernel;
 import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.bytecode.FlowGraph;
 import dev.weft.internal.bytecode.Method;
+import dev.weft.internal.intrinsic.DoubleMath;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.FloatCodec;
 import dev.weft.internal.model.Faults;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
@@ -36,6 +38,9 @@ final class Activation {
   /** The id of the first object that this call makes. */
   private final int young;
 
+  /** Whether a caller has a handler for this call's faults. */
+  private final boolean handledOutside;
+
   /** The header of the loop that is being tried unrolled, while its own block runs. */
   @Nullable Block unrolling;
 
@@ -48,6 +53,13 @@ final class Activation {
     interpreter = new Interpreter(cx, method.classFile());
     entry = Trace.entering(method, cx.trace);
     young = cx.nextId;
+    handledOutside = cx.unwinding.handled && !neverFaults(method.owner());
+  }
+
+  /** Weft's own arithmetic has checks that cannot fail, which need no way to a handler. */
+  private static boolean neverFaults(Class<?> owner) {
+    return owner.getPackageName().equals(DoubleMath.class.getPackageName())
+        || FloatCodec.class.isAssignableFrom(owner);
   }
 
   /** Inlines a method that has bytecode. The arguments include the receiver. */
@@ -76,15 +88,17 @@ final class Activation {
       slot += Interpreter.width(argument);
     }
     int arrays = cx.memory.count();
+    boolean handled = cx.unwinding.handled;
     Outcomes outcomes =
         activation.region(activation.graph.entry(), new State(locals, new ArrayList<>(), cx.world));
     cx.trace = activation.entry.caller();
-    if (outcomes.size() > (outcomes.get(Outcomes.RETURN) == null ? 0 : 1)) {
+    cx.unwinding.handled = handled;
+    if (outcomes.hasNormalBesides(Outcomes.RETURN)) {
       throw new IllegalStateException("A jump in " + method + " leads nowhere");
     }
     Val result = cx.result(outcomes);
     cx.world.collect(List.of(result), activation.young);
-    cx.memory.release(arrays, cx.world, List.of(result));
+    cx.memory.release(arrays, cx.world, cx.unwinding.withHeld(List.of(result)));
     return result;
   }
 
@@ -95,16 +109,21 @@ final class Activation {
     }
     state.keepLive(block);
     cx.trace = entry.at(block.steps().getFirst());
-    return follow(new Loops(cx, this, block).lift(state), block.afterLoop());
+    int depth = cx.unwinding.depth();
+    return follow(depth, new Loops(cx, this, block).lift(state), block.afterLoop());
   }
 
   /** As {@link #region}, but a header is taken once, without what comes after its loop. */
   Outcomes body(Block block, State state) {
-    return follow(run(block, state), block.followers());
+    int depth = cx.unwinding.depth();
+    return follow(depth, run(block, state), block.followers());
   }
 
-  private Outcomes follow(Outcomes outcomes, List<Block> followers) {
+  private Outcomes follow(int depth, Outcomes outcomes, List<Block> followers) {
     for (Block follower : followers) {
+      if (cx.unwinding.leadsTo(depth, follower)) {
+        outcomes = cx.unwinding.close(depth, outcomes);
+      }
       Outcomes.Outcome reached = outcomes.remove(follower);
       if (reached != null) {
         Outcomes others = outcomes;
@@ -134,9 +153,15 @@ final class Activation {
     }
     cx.spend(steps.size());
     cx.world = state.world;
+    Unwinding unwinding = cx.unwinding;
+    unwinding.handled = handledOutside || block.handler() != null;
+    int depth = unwinding.depth();
+    int stepDepth = depth;
     Value condition = Value.TRUE;
     try {
       for (int s = 0; s < steps.size(); s++) {
+        state = unwinding.flatten(depth, state);
+        stepDepth = unwinding.depth();
         cx.trace = entry.at(steps.get(s));
         Instruction instruction = steps.get(s).instruction();
         if (s == steps.size() - 2
@@ -151,10 +176,12 @@ final class Activation {
           throw Reports.raise(cx, state.pop());
         } else {
           interpreter.execute(instruction, state);
+          unwinding.handle(stepDepth, block.handler(), state);
         }
       }
     } catch (Unwind unwind) {
       unwind.require(Unwind.Reason.STOPPED);
+      unwinding.handle(stepDepth, block.handler(), state);
       return new Outcomes();
     }
     state.world = cx.world;

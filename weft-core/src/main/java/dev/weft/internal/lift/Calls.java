@@ -79,6 +79,11 @@ final class Calls {
       state.replaceAll(value -> object.equals(value) ? made : value);
       return;
     }
+    if (call.name().equals("addSuppressed") && Unwinding.isRaised(call.argument(0))) {
+      Val both = new Val.Struct(new Kind.Suppressing(), arguments, Instances.newIdentity(cx));
+      state.replaceAll(value -> call.argument(0).equals(value) ? both : value);
+      return;
+    }
     Val result =
         opcode == Opcode.INVOKESTATIC || opcode == Opcode.INVOKESPECIAL
             ? direct(cx, call)

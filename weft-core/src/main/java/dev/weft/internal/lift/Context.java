@@ -33,6 +33,7 @@ final class Context {
   final Map<Trace, Set<Loops.Part>> rolledLoops = new HashMap<>();
 
   final LocalMemory memory = new LocalMemory();
+  final Unwinding unwinding = new Unwinding(this);
 
   /** The ids of the objects whose constructors are running. */
   final Set<Integer> constructing = new HashSet<>();
@@ -134,15 +135,19 @@ final class Context {
     return sites.size() - 1;
   }
 
-  /** Stops the iteration at a site unless {@code ok}. */
+  /** Stops the iteration at a site, by way of any handlers, unless {@code ok}. */
   void check(Value ok, List<Value> details, Site.Purpose purpose, Site.Recipe recipe) {
     ok = decide(ok);
     if (ok.is(1)) {
       return;
     }
-    List<Value> operands = new ArrayList<>(List.of(ok));
-    operands.addAll(details);
-    var _ = b.emit(new Op.Check(site(purpose, recipe)), operands);
+    if (unwinding.handled) {
+      unwinding.raiseUnless(ok, site(purpose, recipe), details);
+    } else {
+      List<Value> operands = new ArrayList<>(List.of(ok));
+      operands.addAll(details);
+      var _ = b.emit(new Op.Check(site(purpose, recipe)), operands);
+    }
     if (ok.is(0)) {
       throw new Unwind(Unwind.Reason.STOPPED);
     }
@@ -201,12 +206,7 @@ final class Context {
 
   /** Goes on from the end of a call or of a branch, with its value. */
   Val result(Outcomes outcomes) {
-    Outcomes.Outcome end = outcomes.get(Outcomes.RETURN);
-    if (end == null) {
-      throw new Unwind(Unwind.Reason.STOPPED);
-    }
-    world = end.state().world;
-    return end.state().pop();
+    return unwinding.goOn(outcomes, Outcomes.RETURN).pop();
   }
 
   /** Lifts an action once for each thing that a reference may be. */

@@ -59,10 +59,11 @@ final class Instances {
 
   /** A record of these components, whose constructor is taken to have run already. */
   static Val.Struct record(Context cx, Class<?> type, List<Val> components) {
-    return new Val.Struct(
-        new Kind.Fields(type),
-        components,
-        new Val.Identity(cx.world.epoch, Value.i32(cx.nextId++)));
+    return new Val.Struct(new Kind.Fields(type), components, newIdentity(cx));
+  }
+
+  static Val.Identity newIdentity(Context cx) {
+    return new Val.Identity(cx.world.epoch, Value.i32(cx.nextId++));
   }
 
   /** Runs a constructor, and returns what stands for the object from now on. */

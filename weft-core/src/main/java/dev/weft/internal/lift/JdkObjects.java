@@ -28,6 +28,8 @@ final class JdkObjects {
       return box(cx, call, (Val.Struct) self);
     } else if (kind instanceof Kind.Constant) {
       return constant(cx, call, (Val.Struct) self);
+    } else if (Unwinding.isRaised(self) && call.name().equals("toString")) {
+      return Reports.text(cx, List.of(Object.class), call.arguments());
     } else if (type.isArray()) {
       return call.name().equals("clone") ? ArrayCalls.cloneOf(cx, self) : null;
     } else if (type == String.class) {

@@ -3,6 +3,7 @@ package dev.weft.internal.lift;
 import dev.weft.internal.bytecode.Lambda;
 import dev.weft.internal.capture.CapturedDomains;
 import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.model.HostCell;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
@@ -60,6 +61,25 @@ sealed interface Kind {
     @Override
     public Class<?> type() {
       return constructor.getDeclaringClass();
+    }
+  }
+
+  /**
+   * An exception on its way through handlers. The parts are the number of the site that raised it,
+   * and then that site's details, of these types.
+   */
+  record Raised(List<Type> details) implements Kind {
+    @Override
+    public Class<?> type() {
+      return Throwable.class;
+    }
+  }
+
+  /** Such an exception, and another that it has suppressed. */
+  record Suppressing() implements Kind {
+    @Override
+    public Class<?> type() {
+      return Throwable.class;
     }
   }
 

@@ -46,6 +46,7 @@ final class Loops {
   private final Trace trace;
   private final int young;
   private final LocalMemory.Mark memory;
+  private final int exits;
   private final Map<Type, Value> markers = new HashMap<>();
 
   Loops(Context cx, Activation activation, Block header) {
@@ -55,6 +56,7 @@ final class Loops {
     trace = Objects.requireNonNull(cx.trace);
     young = cx.nextId;
     memory = cx.memory.mark();
+    exits = cx.unwinding.depth();
   }
 
   Outcomes lift(State entry) {
@@ -72,24 +74,30 @@ final class Loops {
     Builder.Mark mark = cx.b.mark();
     int firstStep = cx.steps();
     try {
-      for (int turns = 0; isSmall(turns, mark, cx.steps() - firstStep); turns++) {
+      for (int turns = 1; ; turns++) {
         activation.unrolling = header;
-        Outcomes outcomes = activation.body(header, state);
+        Outcomes outcomes = turn(state);
         Outcomes.Outcome again = outcomes.get(header);
         if (again == null) {
           return outcomes;
         }
-        if (outcomes.size() > 1) {
+        if (outcomes.hasNormalBesides(header)
+            || again.guard().is(0)
+            || !isSmall(turns, mark, cx.steps() - firstStep)) {
           break;
         }
-        state = again.state();
-        cx.memory.release(memory.taken().size(), state.world, state.roots());
+        state = cx.unwinding.goOn(outcomes, header);
+        cx.memory.release(memory.taken().size(), state.world, cx.unwinding.withHeld(state.roots()));
       }
     } catch (Unwind unwind) {
       unwind.require(Unwind.Reason.CANNOT_UNROLL);
     }
     undo(mark);
     return null;
+  }
+
+  private Outcomes turn(State state) {
+    return cx.unwinding.close(exits, activation.body(header, state));
   }
 
   private static boolean isSmall(int turns, Builder.Mark mark, int steps) {
@@ -104,6 +112,7 @@ final class Loops {
 
   private void undo(Builder.Mark mark) {
     mark.rollBack();
+    cx.unwinding.discard(exits);
     cx.memory.rollBack(memory);
     cx.trace = trace;
   }
@@ -127,7 +136,7 @@ final class Loops {
         cx.b.effect(Op.Signal.POLL);
         turn.world.epoch = cx.b.add(turn.world.epoch, 1);
       }
-      Outcomes outcomes = activation.body(header, turn);
+      Outcomes outcomes = turn(turn);
       Outcomes.Outcome again = outcomes.remove(header);
       cx.trace = trace;
       if (again != null) {

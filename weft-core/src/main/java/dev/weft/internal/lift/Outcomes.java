@@ -1,10 +1,12 @@
 package dev.weft.internal.lift;
 
+import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.ir.Branch;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Value;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -12,12 +14,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The places that some code may go on to: blocks, or {@link #RETURN}. Exactly one guard holds. With
- * no outcomes, the code always faults or never ends.
+ * The places that some code may go on to: blocks, {@link #RETURN} or {@link #THROW}. Exactly one
+ * guard holds. With no outcomes, the code always faults or never ends.
  */
 final class Outcomes {
   /** The end of the method, where the state holds only the result. */
   static final Object RETURN = "return";
+
+  /** The way to a caller's handler, where the state holds only the exception. */
+  static final Object THROW = "throw";
 
   /** One place's condition and state. */
   record Outcome(Value guard, State state) {}
@@ -36,6 +41,20 @@ final class Outcomes {
 
   @Nullable Outcome get(Object place) {
     return places.get(place);
+  }
+
+  /** Whether a place other than this one is reached without an exception. */
+  boolean hasNormalBesides(Object place) {
+    return places.keySet().stream()
+        .anyMatch(
+            other ->
+                !other.equals(place)
+                    && !other.equals(THROW)
+                    && !(other instanceof Block block && block.isHandler()));
+  }
+
+  List<State> states() {
+    return places.values().stream().map(Outcome::state).toList();
   }
 
   /** Takes one place out. The rest then describe what happens if control does not go there. */
@@ -62,9 +81,14 @@ final class Outcomes {
       return condition.is(1) ? then.get() : otherwise.get();
     }
     Branch branch = cx.b.branch(condition);
-    Outcomes first = then.get();
+    int depth = cx.unwinding.depth();
+    Outcomes first = cx.unwinding.close(depth, then.get());
     branch.otherwise();
-    Outcomes second = otherwise.get();
+    return join(cx, branch, first, cx.unwinding.close(depth, otherwise.get()));
+  }
+
+  /** Ends a branch whose arms have these outcomes. */
+  static Outcomes join(Context cx, Branch branch, Outcomes first, Outcomes second) {
     if (first.size() == 0 || second.size() == 0) {
       branch.joinSurvivor(first.size() != 0);
       return first.size() != 0 ? first : second;

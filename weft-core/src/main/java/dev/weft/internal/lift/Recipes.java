@@ -1,6 +1,7 @@
 package dev.weft.internal.lift;
 
 import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.Site;
 import dev.weft.internal.capture.Site.Recipe;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
@@ -43,6 +44,7 @@ final class Recipes {
               || kind instanceof Kind.Rendered
               || kind instanceof Kind.Elements
               || kind instanceof Kind.Thrown
+              || Unwinding.isRaised(struct)
               || (kind instanceof Kind.Fields && kind.type().isRecord());
       return data && struct.parts().stream().allMatch(Recipes::canRebuild);
     }
@@ -99,6 +101,16 @@ final class Recipes {
       return rendering(rendered, struct);
     } else if (kind instanceof Kind.Thrown thrown) {
       return construction(thrown.constructor(), struct);
+    } else if (kind instanceof Kind.Raised) {
+      return raised(struct);
+    } else if (kind instanceof Kind.Suppressing) {
+      List<Recipe> parts = parts(struct, List.of(type, type));
+      return (numbers, binding) -> {
+        var first = (Throwable) Objects.requireNonNull(parts.get(0).build(numbers, binding));
+        first.addSuppressed(
+            (Throwable) Objects.requireNonNull(parts.get(1).build(numbers, binding)));
+        return first;
+      };
     } else if (kind instanceof Kind.Fields && type.isRecord()) {
       try {
         Constructor<?> canonical =
@@ -114,6 +126,15 @@ final class Recipes {
       }
     }
     throw unsupported(struct);
+  }
+
+  private Recipe raised(Val.Struct struct) {
+    List<Site> sites = cx.sites;
+    int from = details.size();
+    details.addAll(struct.values());
+    int to = details.size();
+    return (numbers, binding) ->
+        sites.get((int) numbers[from]).fault(Arrays.copyOfRange(numbers, from + 1, to), binding);
   }
 
   private Recipe rendering(Kind.Rendered method, Val.Struct struct) {

@@ -158,7 +158,14 @@ final class Reports {
 
   /** Lifts a {@code throw}. The result is only for the caller to throw. */
   static RuntimeException raise(Context cx, Val reference) {
-    return stop(cx, Site.Purpose.THROW, cx.onObject(reference, "throw", exception -> exception));
+    Val exception = cx.onObject(reference, "throw", one -> one);
+    if (!Unwinding.isRaised(exception)) {
+      return stop(cx, Site.Purpose.THROW, exception);
+    } else if (!cx.unwinding.handled) {
+      return stop(cx, Site.Purpose.RETHROW, exception);
+    }
+    cx.unwinding.throwUnless(Value.FALSE, exception);
+    return new Unwind(Unwind.Reason.STOPPED);
   }
 
   /**

@@ -3,10 +3,8 @@ package dev.weft.internal.run;
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.model.DeviceLock;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,14 +33,10 @@ public record Messages(List<Site> sites, Binding binding, boolean query) {
 
   private @Nullable Object resultOrFault(long[] message) {
     Site site = site(message);
-    Object result = build(message);
     if (site.purpose() == Site.Purpose.RETURN) {
-      return result;
+      return build(message);
     }
-    var fault = (Throwable) Objects.requireNonNull(result);
-    List<StackTraceElement> frames = new ArrayList<>(site.trace());
-    frames.addAll(List.of(new Throwable().getStackTrace()));
-    fault.setStackTrace(frames.toArray(new StackTraceElement[0]));
+    Throwable fault = site.fault(Arrays.copyOfRange(message, 1, message.length), binding);
     throw Messages.<RuntimeException>asThrown(fault);
   }
 

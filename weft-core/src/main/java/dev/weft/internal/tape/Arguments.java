@@ -68,7 +68,7 @@ record Arguments(Binding binding, List<Site> sites, Consumer<Throwable> faults) 
           number == 2 * count
               ? "The tape is out of memory: put its steps in tape.steps, or record fewer"
               : "A kernel did not do the same when the tape ran it again, so it has a race";
-      return fault((_, _) -> new IllegalStateException(message), List.of());
+      return fault(Site.Purpose.THROW, (_, _) -> new IllegalStateException(message), List.of());
     }
     Site site = sites.get(number % count);
     if (number >= count) {
@@ -77,19 +77,19 @@ record Arguments(Binding binding, List<Site> sites, Consumer<Throwable> faults) 
               "One iteration changes a cell that another uses, so this launch has no one result to"
                   + " take a gradient of; write to a second field, or use add",
               site.trace().toArray(new StackTraceElement[0]));
-      return fault((_, _) -> new IllegalStateException(message), site.trace());
+      return fault(Site.Purpose.THROW, (_, _) -> new IllegalStateException(message), site.trace());
     }
     return switch (site.purpose()) {
-      case THROW -> fault(site.recipe(), site.trace());
+      case THROW, RETHROW -> fault(site.purpose(), site.recipe(), site.trace());
       case RETURN -> site;
       case PRINT_OUT, PRINT_ERROR ->
           prints ? site : new Site(site.purpose(), (_, _) -> "", site.trace());
     };
   }
 
-  private Site fault(Site.Recipe recipe, List<StackTraceElement> trace) {
+  private Site fault(Site.Purpose purpose, Site.Recipe recipe, List<StackTraceElement> trace) {
     return new Site(
-        Site.Purpose.THROW,
+        purpose,
         (details, captured) -> {
           var fault = (Throwable) Objects.requireNonNull(recipe.build(details, captured));
           faults.accept(fault);

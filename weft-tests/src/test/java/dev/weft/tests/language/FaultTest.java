@@ -255,22 +255,6 @@ class FaultTest {
   }
 
   @OnCompiledDevices
-  void finallyDoesNotRunOnAFault(Device device) {
-    int[] out = new int[8];
-    faults(
-        device,
-        ArithmeticException.class,
-        i -> {
-          try {
-            out[i] = 1 / (i - 5);
-          } finally {
-            out[i] = 9;
-          }
-        });
-    assertThat(out[5]).isZero();
-  }
-
-  @OnCompiledDevices
   void interruptingTheCallerStopsAnEndlessKernel(Device device, DeviceName name)
       throws InterruptedException {
     assumeFalse(name.isGpu(), "Nothing can stop a kernel on a GPU");

@@ -11,6 +11,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -32,6 +33,38 @@ final class Kernels {
       assertThat(out.toLongs())
           .isEqualTo(IntStream.range(0, COUNT).mapToLong(formula::at).toArray());
     }
+  }
+
+  /** Code that notes what it does in an array. */
+  interface Scene extends Serializable {
+    void play(int n, int[] log);
+  }
+
+  /** Requires the same log and the same exception as in Java, for each number below a count. */
+  static void playsAsJava(Device device, int count, Scene scene) {
+    for (int n = 0; n < count; n++) {
+      int given = n;
+      int[] expected = new int[8];
+      int[] actual = new int[8];
+      Throwable thrown = catchThrowable(() -> scene.play(given, expected));
+      Throwable fault =
+          catchThrowable(
+              () -> {
+                device.serial(() -> scene.play(given, actual));
+                device.sync();
+              });
+      assertThat(family(fault)).as("the fault for %d", n).isEqualTo(family(thrown));
+      assertThat(actual).as("the log for %d", n).isEqualTo(expected);
+    }
+  }
+
+  private static String family(Throwable fault) {
+    return fault == null
+        ? "none"
+        : fault.getClass().getName()
+            + " because of "
+            + family(fault.getCause())
+            + Arrays.stream(fault.getSuppressed()).map(Kernels::family).toList();
   }
 
   /** Requires a refusal that names a line and gives a remedy, before anything has run. */
