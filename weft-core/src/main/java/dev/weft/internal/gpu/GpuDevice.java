@@ -20,17 +20,20 @@ import org.jspecify.annotations.Nullable;
 public final class GpuDevice extends CompiledDevice {
   /** The options that every such device has. */
   private static final Set<String> OPTIONS =
-      Set.of("card", "memory", "cache", "dump", "timing", "shared");
+      Set.of("card", "memory", "cache", "dump", "timing", "shared", "adds", "growth");
 
   private final String name;
   private final Context context;
   private final boolean timing;
+  private final Program.Cheapest cheapest;
 
-  private GpuDevice(String name, Context context, long memory, boolean timing) {
+  private GpuDevice(
+      String name, Context context, long memory, boolean timing, Program.Cheapest cheapest) {
     super(memory);
     this.name = name;
     this.context = context;
     this.timing = timing;
+    this.cheapest = cheapest;
   }
 
   /** Checks the options, those of every GPU device and a back end's own, and opens a device. */
@@ -42,11 +45,16 @@ public final class GpuDevice extends CompiledDevice {
     long memory = options.bytes("memory", 0);
     boolean timing = options.flag("timing", false);
     boolean shares = options.flag("shared", true);
+    Program.Cheapest cheapest = options.cheapest();
     Path dumps = Dump.root(options);
     Gpu gpu = opener.apply(options);
     try {
       return new GpuDevice(
-          name, Context.of(gpu, shares, dumps), memory == 0 ? gpu.memory() : memory, timing);
+          name,
+          Context.of(gpu, shares, dumps),
+          memory == 0 ? gpu.memory() : memory,
+          timing,
+          cheapest);
     } catch (RuntimeException e) {
       gpu.close();
       throw e;
@@ -80,7 +88,7 @@ public final class GpuDevice extends CompiledDevice {
 
   @Override
   protected Executable compile(Program program, String kernel) {
-    return LargeStack.run(() -> new GpuKernel(this, context, program, kernel));
+    return LargeStack.run(() -> new GpuKernel(this, context, program.with(cheapest), kernel));
   }
 
   /** The layer below, for measuring against. */

@@ -161,9 +161,7 @@ final class GridLowering extends Lowering {
   private void declare(Instruction instruction) {
     if (instruction.op() instanceof FieldOp.Contribute(Combiner how)) {
       reduction = running(how, Type.of(Scalar.F64));
-    } else if (instruction.op() instanceof FieldOp.Add add
-        && usage.canDefer(add)
-        && usage.isInvariant(instruction.operands().subList(0, add.place().node().rank()))) {
+    } else if (instruction.op() instanceof FieldOp.Add add && usage.canAccumulate(instruction)) {
       List<Running> totals = new ArrayList<>(List.of(running(Combiner.MAX, Type.I32)));
       add.slots().forEach(slot -> totals.add(running(Combiner.ADD, Type.of(slot.scalar()))));
       registers.put(instruction, totals);

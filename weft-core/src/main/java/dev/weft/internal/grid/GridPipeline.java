@@ -64,7 +64,11 @@ public final class GridPipeline {
     var effects = new Effects(program);
     // A launch that prints is undone if its log runs short, and may as well be for its pools.
     Program probe =
-        effects.allocates() && !effects.reports() ? Probing.run(program, effects) : null;
+        effects.allocates()
+                && !effects.reports()
+                && lifted.cheapest().growth() == Profile.Growth.PROBED
+            ? Probing.run(program, effects)
+            : null;
     Role role = effects.allocates() && probe == null ? Role.ALLOCATING : Role.PROVIDED;
     Compiled main = compile(program, order, role, effects);
     if (forwarded.hasOwnedAdd()) {

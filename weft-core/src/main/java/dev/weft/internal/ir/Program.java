@@ -1,5 +1,7 @@
 package dev.weft.internal.ir;
 
+import dev.weft.Profile.AddStrategy;
+import dev.weft.Profile.Growth;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Traversal;
 import java.util.List;
@@ -10,7 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param localBytes the size of one iteration's local arrays
  */
-public record Program(Function iteration, Space space, int localBytes) {
+public record Program(Function iteration, Space space, int localBytes, Cheapest cheapest) {
+  /** The cheapest strategies that the compiler may choose. Options rule out the cheaper ones. */
+  public record Cheapest(AddStrategy add, Growth growth) {
+    public static final Cheapest ANY = new Cheapest(AddStrategy.PLAIN, Growth.PROBED);
+
+    public boolean allows(AddStrategy strategy) {
+      return strategy.compareTo(add) >= 0;
+    }
+  }
+
+  public Program(Function iteration, Space space, int localBytes) {
+    this(iteration, space, localBytes, Cheapest.ANY);
+  }
+
   /** What the iterations range over. */
   public sealed interface Space {}
 
@@ -35,6 +50,10 @@ public record Program(Function iteration, Space space, int localBytes) {
   }
 
   public Program with(Function changed) {
-    return new Program(changed, space, localBytes);
+    return new Program(changed, space, localBytes, cheapest);
+  }
+
+  public Program with(Cheapest allowed) {
+    return new Program(iteration, space, localBytes, allowed);
   }
 }

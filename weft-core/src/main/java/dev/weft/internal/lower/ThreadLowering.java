@@ -111,7 +111,7 @@ public final class ThreadLowering extends Lowering {
   @Override
   protected void add(Instruction instruction, List<Value> index, List<Value> values) {
     var add = (FieldOp.Add) instruction.op();
-    boolean invariant = usage.isInvariant(instruction.operands().subList(0, index.size()));
+    boolean invariant = usage.canAccumulate(instruction);
     if (!usage.canDefer(add)) {
       adds.add(AddStrategy.ATOMIC);
       addTo(add, TreeRef.BASE, index, values, b.argument(Abi.ADD_MODE, Scalar.I32));

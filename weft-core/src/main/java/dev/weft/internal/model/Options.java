@@ -1,5 +1,9 @@
 package dev.weft.internal.model;
 
+import dev.weft.Profile.AddStrategy;
+import dev.weft.Profile.Growth;
+import dev.weft.internal.ir.Program;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -60,6 +64,24 @@ public final class Options {
           throw new IllegalArgumentException(
               "Option " + name + " must be on or off, not \"" + given.get(name) + "\"");
     };
+  }
+
+  /** One of these constants, in lower case. The first is the default. */
+  public <E extends Enum<E>> E choice(String name, List<E> choices) {
+    List<String> words = choices.stream().map(c -> c.name().toLowerCase(Locale.ROOT)).toList();
+    int chosen = words.indexOf(text(name, words.getFirst()));
+    if (chosen < 0) {
+      throw new IllegalArgumentException(
+          "Option " + name + " must be one of " + words + ", not \"" + given.get(name) + "\"");
+    }
+    return choices.get(chosen);
+  }
+
+  /** The strategies that {@code adds} and {@code growth} leave to the compiler. */
+  public Program.Cheapest cheapest() {
+    return new Program.Cheapest(
+        choice("adds", List.of(AddStrategy.values())),
+        choice("growth", List.of(Growth.PROBED, Growth.UNDONE)));
   }
 
   public String text(String name, String otherwise) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.opt;
 
+import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
 import dev.weft.internal.ir.Instruction;
@@ -155,7 +156,8 @@ public final class Usage {
 
   /** Whether an add needs no atomic, since its iteration owns every slot that it changes. */
   public boolean isOwned(FieldOp.Add add) {
-    return add.slots().stream().allMatch(slot -> isOwned(add.place().tree(), slot));
+    return program.cheapest().allows(AddStrategy.PLAIN)
+        && add.slots().stream().allMatch(slot -> isOwned(add.place().tree(), slot));
   }
 
   public boolean hasOwnedAdd() {
@@ -179,7 +181,10 @@ public final class Usage {
     NodeLayout node = add.place().node();
     boolean activityIsSeen =
         !node.isAlwaysActive() && (queried.contains(tree) || deactivates(tree));
-    if (mayOverlap(tree) || activityIsSeen || node.kind() == NodeKind.DYNAMIC) {
+    if (!program.cheapest().allows(AddStrategy.COPIES)
+        || mayOverlap(tree)
+        || activityIsSeen
+        || node.kind() == NodeKind.DYNAMIC) {
       return false;
     }
     return add.slots().stream()
@@ -200,6 +205,14 @@ public final class Usage {
     }
     return !read.contains(slot)
         && groups.stream().flatMap(List::stream).allMatch(other -> isOnlyAdded(other, seen));
+  }
+
+  /** Whether an add can be summed in a register: it can wait, and all iterations share its cell. */
+  public boolean canAccumulate(Instruction instruction) {
+    return instruction.op() instanceof FieldOp.Add add
+        && program.cheapest().allows(AddStrategy.REGISTER)
+        && canDefer(add)
+        && isInvariant(instruction.operands().subList(0, add.place().node().rank()));
   }
 
   /** Whether an index is the same in every iteration. */

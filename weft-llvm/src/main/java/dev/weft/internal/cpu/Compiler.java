@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes programs to machine code. */
 final class Compiler {
 
+  final Forcing forcing;
   private final int lanes;
   private final @Nullable Path dumps;
   private final DiskCache cache;
@@ -28,6 +29,7 @@ final class Compiler {
     if (Integer.bitCount(lanes) > 1) {
       throw new IllegalArgumentException("Option lanes must be a power of two, not " + lanes);
     }
+    forcing = Forcing.of(options);
     dumps = Dump.root(options);
     cache = DiskCache.of(options);
     avx2Only =
@@ -60,7 +62,12 @@ final class Compiler {
               program,
               output,
               new Variants.First(
-                  first.variant(), output.nest(), width, lanes != 0, System.nanoTime() - start),
+                  first.variant(),
+                  output.nest(),
+                  width,
+                  lanes != 0,
+                  forcing.variants(),
+                  System.nanoTime() - start),
               (other, sizes) ->
                   LargeStack.apart(() -> compile(loaded, program, other, sizes, name).variant()));
         });

@@ -26,7 +26,8 @@ final class CpuDevice extends CompiledDevice {
 
   @Override
   protected Executable compile(Program program, String name) {
-    return new CpuKernel(compiler.compile(program, name), runner, lock());
+    return new CpuKernel(
+        compiler.compile(program.with(compiler.forcing.cheapest()), name), runner, lock());
   }
 
   @Override

@@ -25,7 +25,7 @@ final class CpuKernel implements Executable {
     printing = new Printing(lock);
     this.code = code;
     this.runner = runner;
-    shadows = new Shadows(code);
+    shadows = new Shadows(code, runner.compiler.forcing.copies());
   }
 
   // This device makes no other kind of tree.

@@ -16,6 +16,8 @@ public final class CpuProvider implements DeviceProvider {
   @Override
   public Device open(Map<String, String> options) {
     return new CpuDevice(
-        new Options(options, Set.of("threads", "lanes", "memory", "cache", "dump", "isa")));
+        new Options(
+            options,
+            Set.of("threads", "lanes", "memory", "cache", "dump", "isa", "variants", "adds")));
   }
 }

@@ -80,6 +80,7 @@ final class Runner {
     double expected = code.nanosPerIteration * (double) job.iterations;
     boolean brief =
         !code.needsLargeStack
+            && !compiler.forcing.everyThread()
             && expected >= 0
             && expected < WORTH_A_THREAD_NANOS
             && job.iterations <= LARGEST_CHUNK;
@@ -129,7 +130,8 @@ final class Runner {
   }
 
   private void prepare(Job job, int threads) {
-    job.words[Abi.ADD_MODE] = (threads == 1 ? AddMode.OWNED : AddMode.SHARED).ordinal();
+    job.words[Abi.ADD_MODE] =
+        (threads == 1 && !compiler.forcing.atomics() ? AddMode.OWNED : AddMode.SHARED).ordinal();
     for (var scatter : job.code.scatters) {
       job.words[scatter.tree().firstArgument() + TreeRef.ADD_MODE] = job.words[Abi.ADD_MODE];
     }
@@ -147,7 +149,7 @@ final class Runner {
     }
     long done = 0;
     boolean known = code.nanosPerIteration >= 0;
-    if (known && threadsFor(job, job.iterations, chunks) == 1) {
+    if (known && !compiler.forcing.everyThread() && threadsFor(job, job.iterations, chunks) == 1) {
       // What its loops do depends on its arguments, so a first chunk shows whether it is still
       // short.
       done = 1;
@@ -161,9 +163,11 @@ final class Runner {
   private int threadsFor(Job job, long iterations, long chunks) {
     double each = job.code.nanosPerIteration;
     double worthwhile =
-        each >= 0
-            ? each * (double) iterations / WORTH_A_THREAD_NANOS
-            : job.code.loops ? seats.length : iterations / 1024.0;
+        compiler.forcing.everyThread()
+            ? seats.length
+            : each >= 0
+                ? each * (double) iterations / WORTH_A_THREAD_NANOS
+                : job.code.loops ? seats.length : iterations / 1024.0;
     return Math.clamp(Math.min((long) worthwhile, chunks), 1, seats.length);
   }
 
@@ -188,7 +192,7 @@ final class Runner {
   /** Runs a range of chunks on this many threads. */
   private void share(Job job, int threads, long size, long first, long last) {
     prepare(job, threads);
-    if (threads > 1 && job.shadows != null) {
+    if ((threads > 1 || compiler.forcing.copies()) && job.shadows != null) {
       job.shadows.assign(job, Arrays.copyOf(seats, threads));
     }
     AtomicLong[] next = new AtomicLong[threads];

@@ -42,6 +42,7 @@ final class Shadows {
   private static final int RESTING_LAUNCHES = 64;
 
   private final List<Target> targets = new ArrayList<>();
+  private final boolean forced;
 
   /** The adds to one tree. */
   private static final class Target {
@@ -70,7 +71,9 @@ final class Shadows {
 
   private record Merger(MachineCode code, TreeRef shadow, TreeRef target) {}
 
-  Shadows(MachineCode code) {
+  /** If {@code forced}, shadows are used wherever memory allows, whether or not they pay. */
+  Shadows(MachineCode code, boolean forced) {
+    this.forced = forced;
     Map<TreeRef, Target> byTree = new LinkedHashMap<>();
     for (Scatter scatter : code.scatters) {
       Target target = byTree.computeIfAbsent(scatter.tree(), Target::new);
@@ -96,9 +99,11 @@ final class Shadows {
       double budget =
           Math.min(
               Math.max(2.0 * (double) storage.bytes(), ALLOWANCE),
-              target.bytesPerIteration * (double) job.iterations);
+              forced
+                  ? Double.POSITIVE_INFINITY
+                  : target.bytesPerIteration * (double) job.iterations);
       // With every shadow's size known, the first thread can safely have the tree to itself.
-      int first = grows ? 0 : 1;
+      int first = grows || seats.length == 1 ? 0 : 1;
       target.base = storage.base();
       target.mostBytes = (long) budget / (seats.length - first);
       double worstBytes =

@@ -17,6 +17,7 @@ final class Trial {
 
   private final List<Variant> variants;
   private final List<List<Double>> samples = new ArrayList<>();
+  private boolean endless;
   private long turns;
 
   /** The first variant is the one in use. */
@@ -25,14 +26,23 @@ final class Trial {
     variants.forEach(_ -> samples.add(new ArrayList<>()));
   }
 
+  /** One that has no winner, and gives each variant an equal part of the work. */
+  static Trial endless(List<Variant> variants) {
+    var trial = new Trial(variants);
+    trial.endless = true;
+    return trial;
+  }
+
   /** The variant for the next chunk. */
   synchronized Variant next() {
-    int turn = (int) (turns++ % ONE_CHUNK_IN);
+    int turn = (int) (turns++ % (endless ? variants.size() : ONE_CHUNK_IN));
     return variants.get(turn < variants.size() ? turn : 0);
   }
 
   synchronized void record(Variant variant, double nanosPerIteration) {
-    samples.get(variants.indexOf(variant)).add(nanosPerIteration);
+    if (!endless) {
+      samples.get(variants.indexOf(variant)).add(nanosPerIteration);
+    }
   }
 
   synchronized boolean isOver() {

@@ -28,6 +28,13 @@ final class Tuning {
     this.challengers = new ArrayDeque<>(challengers);
   }
 
+  /** Has these variants take the chunks in rotation, for ever. */
+  static Tuning rotating(List<Variant> variants) {
+    var tuning = new Tuning(variants.getFirst(), List.of());
+    tuning.trial = Trial.endless(variants);
+    return tuning;
+  }
+
   /** Runs a chunk, and says whether it ended without a message. */
   boolean run(Job job, Seat seat, long begin, long end) {
     Trial contest = trial;

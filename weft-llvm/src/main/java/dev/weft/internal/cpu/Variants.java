@@ -3,6 +3,7 @@ package dev.weft.internal.cpu;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Nest;
 import dev.weft.internal.vector.Width;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,18 @@ final class Variants {
    */
   private static final long FEWEST_REDUCED = 1 << 18;
 
+  /** The values of the option {@code variants}. */
+  enum Policy {
+    /** Trials decide. */
+    TUNED,
+    /** There is only the code that was compiled first. */
+    FIRST,
+    /** Every launch with short rows gets the code for its sizes at once. */
+    ROWS,
+    /** All that might ever have a trial are compiled at once, and take the chunks in rotation. */
+    ALL
+  }
+
   /** Compiles a variant. */
   interface Source {
     Variant compile(int lanes, @Nullable Map<Integer, Integer> shortSizes);
@@ -39,7 +52,13 @@ final class Variants {
    * @param lanes the width of its vectors, whether or not the first variant has them
    * @param fixedWidth whether the user has asked for that width
    */
-  record First(Variant variant, Nest nest, int lanes, boolean fixedWidth, long compileNanos) {}
+  record First(
+      Variant variant,
+      Nest nest,
+      int lanes,
+      boolean fixedWidth,
+      Policy policy,
+      long compileNanos) {}
 
   private final First first;
   private final Source source;
@@ -53,36 +72,49 @@ final class Variants {
     this.source = source;
     reduces = program.reduces();
     uncertain = Width.isUncertain(program);
-    usual = new Tuning(first.variant(), reduces ? List.of() : List.of(otherWidth(null)));
+    usual = tuning(null);
   }
 
   Tuning choose(long[] words, long iterations) {
+    boolean deserves =
+        switch (first.policy()) {
+          case TUNED -> iterations >= (reduces ? FEWEST_REDUCED : FEWEST_ITERATIONS);
+          case FIRST -> false;
+          case ROWS, ALL -> true;
+        };
     Map<Integer, Integer> sizes =
-        first.variant().lanes() == 1 || iterations < (reduces ? FEWEST_REDUCED : FEWEST_ITERATIONS)
-            ? null
-            : first.nest().shortSizes(words);
+        deserves && first.variant().lanes() > 1 ? first.nest().shortSizes(words) : null;
     return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, this::tuning);
   }
 
-  private Tuning tuning(Map<Integer, Integer> sizes) {
-    if (reduces) {
-      return new Tuning(source.compile(first.lanes(), sizes), List.of());
+  private Tuning tuning(@Nullable Map<Integer, Integer> sizes) {
+    if (reduces || first.policy() == Policy.FIRST || first.policy() == Policy.ROWS) {
+      return new Tuning(
+          sizes == null ? first.variant() : source.compile(first.lanes(), sizes), List.of());
     }
-    var joined =
-        new Tuning.Challenger(
-            PATIENCE_FOR_ROWS * (double) first.compileNanos(),
-            _ -> true,
-            () -> source.compile(first.lanes(), sizes));
-    return new Tuning(first.variant(), List.of(joined, otherWidth(sizes)));
+    List<Tuning.Challenger> challengers = new ArrayList<>();
+    if (sizes != null) {
+      challengers.add(
+          new Tuning.Challenger(
+              PATIENCE_FOR_ROWS * (double) first.compileNanos(),
+              _ -> true,
+              () -> source.compile(first.lanes(), sizes)));
+    }
+    if (first.lanes() > 1 && !first.fixedWidth()) {
+      challengers.add(otherWidth(sizes));
+    }
+    if (first.policy() == Policy.TUNED) {
+      return new Tuning(first.variant(), challengers);
+    }
+    List<Variant> all = new ArrayList<>(List.of(first.variant()));
+    challengers.forEach(challenger -> all.add(challenger.compile().get()));
+    return Tuning.rotating(all);
   }
 
   private Tuning.Challenger otherWidth(@Nullable Map<Integer, Integer> sizes) {
     return new Tuning.Challenger(
         (uncertain ? PATIENCE_IF_UNCERTAIN : PATIENCE) * (double) first.compileNanos(),
-        current ->
-            first.lanes() > 1
-                && !first.fixedWidth()
-                && (uncertain || current.census().gathers() + current.census().perLane() > 0),
+        current -> uncertain || current.census().gathers() + current.census().perLane() > 0,
         () -> source.compile(first.variant().lanes() == 1 ? first.lanes() : 1, sizes));
   }
 }

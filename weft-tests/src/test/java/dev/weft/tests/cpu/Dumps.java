@@ -1,5 +1,7 @@
 package dev.weft.tests.cpu;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -19,11 +21,14 @@ final class Dumps {
     }
   }
 
-  /** One stage of every kernel, joined. */
+  /** One stage of every kernel, joined. It fails if none has it: nothing is absent from no text. */
   static String stage(Path folder, String name) throws IOException {
+    List<Path> all = files(folder);
+    List<Path> found = all.stream().filter(file -> file.toString().endsWith("-" + name)).toList();
+    assertThat(found).as("the stage %s among %s", name, all).isNotEmpty();
     var text = new StringBuilder();
-    for (Path file : files(folder)) {
-      text.append(file.toString().endsWith("-" + name) ? Files.readString(file) : "");
+    for (Path file : found) {
+      text.append(Files.readString(file));
     }
     return text.toString();
   }

@@ -25,6 +25,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** That each optimisation happens; a right answer does not show it. */
 class OptimisationsTest {
@@ -107,21 +109,35 @@ class OptimisationsTest {
     assertThat(only().gathers()).isZero();
   }
 
-  @Test
-  void aGatheredRecordIsLoadedWhole() throws IOException {
-    Field<Vec3> from = device.root().dense(I, 100).place(Vec3.class);
-    Field<Vec3> to = device.field(Vec3.class, 100);
-    to.forEach(i -> to.set(i, from.get(i * i % 100)));
-    assertThat(only().gathers()).isOne();
-    assertThat(Dumps.stage(dump, "emitted.ll")).doesNotContain("masked.gather");
+  /** Three floats move as one short vector, which is masked where masks are cheap. */
+  private void assertEachLaneMovesARecord(String access) throws IOException {
+    String record = access + " <[34] x float>|call .*@llvm.masked." + access + ".v4f32";
+    String code = Dumps.stage(dump, "emitted.ll");
+    assertThat(Pattern.compile(record).matcher(code).results()).hasSizeGreaterThanOrEqualTo(8);
+    assertThat(code).doesNotContain("masked.gather", "masked.scatter");
   }
 
-  @Test
-  void aScatteredRecordIsStoredWhole() throws IOException {
-    Field<Vec3> to = device.root().dense(I, 101).place(Vec3.class);
-    to.forEach(i -> to.set(i * 7 % 101, new Vec3(i, -i, 1)));
-    assertThat(Dumps.stage(dump, "emitted.ll")).doesNotContain("masked.scatter");
-    assertThat(to.get(14)).isEqualTo(new Vec3(2, -2, 1));
+  @ParameterizedTest
+  @ValueSource(strings = {"host", "avx2"})
+  void aGatheredRecordIsLoadedWhole(String isa) throws IOException {
+    try (Device cpu = Device.open("cpu:lanes=8,isa=" + isa + ",dump=" + dump)) {
+      Field<Vec3> from = cpu.root().dense(I, 100).place(Vec3.class);
+      Field<Vec3> to = cpu.field(Vec3.class, 100);
+      to.forEach(i -> to.set(i, from.get(i * i % 100)));
+      assertThat(cpu.profile().kernels()).extracting(Profile.Entry::gathers).containsExactly(1);
+    }
+    assertEachLaneMovesARecord("load");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"host", "avx2"})
+  void aScatteredRecordIsStoredWhole(String isa) throws IOException {
+    try (Device cpu = Device.open("cpu:lanes=8,isa=" + isa + ",dump=" + dump)) {
+      Field<Vec3> to = cpu.root().dense(I, 101).place(Vec3.class);
+      to.forEach(i -> to.set(i * 7 % 101, new Vec3(i, -i, 1)));
+      assertThat(to.get(14)).isEqualTo(new Vec3(2, -2, 1));
+    }
+    assertEachLaneMovesARecord("store");
   }
 
   @Test

@@ -16,18 +16,18 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Ways to run a piece of Java as a kernel and judge what happens. */
-final class Kernels {
+public final class Kernels {
   /** No multiple of any vector width. */
   static final int COUNT = 1003;
 
   /** A function of the loop index. */
-  interface Formula extends Serializable {
+  public interface Formula extends Serializable {
     long at(int i);
   }
 
   private Kernels() {}
 
-  static void sameAsJava(Device device, Formula formula) {
+  public static void sameAsJava(Device device, Formula formula) {
     try (Field<Long> out = device.field(Long.class, COUNT)) {
       out.forEach(i -> out.set(i, formula.at(i)));
       assertThat(out.toLongs())
@@ -105,7 +105,7 @@ final class Kernels {
   }
 
   /** What an action writes to {@code System.out}, and then to {@code System.err}. */
-  static List<String> printed(Runnable action) {
+  public static List<String> printed(Runnable action) {
     PrintStream out = System.out;
     PrintStream err = System.err;
     var outBytes = new ByteArrayOutputStream();
