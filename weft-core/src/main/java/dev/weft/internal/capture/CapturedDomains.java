@@ -114,6 +114,11 @@ public final class CapturedDomains {
               && other.selection().members().equals(selection.members())
               && placedType(other) == placed;
         });
+    captures.keyLastStep(
+        b -> {
+          HostField.Selection other = ((HostField<?>) b.object(slot)).selection();
+          return 31L * other.members().hashCode() + other.position();
+        });
     return new Cells(tree, domain.layout(), field.element());
   }
 
@@ -148,6 +153,7 @@ public final class CapturedDomains {
           tree.fill(b.words, storage.base(), storage::topSize);
           return true;
         });
+    captures.keyLastStep(b -> storage(b, slot).layout().signature().hashCode());
     trees.add(tree);
     return tree;
   }

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Captures {
   private final Binding binding;
   private final List<Step> steps = new ArrayList<>();
+  private final Map<Integer, ToLongFunction<Binding>> keys = new HashMap<>();
   private final Map<List<Object>, Integer> known = new HashMap<>();
   private final IdentityHashMap<Object, Integer> constants = new IdentityHashMap<>();
   private final Map<Integer, CapturedArray> arrays = new LinkedHashMap<>();
@@ -43,6 +44,7 @@ public final class Captures {
     binding = new Binding(device, new Object[] {launch.kernel(), launch.domain()}, words);
     if (launch.kernel() instanceof Enum<?> constant) {
       steps.add(b -> b.objects[Binding.KERNEL] == constant);
+      keyLastStep(b -> b.object(Binding.KERNEL).hashCode());
     }
   }
 
@@ -50,7 +52,7 @@ public final class Captures {
   public LaunchPlan plan() {
     @Nullable Object[] template = new Object[slots];
     constants.forEach((object, slot) -> template[slot] = object);
-    return new LaunchPlan(steps, template, words, List.copyOf(arrays.values()));
+    return new LaunchPlan(steps, keys, binding, template, words, List.copyOf(arrays.values()));
   }
 
   public CapturedDomains domains() {
@@ -78,6 +80,11 @@ public final class Captures {
               "What a kernel captured changed while it was compiled"));
     }
     steps.add(step);
+  }
+
+  /** Gives a hash of what the last step compares, by which a {@link KernelCache} finds kernels. */
+  void keyLastStep(ToLongFunction<Binding> key) {
+    keys.put(steps.size() - 1, key);
   }
 
   /** Runs what needs the launching thread, for its locks or for memory that is confined to it. */
@@ -252,19 +259,25 @@ public final class Captures {
   /** An argument's value, which the kernel is now compiled for. */
   public long pin(int argument) {
     long value = binding.words[argument];
-    var _ = once(() -> guard(b -> b.words[argument] == value), argument, "pin");
+    var _ =
+        once(() -> guard(b -> b.words[argument] == value, b -> b.words[argument]), argument, "pin");
     return value;
   }
 
   /** A string's value, which the kernel is now compiled for. */
   public String pinString(int slot) {
     String value = (String) binding.object(slot);
-    var _ = once(() -> guard(b -> value.equals(b.objects[slot])), slot, "pin string");
+    var _ =
+        once(
+            () -> guard(b -> value.equals(b.objects[slot]), b -> b.object(slot).hashCode()),
+            slot,
+            "pin string");
     return value;
   }
 
-  private int guard(Step step) {
+  private int guard(Step step, ToLongFunction<Binding> key) {
     record(step);
+    keyLastStep(key);
     return 0;
   }
 
@@ -298,6 +311,11 @@ public final class Captures {
           return value == null
               ? type == null
               : value.getClass() == type && (exactly == null || exactly.equals(value));
+        });
+    keyLastStep(
+        b -> {
+          Object value = b.objects[slot];
+          return value == null ? 0 : (isKeyed(value) ? value : value.getClass()).hashCode();
         });
     return slot;
   }

@@ -31,6 +31,9 @@ public interface Gpu extends AutoCloseable {
      * @param buffers as {@link GridKernel#buffers} orders them
      */
     void dispatch(long[] arguments, List<Buffer> buffers, Groups groups);
+
+    /** Unloads it, after the dispatches so far. */
+    void free();
   }
 
   /** How many groups a dispatch has. */
@@ -73,7 +76,7 @@ public interface Gpu extends AutoCloseable {
   void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes);
 
   /**
-   * Compiles a kernel, whose code lasts until this is closed.
+   * Compiles a kernel, whose code lasts until it is freed or this is closed.
    *
    * @throws dev.weft.KernelCompileException if it is past a limit of the device
    */

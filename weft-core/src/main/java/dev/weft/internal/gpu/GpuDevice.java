@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class GpuDevice extends CompiledDevice {
   /** The options that every such device has. */
   private static final Set<String> OPTIONS =
-      Set.of("card", "memory", "cache", "dump", "timing", "shared", "adds", "growth");
+      Set.of("card", "memory", "cache", "dump", "timing", "shared", "adds", "growth", "kernels");
 
   private final String name;
   private final Context context;
@@ -28,8 +28,13 @@ public final class GpuDevice extends CompiledDevice {
   private final Program.Cheapest cheapest;
 
   private GpuDevice(
-      String name, Context context, long memory, boolean timing, Program.Cheapest cheapest) {
-    super(memory);
+      String name,
+      Context context,
+      long memory,
+      int kernels,
+      boolean timing,
+      Program.Cheapest cheapest) {
+    super(memory, kernels);
     this.name = name;
     this.context = context;
     this.timing = timing;
@@ -43,6 +48,7 @@ public final class GpuDevice extends CompiledDevice {
         new Options(
             given, Stream.concat(OPTIONS.stream(), own.stream()).collect(Collectors.toSet()));
     long memory = options.bytes("memory", 0);
+    int kernels = mostKernels(options);
     boolean timing = options.flag("timing", false);
     boolean shares = options.flag("shared", true);
     Program.Cheapest cheapest = options.cheapest();
@@ -53,6 +59,7 @@ public final class GpuDevice extends CompiledDevice {
           name,
           Context.of(gpu, shares, dumps),
           memory == 0 ? gpu.memory() : memory,
+          kernels,
           timing,
           cheapest);
     } catch (RuntimeException e) {

@@ -62,6 +62,17 @@ final class GpuKernel implements Executable {
   }
 
   @Override
+  public void free() {
+    // A step that is queued may have to be submitted again.
+    context.queue().drain();
+    main.loaded().code().free();
+    if (probe != null) {
+      probe.loaded().code().free();
+    }
+    context.kernels().trim();
+  }
+
+  @Override
   public Profile.Entry profile(String name, long launches, Duration time, Duration compileTime) {
     GridPipeline.Compiled compiled = main.compiled();
     Profile.Growth growth =

@@ -15,8 +15,9 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.memory.Raw;
 import java.nio.file.Path;
 import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +28,15 @@ final class Kernels {
 
   private record Stage(String signature, int node, int depth) {}
 
+  /** Each sparse layout has kernels of its own, so they too need a bound. */
+  private static final int MOST_OWN = 256;
+
   private final Gpu gpu;
   private final Mailbox mailbox;
   private final Queue queue;
   private final boolean shares;
   private final @Nullable Path dumps;
-  private final Map<Object, Loaded> own = new HashMap<>();
+  private final SequencedMap<Object, Loaded> own = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<Scalar, Boolean> fused = new EnumMap<>(Scalar.class);
 
   Kernels(Gpu gpu, Mailbox mailbox, Queue queue, boolean shares, @Nullable Path dumps) {
@@ -62,6 +66,13 @@ final class Kernels {
           Dump dump = dump(name);
           return load(build.apply(pipeline(dump)), dump);
         });
+  }
+
+  /** Frees those of Weft's own that have gone unused longest, while nothing is queued. */
+  void trim() {
+    while (own.size() > MOST_OWN) {
+      own.pollFirstEntry().getValue().code().free();
+    }
   }
 
   Loaded of(Upkeep upkeep) {

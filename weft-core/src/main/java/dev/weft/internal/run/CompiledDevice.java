@@ -3,20 +3,17 @@ package dev.weft.internal.run;
 import dev.weft.Profile;
 import dev.weft.Tangents;
 import dev.weft.Tape;
-import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.KernelCache;
 import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
+import dev.weft.internal.model.Options;
 import dev.weft.internal.model.Recorder;
 import dev.weft.internal.tape.Differentiator;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.ConcurrentModificationException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -24,23 +21,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds or compiles the kernel for each launch, and runs it. */
 public abstract class CompiledDevice extends HostDevice {
-  /** The kernels of each lambda's class, the most recently used first. */
-  private final Map<Class<?>, List<UserKernel>> kernels = new HashMap<>();
+  private final KernelCache<UserKernel> kernels;
 
   private final BiConsumer<Program, String> sink = ProgramSink.fromEnvironment();
 
-  // Both only keep the reference.
-  @SuppressWarnings("this-escape")
-  private final TapePrograms tapePrograms = new TapePrograms(this);
-
-  @SuppressWarnings("this-escape")
-  private final Differentiator differentiator = new Differentiator(this, tapePrograms);
+  private final TapePrograms tapePrograms;
+  private final Differentiator differentiator;
 
   private long compilations;
 
-  /** Takes the limit on the device's memory, or zero for most of the host's. */
-  protected CompiledDevice(long memory) {
+  /**
+   * Takes the limit on the device's memory, or zero for most of the host's, and {@link
+   * #mostKernels}.
+   */
+  // Its parts only keep the reference.
+  @SuppressWarnings("this-escape")
+  protected CompiledDevice(long memory, int mostKernels) {
     super(memory);
+    kernels =
+        new KernelCache<>(
+            this, mostKernels, this::compileKernel, UserKernel::plan, UserKernel::free);
+    // Most kernels under a tape have two programs: their own, and their derivative's.
+    tapePrograms = new TapePrograms(this, 2 * mostKernels);
+    differentiator = new Differentiator(this, tapePrograms, mostKernels);
+  }
+
+  /** How many compiled kernels a device keeps. */
+  protected static int mostKernels(Options options) {
+    return options.count("kernels", 1 << 20, 512);
   }
 
   /** Compiles a program, with the lock held. The name is for dumps. */
@@ -84,45 +92,30 @@ public abstract class CompiledDevice extends HostDevice {
     if (recorder != null) {
       return recorder.launch(launch, randomKey);
     }
-    List<UserKernel> candidates =
-        kernels.computeIfAbsent(launch.kernel().getClass(), _ -> new ArrayList<>());
-    for (int k = 0; k < candidates.size(); k++) {
-      UserKernel kernel = candidates.get(k);
-      Binding binding = kernel.bind(this, launch);
-      if (binding != null) {
-        if (k > 0) {
-          candidates.addFirst(candidates.remove(k));
-        }
-        return kernel.run(launch, binding, randomKey);
-      }
-    }
+    KernelCache.Found<UserKernel> found = kernels.find(launch);
+    return found.kernel().run(launch, found.binding(), randomKey);
+  }
+
+  private UserKernel compileKernel(Launch launch) {
     long start = System.nanoTime();
     Lifter.Lifted lifted = Lifter.lift(this, launch);
     Pipeline.admit(lifted);
     Executable executable = dumpAndCompile(lifted.program(), lifted.name());
-    var kernel =
-        new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));
-    candidates.addFirst(kernel);
     compilations += launch.counted() ? 1 : 0;
-    Binding binding = kernel.bind(this, launch);
-    if (binding == null) {
-      throw new ConcurrentModificationException(
-          "What a kernel captured changed while it was compiled");
-    }
-    return kernel.run(launch, binding, randomKey);
+    return new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));
   }
 
   @Override
   protected final List<Profile.Entry> kernels() {
-    return Stream.concat(
-            kernels.values().stream().flatMap(List::stream).map(UserKernel::profile),
-            tapePrograms.profile())
+    return Stream.concat(kernels.kernels().map(UserKernel::profile), tapePrograms.profile())
         .toList();
   }
 
   @Override
   protected final void release() {
-    kernels.clear();
+    kernels.forget();
+    tapePrograms.forget();
+    differentiator.forget();
     record(null);
     releaseBackEnd();
   }

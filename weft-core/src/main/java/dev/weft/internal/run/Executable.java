@@ -13,6 +13,9 @@ public interface Executable {
    */
   @Nullable Object run(Invocation invocation);
 
+  /** Unloads its code, once the launches that are queued have run. It is not run again. */
+  void free();
+
   /** What the compiler made of it, beside the figures that the caller has kept. */
   Profile.Entry profile(String name, long launches, Duration time, Duration compileTime);
 }

@@ -4,47 +4,70 @@ import dev.weft.Profile;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.tape.Backend;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles and runs the programs of a device's tapes, and keeps their figures. */
+/**
+ * Compiles and runs the programs of a device's tapes, and keeps their figures. Only those that ran
+ * last stay loaded; a tape that needs another has it compiled again.
+ */
 final class TapePrograms implements Backend {
   private final CompiledDevice device;
-  private final List<Timed> programs = new ArrayList<>();
+  private final int capacity;
 
-  TapePrograms(CompiledDevice device) {
+  /** The least recently run first. */
+  private final SequencedMap<Timed, Executable> loaded = new LinkedHashMap<>(16, 0.75f, true);
+
+  TapePrograms(CompiledDevice device, int capacity) {
     this.device = device;
+    this.capacity = capacity;
   }
 
   @Override
   public Compiled compile(Program program, String name) {
-    long start = System.nanoTime();
-    Executable executable = device.dumpAndCompile(program, name);
-    programs.add(new Timed(executable, name, Duration.ofNanos(System.nanoTime() - start)));
-    return programs.getLast();
+    return new Timed(program, name);
+  }
+
+  /** Forgets every program without freeing it, for a device that is closing. */
+  void forget() {
+    loaded.clear();
   }
 
   Stream<Profile.Entry> profile() {
-    return programs.stream().map(Timed::profile);
+    return loaded.entrySet().stream().map(entry -> entry.getKey().profile(entry.getValue()));
   }
 
   private final class Timed implements Compiled {
-    private final Executable executable;
+    private final Program program;
     private final String name;
-    private final Duration compileTime;
+    private Duration compileTime = Duration.ZERO;
     private long launches;
     private long nanos;
 
-    Timed(Executable executable, String name, Duration compileTime) {
-      this.executable = executable;
+    Timed(Program program, String name) {
+      this.program = program;
       this.name = name;
-      this.compileTime = compileTime;
+    }
+
+    private Executable load() {
+      Executable executable = loaded.get(this);
+      if (executable == null) {
+        long start = System.nanoTime();
+        executable = device.dumpAndCompile(program, name);
+        compileTime = compileTime.plusNanos(System.nanoTime() - start);
+        loaded.put(this, executable);
+        if (loaded.size() > capacity) {
+          loaded.pollFirstEntry().getValue().free();
+        }
+      }
+      return executable;
     }
 
     @Override
     public @Nullable Object run(Call call) {
+      Executable executable = load();
       long start = System.nanoTime();
       try {
         // Held a second time, the lock is not released in the middle of the tape's work.
@@ -64,7 +87,7 @@ final class TapePrograms implements Backend {
       }
     }
 
-    Profile.Entry profile() {
+    Profile.Entry profile(Executable executable) {
       return executable.profile(name, launches, Duration.ofNanos(nanos), compileTime);
     }
   }

@@ -7,7 +7,6 @@ import dev.weft.internal.capture.Site;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.lift.Lifter;
-import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.HostDomain;
 import dev.weft.internal.model.Launch;
 import java.time.Duration;
@@ -38,11 +37,12 @@ final class UserKernel {
     hasEntries = lifted.program().entries() != null;
   }
 
-  /** The launch's captured state, or null if it needs another kernel. */
-  @Nullable Binding bind(HostDevice device, Launch launch) {
-    return launch.form() == form && launch.reduction() == reduction
-        ? plan.bind(device, launch)
-        : null;
+  LaunchPlan plan() {
+    return plan;
+  }
+
+  void free() {
+    executable.free();
   }
 
   @Nullable Object run(Launch launch, Binding binding, long randomKey) {

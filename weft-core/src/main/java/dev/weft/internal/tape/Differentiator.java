@@ -2,33 +2,39 @@ package dev.weft.internal.tape;
 
 import dev.weft.Tangents;
 import dev.weft.Tape;
-import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.KernelCache;
 import dev.weft.internal.derive.Bulk;
 import dev.weft.internal.layout.TreeLayout;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
-import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.ConcurrentModificationException;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.SequencedMap;
 
 /** Opens a device's tapes, and keeps the programs that one has made for the next. */
 public final class Differentiator {
   final HostDevice device;
   private final Backend backend;
-  private final Map<Class<?>, List<HintedKernel>> kernels = new HashMap<>();
-  private final Map<List<Object>, List<Code>> bulk = new HashMap<>();
+  private final int capacity;
+  private final KernelCache<HintedKernel> kernels;
+  private final SequencedMap<List<Object>, List<Code>> bulk = new LinkedHashMap<>(16, 0.75f, true);
   private long compilations;
 
-  /** A launch's kernel, and what it captured. */
-  record Found(HintedKernel kernel, Binding binding) {}
-
-  public Differentiator(HostDevice device, Backend backend) {
+  /** Takes how many kernels to keep. A tape holds on to those that it has recorded. */
+  public Differentiator(HostDevice device, Backend backend, int capacity) {
     this.device = device;
     this.backend = backend;
+    this.capacity = capacity;
+    kernels =
+        new KernelCache<>(device, capacity, this::lift, kernel -> kernel.lifted.plan(), _ -> {});
+  }
+
+  /** Forgets every kernel, for a device that is closing. */
+  public void forget() {
+    kernels.forget();
+    bulk.clear();
   }
 
   public Tape tape() {
@@ -54,27 +60,20 @@ public final class Differentiator {
     return recording;
   }
 
-  Found find(Launch launch) {
-    List<HintedKernel> candidates =
-        kernels.computeIfAbsent(launch.kernel().getClass(), _ -> new ArrayList<>());
-    for (HintedKernel kernel : candidates) {
-      Binding binding = kernel.bind(device, launch);
-      if (binding != null) {
-        return new Found(kernel, binding);
-      }
-    }
+  KernelCache.Found<HintedKernel> find(Launch launch) {
+    return kernels.find(launch);
+  }
+
+  private HintedKernel lift(Launch launch) {
     var kernel = new HintedKernel(device, backend, launch);
-    candidates.add(kernel);
     compilations += launch.counted() ? 1 : 0;
-    Binding binding = kernel.bind(device, launch);
-    if (binding == null) {
-      throw new ConcurrentModificationException(
-          "What a kernel captured changed while it was compiled");
-    }
-    return new Found(kernel, binding);
+    return kernel;
   }
 
   List<Code> bulk(Bulk kind, TreeLayout layout, BitSet parts) {
+    if (bulk.size() > 2 * capacity) {
+      bulk.pollFirstEntry();
+    }
     return bulk.computeIfAbsent(
         List.of(kind, layout.signature(), parts.clone()),
         _ -> {

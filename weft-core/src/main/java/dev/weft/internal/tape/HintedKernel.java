@@ -1,6 +1,5 @@
 package dev.weft.internal.tape;
 
-import dev.weft.internal.capture.Binding;
 import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.compile.Pipeline;
@@ -37,13 +36,6 @@ final class HintedKernel {
     form = launch.form();
     reduction = launch.reduction();
     lifted = Lifter.liftWithHints(device, launch);
-  }
-
-  /** The launch's captured state, or null if it needs another kernel. */
-  @Nullable Binding bind(HostDevice device, Launch launch) {
-    return launch.form() == form && launch.reduction() == reduction
-        ? lifted.plan().bind(device, launch)
-        : null;
   }
 
   /** The kernel as it is launched inside {@code constant}, or outside. */

@@ -1,6 +1,7 @@
 package dev.weft.internal.tape;
 
 import dev.weft.internal.capture.Binding;
+import dev.weft.internal.capture.KernelCache;
 import dev.weft.internal.derive.Effects;
 import dev.weft.internal.derive.Log;
 import dev.weft.internal.derive.Source;
@@ -33,7 +34,7 @@ final class Launches {
   }
 
   @Nullable Object run(Launch launch, long randomKey) {
-    Differentiator.Found found = differentiator.find(launch);
+    KernelCache.Found<HintedKernel> found = differentiator.find(launch);
     HintedKernel kernel = found.kernel();
     Binding binding = found.binding();
     binding.words()[Abi.RANDOM_KEY] = randomKey;

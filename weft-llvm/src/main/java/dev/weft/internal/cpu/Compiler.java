@@ -93,6 +93,10 @@ final class Compiler {
     return new Compiled(variant, output);
   }
 
+  void free(Variant variant) {
+    LargeStack.await(Objects.requireNonNull(jit)).unload(variant.entry());
+  }
+
   void close() {
     // If LLVM could not be loaded, there is nothing to free, and a launch has said why.
     Objects.requireNonNull(jit).thenAccept(Jit::close).exceptionally(_ -> null).join();

@@ -13,7 +13,7 @@ final class CpuDevice extends CompiledDevice {
   CpuDevice(Options options) {
     int threads = options.count("threads", 1024, Runtime.getRuntime().availableProcessors());
     var checked = new Compiler(options);
-    super(options.bytes("memory", 0));
+    super(options.bytes("memory", 0), mostKernels(options));
     compiler = checked;
     runner = new Runner(threads, compiler);
     compiler.start();

@@ -77,6 +77,11 @@ final class CpuKernel implements Executable {
   }
 
   @Override
+  public void free() {
+    code.loaded.forEach(runner.compiler::free);
+  }
+
+  @Override
   public Profile.Entry profile(String name, long launches, Duration time, Duration compileTime) {
     Set<Profile.AddStrategy> adds = new TreeSet<>(code.adds);
     adds.addAll(shadows.strategies());

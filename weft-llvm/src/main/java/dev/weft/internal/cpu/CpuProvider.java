@@ -18,6 +18,15 @@ public final class CpuProvider implements DeviceProvider {
     return new CpuDevice(
         new Options(
             options,
-            Set.of("threads", "lanes", "memory", "cache", "dump", "isa", "variants", "adds")));
+            Set.of(
+                "threads",
+                "lanes",
+                "memory",
+                "cache",
+                "dump",
+                "isa",
+                "variants",
+                "adds",
+                "kernels")));
   }
 }

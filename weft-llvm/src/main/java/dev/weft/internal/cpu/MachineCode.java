@@ -6,6 +6,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,9 @@ final class MachineCode {
 
   /** That of the latest launch. */
   Tuning tuning;
+
+  /** Every variant that has been compiled. */
+  final List<Variant> loaded = new ArrayList<>();
 
   private final Variants variants;
 
@@ -80,6 +84,7 @@ final class MachineCode {
   }
 
   private void makeRoomFor(Variant next) {
+    loaded.add(next);
     scratchBytes = Math.max(scratchBytes, next.scratchBytes());
     needsLargeStack |= next.pressure() > SAFE_PRESSURE;
   }

@@ -14,7 +14,6 @@ import dev.weft.internal.model.Options;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +35,7 @@ final class CudaGpu implements Gpu {
   private final DiskCache cache;
   private final long stream;
   private final Set<Buffer> live = new HashSet<>();
-  private final List<Long> modules = new ArrayList<>();
+  private final Set<Long> modules = new HashSet<>();
 
   /** For what one call takes or gives. */
   private final long bounce = Libc.calloc(2, COPY_BYTES);
@@ -160,12 +159,33 @@ final class CudaGpu implements Gpu {
   @Override
   public Code compile(GridKernel kernel, Dump dump) {
     byte[] ptx = Ptx.compile(kernel, cache, dump);
-    long function = card.get(() -> load(ptx));
-    return (arguments, _, groups) ->
-        card.run(() -> launch(function, ((Direct) groups).count(), kernel.group(), arguments));
+    return card.get(() -> load(ptx, kernel.group()));
   }
 
-  private long load(byte[] ptx) {
+  private final class Loaded implements Code {
+    final long module;
+    final long function;
+    final int threads;
+
+    Loaded(long module, long function, int threads) {
+      this.module = module;
+      this.function = function;
+      this.threads = threads;
+    }
+
+    @Override
+    public void dispatch(long[] arguments, List<Buffer> buffers, Groups groups) {
+      card.run(() -> launch(function, ((Direct) groups).count(), threads, arguments));
+    }
+
+    @Override
+    public void free() {
+      modules.remove(module);
+      whateverHappened("cuModuleUnload", module);
+    }
+  }
+
+  private Code load(byte[] ptx, int threads) {
     try (Arena arena = Arena.ofConfined()) {
       long text = arena.allocate(ptx.length + 1L).copyFrom(MemorySegment.ofArray(ptx)).address();
       int code = cuda.attempt("cuModuleLoadData", bounce, text);
@@ -174,9 +194,10 @@ final class CudaGpu implements Gpu {
             "A kernel with more than 512 captured values needs NVIDIA's driver 530 or newer; update it, or keep them in an array or a field");
       }
       cuda.check("cuModuleLoadData", code);
-      modules.add(Raw.get(bounce));
-      return cuda.get(
-          "cuModuleGetFunction", modules.getLast(), arena.allocateFrom(Module.KERNEL).address());
+      long module = Raw.get(bounce);
+      modules.add(module);
+      long name = arena.allocateFrom(Module.KERNEL).address();
+      return new Loaded(module, cuda.get("cuModuleGetFunction", module, name), threads);
     }
   }
 

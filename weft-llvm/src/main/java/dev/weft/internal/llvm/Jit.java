@@ -4,12 +4,14 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.weft.internal.compile.DiskCache;
 import dev.weft.internal.compile.Dump;
+import dev.weft.internal.compile.Shared;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.memory.Raw;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** The machine code of one device. Closing it frees that code. One thread uses it at a time. */
@@ -18,7 +20,11 @@ public final class Jit implements AutoCloseable {
   private final Target target;
   private final String settings;
   private final DiskCache cache;
-  private final Map<String, MemorySegment> loaded = new HashMap<>();
+  private final Shared<MemorySegment> loaded = new Shared<>(this::unlink);
+
+  /** The handle by which LLVM frees the code at each address. */
+  private final Map<MemorySegment, Long> trackers = new HashMap<>();
+
   private final long session;
 
   /**
@@ -45,22 +51,23 @@ public final class Jit implements AutoCloseable {
     return target;
   }
 
-  /** The address of a lowered, vectorised kernel's code. */
+  /** The address of a lowered, vectorised kernel's code, which lasts until it is unloaded. */
   public MemorySegment load(Function kernel, Dump dump) {
     String text = Module.emit(kernel, target);
     dump.write("emitted.ll", () -> text);
     String key = DiskCache.key(settings, text);
-    MemorySegment address = loaded.get(key);
-    if (address == null) {
-      String symbol = Module.KERNEL + "_" + key;
-      Supplier<byte[]> compile =
-          () ->
-              ObjectCompiler.compile(
-                  llvm, target, text.replace("@" + Module.KERNEL, "@" + symbol), dump);
-      address = link(dump.isOn() ? compile.get() : cache.get(key, compile), symbol);
-      loaded.put(key, address);
-    }
-    return address;
+    String symbol = Module.KERNEL + "_" + key;
+    Supplier<byte[]> compile =
+        () ->
+            ObjectCompiler.compile(
+                llvm, target, text.replace("@" + Module.KERNEL, "@" + symbol), dump);
+    return loaded.acquire(
+        key, () -> link(dump.isOn() ? compile.get() : cache.get(key, compile), symbol));
+  }
+
+  /** Undoes one {@link #load}. */
+  public void unload(MemorySegment address) {
+    loaded.release(address);
   }
 
   private MemorySegment link(byte[] object, String symbol) {
@@ -72,19 +79,40 @@ public final class Jit implements AutoCloseable {
               arena.allocateFrom(JAVA_BYTE, object).address(),
               object.length,
               name);
-      llvm.checked(
-          "LLVMOrcLLJITAddObjectFile",
-          session,
-          llvm.call("LLVMOrcLLJITGetMainJITDylib", session),
-          buffer);
+      long tracker =
+          llvm.call(
+              "LLVMOrcJITDylibCreateResourceTracker",
+              llvm.call("LLVMOrcLLJITGetMainJITDylib", session));
       long out = Llvm.out(arena);
-      llvm.checked("LLVMOrcLLJITLookup", session, out, name);
-      return MemorySegment.ofAddress(Raw.get(out));
+      try {
+        llvm.checked("LLVMOrcLLJITAddObjectFileWithRT", session, tracker, buffer);
+        llvm.checked("LLVMOrcLLJITLookup", session, out, name);
+      } catch (IllegalStateException e) {
+        remove(tracker);
+        throw e;
+      }
+      MemorySegment address = MemorySegment.ofAddress(Raw.get(out));
+      trackers.put(address, tracker);
+      return address;
     }
+  }
+
+  private void unlink(MemorySegment address) {
+    remove(Objects.requireNonNull(trackers.remove(address)));
+    long execution = llvm.call("LLVMOrcLLJITGetExecutionSession", session);
+    llvm.run(
+        "LLVMOrcSymbolStringPoolClearDeadEntries",
+        llvm.call("LLVMOrcExecutionSessionGetSymbolStringPool", execution));
+  }
+
+  private void remove(long tracker) {
+    llvm.checked("LLVMOrcResourceTrackerRemove", tracker);
+    llvm.run("LLVMOrcReleaseResourceTracker", tracker);
   }
 
   @Override
   public void close() {
+    loaded.clear();
     llvm.checked("LLVMOrcDisposeLLJIT", session);
   }
 }

@@ -264,8 +264,10 @@ final class OpenGlGpu extends ShaderGpu {
               check();
               return programs.of(glsl);
             });
-    return (arguments, ranges, groups) ->
-        thread.post(() -> dispatch(program, arguments, ranges, groups), false);
+    return new Loaded(
+        (arguments, ranges, groups) ->
+            thread.post(() -> dispatch(program, arguments, ranges, groups), false),
+        () -> thread.post(() -> programs.release(program), false));
   }
 
   private void dispatch(int program, long[] arguments, Range[] ranges, Groups groups) {

@@ -28,10 +28,10 @@ import static org.lwjgl.opengl.GL43C.GL_COMPUTE_SHADER;
 
 import dev.weft.KernelCompileException;
 import dev.weft.internal.compile.DiskCache;
+import dev.weft.internal.compile.Shared;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
-import java.util.HashMap;
-import java.util.Map;
+import org.lwjgl.opengl.GL20C;
 import org.lwjgl.system.MemoryStack;
 import org.lwjgl.system.MemoryUtil;
 
@@ -40,17 +40,18 @@ final class Programs {
   private final DiskCache cache;
   private final String driver = glGetString(GL_RENDERER) + " " + glGetString(GL_VERSION);
   private final boolean saves = glGetInteger(GL_NUM_PROGRAM_BINARY_FORMATS) > 0;
-  private final Map<String, Integer> made = new HashMap<>();
+  private final Shared<Integer> made = new Shared<>(GL20C::glDeleteProgram);
 
   Programs(DiskCache cache) {
     this.cache = cache;
   }
 
-  /** The program for a shader. It lasts as long as the context. */
+  /** The program for a shader. It lasts until it is released, or the context ends. */
   int of(String glsl) {
-    return made.computeIfAbsent(
-        DiskCache.key(driver, glsl),
-        key -> {
+    String key = DiskCache.key(driver, glsl);
+    return made.acquire(
+        key,
+        () -> {
           int program = glCreateProgram();
           if (saves) {
             byte[] saved =
@@ -70,6 +71,11 @@ final class Programs {
           }
           return program;
         });
+  }
+
+  /** Undoes one {@link #of}. */
+  void release(int program) {
+    made.release(program);
   }
 
   private static boolean isLinked(int program) {

@@ -30,11 +30,18 @@ public abstract class ShaderGpu implements Gpu {
   /** Some of a buffer. */
   public record Range(Buffer buffer, long offset, long bytes) {}
 
-  /** A shader that is ready to run. */
-  public interface Loaded {
+  /** How a shader is run. */
+  public interface Dispatcher {
     /** Takes a range for each storage buffer. */
     void dispatch(long[] arguments, Range[] ranges, Groups groups);
   }
+
+  /**
+   * A shader that is ready to run.
+   *
+   * @param free unloads it, after the dispatches so far
+   */
+  public record Loaded(Dispatcher dispatcher, Runnable free) {}
 
   /** Where trees are copied for a kernel that has more of them than there are bindings. */
   private @Nullable Buffer crowd;
@@ -110,10 +117,15 @@ public abstract class ShaderGpu implements Gpu {
         small &= buffer.bytes() <= usual.windowBytes();
       }
       if (small && usualShader != null) {
-        usualShader.dispatch(arguments, ranges(usual, buffers), groups);
+        usualShader.dispatcher().dispatch(arguments, ranges(usual, buffers), groups);
       } else {
         new Crowding(this, buffers).dispatch(arguments, groups);
       }
+    }
+
+    @Override
+    public void free() {
+      shaders.values().forEach(shader -> shader.free().run());
     }
   }
 
@@ -187,7 +199,7 @@ public abstract class ShaderGpu implements Gpu {
             copy(buffers.get(tree), 0, homes.getLast(), offset, buffers.get(tree).bytes());
             arguments[variants.kernel.arguments().indexOf(bases.get(tree))] += offset;
           });
-      shader.dispatch(arguments, ranges(bindings(), homes), groups);
+      shader.dispatcher().dispatch(arguments, ranges(bindings(), homes), groups);
       offsets.forEach(
           (tree, offset) ->
               copy(homes.getLast(), offset, buffers.get(tree), 0, buffers.get(tree).bytes()));

@@ -15,6 +15,7 @@ import static org.lwjgl.vulkan.VK10.vkDestroyPipelineLayout;
 import static org.lwjgl.vulkan.VK10.vkDestroyShaderModule;
 
 import dev.weft.internal.compile.DiskCache;
+import dev.weft.internal.compile.Shared;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.HashMap;
@@ -29,7 +30,7 @@ import org.lwjgl.vulkan.VkDevice;
 import org.lwjgl.vulkan.VkPipelineLayoutCreateInfo;
 import org.lwjgl.vulkan.VkShaderModuleCreateInfo;
 
-/** Makes a device's compute pipelines, and keeps them until it is closed. */
+/** Makes a device's compute pipelines, and keeps them until they are released or it is closed. */
 final class Pipelines implements AutoCloseable {
   /** The layouts for shaders with some number of storage buffers, and then one uniform buffer. */
   record Layouts(long set, long pipeline) {}
@@ -39,20 +40,27 @@ final class Pipelines implements AutoCloseable {
   private final VkDevice device;
   private final DiskCache cache;
   private final Map<Integer, Layouts> layouts = new HashMap<>();
-  private final Map<String, Pipeline> made = new HashMap<>();
+  private final Shared<Pipeline> made;
 
   Pipelines(VkDevice device, DiskCache cache) {
     this.device = device;
     this.cache = cache;
+    made = new Shared<>(pipeline -> vkDestroyPipeline(device, pipeline.handle(), null));
   }
 
   Pipeline of(String glsl, int bindings) {
-    return made.computeIfAbsent(
-        DiskCache.key("SPIR-V", Version.getVersion(), glsl),
-        key ->
+    String key = DiskCache.key("SPIR-V", Version.getVersion(), glsl);
+    return made.acquire(
+        key,
+        () ->
             create(
                 cache.get(key, () -> Spirv.compile(glsl)),
                 layouts.computeIfAbsent(bindings, this::layouts)));
+  }
+
+  /** Undoes one {@link #of}, when no command that uses the pipeline is pending. */
+  void release(Pipeline pipeline) {
+    made.release(pipeline);
   }
 
   private Layouts layouts(int storageBuffers) {
@@ -119,7 +127,7 @@ final class Pipelines implements AutoCloseable {
 
   @Override
   public void close() {
-    made.values().forEach(pipeline -> vkDestroyPipeline(device, pipeline.handle(), null));
+    made.clear();
     for (Layouts layout : layouts.values()) {
       vkDestroyPipelineLayout(device, layout.pipeline(), null);
       vkDestroyDescriptorSetLayout(device, layout.set(), null);

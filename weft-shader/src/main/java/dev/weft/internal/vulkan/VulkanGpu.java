@@ -174,7 +174,12 @@ final class VulkanGpu extends ShaderGpu {
   @Override
   protected Loaded load(String glsl, int bindings) {
     Pipelines.Pipeline pipeline = pipelines.of(glsl, bindings);
-    return (arguments, ranges, groups) -> dispatch(pipeline, arguments, ranges, groups);
+    return new Loaded(
+        (arguments, ranges, groups) -> dispatch(pipeline, arguments, ranges, groups),
+        () -> {
+          batches.finish();
+          pipelines.release(pipeline);
+        });
   }
 
   private void dispatch(
