@@ -43,6 +43,12 @@ public interface Tape extends AutoCloseable {
      * tape itself passes on that of the cells which the block only added to or left alone.
      */
     <T> Field<T> gradientBefore(Field<T> field);
+
+    /**
+     * Says that no gradient passes through the block to these fields, although it read them, as a
+     * solver reads its first guess.
+     */
+    void zeroGradient(Field<?>... fields);
   }
 
   /**
@@ -68,7 +74,10 @@ public interface Tape extends AutoCloseable {
 
   /**
    * Runs {@code forward} without differentiating it. During {@link #backward}, the tape calls
-   * {@code backward} in its place, if the block read anything that depends on a watched field.
+   * {@code backward} in its place, if the block read anything that depends on a watched field. The
+   * rule must pass each such field to {@link Rule#gradientBefore} or {@link Rule#zeroGradient}, or
+   * {@link #backward} throws {@link IllegalStateException}. It is called twice more if a gradient
+   * comes out as NaN.
    */
   void custom(Runnable forward, Consumer<Rule> backward);
 

@@ -2,6 +2,7 @@ package dev.weft.internal.capture;
 
 import dev.weft.internal.memory.Storage;
 import dev.weft.internal.model.HostDevice;
+import dev.weft.internal.model.HostField;
 import dev.weft.internal.model.Tree;
 import dev.weft.internal.model.TreeDomain;
 import java.util.ArrayList;
@@ -55,6 +56,17 @@ public final class Binding {
       }
     }
     throw new IllegalArgumentException("The launch has not captured this memory");
+  }
+
+  /** The captured fields that lie in a tree. */
+  public List<HostField<?>> fields(Tree tree) {
+    List<HostField<?>> fields = new ArrayList<>();
+    for (Object object : objects) {
+      if (object instanceof HostField<?> field && field.tree().equals(tree)) {
+        fields.add(field);
+      }
+    }
+    return fields;
   }
 
   /** The memory of each tree, by its number in the kernel. */

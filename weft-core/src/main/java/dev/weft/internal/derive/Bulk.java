@@ -30,11 +30,26 @@ public enum Bulk {
   ADD,
   ZERO,
   /** A reduction: one if any slot has other bits in the target, and otherwise less. */
-  COMPARE;
+  COMPARE,
+  /** A reduction: one if any slot holds a NaN, and otherwise less. */
+  FIND_NAN,
+  /** A reduction: the largest finite magnitude. */
+  LARGEST,
+  /** Puts NaN where the target differs by more than rounding at the size of {@link #SCALE_WORD}. */
+  KEEP_NEAR,
+  /** Puts the target's value in place of each NaN. */
+  REPLACE_NAN;
+
+  /** The argument that takes a double for {@link #KEEP_NEAR}. */
+  public static final int SCALE_WORD = Abi.CAPTURED;
+
+  public boolean isReduction() {
+    return this == COMPARE || this == FIND_NAN || this == LARGEST;
+  }
 
   /** The programs, at most one for each node, that do this to some parts of a tree. */
   public List<Derived> programs(TreeLayout layout, BitSet parts) {
-    var tree = new TreeRef(0, layout, Abi.CAPTURED, false);
+    var tree = new TreeRef(0, layout, SCALE_WORD + 1, false);
     List<Slot> chosen = Parts.slots(layout, parts);
     List<Derived> programs = new ArrayList<>();
     for (NodeLayout node : layout.nodes()) {
@@ -49,7 +64,7 @@ public enum Bulk {
   }
 
   private Derived program(Place source, List<Slot> slots) {
-    var linker = new Linker(Abi.CAPTURED + TreeRef.argumentCount(source.tree().layout()));
+    var linker = new Linker(SCALE_WORD + 1 + TreeRef.argumentCount(source.tree().layout()));
     Place target = linker.twin(Role.AFTER, source);
     List<Slot> twins = linker.twins(Role.AFTER, source, slots);
     var b = new Builder();
@@ -72,12 +87,47 @@ public enum Bulk {
           case ZERO -> b.emit(new FieldOp.Write(source, slots, false), operands);
           case COMPARE -> {
             List<Value> others = b.emit(new FieldOp.Read(target, twins, false), index);
-            yield b.emit(new FieldOp.Contribute(Combiner.MAX), List.of(differ(b, values, others)));
+            yield most(b, List.of(differ(b, values, others)));
+          }
+          case FIND_NAN ->
+              most(b, values.stream().map(v -> flag(b, b.not(b.equal(v, v)))).toList());
+          case LARGEST -> most(b, values.stream().map(value -> finiteSize(b, value)).toList());
+          case KEEP_NEAR, REPLACE_NAN -> {
+            List<Value> others = b.emit(new FieldOp.Read(target, twins, false), index);
+            for (int v = 0; v < values.size(); v++) {
+              operands.set(index.size() + v, choice(b, values.get(v), others.get(v)));
+            }
+            yield b.emit(new FieldOp.Write(source, slots, false), operands);
           }
         };
     return linker.link(
         new Program(
             b.finish("kernel", List.of()), new Program.Cells(source.tree(), source.node()), 0));
+  }
+
+  private Value choice(Builder b, Value value, Value other) {
+    if (this == REPLACE_NAN) {
+      return b.select(b.equal(value, value), value, other);
+    }
+    Value scale = b.argument(SCALE_WORD, Scalar.F64);
+    double rounding = value.scalar() == Scalar.F32 ? 0x1p-15 : 0x1p-40;
+    Value allowed = b.cast(value.scalar(), b.mul(scale, Value.floating(scale.type(), rounding)));
+    Value apart = b.unary(Op.Unary.ABS, b.sub(value, other));
+    return b.select(
+        b.compare(Op.Compare.LESS_EQUAL, apart, allowed),
+        value,
+        Value.floating(value.type(), Double.NaN));
+  }
+
+  private static List<Value> most(Builder b, List<Value> terms) {
+    Value most = terms.stream().reduce((p, q) -> b.binary(Op.Binary.MAX, p, q)).orElseThrow();
+    return b.emit(new FieldOp.Contribute(Combiner.MAX), List.of(b.cast(Scalar.F64, most)));
+  }
+
+  private static Value finiteSize(Builder b, Value value) {
+    Value size = b.cast(Scalar.F64, b.unary(Op.Unary.ABS, value));
+    Value finite = b.less(size, Value.floating(size.type(), Double.POSITIVE_INFINITY));
+    return b.select(finite, size, size.like(0));
   }
 
   private static Value differ(Builder b, List<Value> values, List<Value> others) {
@@ -88,7 +138,11 @@ public enum Bulk {
       differ =
           b.or(differ, b.not(b.equal(one, b.convert(Op.Conversion.BITS, bits, others.get(v)))));
     }
+    return flag(b, differ);
+  }
+
+  private static Value flag(Builder b, Value condition) {
     Type term = Type.of(Scalar.F64);
-    return b.select(differ, Value.floating(term, 1), Value.floating(term, 0));
+    return b.select(condition, Value.floating(term, 1), Value.floating(term, 0));
   }
 }

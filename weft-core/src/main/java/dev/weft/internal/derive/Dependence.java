@@ -138,7 +138,7 @@ final class Dependence {
         lose(value, instruction.result());
         flow(other, instruction.result());
       }
-      case NUDGED -> flow(value, instruction.result());
+      case NUDGED, STEEP, POWER -> flow(value, instruction.result());
       case CONSTANT -> {}
       case BITS, PACKED -> {
         lose(value, instruction.result());

@@ -7,6 +7,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -32,6 +33,7 @@ public final class Derivation {
    * @param depth a reduction that gives the depth of the stack, if the derivative needs one
    * @param rowsWord the argument that takes the number of iterations
    * @param firstRowWord the argument that takes the row at which the stack starts
+   * @param steepnessWord the argument that takes an adjoint's infinite slope, as a float
    */
   public record Programs(
       @Nullable Journalling journalling,
@@ -39,7 +41,14 @@ public final class Derivation {
       @Nullable Derived depth,
       Derived derivative,
       int rowsWord,
-      int firstRowWord) {}
+      int firstRowWord,
+      int steepnessWord) {
+    /** Whether the derivative depends on {@link #steepnessWord}. */
+    public boolean isSteep() {
+      var argument = new Op.Argument(steepnessWord, Scalar.F32);
+      return derivative.program().iteration().body().contains(i -> i.op().equals(argument));
+    }
+  }
 
   private final Source source;
   private final Accesses accesses;
@@ -153,6 +162,7 @@ public final class Derivation {
     var linker = new Linker(source.words);
     int rows = linker.newWord();
     int firstRow = linker.newWord();
+    int steepness = linker.newWord();
     var journal = new Journal(source.program, accesses, sampled, linker, source.sites);
     Journalling journalling = null;
     var subject = new Subject(source.program, accesses, dependence, linker, source.sites);
@@ -169,12 +179,13 @@ public final class Derivation {
         Audit.of(replayed, accesses.slots().stream().filter(this::isAudited).toList());
     if (!reverse) {
       Derived tangent = Rerun.derive(redone -> new Tangent(replayed, redone));
-      return new Programs(journalling, audits, null, tangent, rows, firstRow);
+      return new Programs(journalling, audits, null, tangent, rows, firstRow, steepness);
     }
     var frames = new Frames(replayed.body());
-    Derived adjoint = Rerun.derive(redone -> new Reverse(replayed, redone, frames, firstRow));
+    Derived adjoint =
+        Rerun.derive(redone -> new Reverse(replayed, redone, frames, firstRow, steepness));
     Derived depth =
         frames.isEmpty() ? null : Rerun.derive(redone -> new Sweep(replayed, redone, frames));
-    return new Programs(journalling, audits, depth, adjoint, rows, firstRow);
+    return new Programs(journalling, audits, depth, adjoint, rows, firstRow, steepness);
   }
 }

@@ -3,7 +3,6 @@ package dev.weft.internal.derive;
 import dev.weft.internal.ir.Branch;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
-import dev.weft.internal.ir.Hint;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
@@ -27,7 +26,7 @@ import java.util.Set;
  */
 final class Reverse extends Sweep {
   private final Dependence dependence;
-  private final Partials partials = new Partials(b, this::primal);
+  private final Partials partials;
   private final int firstRow;
 
   /** What the region that is being reversed has found for each value; absent means zero. */
@@ -37,11 +36,13 @@ final class Reverse extends Sweep {
    * With a stack, only the iterations that it has rows for run.
    *
    * @param firstRow the argument that says which row of the launch is the stack's first
+   * @param steepness the argument that stands for an infinite slope
    */
-  Reverse(Subject subject, Set<Object> redone, Frames frames, int firstRow) {
+  Reverse(Subject subject, Set<Object> redone, Frames frames, int firstRow, int steepness) {
     super(subject, redone, frames);
     dependence = subject.dependence();
     this.firstRow = firstRow;
+    partials = new Partials(b, subject.body(), this::primal, b.argument(steepness, Scalar.F32));
   }
 
   @Override
@@ -142,11 +143,6 @@ final class Reverse extends Sweep {
 
   private void reverseArithmetic(Instruction instruction) {
     Value seed = adjoint(instruction.result());
-    Hint hint = Hint.of(instruction.op());
-    if (hint != null) {
-      add(instruction.operand(hint == Hint.ALONG ? 1 : 0), seed);
-      return;
-    }
     for (int o = 0; o < instruction.operands().size(); o++) {
       if (dependence.varies(instruction.operand(o))) {
         add(instruction.operand(o), partials.times(instruction, o, seed));

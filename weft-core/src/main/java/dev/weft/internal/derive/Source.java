@@ -1,10 +1,18 @@
 package dev.weft.internal.derive;
 
+import dev.weft.internal.ir.DeadCode;
+import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Slot;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** A kernel that was lifted with hints, made ready for its {@link Derivation}s. */
 public final class Source {
@@ -14,6 +22,7 @@ public final class Source {
   final int words;
   final Map<Integer, TreeRef> trees = new HashMap<>();
   private final Map<Integer, Effects> effects = new HashMap<>();
+  private final Map<Integer, BitSet> seen = new HashMap<>();
 
   /**
    * Analyses a kernel.
@@ -22,7 +31,7 @@ public final class Source {
    * @param constant whether what it reads counts as having no derivative
    */
   public Source(Program lifted, int words, Sites sites, boolean constant) {
-    program = Plain.run(lifted, constant);
+    program = Powers.run(Plain.run(lifted, constant));
     accesses = new Accesses(program);
     this.sites = sites;
     this.words = words;
@@ -39,6 +48,30 @@ public final class Source {
               }
             });
     trees.forEach((number, tree) -> effects.put(number, Effects.of(program, accesses, tree)));
+    Set<Slot> slots = seenSlots(DeadCode.remove(lifted.iteration()).body());
+    trees.forEach((number, tree) -> seen.put(number, Parts.of(tree.layout(), slots)));
+  }
+
+  private static Set<Slot> seenSlots(Region body) {
+    Set<Value> used = body.used();
+    Set<Slot> slots = new HashSet<>();
+    body.forEachNested(
+        instruction -> {
+          if (instruction.op() instanceof FieldOp.Read
+              || instruction.op() instanceof FieldOp.Update) {
+            for (int s = 0; s < instruction.results().size(); s++) {
+              if (used.contains(instruction.results().get(s))) {
+                slots.add(((CellOp) instruction.op()).slots().get(s));
+              }
+            }
+          }
+        });
+    return slots;
+  }
+
+  /** The parts of a tree whose values the user's code looks at, which an add alone does not. */
+  public BitSet seen(int tree) {
+    return seen.getOrDefault(tree, new BitSet());
   }
 
   /** The kernel itself, without its hints. */

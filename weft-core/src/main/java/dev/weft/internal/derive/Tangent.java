@@ -8,12 +8,14 @@ import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * Builds the program that does to the tangents of the trees what a launch did to their values. It
@@ -22,13 +24,17 @@ import java.util.Set;
  * <pre>y.set(i, x.get(i) * c)  =>  dy.set(i, dx.get(i) * c)</pre>
  */
 final class Tangent extends Rerun {
+  /** How many operations back {@link #rounding} looks. */
+  private static final int ROUNDING_DEPTH = 8;
+
   private final Dependence dependence;
-  private final Partials partials = new Partials(b, this::get);
+  private final Partials partials;
   private final Map<Value, Value> tangents = new HashMap<>();
 
   Tangent(Subject subject, Set<Object> redone) {
     super(subject, redone);
     dependence = subject.dependence();
+    partials = new Partials(b, subject.body(), this::get, null);
   }
 
   @Override
@@ -70,19 +76,64 @@ final class Tangent extends Rerun {
   }
 
   private Value derivative(Instruction instruction) {
-    Hint hint = Hint.of(instruction.op());
-    if (hint != null) {
-      return tangent(instruction.operand(hint == Hint.ALONG ? 1 : 0));
-    } else if (instruction.op() instanceof FieldOp.LocalLoad(var array)) {
+    if (instruction.op() instanceof FieldOp.LocalLoad(var array)) {
       return b.value(new FieldOp.LocalLoad(twin(array)), get(instruction.operand(0)));
     }
+    Value steep = partials.isSteep(instruction);
+    boolean delicate = !steep.is(0) && !partials.isLevelWhereSteep(instruction);
+    return sum(
+        instruction,
+        operand ->
+            delicate
+                ? b.pick(steep, () -> withoutNoise(operand), () -> tangent(operand))
+                : tangent(operand),
+        term -> term);
+  }
+
+  /** Adds up, over an instruction's operands, a function of each one's partial times a seed. */
+  private Value sum(Instruction instruction, UnaryOperator<Value> seed, UnaryOperator<Value> of) {
     List<Value> terms = new ArrayList<>();
     for (int o = 0; o < instruction.operands().size(); o++) {
       if (dependence.varies(instruction.operand(o))) {
-        terms.add(partials.times(instruction, o, tangent(instruction.operand(o))));
+        terms.add(of.apply(partials.times(instruction, o, seed.apply(instruction.operand(o)))));
       }
     }
-    return b.cast(instruction.result().scalar(), terms.stream().reduce(b::add).orElseThrow());
+    Value result = instruction.result();
+    return b.cast(
+        result.scalar(),
+        terms.stream().filter(term -> !term.is(0)).reduce(b::add).orElse(result.like(0)));
+  }
+
+  /**
+   * A tangent, or zero if it is only rounding error, which an infinite slope would blow up. That of
+   * a unit vector's product with itself is, on its way to {@code acos}.
+   */
+  private Value withoutNoise(Value value) {
+    Value tangent = tangent(value);
+    Value error = rounding(value, ROUNDING_DEPTH, new HashMap<>());
+    Value noise = b.and(b.less(abs(tangent), error), b.not(b.isInfinite(error)));
+    return b.select(noise, tangent.like(0), tangent);
+  }
+
+  /** A bound on the rounding error that the last few operations have put in a value's tangent. */
+  private Value rounding(Value value, int depth, Map<Value, Value> known) {
+    Value error = known.get(value);
+    if (error == null) {
+      double unit = value.scalar() == Scalar.F32 ? Math.ulp(1f) : Math.ulp(1.0);
+      error = b.mul(abs(tangent(value)), Value.floating(value.type(), 2 * unit));
+      Instruction from = value.definition();
+      if (depth > 0
+          && from != null
+          && (from.op() instanceof Op.Pure || Hint.of(from.op()) != null)) {
+        error = b.add(error, sum(from, operand -> rounding(operand, depth - 1, known), this::abs));
+      }
+      known.put(value, error);
+    }
+    return error;
+  }
+
+  private Value abs(Value value) {
+    return b.unary(Op.Unary.ABS, value);
   }
 
   private void access(CellOp op, Instruction access) {

@@ -365,6 +365,10 @@ public final class Builder {
     return compare(Compare.NOT_EQUAL, a, a.like(0));
   }
 
+  public Value isInfinite(Value a) {
+    return equal(unary(Op.Unary.ABS, a), Value.floating(a.type(), Double.POSITIVE_INFINITY));
+  }
+
   public Value less(Value a, Value b) {
     return compare(Compare.LESS, a, b);
   }

@@ -1,18 +1,23 @@
 package dev.weft.internal.ir;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a kernel that is lifted for differentiation says about a value. A hint takes two operands
- * and gives the first. It is a call of a routine that does just that, so every pass that knows
- * nothing of hints is right to keep it.
+ * What a kernel that is lifted for differentiation says about a value. A hint gives the first of
+ * its operands. It is a call of a routine that does just that, so every pass that knows nothing of
+ * hints is right to keep it.
  */
 public enum Hint {
   /** {@code (value, like)}: its derivative is that of {@code like}. */
   ALONG,
   /** {@code (value, near)}: derivatives are taken at {@code near}, where they can be computed. */
   NUDGED,
+  /** {@code (value, condition)}: where the condition holds, its slope is infinite. */
+  STEEP,
+  /** {@code (value, base, constant exponent)}: it is that power of the base. */
+  POWER,
   /** {@code (value, unused)}: it has no derivative, however it was computed. */
   CONSTANT,
   /** {@code (value, i32 site)}: its bits are about to be read, which derivatives cannot follow. */
@@ -22,14 +27,13 @@ public enum Hint {
 
   private static final String PREFIX = "hint.";
 
-  public Value on(Builder b, Value value, Value other) {
+  public Value on(Builder b, Value value, Value... others) {
+    List<Value> operands = new ArrayList<>(List.of(others));
+    operands.addFirst(value);
     var routine = new Builder();
-    Value first = routine.parameter(value.type());
-    var _ = routine.parameter(other.type());
-    return b.value(
-        new Op.Call(routine.finish(PREFIX + name(), List.of(first)), Op.Sharing.IDEMPOTENT),
-        value,
-        other);
+    List<Value> parameters = operands.stream().map(o -> routine.parameter(o.type())).toList();
+    Function identity = routine.finish(PREFIX + name(), parameters.subList(0, 1));
+    return b.emit(new Op.Call(identity, Op.Sharing.IDEMPOTENT), operands).getFirst();
   }
 
   /** The hint that an operation is, if any. */

@@ -2,6 +2,7 @@ package dev.weft.internal.lift;
 
 import dev.weft.internal.bytecode.Method;
 import dev.weft.internal.capture.Site;
+import dev.weft.internal.derive.Powers;
 import dev.weft.internal.intrinsic.DoubleExtras;
 import dev.weft.internal.intrinsic.DoubleMath;
 import dev.weft.internal.intrinsic.FloatMath;
@@ -11,8 +12,10 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.opt.Offsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -88,15 +91,68 @@ final class Derivatives {
       return result;
     }
     var rules = new Derivatives(cx, at.getFirst());
+    Value hinted = Hint.ALONG.on(b, result, rules.linear(method.name(), arguments, at, result));
+    Value exponent =
+        switch (method.name()) {
+          case "cbrt" -> rules.number(1.0 / 3);
+          case "pow" -> arguments.get(1);
+          default -> null;
+        };
+    return exponent != null && exponent.isConstant()
+        ? Hint.POWER.on(b, hinted, arguments.getFirst(), exponent)
+        : hinted;
+  }
+
+  /** A function's rule. {@code at} holds its arguments without their derivatives. */
+  private Value linear(String name, List<Value> arguments, List<Value> at, Value result) {
     List<Value> slopes =
-        at.size() == 1
-            ? List.of(rules.slope(method.name(), result))
-            : rules.slopes(method.name(), at.get(1), result);
-    Value linear = b.mul(slopes.getFirst(), arguments.getFirst());
-    if (slopes.size() > 1) {
-      linear = b.add(linear, b.mul(slopes.get(1), arguments.get(1)));
+        at.size() == 1 ? List.of(slope(name, result)) : slopes(name, at.get(1), result);
+    List<Value> terms = new ArrayList<>();
+    for (int a = 0; a < slopes.size(); a++) {
+      Value slope = slopes.get(a);
+      Value argument = arguments.get(a);
+      Value steep = isSteep(name, a, at.getLast(), slope);
+      if (!steep.is(0)) {
+        // What is marked is zero at the steep point, as the operand of a square root is.
+        boolean atZero = name.equals("cbrt") || name.equals("pow");
+        argument = Hint.STEEP.on(b, atZero ? argument : b.sub(argument, at.get(a)), steep);
+        slope = b.select(steep, number(name.equals("acos") || a == 1 ? -1 : 1), slope);
+      }
+      terms.add(b.mul(slope, argument));
     }
-    return Hint.ALONG.on(b, result, linear);
+    Value linear = terms.stream().reduce(b::add).orElseThrow();
+    return name.equals("cbrt") ? orRootOfCube(arguments.getFirst(), linear) : linear;
+  }
+
+  /** The condition that a function is finite, and its slope by an argument is not. */
+  private Value isSteep(String name, int argument, Value y, Value slope) {
+    return switch (name) {
+      case "asin", "acos", "acosh" -> b.isInfinite(slope);
+      case "cbrt" -> isZero(x);
+      case "atan2" -> b.and(isZero(x), isZero(y));
+      case "pow" ->
+          argument == 0
+              ? b.and(isZero(x), b.and(b.less(number(0), y), b.less(y, number(1))))
+              : Value.FALSE;
+      default -> Value.FALSE;
+    };
+  }
+
+  /** Where {@code r} is zero, {@code cbrt(k * r * r * r)} has the slope {@code cbrt(k)}. */
+  private Value orRootOfCube(Value product, Value linear) {
+    Map<Value, Double> factors = Powers.factors(product);
+    for (Value base : factors.keySet()) {
+      if (factors.remove(base, 3.0)) {
+        Value rest = Powers.times(b, number(1), factors, factor -> fixed(b, factor));
+        Value side = b.cast(x.scalar(), base);
+        return b.select(isZero(side), b.mul(function("cbrt", rest), side), linear);
+      }
+    }
+    return linear;
+  }
+
+  private Value isZero(Value p) {
+    return b.equal(p, number(0));
   }
 
   private Value slope(String name, Value result) {
@@ -136,7 +192,11 @@ final class Derivatives {
         Value length = length(x, y);
         yield List.of(over(over(y, length), length), negative(over(over(x, length), length)));
       }
-      case "hypot" -> List.of(over(x, result), over(y, result));
+      case "hypot" -> {
+        // At the origin its slopes are zero, as that of abs is.
+        Value length = b.select(isZero(result), number(1), result);
+        yield List.of(over(x, length), over(y, length));
+      }
       case "pow" ->
           List.of(
               b.select(b.equal(y, zero), zero, b.mul(y, lowerPower(y))),

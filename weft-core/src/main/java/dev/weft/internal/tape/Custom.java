@@ -4,6 +4,7 @@ import dev.weft.Field;
 import dev.weft.Tape;
 import dev.weft.internal.derive.Bulk;
 import dev.weft.internal.derive.Parts;
+import dev.weft.internal.model.Faults;
 import dev.weft.internal.model.HostField;
 import dev.weft.internal.model.Tree;
 import dev.weft.internal.model.Twins;
@@ -32,6 +33,12 @@ final class Custom implements Tape.Rule {
   private final Map<Track, Version> before = new HashMap<>();
   private final Map<Track, Version> after = new HashMap<>();
 
+  /** The fields that the block read, with those of the parts read that depend on a watched one. */
+  private final Map<HostField<?>, BitSet> inputs = new LinkedHashMap<>();
+
+  /** Holds the line of the user's call. */
+  private final Throwable origin = new Throwable();
+
   /** Whether the block used anything that varies. */
   private boolean fed;
 
@@ -41,6 +48,7 @@ final class Custom implements Tape.Rule {
   // These are for the backward pass.
   private final Map<Track, Tree> gradientsAfter = new HashMap<>();
   private final Map<Track, Tree> gradientsBefore = new LinkedHashMap<>();
+  private final Map<Track, BitSet> answered = new HashMap<>();
   private final Set<Track> rewritten = new HashSet<>();
   private final List<Tree> lent = new ArrayList<>();
 
@@ -61,6 +69,14 @@ final class Custom implements Tape.Rule {
     fed |= !touch.total() && !track.varying.isEmpty();
     if (!touch.writes().isEmpty()) {
       written.computeIfAbsent(track, _ -> new BitSet()).or(touch.writes());
+    }
+  }
+
+  /** Takes note that the block reads some parts of a tree, through a field or past it. */
+  void noteRead(Track track, HostField<?> field, BitSet reads) {
+    BitSet parts = Track.common(Track.common(reads, track.varying), track.parts(field));
+    if (!parts.isEmpty()) {
+      inputs.computeIfAbsent(field, _ -> new BitSet()).or(parts);
     }
   }
 
@@ -100,11 +116,36 @@ final class Custom implements Tape.Rule {
       recording.detach();
     }
     recording.requireWhole();
+    requireAnswers();
     gradientsBefore.forEach(
         (track, tree) ->
             store.run(Bulk.ADD, tree, derivatives.of(track), Parts.floats(track.layout)));
     gradientsAfter.values().forEach(store::giveBack);
     lent.forEach(store::free);
+    // The tape may make another backward pass.
+    List.of(gradientsAfter, gradientsBefore, answered).forEach(Map::clear);
+    lent.clear();
+  }
+
+  /** An input that the rule did not mention would get zero, and most likely by mistake. */
+  private void requireAnswers() {
+    List<String> missing = new ArrayList<>();
+    inputs.forEach(
+        (field, parts) -> {
+          BitSet given = answered.getOrDefault(recording.track(field.tree()), new BitSet());
+          if (!Track.common(parts, given).equals(parts)) {
+            missing.add((parts.intersects(given) ? "a part of " : "") + field);
+          }
+        });
+    if (!missing.isEmpty()) {
+      throw new IllegalStateException(
+          Faults.located(
+              "A custom rule gives no gradient by "
+                  + String.join(" or ", missing.stream().distinct().toList())
+                  + ", which its block read and which depends on a watched field: fill"
+                  + " rule.gradientBefore(field), or call rule.zeroGradient(field) if it is zero",
+              origin.getStackTrace()));
+    }
   }
 
   /** The rule may use the user's fields only where they hold what it would expect. */
@@ -178,7 +219,20 @@ final class Custom implements Tape.Rule {
 
   @Override
   public <T> Field<T> gradientBefore(Field<T> field) {
-    return view(
-        gradientsBefore.computeIfAbsent(track(recording.differentiable(field)), this::lend), field);
+    return view(gradientsBefore.computeIfAbsent(answer(field), this::lend), field);
+  }
+
+  @Override
+  public void zeroGradient(Field<?>... fields) {
+    for (Field<?> field : fields) {
+      var _ = answer(field);
+    }
+  }
+
+  private Track answer(Field<?> field) {
+    HostField<?> own = recording.differentiable(field);
+    Track track = track(own);
+    answered.computeIfAbsent(track, _ -> new BitSet()).or(track.parts(own));
+    return track;
   }
 }

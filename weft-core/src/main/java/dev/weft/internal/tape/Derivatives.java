@@ -16,6 +16,13 @@ final class Derivatives {
   private static final int LEAST_BATCH = 256;
 
   final Store store;
+
+  /** What adjoints take an infinite slope to be. See {@link Cancellation}. */
+  float steepness = Float.POSITIVE_INFINITY;
+
+  /** Whether any adjoint that has run depends on that. */
+  boolean steep;
+
   private final Map<Track, Tree> trees = new HashMap<>();
   private @Nullable Tree stack;
 
@@ -36,6 +43,11 @@ final class Derivatives {
     if (tree != null) {
       store.giveBack(tree);
     }
+  }
+
+  void dropAll() {
+    trees.values().forEach(store::giveBack);
+    trees.clear();
   }
 
   /** Copies some parts of a tree's derivatives into zeros. */

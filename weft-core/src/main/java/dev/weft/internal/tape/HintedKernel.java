@@ -131,6 +131,7 @@ final class HintedKernel {
     final List<Code> audits;
     final @Nullable Code depth;
     final Code derivative;
+    final boolean steep;
 
     /** The parts that they read of each of the kernel's trees, before and after the launch. */
     final Map<Integer, BitSet> before = new HashMap<>();
@@ -155,6 +156,7 @@ final class HintedKernel {
       Derived sizing = programs.depth();
       depth = sizing == null ? null : reader(sizing, " stack depth");
       derivative = reader(programs.derivative(), reverse ? " adjoint" : " tangent");
+      steep = programs.isSteep();
     }
 
     /**

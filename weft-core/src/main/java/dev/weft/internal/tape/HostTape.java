@@ -7,6 +7,7 @@ import dev.weft.internal.model.HostField;
 import dev.weft.internal.model.Tree;
 import dev.weft.internal.model.Twins;
 import dev.weft.math.Index;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,7 +25,12 @@ final class HostTape implements Tape {
   private final Recording recording;
   private final HostDevice device;
   private final Map<Track, BitSet> watched = new HashMap<>();
+  private final List<Cancellation.Watched> watchedFields = new ArrayList<>();
   private final Map<Track, Tree> gradients = new HashMap<>();
+
+  /** The gradients of the backward pass that is running. */
+  private Map<Track, Tree> found = Map.of();
+
   private final Set<Tree> handedOut = new HashSet<>();
   private boolean ended;
   private boolean finished;
@@ -71,13 +77,13 @@ final class HostTape implements Tape {
     }
     BitSet parts = recording.watch(field);
     known.or(parts);
+    watchedFields.add(new Cancellation.Watched(track, parts));
     recording.perform(
         new Operations.Point(derivatives -> derivatives.copy(track, parts, gradientTree(track))));
   }
 
   private Tree gradientTree(Track track) {
-    return gradients.computeIfAbsent(
-        track, _ -> recording.store.allocate(track.layout, track.sizes));
+    return found.computeIfAbsent(track, _ -> recording.store.allocate(track.layout, track.sizes));
   }
 
   @Override
@@ -122,7 +128,7 @@ final class HostTape implements Tape {
     whileRecording(() -> {});
     Custom block = device.locked(() -> new Custom(recording, backward));
     try {
-      ScopedValue.where(recording.block, block).run(() -> constant(forward));
+      recording.custom(block, forward);
       whileRecording(block::end);
     } catch (RuntimeException | Error e) {
       device.exclusively(() -> recording.fail(e));
@@ -180,17 +186,32 @@ final class HostTape implements Tape {
 
   private <T> void run(Track track, HostField<T> output, Consumer<Field<T>> seed) {
     device.sync();
-    if (track.varying.intersects(track.parts(output))) {
-      seed.accept(Twins.field(recording.derivatives.of(track), output));
-    }
+    Derivatives derivatives = recording.derivatives;
+    Runnable seeding =
+        track.varying.intersects(track.parts(output))
+            ? () -> seed.accept(Twins.field(derivatives.of(track), output))
+            : () -> {};
     recording.settle();
-    while (!recording.pending.isEmpty()) {
-      recording.pending.removeLast().apply(recording.derivatives);
+    Map<Track, Tree> first = pass(seeding, Float.POSITIVE_INFINITY);
+    if (derivatives.steep) {
+      Cancellation.resolve(recording.store, watchedFields, first, slope -> pass(seeding, slope));
     }
     device.sync();
     recording.requireWhole();
+    gradients.putAll(first);
     gradients.values().forEach(recording.store::disown);
     finished = true;
+  }
+
+  /** Runs every derivative, last first, and returns the gradients. It can be done again. */
+  private Map<Track, Tree> pass(Runnable seeding, float steepness) {
+    Derivatives derivatives = recording.derivatives;
+    derivatives.dropAll();
+    derivatives.steepness = steepness;
+    found = new HashMap<>();
+    seeding.run();
+    List.copyOf(recording.pending).reversed().forEach(step -> step.apply(derivatives));
+    return found;
   }
 
   @Override

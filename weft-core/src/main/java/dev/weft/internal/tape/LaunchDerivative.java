@@ -34,6 +34,7 @@ record LaunchDerivative(
     if (rows == 0 || (plan.reverse && !reached)) {
       return;
     }
+    derivatives.steep |= plan.steep;
     var runs = new Runs(derivatives);
     plan.audits.forEach(audit -> runs.run(audit, null, 0));
     runs.claims.values().forEach(derivatives.store::giveBack);
@@ -67,6 +68,7 @@ record LaunchDerivative(
       long[] words = launch.arguments.words(code);
       words[plan.programs.rowsWord()] = rows;
       words[plan.programs.firstRowWord()] = firstRow;
+      words[plan.programs.steepnessWord()] = Float.floatToRawIntBits(derivatives.steepness);
       var manner = new Arguments.Manner(ArrayStates.thaw(launch.frozen), reduction, false, false);
       Object result = launch.arguments.run(code, words, rows, manner, this::tree);
       scratch.forEach(store::giveBack);

@@ -78,6 +78,12 @@ final class Launches {
     touched.forEach(
         (tree, touch) -> {
           Track track = touch.track();
+          Custom block = recording.blockOfReads();
+          if (block != null) {
+            binding
+                .fields(track.tree)
+                .forEach(field -> block.noteRead(track, field, source.seen(tree)));
+          }
           track.varying.andNot(covered(track, source.effects(tree), iterations));
           track.varying.or(variant.feeds.get(tree));
         });

@@ -35,7 +35,9 @@ final class Recording implements Recorder {
   /** The block whose rule is running. */
   @Nullable Custom ruling;
 
+  /** True in the user's own {@code constant}, and false in the forward half of a custom block. */
   private final ScopedValue<Boolean> constant = ScopedValue.newInstance();
+
   private final World world;
   private final Launches launches;
   private final Map<Tree, Track> tracks = new LinkedHashMap<>();
@@ -84,6 +86,15 @@ final class Recording implements Recorder {
 
   <T> T constant(Supplier<T> code) {
     return ScopedValue.where(constant, true).call(code::get);
+  }
+
+  void custom(Custom custom, Runnable forward) {
+    ScopedValue.where(block, custom).where(constant, false).run(forward);
+  }
+
+  /** The custom block whose results depend on what this thread reads now, if any. */
+  @Nullable Custom blockOfReads() {
+    return block.isBound() && !constant.get() ? block.get() : null;
   }
 
   /** Stops recording, since what has happened to the fields is no longer known. */
@@ -301,6 +312,10 @@ final class Recording implements Recorder {
       return;
     }
     notice(Touch.reading(track));
+    Custom custom = blockOfReads();
+    if (custom != null) {
+      custom.noteRead(track, field, track.all);
+    }
     if (!isConstant() && !track.varying.isEmpty() && track.varying.intersects(track.parts(field))) {
       throw refusal(
           field.name()

@@ -114,17 +114,23 @@ final class Store {
     run(Bulk.ZERO, tree, tree, parts);
   }
 
-  /** Runs a bulk operation, and returns whether a comparison found a difference. */
+  /** Runs a bulk operation, and returns whether a reduction found what it looks for. */
   boolean run(Bulk kind, Tree source, Tree target, BitSet parts) {
+    return run(kind, source, target, parts, 0) > 0;
+  }
+
+  /** Runs one with a {@link Bulk#SCALE_WORD}, and returns a reduction's result, or else zero. */
+  double run(Bulk kind, Tree source, Tree target, BitSet parts, double scale) {
     Storage from = source.storage();
     Site exhausted =
         new Site(
             Site.Purpose.THROW,
             (_, _) -> noted(from.ledger().exhausted("the tape's copy of a tree")),
             List.of());
-    boolean differs = false;
+    double most = 0;
     for (Code code : differentiator.bulk(kind, from.layout(), parts)) {
       long[] words = new long[code.derived.words()];
+      words[Bulk.SCALE_WORD] = Double.doubleToRawLongBits(scale);
       List<Storage> bound =
           code.bind(words, use -> use.role() == Derived.Role.VALUE ? source : target);
       Program program = code.derived.program();
@@ -138,13 +144,13 @@ final class Store {
                   program.entries() != null
                       ? 0
                       : (long) from.capacity(from.layout().nodes().get(node)),
-                  kind == Bulk.COMPARE ? Combiner.MAX : null,
+                  kind.isReduction() ? Combiner.MAX : null,
                   List.of(exhausted),
                   Binding.empty(differentiator.device),
                   false));
-      differs |= result instanceof Double most && most > 0;
+      most = result instanceof Double found ? Math.max(most, found) : most;
     }
-    return differs;
+    return most;
   }
 
   private Throwable noted(Throwable fault) {

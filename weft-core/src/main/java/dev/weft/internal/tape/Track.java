@@ -5,6 +5,8 @@ import dev.weft.internal.layout.TreeLayout;
 import dev.weft.internal.model.HostField;
 import dev.weft.internal.model.Tree;
 import java.util.BitSet;
+import java.util.Map;
+import java.util.Objects;
 
 /** One of the user's trees, as a recording knows it. */
 final class Track {
@@ -37,6 +39,11 @@ final class Track {
   /** The parts of a field that can have a derivative. */
   BitSet floats(HostField<?> field) {
     return common(parts(field), Parts.floats(layout));
+  }
+
+  /** Its entry in a map that has one. */
+  <T> T in(Map<Track, T> map) {
+    return Objects.requireNonNull(map.get(this));
   }
 
   static BitSet common(BitSet one, BitSet other) {
