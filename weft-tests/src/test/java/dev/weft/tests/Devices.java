@@ -32,8 +32,7 @@ final class Devices implements TestTemplateInvocationContextProvider {
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
     boolean compiledOnly = !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
-    String usual = isAnnotated(context.getTestMethod(), OnCpuByDefault.class) ? "cpu" : DEFAULT;
-    return Arrays.stream(System.getProperty("weft.devices", usual).split(";"))
+    return Arrays.stream(System.getProperty("weft.devices", DEFAULT).split(";"))
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
         .filter(name -> name.isGpu() || !isAnnotated(context.getTestMethod(), OnGpus.class))

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.tests.DeviceName;
-import dev.weft.tests.OnCpuByDefault;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.gradients.Differences;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -29,7 +29,7 @@ class GradientFuzzTest {
   /** How many inputs have been compared, not being too near a jump. */
   private int compared;
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void bothModesAgreeWithDifferences(DeviceName name) throws Javac.Rejected {
     long first = Long.getLong("weft.fuzz.seed", 0);
     int count = Integer.getInteger("weft.fuzz.count", 2);

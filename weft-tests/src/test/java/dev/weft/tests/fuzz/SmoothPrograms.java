@@ -12,6 +12,10 @@ import java.util.function.Supplier;
  * <p>Each launch owns one field, whose cells {@code 2 * i} and {@code 2 * i + 1} only iteration
  * {@code i} touches, or else its cell {@code i}. It only adds to a second, and only reads the
  * others. So it has no race.
+ *
+ * <p>Roots and their kin are taken of differences between two cells that are often the same cell,
+ * so that an infinite slope meets a zero derivative: at once, through the variable {@code sum}, or
+ * through the field {@code squares}.
  */
 final class SmoothPrograms {
   static final int CELLS = 20;
@@ -35,9 +39,12 @@ final class SmoothPrograms {
 
       public class NAME {
         static double tame(double v) { return 2 * v / Math.sqrt(2 + v * v); }
+        static double square(double v) { return v * v; }
+        static double expanded(double p, double q) { return Math.max(p * p + q * q - 2 * p * q, 0); }
 
         public static void run(Device device, Field<Double> x, Field<Double> loss, BiConsumer<Integer, IntConsumer> steps) {
           Field<Double> list = device.root().dense(I, 3).dynamic(J, 1 << 20).place(Double.class);
+          Field<Double> squares = device.field(Double.class, 20);
       """;
 
   private final Dice dice;
@@ -101,6 +108,7 @@ final class SmoothPrograms {
     String field = dice.among(FIELDS);
     return dice.choice()
         .or(10, this::launch)
+        .or(3, () -> storeSquares(field))
         .or(
             5,
             depth < 2,
@@ -112,6 +120,35 @@ final class SmoothPrograms {
         .or(1, () -> statement(field + ".set(" + dice.between(0, CELLS - 1) + ", 0.77);"))
         .or(1, () -> statement(field + ".parent().parent().deactivateAll();"))
         .make();
+  }
+
+  private Code storeSquares(String field) {
+    return statement(
+        "squares.forEach(i -> squares.set(i, %s));\n".formatted(squaredGap(field))
+            + "squares.forEach(i -> loss.add(0.1 * #));",
+        root("squares.get(19 - i)"));
+  }
+
+  /** The square of the difference between two cells, which are one for a third of the indices. */
+  private String squaredGap(String field) {
+    String first = index(CELLS);
+    return dice.pick("square(%s - %s)", "expanded(%s, %s)")
+        .formatted(
+            field + ".get(" + first + ")",
+            field + ".get((" + first + " + " + index(3) + ") % " + CELLS + ")");
+  }
+
+  /** A function that is steep where its argument, which is never negative, is zero. */
+  private Code root(String argument) {
+    return number(
+        dice.pick(
+                "Math.sqrt(%s)",
+                "Math.sqrt(%s)",
+                "Math.cbrt(%s)",
+                "Math.pow(%s, 0.7)",
+                "Math.acos(1 / (1 + %s))",
+                "Math.hypot(Math.sqrt(%1$s), %1$s)")
+            .formatted(argument));
   }
 
   private Code launch() {
@@ -129,7 +166,7 @@ final class SmoothPrograms {
     variables.addAll(List.of("u", "v"));
     return statement(
         loop
-            + "i -> {\ndouble u = #, v = #;\ndouble[] local = new double[3];\n#"
+            + "i -> {\ndouble u = #, v = #, sum = 0;\ndouble[] local = new double[3];\n#"
             + owned
             + ".add("
             + (paired ? "2 * i" : "i")
@@ -162,6 +199,7 @@ final class SmoothPrograms {
     return dice.choice()
         .or(6, () -> statement(variable + " = tame(#);", number(2)))
         .or(2, () -> statement(variable + " += 0.1 * tame(#);", number(2)))
+        .or(2, () -> statement("sum += " + squaredGap(dice.among(readable)) + ";"))
         .or(2, () -> statement(owned + ".set(" + ownIndex() + ", tame(#));", number(1)))
         .or(1, () -> statement(owned + ".add(" + ownIndex() + ", 0.1 * tame(#));", number(1)))
         .or(2, () -> statement(added + ".add(" + index(CELLS) + ", 0.1 * tame(#));", number(1)))
@@ -231,6 +269,14 @@ final class SmoothPrograms {
     return dice.choice()
         .or(8, () -> number(binary, part.get(), part.get()))
         .or(2, () -> number(unary, part.get()))
+        .or(
+            2,
+            () ->
+                root(
+                    dice.pick(
+                        "sum",
+                        squaredGap(dice.among(readable)),
+                        "squares.get(" + index(CELLS) + ")")))
         .or(1, () -> number("Math.fma(#, #, #)", part.get(), part.get(), part.get()))
         .or(1, () -> number("(# ? # : #)", condition(), part.get(), part.get()))
         .make();

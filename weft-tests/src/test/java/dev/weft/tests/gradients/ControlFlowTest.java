@@ -11,7 +11,6 @@ import dev.weft.Tape;
 import dev.weft.math.DVec2;
 import dev.weft.math.Maths;
 import dev.weft.tests.OnCompiledDevices;
-import dev.weft.tests.OnCpuByDefault;
 
 /** Branches, loops, local arrays and objects. */
 class ControlFlowTest {
@@ -47,7 +46,7 @@ class ControlFlowTest {
     assertThat(ran(device, "stack depth")).isTrue();
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void loopsThatOnlyCountAndSumNeedNoStack(Device device) {
     backward(
         device,
@@ -93,7 +92,7 @@ class ControlFlowTest {
         .satisfies(entry -> assertThat(entry.launches()).isEqualTo(3));
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void valuesThatNothingDependsOnAddNoNaN(Device device) {
     both(
         device,
@@ -110,7 +109,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void localArraysAreSortedAndOverwritten(Device device) {
     both(
         device,
@@ -140,7 +139,7 @@ class ControlFlowTest {
 
   record Body(int kind, DVec2 at, float mass) {}
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void recordsSwitchesAndMembersCarryDerivatives(Device device) {
     both(
         device,
@@ -162,7 +161,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void randomNumbersAreTheSameGoingBackAndInReplays(Device device) {
     both(
         device,
@@ -205,7 +204,7 @@ class ControlFlowTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void reductionsInsideAKernelAreLoops(Device device) {
     both(
         device,

@@ -16,7 +16,7 @@ import dev.weft.math.DVec2;
 import dev.weft.math.DVec3;
 import dev.weft.math.Mat2;
 import dev.weft.math.Maths;
-import dev.weft.tests.OnCpuByDefault;
+import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.gradients.Differences.Program;
 import java.util.stream.IntStream;
 
@@ -104,13 +104,13 @@ class MathsTest {
     };
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void functionsOfDoubles(Device device) {
     double[] input = pairs(DOUBLES);
     assertClose(gradient(device, sumOf(64), input, 1e-12), estimate(sumOf(64), input, 1e-6), 1e-8);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void functionsOfFloatsHaveTheSlopesOfTheirTwins(Device device) {
     double[] input = pairs(SHARED);
     both(device, sumOf(32), input, estimate(sumOf(64), input, 1e-6), 1e-5);
@@ -183,7 +183,7 @@ class MathsTest {
                     loss.add(cubed(eigen.vectors(), eigen.values(), eigen.vectors()));
                   });
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void decompositionsAreRightEvenAtRepeatedValues(Device device) {
     both(device, DECOMPOSE_2, MATRICES_2, estimate(DECOMPOSE_2, MATRICES_2, 1e-5), 1e-6);
     assertClose(
@@ -192,7 +192,7 @@ class MathsTest {
         1e-6);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void decompositionsOfFloatsAreRightToTheRootOfTheirPrecision(Device device) {
     Program inFloats =
         (run, x, loss) ->
@@ -216,7 +216,7 @@ class MathsTest {
         2e-3);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void powersOfZeroHaveFiniteSlopes(Device device) {
     Program program =
         (_, x, loss) ->

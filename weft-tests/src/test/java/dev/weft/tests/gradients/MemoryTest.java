@@ -15,7 +15,6 @@ import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
-import dev.weft.tests.OnCpuByDefault;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -23,7 +22,7 @@ import java.util.List;
 
 /** Overwriting, aliases, sparse nodes, lists, atomics and the host's own writes. */
 class MemoryTest {
-  @OnCpuByDefault
+  @OnCompiledDevices
   void anIterationReadsWhatItWrote(Device device) {
     both(
         device,
@@ -68,7 +67,7 @@ class MemoryTest {
     assertThat(ran(device, "audit")).isTrue();
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void sparseGridsAreRefilledAndThinned(Device device) {
     for (boolean hashed : List.of(false, true)) {
       Differences.Program program =
@@ -113,7 +112,7 @@ class MemoryTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void aBlockReadsItsCellsAndListAndThenDropsThem(Device device) {
     backward(
         device,
@@ -138,7 +137,7 @@ class MemoryTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void queriesEmptyLoopsAndOtherDevicesTakePart(Device device) {
     backward(
         device,
@@ -172,7 +171,7 @@ class MemoryTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void listsAreFilledInAnyOrderAndKeptAcrossSteps(DeviceName name) {
     try (Device device = name.withThreads(4).open()) {
       both(
@@ -225,7 +224,7 @@ class MemoryTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void theWinnerOfAnAtomicMinOrMaxGetsTheGradientOnce(Device device) {
     both(
         device,
@@ -245,7 +244,7 @@ class MemoryTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void theHostsWritesCutWhatTheyReplace(Device device) {
     both(
         device,
@@ -291,7 +290,7 @@ class MemoryTest {
         });
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void sortingMovesDerivativesWithTheValues(Device device) {
     backward(
         device,

@@ -16,7 +16,6 @@ import dev.weft.Tape;
 import dev.weft.math.Maths;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
-import dev.weft.tests.OnCpuByDefault;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -91,7 +90,7 @@ class RefusalsTest {
     return Float.intBitsToFloat(Float.floatToIntBits(value) - (1 << 23));
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void whatAKernelWouldLoseIsRefusedBeforeItRuns(Device device) {
     Field<Float> x = input(device), y = device.field(Float.class, 4), z = input(device);
     Field<Integer> n = device.field(Integer.class, 4);
@@ -138,7 +137,7 @@ class RefusalsTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void racesAreFound(Device device) {
     races(device, (x, y) -> x.forEach(i -> y.set(i / 2, x.get(i))));
     races(device, (x, y) -> x.forEach(i -> y.set(i, y.getClamped(i + 1) * x.get(i))));
@@ -200,7 +199,7 @@ class RefusalsTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void wrappedMemoryCannotChangeBehindTheTape(Device device) {
     try (Arena arena = Arena.ofShared()) {
       MemorySegment memory = arena.allocate(16, 4);
@@ -216,7 +215,7 @@ class RefusalsTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void misuseIsNamed(Device device) {
     Field<Float> x = input(device), loss = device.field(Float.class), closed = input(device);
     closed.close();

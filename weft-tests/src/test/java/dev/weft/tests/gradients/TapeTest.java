@@ -19,7 +19,6 @@ import dev.weft.benchmarks.MpmGradient;
 import dev.weft.benchmarks.Size;
 import dev.weft.math.Vec2;
 import dev.weft.tests.OnCompiledDevices;
-import dev.weft.tests.OnCpuByDefault;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -43,7 +42,7 @@ class TapeTest {
     return field;
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void theFluidsGradientIsTaichis(Device device) {
     // What benchmarks/taichi_gradient.py --small prints under Taichi 1.7.4.
     assertThat(new MpmGradient(device, Size.SMALL).checksum()).isCloseTo(0.2340968, within(1e-5));
@@ -77,7 +76,7 @@ class TapeTest {
     assertThat(device.stats().bytesInUse()).isEqualTo(before);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void stepsRunOnceAndTakeMemoryAsTheRootOfTheirCount(Device device) {
     Field<Double> x = filled(device, CELLS, 1), loss = device.field(Double.class);
     long before = device.stats().bytesInUse();
@@ -104,7 +103,7 @@ class TapeTest {
     assertThat(peak[0]).isBetween(20 * FIELD_BYTES, 46 * FIELD_BYTES);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void aFieldWithAnAxisForTimeIsNotCopiedAtEachStep(Device device) {
     int steps = 100;
     Field<Double> x = filled(device, 64, 1), path = device.field(Double.class, steps + 1, 64);
@@ -124,7 +123,7 @@ class TapeTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void replaysNeitherPrintNorDrawAgain(Device device) {
     Field<Double> x = filled(device, 1, 1.5), picture = filled(device, 1, 0);
     var printed = new ByteArrayOutputStream();
@@ -153,7 +152,7 @@ class TapeTest {
     assertThat(launches(device, "TapeTest.java:" + line)).isEqualTo(4);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void aLaunchThatRearrangesValuesByTheirDataIsNotReplayed(Device device) {
     Field<Double> x = filled(device, 1, 1.5), y = filled(device, 2, 0);
     int line = new Throwable().getStackTrace()[0].getLineNumber() + 1;
@@ -194,7 +193,7 @@ class TapeTest {
     assertThat(gradient.origin(0)).isEqualTo(-4);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void constantCutsWhatItReadsAndWatchingStartsWhereItIsAsked(Device device) {
     Field<Double> x = filled(device, 1, 3), y = filled(device, 1, 0), z = filled(device, 1, 0);
     try (Tape tape = device.tape().watch(x)) {
@@ -251,7 +250,7 @@ class TapeTest {
         .withMessageContaining("members");
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void theCheckerTakesRecordsOfFloats(Device device) {
     Field<Vec2> x = device.root().bitmasked(I, 100).place(Vec2.class);
     Field<Float> loss = device.field(Float.class);
@@ -262,7 +261,7 @@ class TapeTest {
     assertThat(Math.abs(check.gradient())).isBetween(0.3, 1.0);
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void aRuleCannotReadAFieldThatHasMovedOn(Device device) {
     Field<Double> x = filled(device, 1, 3), y = filled(device, 1, 0);
     try (Tape tape = device.tape().watch(x)) {
@@ -274,7 +273,7 @@ class TapeTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void tangentsCanBeReadAtAnyTimeAndTakeNoMoreMemoryWithSteps(Device device) {
     Field<Double> x = filled(device, CELLS, 1), direction = filled(device, CELLS, 0.5);
     Runnable step = () -> x.forEach(i -> x.set(i, x.get(i) * x.get(i)));
@@ -291,7 +290,7 @@ class TapeTest {
     }
   }
 
-  @OnCpuByDefault
+  @OnCompiledDevices
   void aSecondTapeCompilesNothing(Device device) {
     Field<Double> x = filled(device, 1, 3);
     int[] programs = new int[2];
