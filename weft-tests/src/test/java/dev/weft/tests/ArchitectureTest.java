@@ -21,6 +21,7 @@ class ArchitectureTest {
           "dev.weft.internal.bytecode",
           "dev.weft.internal.layout",
           "dev.weft.internal.ir",
+          "dev.weft.internal.analysis",
           "dev.weft.internal.opt",
           "dev.weft.internal.derive",
           "dev.weft.internal.memory",

@@ -1,5 +1,6 @@
 package dev.weft.internal.capture;
 
+import dev.weft.internal.ir.Abi;
 import dev.weft.internal.layout.Schemas;
 import dev.weft.internal.memory.Raw;
 import java.lang.foreign.MemorySegment;
@@ -23,6 +24,7 @@ public final class ArrayCopies implements AutoCloseable {
   public record Argument(Object array, int word, boolean written) {}
 
   private final IdentityHashMap<Object, ArrayCopy> copies = new IdentityHashMap<>();
+  private boolean aliased;
 
   /** Whether arrays of this class can be copied. */
   public static boolean canCopy(Class<?> arrayType) {
@@ -40,6 +42,7 @@ public final class ArrayCopies implements AutoCloseable {
     for (Argument array : arrays) {
       words[array.word()] = copy(array.array(), array.written(), placement);
     }
+    words[Abi.ALIASED] = aliased ? 1 : 0;
   }
 
   private long copy(Object array, boolean written, Placement placement) {
@@ -54,6 +57,7 @@ public final class ArrayCopies implements AutoCloseable {
         Raw.set(copy.address + (long) r * ROW_BYTES + 8, row == null ? -1 : Array.getLength(row));
       }
     } else if (written) {
+      aliased |= copy.expectsChanges();
       copy.expectChanges();
     }
     return placement.place(copy.contents(), written);

@@ -54,6 +54,10 @@ final class ArrayCopy {
     return Raw.ALL.asSlice(address, (long) length * elementBytes);
   }
 
+  boolean expectsChanges() {
+    return original != 0;
+  }
+
   void expectChanges() {
     if (original == 0) {
       original = allocate();

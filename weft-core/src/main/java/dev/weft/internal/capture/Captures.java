@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -48,11 +49,17 @@ public final class Captures {
     }
   }
 
-  /** The plan that repeats every read so far. */
-  public LaunchPlan plan() {
+  /**
+   * The plan of all that has been read.
+   *
+   * @param check throws if a launch that fits must not run. It is given the arguments, among which
+   *     each array is a number that only the same array has.
+   */
+  public LaunchPlan plan(@Nullable Consumer<long[]> check) {
     @Nullable Object[] template = new Object[slots];
     constants.forEach((object, slot) -> template[slot] = object);
-    return new LaunchPlan(steps, keys, binding, template, words, List.copyOf(arrays.values()));
+    return new LaunchPlan(
+        steps, keys, binding, template, words, List.copyOf(arrays.values()), check);
   }
 
   public CapturedDomains domains() {

@@ -6,6 +6,7 @@ import dev.weft.internal.model.Launch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class LaunchPlan {
   private final @Nullable Object[] constants;
   private final int words;
   private final List<CapturedArray> arrays;
+  private final @Nullable Consumer<long[]> check;
 
   LaunchPlan(
       List<Step> steps,
@@ -27,7 +29,9 @@ public final class LaunchPlan {
       Binding sample,
       @Nullable Object[] constants,
       int words,
-      List<CapturedArray> arrays) {
+      List<CapturedArray> arrays,
+      @Nullable Consumer<long[]> check) {
+    this.check = check;
     this.steps = steps.toArray(new Step[0]);
     this.constants = constants;
     this.words = words;
@@ -44,7 +48,22 @@ public final class LaunchPlan {
         return null;
       }
     }
+    if (check != null) {
+      numberArrays(binding);
+      check.accept(binding.words);
+    }
     return binding;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void numberArrays(Binding binding) {
+    for (CapturedArray array : arrays) {
+      int first = 0;
+      while (binding.object(arrays.get(first).slot()) != binding.object(array.slot())) {
+        first++;
+      }
+      binding.words[array.argument()] = first;
+    }
   }
 
   private Binding start(HostDevice device, Launch launch) {

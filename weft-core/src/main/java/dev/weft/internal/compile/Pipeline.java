@@ -1,15 +1,12 @@
 package dev.weft.internal.compile;
 
 import dev.weft.Profile.AddStrategy;
-import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Program;
-import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.Nest;
 import dev.weft.internal.lower.ThreadLowering;
 import dev.weft.internal.opt.Extremes;
-import dev.weft.internal.opt.Races;
 import dev.weft.internal.vector.Census;
 import dev.weft.internal.vector.Rejoining;
 import dev.weft.internal.vector.Splitting;
@@ -18,7 +15,6 @@ import dev.weft.internal.vector.Vectoriser;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -38,21 +34,6 @@ public final class Pipeline {
       Nest nest) {}
 
   private Pipeline() {}
-
-  /**
-   * Refuses what can only be seen in the whole of a lifted kernel.
-   *
-   * @throws dev.weft.KernelCompileException if it is refused
-   */
-  public static void admit(Lifter.Lifted lifted) {
-    OptionalInt race = LargeStack.run(() -> Races.find(lifted.program()));
-    if (race.isPresent()) {
-      throw lifted.refuse(
-          race.getAsInt(),
-          "every iteration reads and then overwrites this one place, so updates would be lost;"
-              + " use a field's add, min or max, or the domain's sum");
-    }
-  }
 
   /** Compiles a program; see {@link ThreadLowering#run}. */
   public static Output run(

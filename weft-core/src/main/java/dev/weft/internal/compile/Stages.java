@@ -1,13 +1,14 @@
 package dev.weft.internal.compile;
 
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Printer;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Verifier;
+import dev.weft.internal.opt.AtomicUpdates;
 import dev.weft.internal.opt.Forwarding;
 import dev.weft.internal.opt.Relaxing;
-import dev.weft.internal.opt.Usage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +33,10 @@ public final class Stages {
   public Forwarded forward(Program lifted) {
     var _ = finish("lifted", lifted.iteration());
     Program relaxed = lifted.with(finish("relaxed", Relaxing.run(lifted)));
-    var usage = new Usage(relaxed);
+    Program atomic = lifted.with(finish("atomic", AtomicUpdates.run(relaxed)));
+    var usage = new Usage(atomic);
     return new Forwarded(
-        lifted.with(finish("forwarded", Forwarding.run(relaxed, usage))), usage.hasOwnedAdd());
+        lifted.with(finish("forwarded", Forwarding.run(atomic, usage))), usage.hasOwnedAdd());
   }
 
   /** Returns the function. */

@@ -1,5 +1,7 @@
 package dev.weft.internal.derive;
 
+import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
 import dev.weft.internal.ir.Instruction;
@@ -9,8 +11,6 @@ import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Slot;
-import dev.weft.internal.opt.Offsets;
-import dev.weft.internal.opt.Usage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,7 +24,6 @@ import java.util.function.Predicate;
 final class Accesses {
   private final Program program;
   private final Usage usage;
-  private final Offsets offsets = new Offsets();
   private final Map<Slot, List<Instruction>> touching = new LinkedHashMap<>();
   private final Map<Slot, Boolean> separated = new HashMap<>();
   private final Set<Object> changed = new HashSet<>();
@@ -143,7 +142,7 @@ final class Accesses {
   }
 
   boolean isInvariant(Value value) {
-    return offsets.isInvariant(value);
+    return usage.indices().isInvariant(value);
   }
 
   /** Whether no cell of a slot is touched by two iterations. */
@@ -158,7 +157,11 @@ final class Accesses {
     for (int position = 0; position < first.size(); position++) {
       int at = position;
       if (accesses.stream().allMatch(access -> access.operand(at).equals(first.get(at)))) {
-        followed.add(offsets.variablePart(first.get(at)));
+        Polynomial coordinate = usage.indices().polynomial(first.get(at));
+        Polynomial moving = coordinate.minus(coordinate.part(usage.indices()::isInvariant));
+        moving.atoms().stream()
+            .filter(a -> moving.equals(Polynomial.atom(a)))
+            .forEach(followed::add);
       }
     }
     return followed.containsAll(program.iteration().body().parameters());

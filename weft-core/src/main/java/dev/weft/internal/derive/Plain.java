@@ -1,5 +1,6 @@
 package dev.weft.internal.derive;
 
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.FieldOp;
@@ -13,7 +14,6 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Slot;
 import dev.weft.internal.opt.Forwarding;
-import dev.weft.internal.opt.Usage;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -8,6 +8,7 @@ import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Slot;
+import dev.weft.internal.opt.AtomicUpdates;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,7 +32,8 @@ public final class Source {
    * @param constant whether what it reads counts as having no derivative
    */
   public Source(Program lifted, int words, Sites sites, boolean constant) {
-    program = Powers.run(Plain.run(lifted, constant));
+    Program atomic = lifted.with(DeadCode.remove(AtomicUpdates.runForDerivation(lifted)));
+    program = Powers.run(Plain.run(atomic, constant));
     accesses = new Accesses(program);
     this.sites = sites;
     this.words = words;

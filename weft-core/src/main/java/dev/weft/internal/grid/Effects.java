@@ -1,5 +1,6 @@
 package dev.weft.internal.grid;
 
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
@@ -8,7 +9,6 @@ import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.opt.Usage;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,16 +1,13 @@
 package dev.weft.internal.grid;
 
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
-import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Evaluator;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.Offsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 
 /**
  * How a kernel's messages lie in the {@link Control} buffer. Each takes the same number of 32-bit
@@ -20,7 +17,7 @@ import java.util.Objects;
 public final class MessageFormat {
   private record Sender(int site, List<Value> details) {}
 
-  private final Offsets offsets = new Offsets();
+  private final IndexAnalysis indices = new IndexAnalysis();
   private final List<Sender> senders = new ArrayList<>();
   private int words = 1;
 
@@ -32,7 +29,7 @@ public final class MessageFormat {
   int wordsOf(List<Value> details) {
     return 1
         + details.stream()
-            .filter(detail -> !offsets.isInvariant(detail))
+            .filter(detail -> !indices.isInvariant(detail))
             .mapToInt(detail -> detail.scalar().bits() == 64 ? 2 : 1)
             .sum();
   }
@@ -47,7 +44,7 @@ public final class MessageFormat {
     senders.add(new Sender(site, details));
     List<Value> encoded = new ArrayList<>(List.of(Value.i32(senders.size())));
     for (Value detail : details) {
-      if (!offsets.isInvariant(detail)) {
+      if (!indices.isInvariant(detail)) {
         Value bits = b.bits(detail);
         encoded.add(
             b.convert(
@@ -73,11 +70,11 @@ public final class MessageFormat {
     Sender sender = senders.get(sent[at++] - 1);
     long[] message = new long[1 + sender.details().size()];
     message[0] = sender.site() + 1L;
-    Map<Value, Value> known = new HashMap<>();
+    var known = new Evaluator(arguments);
     for (int d = 1; d < message.length; d++) {
       Value detail = sender.details().get(d - 1);
-      if (offsets.isInvariant(detail)) {
-        message[d] = evaluate(detail, arguments, known).bits();
+      if (indices.isInvariant(detail)) {
+        message[d] = known.bits(detail);
       } else {
         int low = sent[at++];
         message[d] =
@@ -87,21 +84,5 @@ public final class MessageFormat {
       }
     }
     return message;
-  }
-
-  private static Value evaluate(Value value, long[] arguments, Map<Value, Value> known) {
-    Instruction definition = value.definition();
-    if (definition == null) {
-      return Value.constant(value.type(), value.bits());
-    } else if (definition.op() instanceof Op.Argument argument) {
-      return Value.constant(value.type(), arguments[argument.number()]);
-    } else if (!known.containsKey(value)) {
-      List<Value> operands =
-          definition.operands().stream()
-              .map(operand -> evaluate(operand, arguments, known))
-              .toList();
-      known.put(value, new Builder().emit(definition.op(), operands).getFirst());
-    }
-    return Objects.requireNonNull(known.get(value));
   }
 }

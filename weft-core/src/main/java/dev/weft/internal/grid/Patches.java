@@ -1,5 +1,6 @@
 package dev.weft.internal.grid;
 
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;
@@ -12,7 +13,6 @@ import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Slot;
 import dev.weft.internal.layout.Traversal;
-import dev.weft.internal.opt.Usage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -82,7 +82,7 @@ public record Patches(List<Patch> all, Function corners) {
                         .map(span -> Spans.base(span.low()))
                         .toList();
                 if (bases.size() == op.place().node().rank()
-                    && !usage.isInvariant(index(instruction))) {
+                    && !usage.indices().areInvariant(index(instruction))) {
                   groups
                       .computeIfAbsent(
                           new Key(op.place().node(), op instanceof FieldOp.Add, bases),

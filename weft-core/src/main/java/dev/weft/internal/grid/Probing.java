@@ -1,5 +1,6 @@
 package dev.weft.internal.grid;
 
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.FieldOp;
@@ -15,7 +16,6 @@ import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Slot;
 import dev.weft.internal.memory.Lists;
-import dev.weft.internal.opt.Usage;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -38,7 +38,10 @@ public final class Abi {
   /** The {@link Op.AddMode} of adds that go straight to a tree: owned, if this thread is alone. */
   public static final int ADD_MODE = 9;
 
-  public static final int CAPTURED = 10;
+  /** Not zero if an array that the kernel may write is reached in two ways, as two rows, say. */
+  public static final int ALIASED = 10;
+
+  public static final int CAPTURED = 11;
 
   /** The most iterations in one call. */
   public static final int MAX_ITERATIONS = 1 << 30;

@@ -45,6 +45,11 @@ public final class Instruction {
     return results.getFirst();
   }
 
+  /** The region that it stands in. */
+  public Region region() {
+    return region;
+  }
+
   public List<Region> regions() {
     return regions;
   }

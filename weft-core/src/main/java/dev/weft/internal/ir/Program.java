@@ -44,6 +44,13 @@ public record Program(Function iteration, Space space, int localBytes, Cheapest 
     return cells == null || cells.mode() == Traversal.Mode.RANGE ? null : cells;
   }
 
+  /** How many values a position of the loop's index has. */
+  public Size size(int position) {
+    return space instanceof Cells(TreeRef tree, NodeLayout node)
+        ? tree.size(node, position)
+        : new Size(((Box) space).sizeArguments().get(position), 1);
+  }
+
   /** Whether its iterations contribute to a sum, a minimum or a maximum. */
   public boolean reduces() {
     return iteration.body().contains(instruction -> instruction.op() instanceof FieldOp.Contribute);

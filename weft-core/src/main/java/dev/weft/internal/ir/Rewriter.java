@@ -4,14 +4,24 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Copies code through a builder. A pass overrides {@link #rewrite} for what it changes. */
 public class Rewriter {
   protected final Builder b;
   private final Map<Value, Value> copies = new HashMap<>();
 
+  private final @Nullable Rewriter outer;
+
   public Rewriter(Builder builder) {
     this.b = builder;
+    outer = null;
+  }
+
+  /** Makes one more copy of some code. For a value that it has not copied, it takes another's. */
+  public Rewriter(Builder builder, Rewriter outer) {
+    this.b = builder;
+    this.outer = outer;
   }
 
   /** Copies a whole function, and finishes the builder. */
@@ -103,7 +113,9 @@ public class Rewriter {
   /** The copy of a value. */
   public final Value get(Value old) {
     Value copy = old.region() == null ? literal(old) : copies.get(old);
-    if (copy == null) {
+    if (copy == null && outer != null) {
+      return outer.get(old);
+    } else if (copy == null) {
       throw new IllegalStateException("A value is used before it is defined: " + old.op());
     }
     return copy;

@@ -1,5 +1,6 @@
 package dev.weft.internal.lift;
 
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.bytecode.Method;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.derive.Powers;
@@ -11,7 +12,6 @@ import dev.weft.internal.ir.Hint;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.Offsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -55,7 +55,7 @@ final class Derivatives {
     // The key that Algorithms sorts a float by is only compared, although it is stored.
     boolean key = method.name().equals("order") && owner.getName().startsWith("dev.weft.Numbers$");
     if (scalar
-        ? arguments.stream().map(Val::value).allMatch(new Offsets()::isInvariant)
+        ? arguments.stream().map(Val::value).allMatch(new IndexAnalysis()::isInvariant)
         : !key && !Decompositions.hasRule(method)) {
       return null;
     }
@@ -73,7 +73,7 @@ final class Derivatives {
 
   /** Marks a value that is about to go where its derivative cannot. */
   static Value opaque(Context cx, Hint why, Value value) {
-    return !cx.hinting || new Offsets().isInvariant(value)
+    return !cx.hinting || new IndexAnalysis().isInvariant(value)
         ? value
         : why.on(cx.b, value, Value.i32(cx.site(Site.Purpose.THROW, (_, _) -> null)));
   }

@@ -123,12 +123,10 @@ public final class Lifter {
     if (iteration.body().size() > MAX_INSTRUCTIONS) {
       throw cx.tooLarge();
     }
+    var program = new Program(iteration, space, (int) cx.memory.bytes());
+    List<Site> sites = List.copyOf(cx.sites);
     return new Lifted(
-        new Program(iteration, space, (int) cx.memory.bytes()),
-        cx.captures().plan(),
-        List.copyOf(cx.sites),
-        cx.name,
-        cx.steps());
+        program, cx.captures().plan(RaceRefusal.check(program, sites)), sites, cx.name, cx.steps());
   }
 
   /** Gives the function its index. */

@@ -1,5 +1,7 @@
 package dev.weft.internal.lower;
 
+import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
@@ -13,7 +15,6 @@ import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.memory.Lists;
 import dev.weft.internal.opt.Footprint;
-import dev.weft.internal.opt.Usage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -265,7 +266,7 @@ public abstract class Lowering extends Rewriter {
     var request =
         new Neighbours.Request(
             walker, place, activating, trusted, cell -> action.apply(new Slots(walker, cell)));
-    List<Value> distances = neighbours.distances(index);
+    List<Polynomial> distances = neighbours.distances(index);
     if (!distances.isEmpty()) {
       // The general way is then a rare branch, in which corners could not be shared.
       footprint = null;

@@ -1,20 +1,21 @@
 package dev.weft.internal.lower;
 
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
-import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Walker.Cell;
-import dev.weft.internal.opt.Offsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Finds cells from the box that the loop is in, rather than from the top of the tree.
@@ -33,7 +34,7 @@ final class Neighbours {
   private final Builder b;
   private final Box box;
   private final List<Value> loopIndex;
-  private final Offsets offsets = new Offsets();
+  private final IndexAnalysis indices = new IndexAnalysis();
 
   Neighbours(Builder b, Box box, List<Value> loopIndex) {
     this.b = b;
@@ -58,7 +59,7 @@ final class Neighbours {
    *
    * @param distances from the loop's index on each axis, or empty if they are not all invariant
    */
-  List<Value> access(Request request, List<Value> distances, Supplier<List<Value>> general) {
+  List<Value> access(Request request, List<Polynomial> distances, Supplier<List<Value>> general) {
     NodeLayout node = request.place().node();
     Traversal traversal = box.traversal();
     if (distances.isEmpty()) {
@@ -77,11 +78,10 @@ final class Neighbours {
     int[] constant = new int[distances.size()];
     Value aligned = Value.TRUE;
     for (int axis = 0; axis < constant.length; axis++) {
-      Value distance = distances.get(axis);
-      Value addend = distance.isA(Op.Binary.ADD) ? distance.operand(1) : distance;
-      constant[axis] = addend.isConstant() ? (int) addend.bits() : 0;
+      constant[axis] = (int) distances.get(axis).constant();
       // What is left is the difference of two origins, which is usually zero.
-      aligned = b.and(aligned, b.equal(b.sub(distance, Value.i32(constant[axis])), Value.i32(0)));
+      Value rest = distances.get(axis).withoutConstant().build(b, UnaryOperator.identity());
+      aligned = b.and(aligned, b.equal(rest, Value.i32(0)));
     }
     if (!hasSameBlocks(node) || Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
       return general.get();
@@ -167,33 +167,15 @@ final class Neighbours {
   }
 
   /** The distance of an index from the loop's on each axis; empty unless each is invariant. */
-  List<Value> distances(List<Value> index) {
-    List<Value> distances = new ArrayList<>();
+  List<Polynomial> distances(List<Value> index) {
+    List<Polynomial> distances = new ArrayList<>();
     for (int axis = 0; axis < index.size() && index.size() == loopIndex.size(); axis++) {
-      Value distance = distance(index.get(axis), loopIndex.get(axis));
-      if (distance.isUndefined()) {
+      Polynomial distance = indices.difference(index.get(axis), loopIndex.get(axis));
+      if (!distance.atoms().stream().allMatch(indices::isInvariant)) {
         return List.of();
       }
       distances.add(distance);
     }
     return distances;
-  }
-
-  private Value distance(Value value, Value from) {
-    if (value.equals(from)) {
-      return Value.i32(0);
-    }
-    boolean sum = value.isA(Op.Binary.ADD);
-    if ((sum || value.isA(Op.Binary.SUB)) && offsets.isInvariant(value.operand(1))) {
-      Value inner = distance(value.operand(0), from);
-      return inner.isUndefined()
-          ? inner
-          : b.binary(sum ? Op.Binary.ADD : Op.Binary.SUB, inner, value.operand(1));
-    }
-    if (sum && offsets.isInvariant(value.operand(0))) {
-      Value inner = distance(value.operand(1), from);
-      return inner.isUndefined() ? inner : b.add(inner, value.operand(0));
-    }
-    return Value.undefined(value.type());
   }
 }

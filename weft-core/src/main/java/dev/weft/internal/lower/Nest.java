@@ -6,7 +6,6 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Size;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.opt.LoopOrder;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,7 +27,7 @@ public final class Nest {
 
   Nest(Program program) {
     order = program.entries() == null ? LoopOrder.of(program) : List.of();
-    sizes = order.stream().map(position -> size(program.space(), position)).toList();
+    sizes = order.stream().map(program::size).toList();
     sizes.stream().skip(1).map(Size::argument).filter(number -> number >= 0).forEach(inner::add);
     program
         .iteration()
@@ -42,12 +41,6 @@ public final class Nest {
                 }
               }
             });
-  }
-
-  private static Size size(Program.Space space, int position) {
-    return space instanceof Program.Cells(TreeRef tree, NodeLayout node)
-        ? tree.size(node, position)
-        : new Size(((Program.Box) space).sizeArguments().get(position), 1);
   }
 
   /** The sizes, outermost first. */

@@ -1,10 +1,10 @@
 package dev.weft.internal.lower;
 
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Slot;
-import dev.weft.internal.opt.Usage;
 import java.util.List;
 import java.util.stream.IntStream;
 

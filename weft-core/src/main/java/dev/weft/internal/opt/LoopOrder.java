@@ -1,5 +1,6 @@
 package dev.weft.internal.opt;
 
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
@@ -26,12 +27,12 @@ public final class LoopOrder {
   private record Access(List<Value> coordinates, long weight) {}
 
   private final List<Value> index;
-  private final List<Shapes> along = new ArrayList<>();
+  private final List<Uniformity> along = new ArrayList<>();
   private final List<Access> accesses = new ArrayList<>();
 
   private LoopOrder(Region body) {
     index = body.parameters();
-    index.forEach(axis -> along.add(new Shapes(body, List.of(axis), 1)));
+    index.forEach(axis -> along.add(new Uniformity(body, List.of(axis), 1)));
     collect(body, 1);
   }
 
@@ -79,13 +80,13 @@ public final class LoopOrder {
   }
 
   private long gathers(int axis) {
-    Shapes shapes = along.get(axis);
+    Uniformity uniformity = along.get(axis);
     long total = 0;
     for (Access access : accesses) {
       List<Value> at = access.coordinates();
       boolean inRow =
-          shapes.areUniform(at.subList(0, at.size() - 1))
-              && (shapes.isUniform(at.getLast()) || follows(at.getLast(), axis));
+          uniformity.areUniform(at.subList(0, at.size() - 1))
+              && (uniformity.isUniform(at.getLast()) || follows(at.getLast(), axis));
       total += inRow ? 0 : access.weight();
     }
     return total;
@@ -93,21 +94,22 @@ public final class LoopOrder {
 
   /** Whether a coordinate steps with an axis, at least away from clamps and wraps. */
   private boolean follows(Value coordinate, int axis) {
-    Shapes shapes = along.get(axis);
-    if (shapes.of(coordinate) != Shapes.VARYING) {
-      return shapes.of(coordinate) == 1;
+    Uniformity uniformity = along.get(axis);
+    if (uniformity.of(coordinate) != Uniformity.VARYING) {
+      return uniformity.of(coordinate) == 1;
     } else if (coordinate.isA(Op.Ternary.SELECT)) {
       Value first = coordinate.operand(1);
-      return follows(shapes.isUniform(first) ? coordinate.operand(2) : first, axis);
+      return follows(uniformity.isUniform(first) ? coordinate.operand(2) : first, axis);
     }
     return coordinate.op() instanceof Op.Binary op
         && switch (op) {
           case ADD, MIN, MAX, AND ->
-              shapes.isUniform(coordinate.operand(1))
+              uniformity.isUniform(coordinate.operand(1))
                   ? follows(coordinate.operand(0), axis)
-                  : shapes.isUniform(coordinate.operand(0)) && follows(coordinate.operand(1), axis);
+                  : uniformity.isUniform(coordinate.operand(0))
+                      && follows(coordinate.operand(1), axis);
           case SUB, REM ->
-              shapes.isUniform(coordinate.operand(1)) && follows(coordinate.operand(0), axis);
+              uniformity.isUniform(coordinate.operand(1)) && follows(coordinate.operand(0), axis);
           default -> false;
         };
   }

@@ -1,5 +1,6 @@
 package dev.weft.internal.opt;
 
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;

@@ -4,7 +4,6 @@ import dev.weft.Profile;
 import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.internal.capture.KernelCache;
-import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lift.Lifter;
 import dev.weft.internal.model.HostDevice;
@@ -99,7 +98,6 @@ public abstract class CompiledDevice extends HostDevice {
   private UserKernel compileKernel(Launch launch) {
     long start = System.nanoTime();
     Lifter.Lifted lifted = Lifter.lift(this, launch);
-    Pipeline.admit(lifted);
     Executable executable = dumpAndCompile(lifted.program(), lifted.name());
     compilations += launch.counted() ? 1 : 0;
     return new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));

@@ -2,7 +2,6 @@ package dev.weft.internal.tape;
 
 import dev.weft.internal.capture.LargeStack;
 import dev.weft.internal.capture.Site;
-import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.derive.Derivation;
 import dev.weft.internal.derive.Derived;
 import dev.weft.internal.derive.Refusal;
@@ -77,9 +76,6 @@ final class HintedKernel {
       var numbers = new Sites(sites.size(), results);
       source = LargeStack.run(() -> new Source(lifted.program(), words, numbers, constant));
       primal = code(LargeStack.run(source::primal), "");
-      Pipeline.admit(
-          new Lifter.Lifted(
-              primal.derived.program(), lifted.plan(), sites, lifted.name(), lifted.steps()));
     }
 
     /** The kernel's derivative where these parts of its trees vary. It throws if there is none. */

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
@@ -7,7 +8,6 @@ import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.Shapes;
 import dev.weft.internal.vector.Addresses.Address;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,22 +19,22 @@ import java.util.List;
 final class Accesses {
   private final Widener w;
   private final Builder b;
-  private final Shapes shapes;
+  private final Uniformity uniformity;
   private final Addresses addresses;
 
   Accesses(Widener widener, Addresses addresses) {
     this.addresses = addresses;
     this.w = widener;
     this.b = widener.b;
-    this.shapes = widener.shapes;
+    this.uniformity = widener.uniformity;
   }
 
   /** Whether an instruction of a short arm is safe and quick when no lane is on. */
   boolean isCheapWithoutLanes(Instruction instruction, Region arm) {
     Op op = instruction.op();
     if (op instanceof Op.Load load && load.order() != Op.Order.ATOMIC && load.count() == 1) {
-      return shapes.isUniform(instruction.operand(0))
-          && shapes.of(instruction.operand(1)) == load.scalar().bytes()
+      return uniformity.isUniform(instruction.operand(0))
+          && uniformity.of(instruction.operand(1)) == load.scalar().bytes()
           && load.scalar().bytes() >= 4;
     }
     return arm.instructions().size() <= 12
@@ -51,7 +51,7 @@ final class Accesses {
             || op instanceof Op.Check
             || op instanceof Op.Signal
             || (op instanceof Op.Call call && call.idempotent());
-    if (once && shapes.areUniform(operands)) {
+    if (once && uniformity.areUniform(operands)) {
       return b.emit(op, operands.stream().map(w::scalar).toList());
     } else if (op instanceof Op.Load load && load.order() != Op.Order.ATOMIC) {
       Address at = addresses.of(instruction);
@@ -83,7 +83,7 @@ final class Accesses {
     } else if (op instanceof Op.Check) {
       Value failed = w.bits(b.and(mask, b.not(w.vector(operands.getFirst()))));
       Value any =
-          shapes.isUniform(operands.getFirst())
+          uniformity.isUniform(operands.getFirst())
               ? b.not(w.scalar(operands.getFirst()))
               : b.nonZero(failed);
       b.when(
@@ -91,7 +91,7 @@ final class Accesses {
           () ->
               fail(
                   instruction,
-                  w.lowest(shapes.isUniform(operands.getFirst()) ? w.bits(mask) : failed)));
+                  w.lowest(uniformity.isUniform(operands.getFirst()) ? w.bits(mask) : failed)));
     } else if (op instanceof Op.Accumulate(var scalar)) {
       Op.Accumulator into = Vectoriser.widen(scalar, w.lanes);
       b.effect(
@@ -133,7 +133,7 @@ final class Accesses {
             .map(w::vector)
             .toList();
     Scalar scalar = values.getFirst().scalar();
-    if (shapes.areUniform(instruction.operands().subList(0, 2))) {
+    if (uniformity.areUniform(instruction.operands().subList(0, 2))) {
       List<Value> operands =
           new ArrayList<>(
               List.of(w.scalar(instruction.operand(0)), w.scalar(instruction.operand(1)), mode));
@@ -184,7 +184,7 @@ final class Accesses {
   private List<Value> extreme(Op.Atomic atomic, Instruction instruction, Value mask) {
     Scalar scalar = instruction.result().scalar();
     Value old;
-    if (shapes.areUniform(instruction.operands().subList(0, 2))) {
+    if (uniformity.areUniform(instruction.operands().subList(0, 2))) {
       var load = new Op.Load(scalar, 1, atomic.displacement(), Op.Order.ATOMIC, Op.ANY_SPACE);
       old =
           w.splat(

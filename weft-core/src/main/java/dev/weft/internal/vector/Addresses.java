@@ -1,11 +1,11 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,22 +26,22 @@ final class Addresses {
 
   private final Widener w;
   private final Builder b;
-  private final Shapes shapes;
+  private final Uniformity uniformity;
   private final Value number;
 
   /** Takes the number of the spread. */
   Addresses(Widener widener, Value number) {
     this.w = widener;
     this.b = widener.b;
-    this.shapes = widener.shapes;
+    this.uniformity = widener.uniformity;
     this.number = number;
   }
 
   Address of(Instruction access) {
     Value base = access.operand(0);
     Value offset = access.operand(1);
-    long stride = shapes.of(offset);
-    if (shapes.isUniform(base) && stride != Shapes.VARYING && stride > 0) {
+    long stride = uniformity.of(offset);
+    if (uniformity.isUniform(base) && stride != Uniformity.VARYING && stride > 0) {
       Terms sum = inRow(offset, 0);
       return new Address(b.add(w.scalar(base), sum.shared()), sum.own(), stride);
     }
@@ -68,13 +68,13 @@ final class Addresses {
    */
   private Terms terms(Value value, int depth) {
     Value none = Value.i64(0);
-    if (shapes.isUniform(value)) {
+    if (uniformity.isUniform(value)) {
       return new Terms(w.scalar(value), w.splat(none));
     } else if (depth < DEEPEST_SUM && value.isA(Op.Binary.ADD)) {
       return terms(value.operand(0), depth + 1).plus(b, terms(value.operand(1), depth + 1));
     } else if (depth < DEEPEST_SUM
         && value.isA(Op.Binary.MUL)
-        && shapes.isUniform(value.operand(1))) {
+        && uniformity.isUniform(value.operand(1))) {
       Terms each = terms(value.operand(0), depth + 1);
       Value by = w.scalar(value.operand(1));
       return new Terms(b.mul(each.shared(), by), b.mul(each.own(), w.splat(by)));
@@ -89,7 +89,7 @@ final class Addresses {
 
   /** The same for the first lane of a linear value, so that all rows step by the number alone. */
   private Terms inRow(Value value, int depth) {
-    if (shapes.isUniform(value)) {
+    if (uniformity.isUniform(value)) {
       return new Terms(w.scalar(value), Value.i64(0));
     } else if (depth < DEEPEST_SUM && value.isA(Op.Binary.ADD)) {
       return inRow(value.operand(0), depth + 1).plus(b, inRow(value.operand(1), depth + 1));
@@ -112,9 +112,9 @@ final class Addresses {
     if (!sum && !index.isA(Op.Binary.SUB)) {
       return null;
     }
-    int moving = sum && shapes.isUniform(index.operand(0)) ? 1 : 0;
+    int moving = sum && uniformity.isUniform(index.operand(0)) ? 1 : 0;
     Value other = index.operand(1 - moving);
-    Value distance = shapes.isUniform(other) ? fromNumber(index.operand(moving)) : null;
+    Value distance = uniformity.isUniform(other) ? fromNumber(index.operand(moving)) : null;
     return distance == null
         ? null
         : b.binary(sum ? Op.Binary.ADD : Op.Binary.SUB, distance, w.scalar(other));

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
@@ -9,7 +10,6 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.lift.Routines;
 import dev.weft.internal.memory.Bits;
-import dev.weft.internal.opt.Shapes;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -36,14 +36,14 @@ final class PackedRows {
     this.w = widener;
     this.b = widener.b;
     this.access = access;
-    stride = widener.shapes.of(access.operand(1));
+    stride = widener.uniformity.of(access.operand(1));
     group = group(stride, widener.lanes);
     iota = b.value(new Op.Iota(new Type(Scalar.I32, w.lanes)));
   }
 
-  static boolean covers(Instruction access, Shapes shapes, int lanes) {
-    long stride = shapes.of(access.operand(1));
-    return shapes.isUniform(access.operand(0))
+  static boolean covers(Instruction access, Uniformity uniformity, int lanes) {
+    long stride = uniformity.of(access.operand(1));
+    return uniformity.isUniform(access.operand(0))
         && stride >= ((Op.Packed) access.op()).width()
         && stride <= WORD_BITS / 2
         && lanes / group(stride, lanes) <= MOST_WORDS;

@@ -94,7 +94,7 @@ final class Turns {
   private Value alike(List<Value> operands, Value among) {
     for (int o = 0; o < operands.size(); o++) {
       Value old = instruction.operand(o);
-      if (!w.shapes.isUniform(old)) {
+      if (!w.uniformity.isUniform(old)) {
         among = b.and(among, w.bits(b.equal(w.vector(old), w.splat(operands.get(o)))));
       }
     }

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
@@ -10,7 +11,6 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.lift.Routines;
 import dev.weft.internal.memory.Bits;
-import dev.weft.internal.opt.Shapes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Unpacking extends Rewriter {
   private final int lanes;
-  private @Nullable Shapes shapes;
+  private @Nullable Uniformity uniformity;
 
   private Unpacking(int lanes) {
     super(new Builder());
@@ -36,10 +36,10 @@ public final class Unpacking extends Rewriter {
   @Override
   protected List<Value> rewrite(Instruction instruction) {
     if (instruction.op().isSpread() && lanes > 1) {
-      shapes = new Shapes(instruction.body(), 1);
+      uniformity = new Uniformity(instruction.body(), 1);
     }
     if (!(instruction.op() instanceof Op.Packed packed)
-        || (shapes != null && PackedRows.covers(instruction, shapes, lanes))) {
+        || (uniformity != null && PackedRows.covers(instruction, uniformity, lanes))) {
       return super.rewrite(instruction);
     }
     List<Value> operands = get(instruction.operands());

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Branch;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
@@ -10,7 +11,6 @@ import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.Shapes;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,7 +26,7 @@ final class Widener {
   private static final int UNGUARDED = 24;
 
   final Builder b;
-  final Shapes shapes;
+  final Uniformity uniformity;
   final int lanes;
   private final Rewriter copies;
   private final Accesses accesses;
@@ -34,7 +34,7 @@ final class Widener {
   Widener(Rewriter copies, Builder b, Region body, int lanes) {
     this.copies = copies;
     this.b = b;
-    shapes = new Shapes(body, 1);
+    uniformity = new Uniformity(body, 1);
     this.lanes = lanes;
     accesses = new Accesses(this, new Addresses(this, body.parameters().getFirst()));
   }
@@ -45,9 +45,9 @@ final class Widener {
   }
 
   Value vector(Value old) {
-    long shape = shapes.of(old);
+    long shape = uniformity.of(old);
     Value copy = copies.get(old);
-    if (shape == Shapes.VARYING) {
+    if (shape == Uniformity.VARYING) {
       return copy;
     }
     Value all = splat(copy);
@@ -60,9 +60,9 @@ final class Widener {
 
   /** What a value is in one lane. */
   Value lane(Value old, Value lane) {
-    long shape = shapes.of(old);
+    long shape = uniformity.of(old);
     Value copy = copies.get(old);
-    if (shape != Shapes.VARYING) {
+    if (shape != Uniformity.VARYING) {
       return shape == 0 ? copy : b.add(copy, b.mul(b.cast(copy.scalar(), lane), shape));
     }
     return old.scalar() == Scalar.BOOL
@@ -83,7 +83,7 @@ final class Widener {
 
   /** A value in the form that another value, which it flows into, is kept in. */
   private Value as(Value target, Value old) {
-    return shapes.of(target) == Shapes.VARYING ? vector(old) : scalar(old);
+    return uniformity.of(target) == Uniformity.VARYING ? vector(old) : scalar(old);
   }
 
   private List<Value> as(List<Value> targets, List<Value> old) {
@@ -117,7 +117,9 @@ final class Widener {
     List<Value> operands = new ArrayList<>();
     for (Value operand : instruction.operands()) {
       boolean uniformChoice =
-          operands.isEmpty() && instruction.op() == Op.Ternary.SELECT && shapes.isUniform(operand);
+          operands.isEmpty()
+              && instruction.op() == Op.Ternary.SELECT
+              && uniformity.isUniform(operand);
       operands.add(uniformChoice ? scalar(operand) : as(instruction.result(), operand));
     }
     return operands;
@@ -131,7 +133,7 @@ final class Widener {
 
   private List<Value> branch(Instruction branch, Value mask) {
     Value condition = branch.operand(0);
-    if (shapes.isUniform(condition)) {
+    if (uniformity.isUniform(condition)) {
       return b.choose(scalar(condition), () -> arm(branch, 0, mask), () -> arm(branch, 1, mask));
     }
     Value taken = vector(condition);
@@ -159,7 +161,7 @@ final class Widener {
     for (Value result : branch.results()) {
       unused.add(
           Value.undefined(
-              new Type(result.scalar(), shapes.of(result) == Shapes.VARYING ? lanes : 1)));
+              new Type(result.scalar(), uniformity.of(result) == Uniformity.VARYING ? lanes : 1)));
     }
     return b.choose(b.nonZero(bits(mask)), () -> arm(branch, which, mask), () -> unused);
   }
@@ -170,7 +172,7 @@ final class Widener {
    */
   private List<Value> loop(Instruction old, Value mask) {
     List<Value> parameters = old.body().parameters();
-    boolean divergent = !shapes.isUniform(Loop.condition(old));
+    boolean divergent = !uniformity.isUniform(Loop.condition(old));
     List<Value> initial = as(parameters, old.operands());
     Loop loop = b.loop();
     copies.bind(parameters, initial.stream().map(loop::carry).toList());

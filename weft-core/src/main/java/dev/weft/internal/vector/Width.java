@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
@@ -7,7 +8,6 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.opt.Shapes;
 
 /** Chooses how many iterations of a program run side by side. */
 public final class Width {
@@ -22,7 +22,7 @@ public final class Width {
    */
   public static int choose(Program program, int machineLanes) {
     Region body = program.iteration().body();
-    var shapes = new Shapes(body, Shapes.VARYING);
+    var uniformity = new Uniformity(body, Uniformity.VARYING);
     boolean[] waits = {false};
     boolean[] others = {false};
     body.forEachNested(
@@ -30,7 +30,7 @@ public final class Width {
           if (instruction.op() == Op.Control.LOOP) {
             boolean small =
                 instruction.operands().size() <= MOST_CARRIED && isArithmetic(instruction);
-            waits[0] |= small && !shapes.isUniform(Loop.condition(instruction));
+            waits[0] |= small && !uniformity.isUniform(Loop.condition(instruction));
             others[0] |= !small;
           }
         });
@@ -43,12 +43,12 @@ public final class Width {
    */
   public static boolean isUncertain(Program program) {
     Region body = program.iteration().body();
-    var shapes = new Shapes(body, Shapes.VARYING);
+    var uniformity = new Uniformity(body, Uniformity.VARYING);
     return !program.reduces()
         && body.contains(
             loop ->
                 loop.op() == Op.Control.LOOP
-                    && !shapes.isUniform(Loop.condition(loop))
+                    && !uniformity.isUniform(Loop.condition(loop))
                     && !isArithmetic(loop));
   }
 
@@ -58,7 +58,7 @@ public final class Width {
    */
   public static boolean favoursScalars(Program program) {
     Region body = program.iteration().body();
-    var shapes = new Shapes(body, Shapes.VARYING);
+    var uniformity = new Uniformity(body, Uniformity.VARYING);
     return body.contains(
         loop ->
             loop.op() == Op.Control.LOOP
@@ -69,13 +69,13 @@ public final class Width {
                         step ->
                             step.op() == Op.Binary.ADD
                                 && step.operand(1).is(1)
-                                && startsApart(loop, step.operand(0), shapes)
+                                && startsApart(loop, step.operand(0), uniformity)
                                 && loop.body().contains(access -> isAt(access, step.operand(0)))));
   }
 
-  private static boolean startsApart(Instruction loop, Value counter, Shapes shapes) {
+  private static boolean startsApart(Instruction loop, Value counter, Uniformity uniformity) {
     int position = loop.body().parameters().indexOf(counter);
-    return position >= 0 && !shapes.isUniform(loop.operand(position));
+    return position >= 0 && !uniformity.isUniform(loop.operand(position));
   }
 
   /** Whether an instruction reads at a counter, less some origin. */

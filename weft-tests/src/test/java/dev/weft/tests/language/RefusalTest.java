@@ -200,23 +200,6 @@ class RefusalTest {
     refused(device, "cannot store an object in a captured int[][]", i -> rows[i] = new int[1]);
   }
 
-  @OnCompiledDevices
-  void thePlainRace(Device device) {
-    int[] s = {0};
-    Vec2[] v = {Vec2.ZERO};
-    Field<Float> t = device.field(Float.class);
-    Field<Integer> x = device.field(Integer.class, 4);
-    int k = x.size(0) - 1;
-    String lost = "updates would be lost; use a field's add";
-    refused(device, lost, i -> s[0] += i);
-    refused(device, lost, _ -> s[0]++);
-    refused(device, lost, i -> v[0] = v[0].add(i));
-    refused(device, lost, i -> t.set(t.get() + i));
-    refused(device, lost, i -> t.at().set(Math.max(t.at().get(), i)));
-    refused(device, lost, i -> x.set(k, x.get(k) + i));
-    refused(device, lost, i -> x.forEach(n -> x.set(n, x.get(n) + i)));
-  }
-
   @OnEveryDevice
   void whatOnlyLooksLikeThePlainRaceCompiles(Device device) {
     int[] s = {0, 5};

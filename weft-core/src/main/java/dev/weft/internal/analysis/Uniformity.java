@@ -1,4 +1,4 @@
-package dev.weft.internal.opt;
+package dev.weft.internal.analysis;
 
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
@@ -17,7 +17,7 @@ import java.util.Map;
  * has that much more than the one before, with wrapping. The rest are {@link #VARYING}. Values from
  * outside the region are uniform.
  */
-public final class Shapes {
+public final class Uniformity {
   public static final long VARYING = Long.MIN_VALUE;
 
   /** The shape of a value that does not matter, which gives way to any other. */
@@ -29,14 +29,14 @@ public final class Shapes {
   private boolean changed;
 
   /** Analyses a region whose parameters all have one shape. */
-  public Shapes(Region region, long parameters) {
+  public Uniformity(Region region, long parameters) {
     this(region, region.parameters(), parameters);
   }
 
   /** Analyses a region in which some parameters have one shape, and the others are uniform. */
-  Shapes(Region region, List<Value> parameters, long shape) {
+  public Uniformity(Region region, List<Value> parameters, long shape) {
     parameters.forEach(parameter -> shapes.put(parameter, shape));
-    // Shapes only ever widen, and at most twice, so this ends after a few rounds.
+    // Uniformity only ever widen, and at most twice, so this ends after a few rounds.
     do {
       changed = false;
       analyse(region);

@@ -1,11 +1,13 @@
-package dev.weft.internal.opt;
+package dev.weft.internal.analysis;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.NodeKind;
@@ -14,14 +16,17 @@ import dev.weft.internal.layout.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a whole launch does to each piece of storage. */
 public final class Usage {
   private final Program program;
-  private final Offsets offsets = new Offsets();
+  private final IndexAnalysis indices;
+  private final Map<Access.Member, List<Access>> accesses = new HashMap<>();
   private final Map<Slot, List<Instruction>> writers = new HashMap<>();
   private final Map<Slot, Boolean> owned = new HashMap<>();
   private final Map<Slot, Boolean> onlyAdded = new HashMap<>();
@@ -33,12 +38,36 @@ public final class Usage {
   private final Set<TreeRef> deactivated = new HashSet<>();
   private final Set<TreeRef> queried = new HashSet<>();
 
+  /** One place of each wrapped tree that the launch changes. */
+  private final Map<TreeRef, FieldOp.Place> changedWraps = new LinkedHashMap<>();
+
+  /** Whether there are atomics on captured arrays, which do not say which arrays those are. */
+  private boolean updatesArrays;
+
+  private @Nullable Dependence anyLaunch;
+  private @Nullable List<Uniformity> alongAxes;
+
   public Usage(Program program) {
     this.program = program;
+    indices = new IndexAnalysis(program.iteration().body());
     program.iteration().body().forEachNested(this::note);
   }
 
+  public IndexAnalysis indices() {
+    return indices;
+  }
+
   private void note(Instruction instruction) {
+    Access access = Access.of(instruction);
+    if (access != null) {
+      access
+          .members()
+          .forEach(m -> accesses.computeIfAbsent(m, _ -> new ArrayList<>()).add(access));
+    }
+    updatesArrays |=
+        instruction.op() instanceof Op.Atomic
+            || instruction.op() instanceof Op.AddTo
+            || instruction.op() instanceof Op.CompareAndSet;
     if (instruction.op() instanceof Op.Store store) {
       writtenSpaces.add(store.space());
     }
@@ -65,6 +94,9 @@ public final class Usage {
           FieldOp.Activate _,
           FieldOp.Append _ -> {
         written.add(tree);
+        if (tree.isWrapped()) {
+          changedWraps.put(tree, op.place());
+        }
         op.slots()
             .forEach(
                 slot -> writers.computeIfAbsent(slot, _ -> new ArrayList<>()).add(instruction));
@@ -124,13 +156,51 @@ public final class Usage {
   }
 
   public boolean isWritten(String space) {
-    return writtenSpaces.contains(space);
+    return updatesArrays || writtenSpaces.contains(space);
   }
 
-  /**
-   * Whether no two iterations change the same cell's slot. That is so if, for each axis of the
-   * loop, every change has the same coordinate somewhere, and that is the loop's plus an invariant.
-   */
+  /** The accesses to a member, in order. */
+  public List<Access> accesses(Access.Member member) {
+    return accesses.getOrDefault(member, List.of());
+  }
+
+  /** Builds whether no two iterations change a member in the same place. */
+  public Value changesArePrivate(Dependence dependence, Access.Member member) {
+    Value apart =
+        dependence.arePrivate(accesses(member).stream().filter(a -> !a.isRead()).toList());
+    FieldOp.Place own =
+        member instanceof Access.OfField(TreeRef tree, _) ? changedWraps.get(tree) : null;
+    return own == null ? apart : dependence.andDisjoint(apart, own, changedWraps.values());
+  }
+
+  /** Whether some accesses to one member are private in every launch. */
+  public boolean areAlwaysPrivate(List<Access> some) {
+    return anyLaunch().arePrivate(some).is(1);
+  }
+
+  /** Whether different iterations meet through two accesses in no launch. */
+  boolean areAlwaysApart(Access one, Access other) {
+    return anyLaunch().areApart(one, other).is(1);
+  }
+
+  private Dependence anyLaunch() {
+    anyLaunch = anyLaunch != null ? anyLaunch : new Dependence(new Builder(), program, indices);
+    return anyLaunch;
+  }
+
+  /** Whether some values stay the same along an axis of the launch, whatever the data. */
+  public boolean ignoreAnAxis(List<Value> values) {
+    Region body = program.iteration().body();
+    if (alongAxes == null) {
+      alongAxes =
+          body.parameters().stream()
+              .map(axis -> new Uniformity(body, List.of(axis), Uniformity.VARYING))
+              .toList();
+    }
+    return alongAxes.stream().anyMatch(along -> along.areUniform(values));
+  }
+
+  /** Whether a slot has only plain writes and adds, and no two iterations change one cell of it. */
   public boolean isOwned(TreeRef tree, Slot slot) {
     return owned.computeIfAbsent(slot, _ -> separates(tree, slot));
   }
@@ -139,19 +209,12 @@ public final class Usage {
     if (program.space() instanceof Program.Once) {
       return true;
     }
-    List<Instruction> all = writers(slot);
-    if (all.isEmpty() || mayOverlap(tree) || !all.stream().allMatch(Usage::isPlain)) {
-      return false;
-    }
-    Instruction first = all.getFirst();
-    Set<Value> separated = new HashSet<>();
-    for (int position = 0; position < ((CellOp) first.op()).place().node().rank(); position++) {
-      int at = position;
-      if (all.stream().allMatch(writer -> writer.operand(at).equals(first.operand(at)))) {
-        separated.add(offsets.variablePart(first.operand(at)));
-      }
-    }
-    return separated.containsAll(program.iteration().body().parameters());
+    List<Access> changes =
+        accesses(new Access.OfField(tree, slot)).stream().filter(a -> !a.isRead()).toList();
+    return !changes.isEmpty()
+        && !mayOverlap(tree)
+        && changes.stream().noneMatch(Access::isAtomic)
+        && areAlwaysPrivate(changes);
   }
 
   /** Whether an add needs no atomic, since its iteration owns every slot that it changes. */
@@ -165,11 +228,6 @@ public final class Usage {
         .iteration()
         .body()
         .contains(instruction -> instruction.op() instanceof FieldOp.Add add && isOwned(add));
-  }
-
-  private static boolean isPlain(Instruction writer) {
-    return writer.op() instanceof FieldOp.Add
-        || (writer.op() instanceof FieldOp.Write write && !write.atomic());
   }
 
   /**
@@ -212,11 +270,6 @@ public final class Usage {
     return instruction.op() instanceof FieldOp.Add add
         && program.cheapest().allows(AddStrategy.REGISTER)
         && canDefer(add)
-        && isInvariant(instruction.operands().subList(0, add.place().node().rank()));
-  }
-
-  /** Whether an index is the same in every iteration. */
-  public boolean isInvariant(List<Value> index) {
-    return index.stream().allMatch(offsets::isInvariant);
+        && indices.areInvariant(instruction.operands().subList(0, add.place().node().rank()));
   }
 }

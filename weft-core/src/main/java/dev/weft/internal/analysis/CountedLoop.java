@@ -1,0 +1,148 @@
+package dev.weft.internal.analysis;
+
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A loop that does its work only while a counter, which moves by a constant step, has not passed a
+ * limit from outside the loop. This is how Java's {@code for} is lifted:
+ *
+ * <pre>loop (k = start) { test = k &lt; limit; if (test) { work; k += step }; again if test }</pre>
+ *
+ * @param inclusive whether the work is also done for the limit itself
+ * @param test the comparison of the counter with the limit
+ */
+public record CountedLoop(
+    Instruction loop,
+    Value counter,
+    Value start,
+    int step,
+    Value limit,
+    boolean inclusive,
+    Value test) {
+  /** Whether nothing but the count ends the loop, so that it has no {@code break}. */
+  public boolean runsToTheLimit() {
+    return Loop.condition(loop).equals(test);
+  }
+
+  static @Nullable CountedLoop recognise(Instruction loop, IndexAnalysis indices) {
+    for (Instruction instruction : loop.body().instructions()) {
+      if ((instruction.op() == Op.Compare.LESS || instruction.op() == Op.Compare.LESS_EQUAL)
+          && instruction.operand(0).type().equals(Type.I32)
+          && guardsAll(instruction.result(), loop)) {
+        for (int side = 0; side < 2; side++) {
+          Value counter = instruction.operand(side);
+          Value limit = instruction.operand(1 - side);
+          int position = loop.body().parameters().indexOf(counter);
+          Polynomial step = position < 0 ? null : step(loop, position, indices);
+          if (step != null
+              && step.isConstant()
+              && (side == 0 ? step.constant() > 0 : step.constant() < 0)
+              && !indices.isWithin(limit.region(), loop.body())) {
+            return new CountedLoop(
+                loop,
+                counter,
+                loop.operand(position),
+                (int) step.constant(),
+                limit,
+                instruction.op() == Op.Compare.LESS_EQUAL,
+                instruction.result());
+          }
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * What each iteration of any loop adds to a carried integer, if that is the same in all; its
+   * atoms are from outside the loop.
+   */
+  public static @Nullable Polynomial step(Instruction loop, int position, IndexAnalysis indices) {
+    Value carried = loop.body().parameters().get(position);
+    if (carried.scalar().isFloat() || carried.scalar().bits() == 1) {
+      return null;
+    }
+    Set<Polynomial> steps = new HashSet<>();
+    for (Value next : alternatives(Loop.nextValues(loop).get(position))) {
+      steps.add(indices.difference(next, carried));
+    }
+    Polynomial step = steps.size() == 1 ? steps.iterator().next() : null;
+    return step == null
+            || step.atoms().stream().anyMatch(atom -> indices.isWithin(atom.region(), loop.body()))
+        ? null
+        : step;
+  }
+
+  /** What a value may be, through branches. On a path that leaves the loop, it is undefined. */
+  private static List<Value> alternatives(Value value) {
+    List<Value> found = new ArrayList<>();
+    Set<Value> seen = new HashSet<>();
+    List<Value> pending = new ArrayList<>(List.of(value));
+    while (!pending.isEmpty()) {
+      Value next = pending.removeLast();
+      Instruction definition = next.definition();
+      if (next.isUndefined() || !seen.add(next)) {
+        continue;
+      } else if (definition != null && definition.op() == Op.Control.IF) {
+        int position = definition.results().indexOf(next);
+        definition.regions().forEach(arm -> pending.add(arm.yields().get(position)));
+      } else if (next.isA(Op.Ternary.SELECT)) {
+        pending.addAll(List.of(next.operand(1), next.operand(2)));
+      } else {
+        found.add(next);
+      }
+    }
+    return found;
+  }
+
+  /** Whether a loop does nothing but arithmetic, and then ends, once a test fails. */
+  private static boolean guardsAll(Value test, Instruction loop) {
+    if (!implies(Loop.condition(loop), test, 0)) {
+      return false;
+    }
+    for (Instruction instruction : loop.body().instructions()) {
+      boolean guarded =
+          instruction.op() == Op.Control.IF
+              && implies(instruction.operand(0), test, 0)
+              && isArithmetic(instruction.regions().get(1));
+      if (!guarded && !isArithmetic(instruction)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isArithmetic(Region region) {
+    return region.instructions().stream().allMatch(CountedLoop::isArithmetic);
+  }
+
+  private static boolean isArithmetic(Instruction instruction) {
+    return instruction.op() instanceof Op.Pure || instruction.op() == Op.Signal.POLL;
+  }
+
+  private static boolean implies(Value condition, Value test, int depth) {
+    Instruction definition = condition.definition();
+    if (condition.equals(test) || condition.is(0)) {
+      return true;
+    } else if (definition == null || depth > 8) {
+      return false;
+    } else if (definition.op() == Op.Control.IF) {
+      Value otherwise =
+          definition.regions().get(1).yields().get(definition.results().indexOf(condition));
+      return implies(definition.operand(0), test, depth + 1) && implies(otherwise, test, depth + 1);
+    }
+    return definition.op() == Op.Binary.AND
+        && (implies(condition.operand(0), test, depth + 1)
+            || implies(condition.operand(1), test, depth + 1));
+  }
+}

@@ -1,0 +1,157 @@
+package dev.weft.internal.analysis;
+
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the integers of some code apart: which are <em>invariant</em>, that is, the same throughout
+ * a launch; what {@link Polynomial} each is; and which count the iterations of a loop. It looks
+ * only at the values that it is asked about.
+ */
+public final class IndexAnalysis {
+  /** Past these, a value is an atom, so that the work for each stays bounded. */
+  private static final int MOST_TERMS = 24;
+
+  private static final int HIGHEST_DEGREE = 5;
+
+  private final Region body;
+  private final Map<Value, Boolean> invariant = new HashMap<>();
+  private final Map<Value, Polynomial> polynomials = new HashMap<>();
+  private final Map<Instruction, Optional<CountedLoop>> loops = new HashMap<>();
+  private @Nullable Map<Region, Instruction> owners;
+
+  /** Analyses values of code that is still being built, and so knows no loops. */
+  public IndexAnalysis() {
+    this(new Builder().finish("none", List.of()).body());
+  }
+
+  /** Analyses a finished region, which may use values from outside it. */
+  public IndexAnalysis(Region body) {
+    this.body = body;
+  }
+
+  /** Whether a value is computed from constants and the launch's arguments alone. */
+  public boolean isInvariant(Value value) {
+    Instruction definition = value.definition();
+    if (definition == null || !(definition.op() instanceof Op.Pure)) {
+      return value.region() == null;
+    }
+    Boolean known = invariant.get(value);
+    if (known == null) {
+      known = areInvariant(definition.operands());
+      invariant.put(value, known);
+    }
+    return known;
+  }
+
+  public boolean areInvariant(List<Value> values) {
+    for (Value value : values) {
+      if (!isInvariant(value)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether a value is a parameter of the analysed region, such as a launch's own index. */
+  public boolean isAxis(Value value) {
+    return body.parameters().contains(value);
+  }
+
+  /** Computes invariant values again, wherever a builder is. */
+  public static UnaryOperator<Value> recomputing(Builder b) {
+    Map<Value, Value> copies = new HashMap<>();
+    return new UnaryOperator<>() {
+      @Override
+      public Value apply(Value value) {
+        Instruction definition = value.definition();
+        Value copy = definition == null ? value : copies.get(value);
+        if (definition != null && (copy == null || !Builder.isVisible(copy))) {
+          List<Value> operands = new ArrayList<>(definition.operands());
+          operands.replaceAll(this);
+          copy = b.emit(definition.op(), operands).getFirst();
+          copies.put(value, copy);
+        }
+        return Objects.requireNonNull(copy);
+      }
+    };
+  }
+
+  /** An integer, with its sums, differences and products taken apart. */
+  public Polynomial polynomial(Value value) {
+    Polynomial known = polynomials.get(value);
+    if (known == null) {
+      known = expand(value);
+      if (known.terms().size() > MOST_TERMS || known.degree() > HIGHEST_DEGREE) {
+        known = Polynomial.atom(value);
+      }
+      polynomials.put(value, known);
+    }
+    return known;
+  }
+
+  private Polynomial expand(Value value) {
+    return switch (value.op()) {
+      case Op.Binary.ADD -> polynomial(value.operand(0)).plus(polynomial(value.operand(1)));
+      case Op.Binary.SUB -> polynomial(value.operand(0)).minus(polynomial(value.operand(1)));
+      case Op.Binary.MUL -> polynomial(value.operand(0)).times(polynomial(value.operand(1)));
+      case Op.Unary.NEGATE -> polynomial(value.operand(0)).times(-1);
+      case null, default -> Polynomial.atom(value);
+    };
+  }
+
+  /** The first integer less the second. */
+  public Polynomial difference(Value a, Value b) {
+    return polynomial(a).minus(polynomial(b));
+  }
+
+  /** A loop as a counted one, if it is. */
+  public @Nullable CountedLoop counted(Instruction loop) {
+    return loops
+        .computeIfAbsent(loop, _ -> Optional.ofNullable(CountedLoop.recognise(loop, this)))
+        .orElse(null);
+  }
+
+  /** The counted loop whose counter a value is, if any. */
+  public @Nullable CountedLoop countedBy(Value value) {
+    Region region = value.region();
+    Instruction loop = value.definition() != null || region == null ? null : owner(region);
+    CountedLoop counted = loop == null || loop.op() != Op.Control.LOOP ? null : counted(loop);
+    return counted != null && counted.counter().equals(value) ? counted : null;
+  }
+
+  /** The instruction that holds a region; null for the analysed region and those outside it. */
+  public @Nullable Instruction owner(Region region) {
+    if (owners == null) {
+      Map<Region, Instruction> all = new HashMap<>();
+      body.forEachNested(each -> each.regions().forEach(nested -> all.put(nested, each)));
+      owners = all;
+    }
+    return owners.get(region);
+  }
+
+  /** The branch or loop that an instruction lies directly in, if any. */
+  public @Nullable Instruction parent(Instruction instruction) {
+    return owner(instruction.region());
+  }
+
+  /** Whether a region, which may be that of a value, is another or lies within it. */
+  public boolean isWithin(@Nullable Region region, Region outer) {
+    while (region != null && region != outer) {
+      Instruction owner = owner(region);
+      region = owner == null ? null : owner.region();
+    }
+    return region != null;
+  }
+}
