@@ -140,7 +140,8 @@ class RefusalsTest {
   @OnCompiledDevices
   void racesAreFound(Device device) {
     races(device, (x, y) -> x.forEach(i -> y.set(i / 2, x.get(i))));
-    races(device, (x, y) -> x.forEach(i -> y.set(i, y.getClamped(i + 1) * x.get(i))));
+    int[] next = {1, 2, 3, 3};
+    races(device, (x, y) -> x.forEach(i -> y.set(i, y.get(next[i]) * x.get(i))));
     races(device, (x, y) -> x.forEach(i -> y.add(i / 2, y.get(3 - i))));
     Node blocks = device.root().bitmasked(I, 2);
     Field<Float> z = blocks.dense(I, 2).place(Float.class);
