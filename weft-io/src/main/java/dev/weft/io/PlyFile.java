@@ -3,14 +3,18 @@ package dev.weft.io;
 import static dev.weft.io.FileFormatException.count;
 import static dev.weft.io.FileFormatException.naming;
 import static dev.weft.io.FileFormatException.quote;
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.io.PlyHeader.Property;
 import dev.weft.io.PlyHeader.Table;
+import dev.weft.math.DVec3;
 import dev.weft.math.IVec3;
 import dev.weft.math.Vec3;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
@@ -19,8 +23,10 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
  * The vertices and faces of a PLY file, text or binary, which have been read and checked. Each
@@ -33,14 +39,11 @@ import java.util.List;
  * }
  */
 public final class PlyFile {
-  private static final int MAX_NUMBERS = Integer.MAX_VALUE - 8;
-
   private final Path path;
   private final int vertexCount;
   private final Row vertex;
   private final MemorySegment vertices;
-  private int[] corners = new int[0];
-  private int cornerCount;
+  private final PlyFaces faces = new PlyFaces();
 
   private PlyFile(Path path, Table table) throws FileFormatException {
     this.path = path;
@@ -69,14 +72,25 @@ public final class PlyFile {
         () -> {
           try (var input =
               new BufferedInputStream(Files.newInputStream(Source.requireFile(path)))) {
-            return read(path, input);
+            input.mark(3);
+            String start = HexFormat.of().formatHex(input.readNBytes(3));
+            if (start.equals("efbbbf")) {
+              return read(path, input, Files.size(path) - 3);
+            }
+            input.reset();
+            if (start.startsWith("fffe") || start.startsWith("feff")) {
+              // UTF-16, as Windows saves text.
+              byte[] text = new String(input.readAllBytes(), UTF_16).getBytes(UTF_8);
+              return read(path, new ByteArrayInputStream(text), text.length);
+            }
+            return read(path, input, Files.size(path));
           }
         });
   }
 
-  private static PlyFile read(Path path, InputStream input) throws IOException {
+  private static PlyFile read(Path path, InputStream input, long bytes) throws IOException {
     PlyHeader header = PlyHeader.read(input);
-    requireLength(header, Files.size(path) - header.bytes());
+    requireLength(header, bytes - header.bytes());
     var file =
         new PlyFile(
             path,
@@ -91,6 +105,7 @@ public final class PlyFile {
     if (numbers.hasMore()) {
       throw new FileFormatException("it is too long: data follows what the header declares");
     }
+    file.faces.triangulate(file.places());
     return file;
   }
 
@@ -113,7 +128,9 @@ public final class PlyFile {
 
   private void read(Table table, PlyNumbers numbers) throws IOException {
     boolean isVertex = table.name().equals("vertex");
-    Property polygon = table.name().equals("face") && table.rows() > 0 ? polygon(table) : null;
+    boolean isStrips = table.name().equals("tristrips");
+    Property polygon =
+        (isStrips || table.name().equals("face")) && table.rows() > 0 ? polygon(table) : null;
     for (long row = 0; row < table.rows() && !table.properties().isEmpty(); row++) {
       try {
         numbers.startRow();
@@ -121,7 +138,7 @@ public final class PlyFile {
         for (Property property : table.properties()) {
           if (property.length() != null) {
             long length = (long) numbers.next(property.length());
-            readList(numbers, property.type(), length, property.equals(polygon));
+            readList(numbers, property.type(), length, property.equals(polygon), isStrips);
           } else if (isVertex) {
             store(row, vertex.columns().get(column++), numbers.next(property.type()));
           } else {
@@ -152,41 +169,39 @@ public final class PlyFile {
     }
   }
 
-  private void readList(PlyNumbers numbers, Primitive type, long length, boolean isPolygon)
+  private void readList(
+      PlyNumbers numbers, Primitive type, long length, boolean isCorners, boolean isStrips)
       throws IOException {
-    if (length < (isPolygon ? 3 : 0)) {
-      throw new FileFormatException(
-          "it cannot have " + length + (isPolygon ? " corners" : " items"));
+    if (length < 0) {
+      throw new FileFormatException("it cannot have " + length + " items");
     }
-    int first = 0;
-    int previous = 0;
     for (long n = 0; n < length; n++) {
       double item = numbers.next(type);
-      if (!isPolygon) {
+      if (!isCorners) {
         continue;
       }
-      if (item < 0 || item >= vertexCount) {
+      if (isStrips && item == -1) {
+        faces.end();
+      } else if (item < 0 || item >= vertexCount) {
         throw new FileFormatException(
             "it has corner %s, but there are %s vertices".formatted((long) item, vertexCount));
+      } else {
+        faces.add((int) item, isStrips);
       }
-      if (n >= 2) {
-        addTriangle(first, previous, (int) item);
-      }
-      previous = (int) item;
-      first = n == 0 ? previous : first;
+    }
+    if (isCorners) {
+      faces.end();
     }
   }
 
-  private void addTriangle(int a, int b, int c) throws FileFormatException {
-    if (cornerCount > MAX_NUMBERS - 3) {
-      throw new FileFormatException("there are too many triangles");
-    }
-    if (cornerCount + 3 > corners.length) {
-      corners = Arrays.copyOf(corners, (int) Math.min(2L * cornerCount + 3, MAX_NUMBERS));
-    }
-    corners[cornerCount++] = a;
-    corners[cornerCount++] = b;
-    corners[cornerCount++] = c;
+  /** Where each vertex lies. A coordinate that the file lacks is zero. */
+  private IntFunction<DVec3> places() {
+    int[] axes = Stream.of("x", "y", "z").mapToInt(properties()::indexOf).toArray();
+    return n -> new DVec3(number(n, axes[0]), number(n, axes[1]), number(n, axes[2]));
+  }
+
+  private double number(long row, int column) {
+    return column < 0 ? 0 : vertex.columns().get(column).number(vertices, row * vertex.bytes());
   }
 
   public int vertexCount() {
@@ -194,7 +209,7 @@ public final class PlyFile {
   }
 
   public int triangleCount() {
-    return cornerCount / 3;
+    return faces.triangleCount();
   }
 
   /** The names of the numbers that each vertex has. */
@@ -212,16 +227,20 @@ public final class PlyFile {
     return load(device, Vec3.class, "nx", "ny", "nz");
   }
 
-  /** The properties red, green and blue, with integers scaled to run from 0 to 1. */
+  /**
+   * The properties red, green and blue, scaled to run from 0 to 1. Floats are taken to run to 255
+   * if any of them is 2 or more.
+   */
   public Field<Vec3> colours(Device device) throws IOException {
     List<Column> channels = naming(path, () -> columns("red", "green", "blue"));
+    double fullFloat = naming(path, () -> fullFloat(channels));
     Row struct = Element.of(Vec3.class).struct();
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment structs = arena.allocate((long) vertexCount * struct.bytes());
       for (int c = 0; c < 3; c++) {
         Primitive type = channels.get(c).type();
         // Wider integers than these hold bytes in practice.
-        double full = type.isFloat() ? 1 : type == Primitive.UINT16 ? 65_535 : 255;
+        double full = type.isFloat() ? fullFloat : type == Primitive.UINT16 ? 65_535 : 255;
         for (long n = 0; n < vertexCount; n++) {
           double value = channels.get(c).number(vertices, n * vertex.bytes());
           struct.columns().get(c).setNumber(structs, n * struct.bytes(), value / full);
@@ -231,10 +250,27 @@ public final class PlyFile {
     }
   }
 
-  /** The faces, whose corners number the vertices. A polygon becomes a fan of triangles. */
+  /** Programs write float colours from 0 to 1, with some overshoot, or else from 0 to 255. */
+  private double fullFloat(List<Column> channels) throws FileFormatException {
+    double most = 0;
+    for (Column channel : channels) {
+      for (long n = 0; n < vertexCount && channel.type().isFloat(); n++) {
+        double value = channel.number(vertices, n * vertex.bytes());
+        most = value > most ? value : most;
+      }
+    }
+    if (most >= 256) {
+      throw new FileFormatException(
+          "its colours reach "
+              + most
+              + ", so their scale is unknown: use load, which scales nothing");
+    }
+    return most < 2 ? 1 : 255;
+  }
+
+  /** The faces, whose corners number the vertices. Polygons and strips become triangles. */
   public Field<IVec3> triangles(Device device) {
-    MemorySegment used = MemorySegment.ofArray(corners).asSlice(0, 4L * cornerCount);
-    return field(device, IVec3.class, triangleCount(), used);
+    return field(device, IVec3.class, triangleCount(), faces.corners());
   }
 
   /**

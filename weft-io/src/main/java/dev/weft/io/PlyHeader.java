@@ -49,13 +49,14 @@ record PlyHeader(@Nullable ByteOrder order, List<Table> tables, long bytes) {
   }
 
   static PlyHeader read(InputStream input) throws IOException {
-    var lines = new Lines(input);
     input.mark(8);
-    String start = new String(input.readNBytes(4), ISO_8859_1);
+    String start = new String(input.readNBytes(5), ISO_8859_1);
     input.reset();
-    if (!start.strip().equals("ply")) {
+    if (!start.matches("(?s)ply(\\s.?)?")) {
       throw new FileFormatException("it is not a PLY file");
     }
+    // Old Macintosh programs end a line with a carriage return alone.
+    var lines = new Lines(input, start.matches("ply\r\\S") ? '\r' : '\n');
     var _ = lines.next();
     String format = "";
     List<Table> tables = new ArrayList<>();
@@ -119,15 +120,17 @@ record PlyHeader(@Nullable ByteOrder order, List<Table> tables, long bytes) {
   /** Reads no further than each line's end, since binary data follows the last. */
   private static final class Lines {
     private final InputStream input;
+    private final char end;
     private long bytes;
 
-    Lines(InputStream input) {
+    Lines(InputStream input, char end) {
+      this.end = end;
       this.input = input;
     }
 
     String next() throws IOException {
       var line = new StringBuilder();
-      for (int c = read(); c != '\n'; c = read()) {
+      for (int c = read(); c != end; c = read()) {
         line.append((char) c);
       }
       return line.toString().strip();

@@ -59,10 +59,10 @@ final class PlyNumbers {
   }
 
   private boolean atEndOfLine() throws IOException {
-    while (peek() != '\n' && Character.isWhitespace(peek())) {
+    while (peek() != '\n' && peek() != '\r' && Character.isWhitespace(peek())) {
       at++;
     }
-    return peek() == '\n' || peek() < 0;
+    return peek() == '\n' || peek() == '\r' || peek() < 0;
   }
 
   double next(Primitive type) throws IOException {

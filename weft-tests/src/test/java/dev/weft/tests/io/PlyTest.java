@@ -2,6 +2,10 @@ package dev.weft.tests.io;
 
 import static dev.weft.Axes.I;
 import static dev.weft.tests.io.Samples.ramp;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,10 +22,15 @@ import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import dev.weft.tests.io.Samples.Tag;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -151,9 +160,83 @@ class PlyTest {
   @Test
   void textMayBeSpacedAsEditorsLeaveIt() throws IOException {
     for (String text :
-        List.of(TRIANGLE.replace("\n", " \r\n\r\n"), TRIANGLE.replace(" ", " \t").strip())) {
+        List.of(
+            TRIANGLE.replace("\n", " \r\n\r\n"),
+            TRIANGLE.replace("\n", "\r"),
+            TRIANGLE.replace(" ", " \t").strip())) {
       assertThat(read(text).positions(host).get(2)).isEqualTo(new Vec3(0, 0.1f, Float.NaN));
       assertThat(read(text).triangleCount()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void textMayStartWithAByteOrderMark() throws IOException {
+    for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
+      Path path = Files.writeString(folder.resolve("marked.ply"), "\uFEFF" + TRIANGLE, charset);
+      assertThat(PlyFile.read(path).positions(host).get(2)).isEqualTo(new Vec3(0, 0.1f, Float.NaN));
+    }
+  }
+
+  /** A file whose faces come before its vertices, which have three floats each. */
+  private PlyFile mesh(String element, List<String> faces, String names, List<String> vertices)
+      throws IOException {
+    return read(
+        "ply\nformat ascii 1.0\nelement %s %s\nproperty list int int vertex_indices\nelement vertex %s\n%send_header\n%s\n%s"
+            .formatted(
+                element,
+                faces.size(),
+                vertices.size(),
+                names.replaceAll("(\\w+) ?", "property float $1\n"),
+                String.join("\n", faces),
+                String.join("\n", vertices)));
+  }
+
+  @Test
+  void facesWithoutAreaArePassedOverAndStripsAreUnrolled() throws IOException {
+    List<String> vertices = Collections.nCopies(5, "0 0 0");
+    PlyFile faces = mesh("face", List.of("2 0 1", "3 2 3 4", "0", "1 4"), "x y z", vertices);
+    assertThat(faces.triangles(host).toInts()).containsExactly(2, 3, 4);
+    PlyFile strips = mesh("tristrips", List.of("9 0 1 2 3 -1 4 4 3 2"), "x y z", vertices);
+    assertThat(strips.triangles(host).toInts()).containsExactly(0, 1, 2, 2, 1, 3, 3, 4, 2);
+  }
+
+  private float[] colours(String... rows) throws IOException {
+    return mesh("face", List.of(), "red green blue", List.of(rows)).colours(host).toFloats();
+  }
+
+  @Test
+  void floatColoursRunToOneOrTo255() throws IOException {
+    assertThat(colours("0 0.5 1.01")).containsExactly(0, 0.5f, 1.01f);
+    assertThat(colours("0 0 1", "255 51 127.5")).containsExactly(0, 0, 1 / 255f, 1, 0.2f, 0.5f);
+    assertThatThrownBy(() -> colours("0 0 4000")).hasMessageContaining("its colours reach 4000");
+  }
+
+  @Test
+  void theTrianglesOfAConcavePolygonCoverJustIt() throws IOException {
+    var random = new Random(3);
+    for (int corners = 4; corners < 60; corners++) {
+      // A star on a grid, so that some corners are in line, in a slanted plane.
+      List<Vec3> ring = new ArrayList<>();
+      for (int n = 0; n < corners; n++) {
+        double angle = 2 * Math.PI * n / corners;
+        int radius = random.nextInt(1, 5) * 20;
+        float x = (float) Math.rint(radius * Math.cos(angle));
+        ring.add(new Vec3(x, (float) Math.rint(radius * Math.sin(angle)), 2 * x));
+      }
+      String face = IntStream.range(0, corners).mapToObj(n -> " " + n).collect(joining());
+      List<String> rows = ring.stream().map(p -> p.x() + " " + p.y() + " " + p.z()).toList();
+      PlyFile file = mesh("face", List.of("3 0 0 0", corners + face), "x y z", rows);
+      float area = 0;
+      for (int n = 0; n < corners; n++) {
+        area += ring.get(n).cross(ring.get((n + 1) % corners)).z();
+      }
+      float covered = 0;
+      for (IVec3 t : file.triangles(host).toList()) {
+        Vec3 a = ring.get(t.x());
+        covered += Math.abs(ring.get(t.y()).sub(a).cross(ring.get(t.z()).sub(a)).z());
+      }
+      assertThat(covered).as("%d corners", corners).isEqualTo(area);
+      assertThat(file.triangleCount()).isEqualTo(corners - 1);
     }
   }
 
@@ -176,7 +259,6 @@ class PlyTest {
     assertRefused(" nan", "", "vertex 2: it has fewer numbers");
     assertRefused(" nan", " 0 0", "vertex 2: it has more numbers");
     assertRefused("3 0 1 2", "3 0 1 3", "face 0: it has corner 3, but there are 3 vertices");
-    assertRefused("3 0 1 2", "2 0 1", "face 0: it cannot have 2 corners");
     assertRefused("3 0 1 2", "300 0 1 2", "face 0: '300' is not a value of type uint8");
     assertRefused("3 0 1 2", "3 0 1 2\n3 2 1 0", "it is too long");
     assertThatThrownBy(() -> read(TRIANGLE).normals(host))
