@@ -14,10 +14,24 @@
   <name>Weft files</name>
   <description>NumPy arrays, checkpoints, images, PLY and VTK.</description>
 
+  <properties>
+    <twelvemonkeys.version>3.15.0</twelvemonkeys.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>weft-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-jpeg</artifactId>
+      <version>${twelvemonkeys.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.twelvemonkeys.imageio</groupId>
+      <artifactId>imageio-tiff</artifactId>
+      <version>${twelvemonkeys.version}</version>
     </dependency>
   </dependencies>
 </project>

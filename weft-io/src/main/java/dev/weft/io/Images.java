@@ -26,7 +26,8 @@ import javax.imageio.stream.MemoryCacheImageOutputStream;
  *
  * <p>The index is (row, column), from the top left. A {@code Float} is grey, a {@code Vec3} is red,
  * green and blue, and a {@code Vec4} adds an alpha that is not premultiplied. Values run from 0 to
- * 1 and are those of the file, with no gamma applied either way.
+ * 1 and are those of the file, with no gamma or colour profile applied either way. A load turns the
+ * picture upright, as its EXIF orientation says.
  */
 public final class Images {
   private static final float JPEG_QUALITY = 0.95f;
@@ -110,7 +111,7 @@ public final class Images {
           "%s must end in the extension of an image format, one of %s"
               .formatted(path, Arrays.stream(ImageIO.getWriterFileSuffixes()).sorted().toList()));
     }
-    ImageWriter writer = writers.next();
+    ImageWriter writer = Decoder.last(writers);
     if (!writer.getOriginatingProvider().canEncodeImage(kind)) {
       writer.dispose();
       throw new IllegalArgumentException(

@@ -3,11 +3,6 @@ package dev.weft.io;
 import static dev.weft.io.FileFormatException.count;
 
 import java.awt.Rectangle;
-import java.awt.color.ColorSpace;
-import java.awt.image.BufferedImage;
-import java.awt.image.ColorModel;
-import java.awt.image.DataBuffer;
-import java.awt.image.IndexColorModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,39 +16,58 @@ import javax.imageio.ImageReader;
 import javax.imageio.stream.FileImageInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A decoded image file. */
+/** A decoded image file, turned upright. */
 final class Picture {
   static final long MAX_PIXELS = 1 << 28;
 
   /** Memory for more pixels than this is taken only once the file has proved to have them. */
   private static final long TRUSTED_PIXELS = 1 << 24;
 
-  /** The JPEG reader only warns of missing data, and paints it grey. */
-  private static final Pattern DAMAGE = Pattern.compile("(?i)truncated|premature");
+  /** The JPEG reader only warns of data that is missing or garbled, and paints it grey. */
+  private static final Pattern DAMAGE =
+      Pattern.compile("(?i)truncated|premature|bad huffman|instead of RST");
 
-  private final BufferedImage image;
-  private final ColorModel model;
-
-  /** The value of each band that stands for 1; empty if the colour model has to be asked. */
-  private final float[] full;
-
-  private final float[] bands;
-
-  private Picture(BufferedImage image) {
-    this.image = image;
-    model = image.getColorModel();
-    // getRGB would cut samples to 8 bits, and apply a gamma to grey ones.
-    int space = model.getColorSpace().getType();
-    boolean direct =
-        !(model instanceof IndexColorModel)
-            && (space == ColorSpace.TYPE_GRAY || space == ColorSpace.TYPE_RGB);
-    int type = model.getTransferType();
-    boolean floats = type == DataBuffer.TYPE_FLOAT || type == DataBuffer.TYPE_DOUBLE;
-    full = new float[direct ? model.getNumComponents() : 0];
-    for (int band = 0; band < full.length; band++) {
-      full[band] = floats ? 1 : (float) ((1L << model.getComponentSize(band)) - 1);
+  /** From a place in the upright picture to the stored one: first transposed, then mirrored. */
+  private record Turn(boolean transposed, boolean mirrorX, boolean mirrorY) {
+    static Turn of(int orientation) {
+      return new Turn(
+          orientation >= 5 && orientation <= 8,
+          List.of(2, 3, 7, 8).contains(orientation),
+          List.of(3, 4, 6, 7).contains(orientation));
     }
-    bands = new float[image.getRaster().getNumBands()];
+  }
+
+  /**
+   * A file that claims to be long enough for the largest image. The TIFF reader refuses one that is
+   * over 512 times its file's length, as a blank mask is; {@link #TRUSTED_PIXELS} guards memory
+   * instead.
+   */
+  private static final class Overstated extends FileImageInputStream {
+    Overstated(Path path) throws IOException {
+      super(path.toFile());
+    }
+
+    @Override
+    public long length() {
+      return Math.max(super.length(), 1 << 24);
+    }
+  }
+
+  private final Pixels pixels;
+  private final Turn turn;
+  private final int width;
+  private final int height;
+
+  private Picture(Decoder decoder, int @Nullable [] shape) throws IOException {
+    turn = Turn.of(decoder.orientation());
+    width = turn.transposed ? decoder.height() : decoder.width();
+    height = turn.transposed ? decoder.width() : decoder.height();
+    if (shape != null && (shape[0] != height || shape[1] != width)) {
+      throw new FileFormatException(
+          "it has %s rows of %s pixels, but the field has shape %s"
+              .formatted(height, width, Branch.tuple(shape)));
+    }
+    pixels = decode(decoder);
   }
 
   /** Decodes a file, which must have a shape if one is given. */
@@ -61,15 +75,14 @@ final class Picture {
     return FileFormatException.naming(
         path,
         () -> {
-          try (var stream = new FileImageInputStream(Source.requireFile(path).toFile())) {
+          try (var stream = new Overstated(Source.requireFile(path))) {
             Iterator<ImageReader> readers = ImageIO.getImageReaders(stream);
             if (!readers.hasNext()) {
               throw new FileFormatException("it is not a PNG, JPEG, BMP, GIF or TIFF image");
             }
             ImageReader reader = readers.next();
             try {
-              reader.setInput(stream, false, true);
-              return new Picture(decode(reader, shape));
+              return new Picture(Decoder.of(reader, stream), shape);
             } catch (FileFormatException e) {
               throw e;
             } catch (IOException | RuntimeException e) {
@@ -87,27 +100,20 @@ final class Picture {
         + (detail == null ? "" : " (" + detail + ")");
   }
 
-  private static BufferedImage decode(ImageReader reader, int @Nullable [] shape)
-      throws IOException {
-    int width = reader.getWidth(0);
-    int height = reader.getHeight(0);
-    long pixels = (long) width * height;
-    if (shape != null && (shape[0] != height || shape[1] != width)) {
-      throw new FileFormatException(
-          "it has %s rows of %s pixels, but the field has shape %s"
-              .formatted(height, width, Branch.tuple(shape)));
-    }
+  private static Pixels decode(Decoder decoder) throws IOException {
+    ImageReader reader = decoder.reader;
+    long pixels = (long) decoder.width() * decoder.height();
     if (pixels > MAX_PIXELS) {
       throw new FileFormatException(
           "it is too large: it has " + count(pixels) + " pixels, and the most is 2^28");
     }
     if (pixels > TRUSTED_PIXELS) {
       ImageReadParam lastRow = reader.getDefaultReadParam();
-      lastRow.setSourceRegion(new Rectangle(0, height - 1, width, 1));
-      var _ = readWhole(reader, lastRow);
+      lastRow.setSourceRegion(new Rectangle(0, reader.getHeight(0) - 1, reader.getWidth(0), 1));
+      var _ = readWhole(decoder, lastRow);
     }
     try {
-      return readWhole(reader, reader.getDefaultReadParam());
+      return readWhole(decoder, reader.getDefaultReadParam());
     } catch (OutOfMemoryError | IIOException e) {
       // The PNG reader wraps whatever it catches.
       if (e instanceof IIOException && !(e.getCause() instanceof OutOfMemoryError)) {
@@ -118,11 +124,10 @@ final class Picture {
     }
   }
 
-  private static BufferedImage readWhole(ImageReader reader, ImageReadParam options)
-      throws IOException {
+  private static Pixels readWhole(Decoder decoder, ImageReadParam options) throws IOException {
     List<String> warnings = new ArrayList<>();
-    reader.addIIOReadWarningListener((_, warning) -> warnings.add(warning));
-    BufferedImage image = reader.read(0, options);
+    decoder.reader.addIIOReadWarningListener((_, warning) -> warnings.add(warning));
+    Pixels image = decoder.read(options);
     for (String warning : warnings) {
       if (DAMAGE.matcher(warning).find()) {
         throw new FileFormatException(damaged(warning));
@@ -132,31 +137,21 @@ final class Picture {
   }
 
   int width() {
-    return image.getWidth();
+    return width;
   }
 
   int height() {
-    return image.getHeight();
+    return height;
   }
 
   /** Gives red, green, blue and alpha of the pixel at a row-major position. */
   void get(int position, float[] pixel) {
-    int x = position % width();
-    int y = position / width();
-    if (full.length == 0) {
-      int packed = Integer.rotateLeft(image.getRGB(x, y), 8);
-      for (int c = 0; c < 4; c++) {
-        pixel[c] = ((packed >>> (24 - 8 * c)) & 255) / 255f;
-      }
-      return;
-    }
-    image.getRaster().getPixel(x, y, bands);
-    int colours = model.getNumColorComponents();
-    pixel[3] = model.hasAlpha() ? bands[colours] / full[colours] : 1;
-    float weight = model.isAlphaPremultiplied() && pixel[3] != 0 ? pixel[3] : 1;
-    for (int c = 0; c < 3; c++) {
-      int band = Math.min(c, colours - 1);
-      pixel[c] = bands[band] / full[band] / weight;
-    }
+    int across = position % width;
+    int down = position / width;
+    int x = turn.transposed ? down : across;
+    int y = turn.transposed ? across : down;
+    int lastX = (turn.transposed ? height : width) - 1;
+    int lastY = (turn.transposed ? width : height) - 1;
+    pixels.get(turn.mirrorX ? lastX - x : x, turn.mirrorY ? lastY - y : y, pixel);
   }
 }

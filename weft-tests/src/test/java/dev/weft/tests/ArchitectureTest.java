@@ -61,6 +61,9 @@ class ArchitectureTest {
             List.of(
                 "", "java..", "javax..", "com.sun.management", "org.jspecify..", "org.lwjgl.."));
     for (String layer : LAYERS) {
+      if (layer.equals("dev.weft.io")) {
+        allowed.add("com.twelvemonkeys..");
+      }
       if (layer.equals("dev.weft.view")) {
         allowed.add("imgui..");
       }

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.zip.CRC32;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,11 +42,14 @@ class ImagesTest {
     Images.save(folder.resolve("colour.PNG"), colour);
     Images.save(folder.resolve("colour.bmp"), colour);
     Images.save(folder.resolve("clear.png"), clear);
+    Images.save(folder.resolve("clear.tif"), clear);
+    Images.save(folder.resolve("grey.tif"), grey);
+    Images.save(folder.resolve("colour.tif"), colour);
     Images.save(folder.resolve("flat.jpg"), flat);
     String script =
         """
         from PIL import Image
-        for name in "grey.png colour.PNG colour.bmp clear.png".split():
+        for name in "grey.png colour.PNG colour.bmp clear.png clear.tif grey.tif colour.tif".split():
             print(Image.open(name).format, np.asarray(Image.open(name)).tolist())
         flat = Image.open("flat.jpg")
         print(flat.format, np.allclose(np.asarray(flat), (255, 0, 0), atol=3))
@@ -56,6 +60,9 @@ class ImagesTest {
             "PNG [[[255, 0, 51], [0, 102, 255]]]",
             "BMP [[[255, 0, 51], [0, 102, 255]]]",
             "PNG [[[255, 51, 0, 102]]]",
+            "TIFF [[[255, 51, 0, 102]]]",
+            "TIFF [[0, 51, 128], [255, 255, 0]]",
+            "TIFF [[[255, 0, 51], [0, 102, 255]]]",
             "JPEG True");
   }
 
@@ -129,6 +136,13 @@ class ImagesTest {
     assertThat(target.toFloats()).containsOnly(0);
   }
 
+  /** A PNG file whose header, with the right checksum, gives another width and height. */
+  private static byte[] claiming(ByteBuffer png, int size) {
+    var checksum = new CRC32();
+    checksum.update(png.putInt(16, size).putInt(20, size).array(), 12, 17);
+    return png.putInt(29, (int) checksum.getValue()).array();
+  }
+
   @Test
   void badFilesAndArgumentsNameTheCause() throws IOException {
     Path path = folder.resolve("small.png");
@@ -136,10 +150,10 @@ class ImagesTest {
     assertThatThrownBy(() -> Images.load(path, host.field(Float.class, 3, 2)))
         .hasMessageEndingWith("it has 2 rows of 3 pixels, but the field has shape (3, 2)");
     ByteBuffer png = ByteBuffer.wrap(Files.readAllBytes(path));
-    Files.write(path, png.putInt(16, 40_000).putInt(20, 40_000).array());
+    Files.write(path, claiming(png, 40_000));
     assertThatThrownBy(() -> Images.load(host, path, Float.class))
         .hasMessageContaining("too large: it has 1,600,000,000 pixels");
-    Files.write(path, png.putInt(16, 16_000).putInt(20, 16_000).array());
+    Files.write(path, claiming(png, 16_000));
     assertThatThrownBy(() -> Images.load(host, path, Float.class))
         .hasMessageContaining("truncated");
     Files.writeString(path, "<html>Not found</html>");
