@@ -37,7 +37,9 @@ public class Tour {
           ui.canvas().circles(copy.member(Bead::place), 0.2f, _ -> grey.at(1));
         }
       }
-      Vec3 middle = Images.load(device, Path.of("frames", "0001.png"), Vec3.class).get(16, 16);
+      // TIFF is read by a library's module.
+      Images.save(Path.of("a.tif"), Images.load(device, Path.of("frames/0001.png"), Vec3.class));
+      Vec3 middle = Images.load(device, Path.of("a.tif"), Vec3.class).get(16, 16);
       System.out.println("rank " + copy.get(7).rank() + ", brightness " + middle.x());
     }
   }
