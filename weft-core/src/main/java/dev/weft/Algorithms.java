@@ -69,14 +69,14 @@ public final class Algorithms {
     int length = length("values", values, values);
     requireOneEach("values", length, "flags", length("flags", flags, values));
     Field<Boolean> keep = flags.withOrigin(0);
-    return aside(values, () -> select(values, length, (position, _) -> keep.get(position), target));
+    return aside(values, () -> select(values, length, (_, position) -> keep.get(position), target));
   }
 
   /** As {@link #compact(Field, Field, Field)}, with a filter that is asked once for each value. */
   public static <T> int compact(Field<T> values, Filter<T> filter, Field<T> target) {
     Objects.requireNonNull(filter, "filter");
     int length = length("values", values, values);
-    return select(values, length, (_, value) -> filter.test(value), target);
+    return select(values, length, (from, position) -> filter.test(from.get(position)), target);
   }
 
   private static <T> T prefixSum(Field<T> source, Field<T> target, boolean inclusive) {

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.math.Index;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Compaction implements AutoCloseable {
   /** Says whether to keep the value at a position. */
   interface Selector<T> extends Serializable {
-    boolean keeps(int position, T value);
+    boolean keeps(Field<T> values, int position);
   }
 
   private final List<Field<?>> temporaries = new ArrayList<>();
@@ -53,12 +54,11 @@ final class Compaction implements AutoCloseable {
         block -> {
           int next = parts.start(block);
           for (int i = parts.start(block), end = parts.end(block); i < end; i++) {
-            T value = values.get(i);
-            if (keep.keeps(i, value)) {
+            if (keep.keeps(values, i)) {
               if (positions != null) {
                 positions.set(next, i);
               }
-              gathered.set(next++, value);
+              gathered.copyCell(Index.of(next++), values, Index.of(i));
             }
           }
           counts.set(block, next - parts.start(block));
@@ -100,7 +100,7 @@ final class Compaction implements AutoCloseable {
         block -> {
           int first = totals.getOr(block - 1, 0);
           for (int i = first, end = totals.get(block); i < end; i++) {
-            target.set(i, gathered.get(parts.start(block) + (i - first)));
+            target.copyCell(Index.of(i), gathered, Index.of(parts.start(block) + (i - first)));
           }
         });
   }

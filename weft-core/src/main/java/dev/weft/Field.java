@@ -314,6 +314,12 @@ public interface Field<T> extends Domain, AutoCloseable {
    */
   void copyFrom(Field<T> source);
 
+  /**
+   * As {@code set(index, source.get(from))}, on the host or in a kernel, but without making the
+   * value as an object. So it also moves the records that their constructor would reject or change.
+   */
+  void copyCell(Index index, Field<T> source, Index from);
+
   void copyFrom(float[] source);
 
   void copyFrom(int[] source);

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.math.Index;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +39,11 @@ final class RadixSort {
   }
 
   static <T> void gather(Field<T> from, Field<Integer> positions, Field<T> to) {
-    to.forEach(i -> to.set(i, from.get(positions.get(i))));
+    to.forEach(i -> to.copyCell(Index.of(i), from, Index.of(positions.get(i))));
   }
 
   static <T> void copy(Field<T> from, Field<T> to) {
-    from.forEach(i -> to.set(i, from.get(i)));
+    from.forEachIndex(at -> to.copyCell(at, from, at));
   }
 
   /** Finds, for each place in the sorted order, the position of its key. */

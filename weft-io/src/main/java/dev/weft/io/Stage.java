@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import dev.weft.Axes;
 import dev.weft.Field;
 import dev.weft.Node;
+import dev.weft.math.Index;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -80,7 +81,7 @@ final class Stage<T> implements AutoCloseable {
     }
     Field<T> from = field;
     Field<T> to = dense;
-    part.forEach((cell, position) -> to.set(position, from.get(cell)));
+    part.forEach((cell, position) -> to.copyCell(Index.of(position), from, cell));
     dense.copyTo(structs);
   }
 
@@ -93,7 +94,7 @@ final class Stage<T> implements AutoCloseable {
     Field<T> from = dense;
     Field<T> to = field;
     dense.copyFrom(structs);
-    part.forEach((cell, position) -> to.set(cell, from.get(position)));
+    part.forEach((cell, position) -> to.copyCell(cell, from, Index.of(position)));
   }
 
   /** Activates the cells of a part whose values are not zeros, and writes nothing. */
@@ -128,7 +129,7 @@ final class Stage<T> implements AutoCloseable {
     part.forEach(
         (cell, position) -> {
           if (to.isActive(cell)) {
-            to.set(cell, from.get(position));
+            to.copyCell(cell, from, Index.of(position));
           }
         });
   }

@@ -52,6 +52,14 @@ public final class FlowGraph {
     return Objects.requireNonNull(targets.get(label));
   }
 
+  /** All instructions, in the order of the class file. */
+  public List<Instruction> instructions() {
+    return blocks.stream()
+        .flatMap(block -> block.steps.stream())
+        .map(Block.Step::instruction)
+        .toList();
+  }
+
   /** The slots that local variables take. */
   public int locals() {
     return locals;

@@ -2,6 +2,7 @@ package dev.weft.internal.capture;
 
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.layout.Boxes;
+import dev.weft.internal.layout.Records;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
 import java.lang.reflect.Array;
@@ -204,6 +205,17 @@ public final class Captures {
   /** The argument that holds the value of a box. */
   public int unboxed(int box) {
     return once(() -> word(b -> Boxes.bits(b.object(box))), box, "unboxed");
+  }
+
+  /** Has each launch {@link Records#keep} the record in a slot, which the kernel stores. */
+  public void keep(int slot) {
+    Records records = Records.of(binding.object(slot).getClass());
+    Step step =
+        b -> {
+          records.keep(b.object(slot));
+          return true;
+        };
+    var _ = once(() -> onHost(() -> guard(step)), slot, "keep");
   }
 
   /** The argument that holds an array's length. */

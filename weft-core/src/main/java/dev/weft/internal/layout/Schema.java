@@ -1,6 +1,5 @@
 package dev.weft.internal.layout;
 
-import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,31 +76,22 @@ public sealed interface Schema {
   /**
    * One component of a record.
    *
-   * @param getter of type {@code (Object)Object}
    * @param firstLeaf the position of its first leaf among the record's
    */
-  record Component(String name, Schema schema, MethodHandle getter, int firstLeaf) {}
+  record Component(String name, Schema schema, int firstLeaf) {}
 
-  /**
-   * A record.
-   *
-   * @param constructor the canonical one, of type {@code (Object[])Object}
-   */
+  /** A record. */
   record Composite(
-      Class<?> type, List<Component> components, MethodHandle constructor, List<Class<?>> leaves)
+      Class<?> type, List<Component> components, Records records, List<Class<?>> leaves)
       implements Schema {
     @Override
     public void flatten(@Nullable Object value, long[] leaves, int at) {
       Object record = present(value, type);
-      for (Component part : components) {
-        Object member;
-        try {
-          member = (Object) part.getter().invokeExact(record);
-        } catch (Throwable e) {
-          throw Handles.unchecked(e);
-        }
-        part.schema().flatten(member, leaves, at + part.firstLeaf());
+      for (int c = 0; c < components.size(); c++) {
+        Component part = components.get(c);
+        part.schema().flatten(records.component(record, c), leaves, at + part.firstLeaf());
       }
+      records.keep(record);
     }
 
     @Override
@@ -111,11 +101,7 @@ public sealed interface Schema {
         Component part = components.get(c);
         members[c] = part.schema().build(leaves, at + part.firstLeaf());
       }
-      try {
-        return (Object) constructor.invokeExact(members);
-      } catch (Throwable e) {
-        throw Handles.unchecked(e);
-      }
+      return records.make(members);
     }
   }
 

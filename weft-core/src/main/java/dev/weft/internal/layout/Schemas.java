@@ -1,10 +1,5 @@
 package dev.weft.internal.layout;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -104,40 +99,26 @@ public final class Schemas {
     }
     try {
       return composite(type);
-    } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+    } catch (InaccessibleObjectException e) {
       throw unsupported(type, "its module does not open its package (" + e.getMessage() + ")");
     } finally {
       enclosing.remove(type);
     }
   }
 
-  private Schema composite(Class<?> type) throws ReflectiveOperationException {
-    RecordComponent[] declared = type.getRecordComponents();
-    Class<?>[] types = new Class<?>[declared.length];
+  private Schema composite(Class<?> type) {
     List<Schema.Component> components = new ArrayList<>();
     List<Class<?>> leaves = new ArrayList<>();
-    for (int c = 0; c < declared.length; c++) {
-      types[c] = declared[c].getType();
-      Schema schema = position(types[c]);
-      Field field = type.getDeclaredField(declared[c].getName());
-      field.setAccessible(true);
-      MethodHandle getter =
-          MethodHandles.lookup().unreflectGetter(field).asType(MethodType.genericMethodType(1));
-      components.add(new Schema.Component(field.getName(), schema, getter, leaves.size()));
+    for (RecordComponent declared : type.getRecordComponents()) {
+      Schema schema = position(declared.getType());
+      components.add(new Schema.Component(declared.getName(), schema, leaves.size()));
       leaves.addAll(schema.leaves());
       if (leaves.size() > MAX_LEAVES) {
         throw unsupported(type, "it has more than " + MAX_LEAVES + " scalars");
       }
     }
-    Constructor<?> canonical = type.getDeclaredConstructor(types);
-    canonical.setAccessible(true);
-    MethodHandle constructor =
-        MethodHandles.lookup()
-            .unreflectConstructor(canonical)
-            .asFixedArity()
-            .asType(MethodType.genericMethodType(types.length))
-            .asSpreader(Object[].class, types.length);
-    return new Schema.Composite(type, List.copyOf(components), constructor, List.copyOf(leaves));
+    return new Schema.Composite(
+        type, List.copyOf(components), Records.of(type), List.copyOf(leaves));
   }
 
   private static IllegalArgumentException unsupported(Class<?> type, String reason) {

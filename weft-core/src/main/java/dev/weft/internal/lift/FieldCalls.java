@@ -32,6 +32,8 @@ final class FieldCalls {
               cx,
               rest,
               index -> new CellAccess(field, field.locate(index, field.rank())).get(false));
+      case "copyCell" ->
+          Calls.helper(cx, Substitutes.class, "copyCell", call.arguments().toArray(new Val[0]));
       case "getClamped" -> View.withIndex(cx, rest, index -> clamped(field, index));
       case "sample" -> DomainCalls.defaultMethod(cx, Field.class, call);
       case "at" ->

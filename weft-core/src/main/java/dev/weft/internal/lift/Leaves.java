@@ -11,7 +11,6 @@ import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 
 /** Converts between values and their leaves, which have the types that they are stored as. */
 final class Leaves {
@@ -54,6 +53,9 @@ final class Leaves {
   private static List<Value> flattenObject(Context cx, Schema schema, Val object) {
     List<Value> leaves = new ArrayList<>();
     if (schema instanceof Schema.Composite record) {
+      if (object instanceof Val.Host host && record.records().mayChange()) {
+        cx.captures().keep(host.slot());
+      }
       List<Field> fields = ClassFields.of(record.type()).instance;
       for (int c = 0; c < fields.size(); c++) {
         leaves.addAll(
@@ -78,7 +80,7 @@ final class Leaves {
     return leaves;
   }
 
-  /** A value read from a field: a new object, whose constructor runs as it does on the host. */
+  /** A value read from a field: a new object with the stored components. No constructor runs. */
   static Val build(Context cx, Schema schema, List<Value> leaves) {
     return build(cx, schema, leaves, true);
   }
@@ -121,8 +123,7 @@ final class Leaves {
               cx, component.schema(), leaves.subList(component.firstLeaf(), leaves.size()), fresh));
     }
     return fresh
-        ? Instances.construct(
-            cx, Objects.requireNonNull(ClassFields.of(schema.type()).canonical), components)
+        ? Instances.record(cx, schema.type(), components)
         : new Val.Struct(new Kind.Fields(schema.type()), components, null);
   }
 }

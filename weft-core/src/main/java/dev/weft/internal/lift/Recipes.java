@@ -1,15 +1,18 @@
 package dev.weft.internal.lift;
 
+import dev.weft.internal.bytecode.Unreadable;
 import dev.weft.internal.capture.Binding;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.capture.Site.Recipe;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
 import dev.weft.internal.layout.Handles;
+import dev.weft.internal.layout.Records;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -112,18 +115,15 @@ final class Recipes {
         return first;
       };
     } else if (kind instanceof Kind.Fields && type.isRecord()) {
+      Records records;
       try {
-        Constructor<?> canonical =
-            type.getDeclaredConstructor(
-                ClassFields.of(type).instance.stream()
-                    .map(Field::getType)
-                    .toArray(Class<?>[]::new));
-        if (canonical.trySetAccessible()) {
-          return construction(canonical, struct);
-        }
-      } catch (NoSuchMethodException e) {
-        throw new IllegalStateException("A record has no canonical constructor", e);
+        records = Records.of(type);
+      } catch (InaccessibleObjectException e) {
+        throw Unreadable.closed(type, e);
       }
+      List<Recipe> parts =
+          parts(struct, ClassFields.of(type).instance.stream().map(Field::getType).toList());
+      return (numbers, binding) -> records.make(build(parts, numbers, binding));
     }
     throw unsupported(struct);
   }

@@ -1,5 +1,7 @@
 package dev.weft.internal.lift;
 
+import dev.weft.Field;
+import dev.weft.math.Index;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
@@ -15,6 +17,10 @@ final class Substitutes {
 
   static boolean equal(@Nullable Object a, @Nullable Object b) {
     return a == null ? b == null : a.equals(b);
+  }
+
+  static <T> void copyCell(Field<T> target, Index index, Field<T> source, Index from) {
+    target.set(index, source.get(from));
   }
 
   static int checkIndex(int index, int length) {

@@ -27,6 +27,11 @@ final class CellKernels {
     run(target, () -> field.set(index, value));
   }
 
+  static <T> void copy(HostField<T> target, Index index, Field<T> source, Index from) {
+    Field<T> field = target;
+    run(target, () -> field.copyCell(index, source, from));
+  }
+
   static <T> void combine(HostField<T> target, Index index, T value, Combiner how) {
     Field<T> field = target;
     switch (how) {

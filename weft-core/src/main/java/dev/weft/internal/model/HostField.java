@@ -150,15 +150,46 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public T get(Index index) {
+    return cast(Objects.requireNonNull(selection.type().schema().build(leavesAt(index), 0)));
+  }
+
+  long[] leavesAt(Index index) {
     enter();
     try {
       reading();
       Cursor cursor = cursor();
       var _ = cursor.seek(locate(index, rank()));
-      return cast(values().get(cursor));
+      return values().read(cursor);
     } finally {
       leave();
     }
+  }
+
+  @Override
+  public void copyCell(Index index, Field<T> source, Index from) {
+    var other = (HostField<T>) source;
+    if (other.type() != type()) {
+      throw cannotCopy(other, "types");
+    }
+    long[] leaves = other.leavesAt(from);
+    enter();
+    try {
+      if (!isRecorded()) {
+        values().write(activated(index), leaves);
+      } else if (other.device().equals(device())) {
+        var _ = locate(index, rank());
+        CellKernels.copy(this, index, other, from);
+      } else {
+        set(index, cast(values().build(leaves)));
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  private IllegalArgumentException cannotCopy(HostField<?> source, String differing) {
+    return new IllegalArgumentException(
+        Faults.here("Cannot copy " + source + " to " + this + ": their " + differing + " differ"));
   }
 
   @Override
@@ -426,10 +457,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   public void copyFrom(Field<T> other) {
     var source = (HostField<T>) other;
     if (!Arrays.equals(shape, source.shape) || type() != source.type()) {
-      String differing = type() == source.type() ? "shapes" : "types";
-      throw new IllegalArgumentException(
-          Faults.here(
-              "Cannot copy " + source + " to " + this + ": their " + differing + " differ"));
+      throw cannotCopy(source, type() == source.type() ? "shapes" : "types");
     }
     if (!source.device().equals(device()) || tree().overlaps(source.tree())) {
       Transfer.staged(source, this);
@@ -440,10 +468,10 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       HostField<T> from = source.withOrigin(origin);
       Field<T> to = this;
       if (!from.layout().isAlwaysActive()) {
-        forEachUncounted(index -> to.set(index, from.get(index)));
+        forEachUncounted(index -> to.copyCell(index, from, index));
       }
       if (from.layout().isAlwaysActive() || !layout().isAlwaysActive()) {
-        from.forEachUncounted(index -> to.set(index, from.get(index)));
+        from.forEachUncounted(index -> to.copyCell(index, from, index));
       }
     } finally {
       leave();

@@ -309,11 +309,11 @@ final class Transfer {
   private static <T> void cellByCell(HostField<T> source, HostField<T> target) {
     HostField<T> from = source.withOrigin(target.origin);
     List<Index> indices;
-    List<T> values;
+    List<long[]> values;
     from.enter();
     try {
       indices = from.activeIndices();
-      values = indices.stream().map(from::get).toList();
+      values = indices.stream().map(from::leavesAt).toList();
     } finally {
       from.leave();
     }
@@ -325,7 +325,8 @@ final class Transfer {
           () -> {
             target.visit(at -> store(target, cursor, at, zero));
             for (int n = 0; n < indices.size(); n++) {
-              target.set(indices.get(n), values.get(n));
+              cursor.activate(target.locate(indices.get(n), target.rank()));
+              target.values().write(cursor, values.get(n));
             }
           });
     } finally {

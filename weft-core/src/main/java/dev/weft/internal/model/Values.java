@@ -52,7 +52,11 @@ final class Values {
   }
 
   Object get(Cursor cell) {
-    return build(read(cell, new long[leafTypes.size()]));
+    return build(read(cell));
+  }
+
+  long[] read(Cursor cell) {
+    return read(cell, new long[leafTypes.size()]);
   }
 
   /** Fills {@code leaves}, and returns it. */
