@@ -39,6 +39,8 @@ public final class Captures {
   private final List<Integer> identified = new ArrayList<>();
   private final Set<Class<?>> prepared = new HashSet<>();
   private final CapturedDomains domains = new CapturedDomains(this);
+  private final Changes changes = new Changes();
+  private final ListViews views = new ListViews(changes);
   private int slots = 2;
   private int words = Abi.CAPTURED;
 
@@ -61,6 +63,10 @@ public final class Captures {
     constants.forEach((object, slot) -> template[slot] = object);
     return new LaunchPlan(
         steps, keys, binding, template, words, List.copyOf(arrays.values()), check);
+  }
+
+  public Changes changes() {
+    return changes;
   }
 
   public CapturedDomains domains() {
@@ -236,11 +242,44 @@ public final class Captures {
         index);
   }
 
-  /** The slot of an array of a list's elements. */
-  public int snapshot(int list) {
+  /**
+   * The slot of an array of a list's elements.
+   *
+   * @param backing the class of an array that the kernel writes and the list may be a view of
+   */
+  public int snapshot(int list, @Nullable Class<?> backing) {
     Readers.Reader reader =
-        elements -> Readers.snapshot((List<?>) Objects.requireNonNull(elements));
-    return once(() -> onHost(() -> fetch(list, reader)), list, "snapshot");
+        elements -> Readers.snapshot((List<?>) Objects.requireNonNull(elements), backing);
+    return once(
+        () -> {
+          int elements = onHost(() -> fetch(list, reader));
+          views.note(binding, list, elements, backing == null ? -1 : viewStart(list));
+          return elements;
+        },
+        list,
+        "snapshot");
+  }
+
+  /** The argument that says where a view's elements start in the array behind it. */
+  public int viewStart(int list) {
+    return once(() -> newWords(1), list, "start");
+  }
+
+  /**
+   * Has each launch look for lists that are views of what the kernel writes. It must come after all
+   * other reads, and returns a list that this launch was not lifted rightly for, if there is one.
+   */
+  public ListViews.@Nullable Alias linkViews() {
+    if (views.isEmpty()) {
+      return null;
+    }
+    ListViews.Alias alias = onHost(() -> views.unexpected(binding));
+    if (changes.hasObjectArrays(binding)) {
+      // The step must not hold on to this launch's objects.
+      ListViews lists = views;
+      steps.add(b -> lists.link(b) == null);
+    }
+    return alias;
   }
 
   /** The argument that holds the address of an array's copy. */
@@ -252,6 +291,7 @@ public final class Captures {
 
   /** Has an array's copy written back after each launch. */
   public void noteWritten(int array) {
+    changes.noteArray(array);
     arrays.put(array, new CapturedArray(array, copyOf(array), true));
   }
 

@@ -99,8 +99,11 @@ final class Readers {
   }
 
   /** A list's elements, in an array whose type is plain data if one such type covers them all. */
-  static Object[] snapshot(List<?> list) {
+  static Object[] snapshot(List<?> list, @Nullable Class<?> preferred) {
     Object[] elements = list.toArray();
+    if (preferred != null && holdsAll(preferred.getComponentType(), elements)) {
+      return typed(preferred.getComponentType(), elements);
+    }
     Object sample = Arrays.stream(elements).filter(Objects::nonNull).findFirst().orElse(null);
     if (sample == null) {
       return elements;
@@ -113,11 +116,18 @@ final class Readers {
     }
     // The widest type keeps the kernel's key the same as the mix of elements changes.
     for (Class<?> type : candidates.reversed()) {
-      if (Schemas.ofArray(type).isPresent()
-          && Arrays.stream(elements).allMatch(e -> e == null || type.isInstance(e))) {
-        return Arrays.asList(elements).toArray((Object[]) Array.newInstance(type, 0));
+      if (Schemas.ofArray(type).isPresent() && holdsAll(type, elements)) {
+        return typed(type, elements);
       }
     }
     return elements;
+  }
+
+  private static boolean holdsAll(Class<?> type, Object[] elements) {
+    return Arrays.stream(elements).allMatch(e -> e == null || type.isInstance(e));
+  }
+
+  private static Object[] typed(Class<?> type, Object[] elements) {
+    return Arrays.asList(elements).toArray((Object[]) Array.newInstance(type, 0));
   }
 }

@@ -154,6 +154,14 @@ final class ArrayAccess {
         new Kind.Copied(host.type(), host.slot()), List.of(address, lengthOf(cx, host)));
   }
 
+  /** A captured array of plain data, moved along by some elements within its copy. */
+  static Val startingAt(Context cx, Val array, Value first) {
+    Val.Struct whole = copied(cx, array);
+    int bytes = Struct.of(Schemas.ofArray(array.type().getComponentType()).orElseThrow()).bytes();
+    Value address = cx.b.add(whole.value(0), cx.b.mul(cx.b.index(first), bytes));
+    return Val.Struct.of(whole.kind(), List.of(address, whole.value(1)));
+  }
+
   private static Val loadCopied(Context cx, Val.Struct array, Value index) {
     Builder b = cx.b;
     Class<?> component = array.type().getComponentType();

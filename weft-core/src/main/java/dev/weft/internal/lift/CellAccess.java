@@ -123,10 +123,10 @@ final class CellAccess {
     return b.cast(seen.scalar(), combined.value());
   }
 
-  private List<Value> emit(FieldOp op, List<Value> values) {
+  private List<Value> emit(FieldOp.CellOp op, List<Value> values) {
     List<Value> operands = new ArrayList<>(at);
     operands.addAll(values);
-    return b.emit(op, operands);
+    return op instanceof FieldOp.Read ? b.emit(op, operands) : cx.innerLoops.change(op, operands);
   }
 
   private List<Value> encode(List<Value> leaves) {

@@ -38,8 +38,11 @@ final class Context {
   /** The ids of the objects whose constructors are running. */
   final Set<Integer> constructing = new HashSet<>();
 
-  /** The form that earlier attempts found each {@code new} of an array to need. */
-  final Map<Object, LocalArrays.Form> arrayForms;
+  final Lessons lessons;
+  final InnerLoops innerLoops = new InnerLoops(this);
+
+  /** Where each captured list, by its slot, was first read. */
+  final Map<Integer, Trace> listReads = new HashMap<>();
 
   final Map<Integer, Object> arrayAllocations = new HashMap<>();
 
@@ -65,11 +68,12 @@ final class Context {
   int nextId;
 
   private int steps;
+  private int stepLimit = MAX_STEPS;
 
   /** Without captures, it lifts a routine. */
-  Context(@Nullable Captures captures, Map<Object, LocalArrays.Form> arrayForms) {
+  Context(@Nullable Captures captures, Lessons lessons) {
     this.captures = captures;
-    this.arrayForms = arrayForms;
+    this.lessons = lessons;
   }
 
   boolean isRoutine() {
@@ -87,8 +91,19 @@ final class Context {
 
   void spend(int count) {
     steps += count;
-    if (steps > MAX_STEPS) {
+    if (steps > stepLimit) {
       throw tooLarge();
+    }
+  }
+
+  /** Lifts something, and refuses it if it takes more than some steps. */
+  Val within(int most, Supplier<Val> work) {
+    int outer = stepLimit;
+    stepLimit = Math.min(outer, steps + most);
+    try {
+      return work.get();
+    } finally {
+      stepLimit = outer;
     }
   }
 

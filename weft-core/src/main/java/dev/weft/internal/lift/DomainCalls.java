@@ -167,8 +167,8 @@ final class DomainCalls {
     List<Value> at = view.locate(index, view.rank());
     var _ =
         view.cx()
-            .b
-            .emit(
+            .innerLoops
+            .change(
                 how.equals("activate")
                     ? new FieldOp.Activate(view.place())
                     : new FieldOp.Deactivate(view.place()),
@@ -286,7 +286,8 @@ final class DomainCalls {
 
   private static Val loop(View view, String helper, Val... arguments) {
     view.requireUsable();
-    return Calls.helper(view.cx(), SerialLoops.class, helper, arguments);
+    Context cx = view.cx();
+    return cx.innerLoops.lift(view, () -> Calls.helper(cx, SerialLoops.class, helper, arguments));
   }
 
   /** The call's lambda as one that takes an index. */
@@ -303,6 +304,10 @@ final class DomainCalls {
   /** The methods of {@link Walks}. */
   static Val walk(Context cx, Call call) {
     View view = View.of(cx, call.argument(0));
+    Val answer = cx.innerLoops.call(view, call);
+    if (answer != null) {
+      return answer;
+    }
     Cells cells = view.kind().cells();
     boolean dense = cells == null || cells.node().isAlwaysActive();
     if (call.name().equals("depth")) {

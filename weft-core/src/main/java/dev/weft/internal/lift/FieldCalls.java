@@ -50,7 +50,8 @@ final class FieldCalls {
               cx,
               rest,
               index -> {
-                var _ = cx.b.emit(new FieldOp.Deactivate(field.place()), list(field, index));
+                var _ =
+                    cx.innerLoops.change(new FieldOp.Deactivate(field.place()), list(field, index));
                 return Val.Struct.NOTHING;
               });
       case "getOr", "set", "add", "append" ->

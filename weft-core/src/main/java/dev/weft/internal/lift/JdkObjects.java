@@ -1,5 +1,6 @@
 package dev.weft.internal.lift;
 
+import dev.weft.internal.capture.ListViews;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
 import dev.weft.internal.layout.Scalar;
@@ -7,6 +8,7 @@ import dev.weft.internal.lift.Calls.Call;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of the JDK's objects that the lifter models rather than inlines. */
@@ -41,7 +43,7 @@ final class JdkObjects {
     } else if (self instanceof Val.Host host
         && host.sample() instanceof List<?>
         && type.getName().startsWith("java.")) {
-      return list(cx, call, Hosts.captured(cx, cx.captures().snapshot(host.slot())));
+      return list(cx, call, elementsOf(cx, host));
     } else if (self instanceof Val.Host host && host.sample() instanceof Class<?> described) {
       return onClass(cx, call, described);
     } else if (self instanceof Val.Host host && host.sample() instanceof PrintStream) {
@@ -109,6 +111,33 @@ final class JdkObjects {
               "List.of cannot hold null"));
     }
     return listOver(Instances.create(cx, Object[].class, elements));
+  }
+
+  /** A captured list's elements: a snapshot, or a part of the array that it is a view of. */
+  private static Val elementsOf(Context cx, Val.Host list) {
+    cx.listReads.putIfAbsent(list.slot(), Objects.requireNonNull(cx.trace));
+    Class<?> backing = cx.lessons.listViews.get(list.sample());
+    Val elements = Hosts.captured(cx, cx.captures().snapshot(list.slot(), backing));
+    return backing == null
+        ? elements
+        : ArrayAccess.startingAt(
+            cx, elements, cx.b.argument(cx.captures().viewStart(list.slot()), Scalar.I32));
+  }
+
+  /** Lifts again, or refuses, if a list has turned out to depend on what the kernel writes. */
+  static void linkViews(Context cx) {
+    ListViews.Alias alias = cx.captures().linkViews();
+    if (alias == null) {
+      return;
+    }
+    Object list = cx.captures().sample(alias.slot());
+    if (alias.backing() != null && cx.lessons.listViews.put(list, alias.backing()) == null) {
+      throw new Unwind(Unwind.Reason.RESTART);
+    }
+    cx.trace = cx.listReads.get(alias.slot());
+    throw cx.refuse(
+        "this list is read once, at the launch, but may be a view of something that the kernel changes;"
+            + " read that array or field itself");
   }
 
   static Val listOver(Val array) {

@@ -56,6 +56,14 @@ sealed interface Kind {
   /** What an array held when it was given to such a method. The parts are its elements. */
   record Elements(Class<?> type) implements Kind {}
 
+  /** An argument of a format. The parts are its text, and its boxed hash or null. */
+  record Described() implements Kind {
+    @Override
+    public Class<?> type() {
+      return Object.class;
+    }
+  }
+
   /** An exception, which the host makes if it is thrown. The parts are the arguments. */
   record Thrown(Constructor<?> constructor) implements Kind {
     @Override

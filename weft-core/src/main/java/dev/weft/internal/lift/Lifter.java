@@ -18,9 +18,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,9 +57,9 @@ public final class Lifter {
   }
 
   private static Lifted liftOrRefuse(HostDevice device, Launch launch, boolean hinting) {
-    Map<Object, LocalArrays.Form> arrayForms = new HashMap<>();
+    var lessons = new Lessons();
     while (true) {
-      var cx = new Context(new Captures(device, launch), arrayForms);
+      var cx = new Context(new Captures(device, launch), lessons);
       cx.hinting = hinting;
       try {
         return lift(cx, launch);
@@ -119,6 +117,7 @@ public final class Lifter {
     } catch (Unwind unwind) {
       unwind.require(Unwind.Reason.STOPPED);
     }
+    JdkObjects.linkViews(cx);
     Function iteration = DeadCode.remove(cx.b.finish("kernel", List.of()));
     if (iteration.body().size() > MAX_INSTRUCTIONS) {
       throw cx.tooLarge();
@@ -133,14 +132,17 @@ public final class Lifter {
   private static Program.Space enter(Context cx) {
     View domain = View.of(cx, Hosts.captured(cx, Binding.DOMAIN));
     List<Value> index = new ArrayList<>();
+    List<Value> offsets = new ArrayList<>();
     for (int axis = 0; axis < domain.rank(); axis++) {
       Value offset = cx.b.parameter(Type.I32);
       cx.b.assume(cx.b.within(offset, domain.sizes().get(axis)));
+      offsets.add(offset);
       index.add(cx.b.add(offset, domain.origin().get(axis)));
     }
     cx.loopIndex = index;
     CapturedDomains.Captured captured = cx.captures().domains().get(Binding.DOMAIN);
     CapturedDomains.Cells cells = captured.cells();
+    cx.innerLoops.launch(cells, offsets);
     return cells != null
         ? new Program.Cells(cells.tree(), cells.node())
         : new Program.Box(

@@ -53,7 +53,7 @@ final class LocalArrays {
     }
     Object allocation = List.of(Objects.requireNonNull(cx.trace), type, lengths);
     boolean large = lengths.getLast() > LONG || cells > MAX_SEPARATE;
-    Form form = cx.arrayForms.getOrDefault(allocation, large ? Form.MEMORY : Form.SEPARATE);
+    Form form = cx.lessons.arrayForms.getOrDefault(allocation, large ? Form.MEMORY : Form.SEPARATE);
     Class<?> component = row.getComponentType();
     if (!component.isPrimitive() || form == Form.SEPARATE || cells == 0) {
       return separate(cx, type, lengths, allocation, () -> Instances.zero(component));
@@ -108,13 +108,14 @@ final class LocalArrays {
   private static FieldOp.Local zeroed(Context cx, Class<?> component, int length) {
     Scalar scalar = Scalar.storing(component);
     FieldOp.Local array = cx.memory.take(scalar, length);
-    if (cx.memory.bytes() > MAX_BYTES) {
+    long bytes = cx.memory.bytes() - cx.innerLoops.listBytes();
+    if (bytes > MAX_BYTES) {
       throw cx.refuse(
           String.format(
               Locale.ROOT,
               "the arrays of one iteration can take %,d bytes, not %,d; use a field",
               MAX_BYTES,
-              cx.memory.bytes()));
+              bytes));
     }
     cx.b.count(
         Value.i32(0),
@@ -131,7 +132,7 @@ final class LocalArrays {
     if (allocation != null
         && array.type().getComponentType().isPrimitive()
         && cx.world.contents(array).size() > SHORT
-        && cx.arrayForms.putIfAbsent(allocation, Form.MEMORY) == null) {
+        && cx.lessons.arrayForms.putIfAbsent(allocation, Form.MEMORY) == null) {
       throw new Unwind(Unwind.Reason.RESTART);
     }
   }
@@ -144,7 +145,7 @@ final class LocalArrays {
               + MAX_SEPARATE
               + " elements is made in one turn of this loop and used in the next; make it before the loop");
     }
-    cx.arrayForms.put(local.allocation(), Form.SEPARATE);
+    cx.lessons.arrayForms.put(local.allocation(), Form.SEPARATE);
     return new Unwind(Unwind.Reason.RESTART);
   }
 }

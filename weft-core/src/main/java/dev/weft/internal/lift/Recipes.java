@@ -46,6 +46,7 @@ final class Recipes {
               || kind instanceof Kind.Text
               || kind instanceof Kind.Rendered
               || kind instanceof Kind.Elements
+              || kind instanceof Kind.Described
               || kind instanceof Kind.Thrown
               || Unwinding.isRaised(struct)
               || (kind instanceof Kind.Fields && kind.type().isRecord());
@@ -95,15 +96,23 @@ final class Recipes {
       return (numbers, _) -> type.getEnumConstants()[(int) numbers[at]];
     } else if (kind instanceof Kind.Text text) {
       List<Recipe> parts = parts(struct, text.types());
-      return (numbers, binding) -> {
-        var joined = new StringBuilder();
-        parts.forEach(part -> joined.append(part.build(numbers, binding)));
-        return joined.toString();
-      };
+      return guarded(
+          struct,
+          (numbers, binding) -> {
+            var joined = new StringBuilder();
+            parts.forEach(part -> joined.append(part.build(numbers, binding)));
+            return joined.toString();
+          });
+    } else if (kind instanceof Kind.Described) {
+      List<Recipe> parts = parts(struct, List.of(type, type));
+      return (numbers, binding) ->
+          new Descriptions.StandIn(
+              parts.get(0).build(numbers, binding), parts.get(1).build(numbers, binding));
     } else if (kind instanceof Kind.Rendered rendered) {
-      return rendering(rendered, struct);
+      return guarded(struct, rendering(rendered, struct));
     } else if (kind instanceof Kind.Thrown thrown) {
-      return construction(thrown.constructor(), struct);
+      Recipe made = construction(thrown.constructor(), struct);
+      return type == AssertionError.class ? guarded(struct, made) : made;
     } else if (kind instanceof Kind.Raised) {
       return raised(struct);
     } else if (kind instanceof Kind.Suppressing) {
@@ -126,6 +135,38 @@ final class Recipes {
       return (numbers, binding) -> records.make(build(parts, numbers, binding));
     }
     throw unsupported(struct);
+  }
+
+  /** The recipe for some text, guarded if the host must describe objects in it. */
+  private Recipe guarded(Val.Struct text, Recipe recipe) {
+    List<Val> objects = new ArrayList<>();
+    text.parts().forEach(part -> addDescribedByHost(part, objects));
+    if (objects.isEmpty()) {
+      return recipe;
+    }
+    List<Integer> slots =
+        objects.stream()
+            .filter(Val.Host.class::isInstance)
+            .map(one -> ((Val.Host) one).slot())
+            .toList();
+    return cx.captures().changes().guard(recipe, slots, Trace.frames(cx.trace));
+  }
+
+  private static void addDescribedByHost(Val value, List<Val> objects) {
+    if (value instanceof Val.Choice choice) {
+      choice.options().forEach(option -> addDescribedByHost(option.value(), objects));
+    } else if (value instanceof Val.Host host && host.type() != String.class) {
+      // The methods of a record around it may look inside any object.
+      if (!Descriptions.showsNoState(host.type())
+          || objects.stream().anyMatch(Val.Struct.class::isInstance)) {
+        objects.add(host);
+      }
+    } else if (value instanceof Val.Struct struct && struct.type() != String.class) {
+      if (Descriptions.runsUserCode(struct.type())) {
+        objects.add(struct);
+      }
+      struct.parts().forEach(part -> addDescribedByHost(part, objects));
+    }
   }
 
   private Recipe raised(Val.Struct struct) {

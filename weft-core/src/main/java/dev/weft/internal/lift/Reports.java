@@ -47,10 +47,12 @@ final class Reports {
   static Val render(
       Context cx, Class<?> owner, String name, MethodType parameters, List<Val> arguments) {
     List<Val> parts = new ArrayList<>();
+    var descriptions =
+        new Descriptions(cx, name.equals("format") ? arguments.get(arguments.size() - 2) : null);
     for (Val argument : arguments) {
       parts.add(
           parameters.parameterType(parts.size()).isArray()
-              ? frozen(cx, argument)
+              ? descriptions.frozen(argument)
               : printable(cx, argument));
     }
     return new Val.Struct(
@@ -64,34 +66,8 @@ final class Reports {
         : text(cx, List.of(call.parameter(0)), List.of(argument));
   }
 
-  /** An array as it is now, with the arrays in it. */
-  private static Val frozen(Context cx, Val value) {
-    return cx.dispatch(
-        value,
-        one -> {
-          if (one instanceof Val.Num || one == Val.Null.NULL || !one.type().isArray()) {
-            return printable(cx, one);
-          }
-          Class<?> type = one.type().getComponentType().isPrimitive() ? one.type() : Object[].class;
-          List<Val> elements =
-              ArrayAccess.elements(cx, one).stream().map(element -> frozen(cx, element)).toList();
-          return new Val.Struct(new Kind.Elements(type), elements, null);
-        });
-  }
-
-  /** The value if the host can make it again, and otherwise its {@code toString}. */
   private static Val printable(Context cx, Val value) {
-    if (value instanceof Val.Num || Recipes.canRebuild(value)) {
-      return value;
-    }
-    return cx.dispatch(
-        value,
-        one ->
-            Recipes.canRebuild(one)
-                ? one
-                : one.type().isArray()
-                    ? frozen(cx, one)
-                    : Calls.virtual(cx, Object.class, "toString", "()Ljava/lang/String;", one));
+    return new Descriptions(cx, null).of(value);
   }
 
   static Val onStream(Context cx, Call call, Val.Host stream) {

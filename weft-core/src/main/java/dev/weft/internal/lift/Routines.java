@@ -17,7 +17,6 @@ import dev.weft.internal.memory.Libc;
 import dev.weft.internal.memory.Raw;
 import java.lang.constant.ClassDesc;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -59,7 +58,7 @@ public final class Routines {
   }
 
   private static Function lift(Method method) {
-    var cx = new Context(null, new HashMap<>());
+    var cx = new Context(null, new Lessons());
     List<Val> arguments = new ArrayList<>();
     for (ClassDesc parameter : method.signature().parameterList()) {
       arguments.add(

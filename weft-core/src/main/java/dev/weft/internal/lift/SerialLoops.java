@@ -2,6 +2,7 @@ package dev.weft.internal.lift;
 
 import dev.weft.Domain;
 import dev.weft.Kernel;
+import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.math.Index;
 
@@ -18,8 +19,72 @@ final class SerialLoops {
     if (Walks.depth(domain) == 0) {
       box(domain, 0, zero, body);
     } else {
-      level(domain, 0, zero, body);
+      Kernel.BodyN visit =
+          at -> {
+            Walks.visit(domain, at);
+            run(domain, at, body);
+          };
+      if (Walks.mustList(domain)) {
+        listed(domain, zero, visit);
+      } else {
+        level(domain, 0, Walks.depth(domain), zero, visit);
+      }
     }
+  }
+
+  /**
+   * Lists the cells of the last sparse level before it visits any. If they are too many, it walks
+   * the tree instead, and a checksum tells whether it met the same cells.
+   */
+  private static void listed(Domain domain, Index zero, Kernel.BodyN body) {
+    int sparse = Walks.sparseDepth(domain);
+    int rank = domain.rank();
+    int[] list = Walks.list(domain);
+    long[] count = {0};
+    long[] checksum = {0};
+    level(
+        domain,
+        0,
+        sparse,
+        zero,
+        at -> {
+          if (count[0] < list.length / rank) {
+            for (int position = 0; position < rank; position++) {
+              list[(int) count[0] * rank + position] = at.get(position);
+            }
+          }
+          count[0]++;
+          checksum[0] += hash(at);
+        });
+    if (count[0] <= list.length / rank) {
+      for (int entry = 0; entry < count[0]; entry++) {
+        Index at = zero;
+        for (int position = 0; position < rank; position++) {
+          at = at.with(position, list[entry * rank + position]);
+        }
+        level(domain, sparse, Walks.depth(domain), at, body);
+      }
+      return;
+    }
+    level(
+        domain,
+        0,
+        sparse,
+        zero,
+        at -> {
+          Walks.requireUnchanged(domain, count[0]-- > 0);
+          checksum[0] -= hash(at);
+          level(domain, sparse, Walks.depth(domain), at, body);
+        });
+    Walks.requireUnchanged(domain, count[0] == 0 && checksum[0] == 0);
+  }
+
+  private static long hash(Index at) {
+    long hash = 1;
+    for (int position = 0; position < at.rank(); position++) {
+      hash = RandomStream.absorb(hash, at.get(position));
+    }
+    return hash;
   }
 
   private static void box(Domain domain, int position, Index at, Kernel.BodyN body) {
@@ -39,16 +104,17 @@ final class SerialLoops {
     body.run(at);
   }
 
-  private static void level(Domain domain, int level, Index at, Kernel.BodyN body) {
-    if (level == Walks.depth(domain)) {
-      run(domain, at, body);
+  /** Walks from a level down to the one before {@code end}. */
+  private static void level(Domain domain, int level, int end, Index at, Kernel.BodyN body) {
+    if (level == end) {
+      body.run(at);
     } else if (!Walks.isHash(domain, level)) {
-      cells(domain, level, 0, at, body);
+      cells(domain, level, end, 0, at, body);
     } else {
       long table = Walks.table(domain, level, at);
       for (long entry = 0; entry < Walks.room(domain, level, at, table); entry++) {
         if (Walks.key(domain, level, at, table, entry, -1) != 0) {
-          level(domain, level + 1, key(domain, level, 0, at, table, entry), body);
+          level(domain, level + 1, end, key(domain, level, 0, at, table, entry), body);
         }
       }
     }
@@ -68,19 +134,21 @@ final class SerialLoops {
     return key(domain, level, position + 1, at.shift(position, by), table, entry);
   }
 
-  private static void cells(Domain domain, int level, int position, Index at, Kernel.BodyN body) {
+  private static void cells(
+      Domain domain, int level, int end, int position, Index at, Kernel.BodyN body) {
     if (position == domain.rank()) {
       if (Walks.isActive(domain, level, at)) {
-        level(domain, level + 1, at, body);
+        level(domain, level + 1, end, at, body);
       }
     } else if (Walks.digit(domain, level, position) < 0) {
-      cells(domain, level, position + 1, at, body);
+      cells(domain, level, end, position + 1, at, body);
     } else {
       int count = Math.min(Walks.size(domain, level, position), Walks.length(domain, level, at));
       for (int c = 0; c < count; c++) {
         cells(
             domain,
             level,
+            end,
             position + 1,
             at.shift(position, c * Walks.step(domain, level, position)),
             body);

@@ -10,7 +10,7 @@ final class Unwind extends RuntimeException {
     STOPPED,
     /** The loop that is being unrolled ends on a value that is not known yet. */
     CANNOT_UNROLL,
-    /** An array needs another form than it was given, so lifting must start again. */
+    /** There is something new among the {@link Lessons}, so lifting must start again. */
     RESTART
   }
 

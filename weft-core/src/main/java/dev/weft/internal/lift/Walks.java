@@ -13,6 +13,21 @@ final class Walks {
   /** The levels on the domain's path, or zero if all its cells are active. */
   static native int depth(Domain domain);
 
+  /** How many of those levels lead to the last one that is not dense. */
+  static native int sparseDepth(Domain domain);
+
+  /** Whether the loop's body may change which of the domain's cells are active. */
+  static native boolean mustList(Domain domain);
+
+  /** Room for the coordinates of cells. It is not zeroed. */
+  static native int[] list(Domain domain);
+
+  /** Says which cell the body is about to run for. */
+  static native void visit(Domain domain, Index at);
+
+  /** Faults unless a loop that had no room for its list has visited the right cells. */
+  static native void requireUnchanged(Domain domain, boolean unchanged);
+
   static native boolean isHash(Domain domain, int level);
 
   /** Which of a level's own axes a position of the index is, or -1. */

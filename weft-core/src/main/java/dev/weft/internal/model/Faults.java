@@ -30,6 +30,14 @@ public final class Faults {
     return "The list" + which + " of " + name + " is full, at its maxLength of " + maxLength;
   }
 
+  public static String changedInLoop(String name, int most) {
+    return "A loop inside a kernel changed which cells of "
+        + name
+        + " are active, which it can do only among "
+        + most
+        + " sparse cells: launch that loop from the host";
+  }
+
   public static String cannotDeactivate(String name) {
     return "The cells of "
         + name

@@ -10,10 +10,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A box of indices on a {@link HostDevice}. */
 public abstract class HostDomain implements Domain {
+  /** What is told of each domain whose cells this thread uses. */
+  private static final ScopedValue<Consumer<HostDomain>> WATCHER = ScopedValue.newInstance();
+
   private final HostDevice device;
   final int[] shape;
   final int[] origin;
@@ -75,8 +79,17 @@ public abstract class HostDomain implements Domain {
     return cells;
   }
 
+  /** Does some work, and tells a watcher before each use of a domain's cells in it. */
+  public static <T extends @Nullable Object> T watching(
+      Consumer<HostDomain> watcher, Supplier<T> work) {
+    return ScopedValue.where(WATCHER, watcher).<T, RuntimeException>call(work::get);
+  }
+
   /** Takes the device's lock, or throws without it if this domain cannot be used. */
   final void enter() {
+    if (WATCHER.isBound()) {
+      WATCHER.get().accept(this);
+    }
     if (device.isForeign()) {
       throw new IllegalArgumentException(Faults.here(Faults.otherDevice(name())));
     }
