@@ -10,6 +10,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -221,7 +222,7 @@ public final class Captures {
           records.keep(b.object(slot));
           return true;
         };
-    var _ = once(() -> onHost(() -> guard(step)), slot, "keep");
+    var _ = once(() -> onHost(() -> guard(step, _ -> 0)), slot, "keep");
   }
 
   /** The argument that holds an array's length. */
@@ -258,6 +259,21 @@ public final class Captures {
         },
         list,
         "snapshot");
+  }
+
+  /** The argument that is one if a list can be asked whether it holds null, and otherwise zero. */
+  public int looksForNull(int list) {
+    return once(
+        () -> onHost(() -> word(b -> Readers.looksForNull((List<?>) b.object(list)) ? 1 : 0)),
+        list,
+        "null");
+  }
+
+  /**
+   * The slots that {@link #identity} has been asked about. The number {@code -1 - n} is the n-th.
+   */
+  public List<Integer> identified() {
+    return Collections.unmodifiableList(identified);
   }
 
   /** The argument that says where a view's elements start in the array behind it. */

@@ -130,4 +130,13 @@ final class Readers {
   private static Object[] typed(Class<?> type, Object[] elements) {
     return Arrays.asList(elements).toArray((Object[]) Array.newInstance(type, 0));
   }
+
+  static boolean looksForNull(List<?> list) {
+    try {
+      var _ = list.contains(null);
+      return true;
+    } catch (NullPointerException refused) {
+      return false;
+    }
+  }
 }

@@ -16,7 +16,7 @@ final class ArrayCalls {
     int count = call.arguments().size();
     Val array = call.argument(0);
     return switch (call.name() + "/" + count) {
-      case "asList/1" -> JdkObjects.listOver(cx.onObject(array, "make a list of", one -> one));
+      case "asList/1" -> JdkObjects.asList(cx.onObject(array, "make a list of", one -> one));
       case "copyOf/2" -> copy(cx, array, Value.i32(0), call.argument(1).value());
       case "copyOfRange/3" -> {
         Value from = call.argument(1).value();

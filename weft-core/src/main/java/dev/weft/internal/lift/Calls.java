@@ -112,7 +112,14 @@ final class Calls {
 
   private static Val direct(Context cx, Call call) {
     Val result = Intrinsics.staticCall(cx, call);
-    return result != null ? result : inline(cx, call.resolve(), call.arguments());
+    if (result != null) {
+      return result;
+    }
+    Method method = call.resolve();
+    if (method.isStatic()) {
+      Hosts.initialiseForUse(cx, method.owner());
+    }
+    return inline(cx, method, call.arguments());
   }
 
   static Val virtual(Context cx, Call call) {

@@ -249,10 +249,13 @@ final class Context {
 
   /** As {@link #dispatch}, for a reference that Java requires not to be null. */
   Val onObject(Val reference, String use, Function<Val, Val> action) {
-    return dispatch(
-        without(
-            reference, Val.Null.NULL::equals, NullPointerException::new, "Cannot " + use + " null"),
-        action);
+    return dispatch(nonNull(reference, use), action);
+  }
+
+  /** A reference that Java requires not to be null, which it checks. */
+  Val nonNull(Val reference, String use) {
+    return without(
+        reference, Val.Null.NULL::equals, NullPointerException::new, "Cannot " + use + " null");
   }
 
   /** A reference without the options that are faults, which it checks for. */

@@ -7,6 +7,7 @@ import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
 import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.model.Faults;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -84,6 +85,13 @@ final class Hosts {
       throw cx.fail(
           message -> new NoClassDefFoundError(message).initCause(e),
           (_, _) -> "Could not initialize class " + type.getName());
+    }
+  }
+
+  /** Initialises a class of the user's, as a {@code new} or a call of a static method does. */
+  static void initialiseForUse(Context cx, Class<?> type) {
+    if (!cx.isRoutine() && !type.isHidden() && !Faults.isLibrary(type.getName())) {
+      initialise(cx, type);
     }
   }
 

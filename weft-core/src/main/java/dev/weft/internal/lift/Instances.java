@@ -37,6 +37,7 @@ final class Instances {
               + type.getSimpleName()
               + ", since collections grow; use an array of constant length, or a list field");
     }
+    Hosts.initialiseForUse(cx, type);
     List<Val> contents = new ArrayList<>();
     if (type == StringBuilder.class) {
       contents.add(Hosts.constant(cx, ""));
@@ -70,8 +71,16 @@ final class Instances {
   static Val initialise(Context cx, Val.Mutable object, Method constructor, List<Val> arguments) {
     Class<?> type = object.type();
     if (type == StringBuilder.class) {
-      if (arguments.size() == 1 && !(arguments.getFirst() instanceof Val.Num)) {
-        cx.world.set(object, 0, Reports.text(cx, List.of(Object.class), arguments));
+      for (Val argument : arguments) {
+        if (argument instanceof Val.Num(Value capacity)) {
+          cx.check(
+              cx.b.less(Value.i32(-1), capacity),
+              NegativeArraySizeException::new,
+              "A negative capacity");
+        } else {
+          Val start = cx.nonNull(argument, "start a StringBuilder with");
+          cx.world.set(object, 0, Reports.text(cx, List.of(Object.class), List.of(start)));
+        }
       }
       return object;
     }

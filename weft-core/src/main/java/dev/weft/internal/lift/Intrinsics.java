@@ -65,6 +65,8 @@ final class Intrinsics {
       return ArrayCalls.call(cx, call);
     } else if (owner == Substitutes.class && name.equals("boxed")) {
       return ArrayCalls.boxed(cx, call);
+    } else if (owner == Substitutes.class && name.equals("identical")) {
+      return cx.flag(References.knownSame(cx, call.argument(0), call.argument(1)));
     } else if (Boxes.isBox(owner)) {
       return box(cx, call);
     } else if (owner == RandomStream.class && name.equals("next")) {

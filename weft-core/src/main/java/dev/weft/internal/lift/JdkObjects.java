@@ -7,12 +7,16 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.lift.Calls.Call;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of the JDK's objects that the lifter models rather than inlines. */
 final class JdkObjects {
+  private static final Class<?> AS_LIST = Arrays.asList(0, 0).getClass();
+
   private JdkObjects() {}
 
   /**
@@ -73,7 +77,7 @@ final class JdkObjects {
       case "ordinal" -> constant.parts().getFirst();
       case "compareTo" ->
           cx.onObject(
-              call.argument(1),
+              References.cast(cx, call.argument(1), constant.type()),
               "compare with",
               other -> new Val.Num(cx.b.sub(constant.value(0), ((Val.Struct) other).value(0))));
       case "hashCode" ->
@@ -110,7 +114,8 @@ final class JdkObjects {
               NullPointerException::new,
               "List.of cannot hold null"));
     }
-    return listOver(Instances.create(cx, Object[].class, elements));
+    Class<?> type = List.copyOf(Collections.nCopies(elements.size(), 0)).getClass();
+    return listOver(type, Instances.create(cx, Object[].class, elements));
   }
 
   /** A captured list's elements: a snapshot, or a part of the array that it is a view of. */
@@ -140,25 +145,33 @@ final class JdkObjects {
             + " read that array or field itself");
   }
 
-  static Val listOver(Val array) {
-    return new Val.Struct(new Kind.Listed(), List.of(array), null);
+  /** {@link Arrays#asList}. */
+  static Val asList(Val array) {
+    return listOver(AS_LIST, array);
+  }
+
+  private static Val listOver(Class<?> type, Val array) {
+    return new Val.Struct(new Kind.Listed(type), List.of(array), null);
   }
 
   private static Val list(Context cx, Call call, Val elements) {
     return switch (call.name()) {
       case "size" -> new Val.Num(ArrayAccess.length(cx, elements));
       case "isEmpty" -> cx.flag(cx.b.equal(ArrayAccess.length(cx, elements), Value.i32(0)));
-      case "get" -> Calls.helper(cx, Substitutes.class, "listElement", elements, call.argument(1));
+      case "get" ->
+          call.argument(0).type() == AS_LIST
+              ? ArrayAccess.load(cx, elements, call.argument(1).value())
+              : Calls.helper(cx, Substitutes.class, "listElement", elements, call.argument(1));
       case "getFirst" ->
           Calls.helper(cx, Substitutes.class, "listEnd", elements, Hosts.primitive(false));
       case "getLast" ->
           Calls.helper(cx, Substitutes.class, "listEnd", elements, Hosts.primitive(true));
-      case "indexOf" -> indexOf(cx, elements, call.argument(1));
-      case "contains" ->
-          cx.flag(cx.b.less(Value.i32(-1), indexOf(cx, elements, call.argument(1)).value()));
+      case "indexOf" -> indexOf(cx, call, elements);
+      case "contains" -> cx.flag(cx.b.less(Value.i32(-1), indexOf(cx, call, elements).value()));
       case "iterator" -> Calls.helper(cx, Substitutes.class, "listIterator", elements);
       case "forEach" ->
-          Calls.helper(cx, Substitutes.class, "listForEach", elements, call.argument(1));
+          Calls.helper(
+              cx, Substitutes.class, "listForEach", elements, cx.nonNull(call.argument(1), "call"));
       default ->
           throw cx.refuse(
               "a kernel can read a list by get, size, contains, indexOf and loops, but cannot call "
@@ -167,7 +180,19 @@ final class JdkObjects {
     };
   }
 
-  private static Val indexOf(Context cx, Val elements, Val wanted) {
+  private static Val indexOf(Context cx, Call call, Val elements) {
+    Val wanted = call.argument(1);
+    if (wanted.options().stream().anyMatch(option -> option.value() == Val.Null.NULL)) {
+      Val list = call.argument(0);
+      Value takesNull =
+          list instanceof Val.Host host
+              ? cx.b.nonZero(cx.b.argument(cx.captures().looksForNull(host.slot()), Scalar.I32))
+              : Value.of(list.type() == AS_LIST);
+      cx.check(
+          cx.b.or(takesNull, cx.b.not(References.same(cx, wanted, Val.Null.NULL))),
+          NullPointerException::new,
+          "Cannot look for null in this list");
+    }
     return Calls.helper(cx, Substitutes.class, "listIndexOf", elements, wanted);
   }
 }

@@ -121,12 +121,7 @@ sealed interface Kind {
   record Local(Class<?> type, FieldOp.Local array, int length, Object allocation) implements Kind {}
 
   /** A list that the kernel made and cannot change. The part is the array of its elements. */
-  record Listed() implements Kind {
-    @Override
-    public Class<?> type() {
-      return List.class;
-    }
-  }
+  record Listed(Class<?> type) implements Kind {}
 
   /** An {@code int[]} that never changes, as those behind a switch on enums. It has no parts. */
   record Table(List<Integer> entries) implements Kind {

@@ -132,7 +132,7 @@ final class Recipes {
       }
       List<Recipe> parts =
           parts(struct, ClassFields.of(type).instance.stream().map(Field::getType).toList());
-      return (numbers, binding) -> records.make(build(parts, numbers, binding));
+      return orCaptured(struct, (numbers, binding) -> records.make(build(parts, numbers, binding)));
     }
     throw unsupported(struct);
   }
@@ -167,6 +167,20 @@ final class Recipes {
       }
       struct.parts().forEach(part -> addDescribedByHost(part, objects));
     }
+  }
+
+  /** A record that is held by value may be one of the captured ones, which is then the result. */
+  private Recipe orCaptured(Val.Struct record, Recipe made) {
+    Val.Identity identity = record.identity();
+    if (identity == null || identity.number().isConstant()) {
+      return made;
+    }
+    int at = detail(identity.number());
+    List<Integer> slots = cx.captures().identified();
+    return (numbers, binding) ->
+        (int) numbers[at] < 0
+            ? binding.object(slots.get(-1 - (int) numbers[at]))
+            : made.build(numbers, binding);
   }
 
   private Recipe raised(Val.Struct struct) {

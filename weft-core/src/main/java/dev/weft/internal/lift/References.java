@@ -3,7 +3,9 @@ package dev.weft.internal.lift;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Boxes;
+import dev.weft.internal.model.Faults;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** Identity, {@code instanceof} and casts. */
 final class References {
@@ -11,16 +13,40 @@ final class References {
 
   /** Java's {@code ==}. */
   static Value same(Context cx, Val x, Val y) {
+    return same(cx, x, y, _ -> true);
+  }
+
+  /**
+   * As {@link #same}, but only for the objects that the user's {@code equals} compares, which may
+   * say no to the object itself, and false for those that are held without their identity.
+   */
+  static Value knownSame(Context cx, Val x, Val y) {
+    return same(
+        cx,
+        x,
+        y,
+        one ->
+            (one instanceof Val.Host
+                    || one instanceof Val.Mutable
+                    || (one instanceof Val.Struct struct && struct.identity() != null))
+                && hasUsersEquals(one.type()));
+  }
+
+  private static boolean hasUsersEquals(Class<?> type) {
+    return type.isArray()
+        ? hasUsersEquals(type.getComponentType())
+        : !type.isPrimitive() && !Faults.isLibrary(type.getName());
+  }
+
+  private static Value same(Context cx, Val x, Val y, Predicate<Val> compared) {
     Builder b = cx.b;
     Value any = Value.FALSE;
     for (Val.Option first : x.options()) {
       for (Val.Option second : y.options()) {
-        any =
-            b.or(
-                any,
-                b.and(
-                    b.and(first.guard(), second.guard()),
-                    sameObject(cx, first.value(), second.value())));
+        if (compared.test(first.value()) && compared.test(second.value())) {
+          Value both = b.and(first.guard(), second.guard());
+          any = b.or(any, b.and(both, sameObject(cx, first.value(), second.value())));
+        }
       }
     }
     return any;

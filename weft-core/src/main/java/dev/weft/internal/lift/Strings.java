@@ -24,7 +24,11 @@ final class Strings {
     Val self = call.argument(0);
     return switch (call.name()) {
       case "toString" -> self;
-      case "concat" -> Reports.text(cx, List.of(Object.class, Object.class), call.arguments());
+      case "concat" ->
+          Reports.text(
+              cx,
+              List.of(Object.class, Object.class),
+              List.of(self, cx.nonNull(call.argument(1), "concatenate")));
       case "formatted" ->
           Reports.render(
               cx,

@@ -16,8 +16,11 @@ final class Substitutes {
   private Substitutes() {}
 
   static boolean equal(@Nullable Object a, @Nullable Object b) {
-    return a == null ? b == null : a.equals(b);
+    return a == null ? b == null : identical(a, b) || a.equals(b);
   }
+
+  /** As {@code ==} where that can matter to {@link #equal} and is known, and otherwise false. */
+  static native boolean identical(Object a, @Nullable Object b);
 
   static <T> void copyCell(Field<T> target, Index index, Field<T> source, Index from) {
     target.set(index, source.get(from));
@@ -43,7 +46,7 @@ final class Substitutes {
 
   static int listIndexOf(Object[] elements, @Nullable Object wanted) {
     for (int e = 0; e < elements.length; e++) {
-      if (equal(wanted, elements[e])) {
+      if (wanted == null ? elements[e] == null : wanted.equals(elements[e])) {
         return e;
       }
     }
@@ -91,6 +94,9 @@ final class Substitutes {
   static boolean arraysEqual(Object @Nullable [] a, Object @Nullable [] b) {
     if (a == null || b == null) {
       return a == null && b == null;
+    }
+    if (identical(a, b)) {
+      return true;
     }
     boolean same = a.length == b.length;
     for (int e = 0; same && e < a.length; e++) {
