@@ -11,6 +11,7 @@ import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.tests.OnEveryDevice;
 import java.util.Arrays;
+import java.util.List;
 
 /** What runs between a fault and the end of its iteration. */
 @SuppressWarnings({"Finally", "finally", "try"})
@@ -133,6 +134,29 @@ class FinallyTest {
             return sum;
           }
         });
+  }
+
+  @OnEveryDevice
+  void sharedUpdatesUnderAHandlerAreNotLost(Device device) {
+    int[] bins = new int[4];
+    int[] weights = {1, 2, 3};
+    int[] finished = {0};
+    Field<Integer> total = device.field(Integer.class, 2);
+    device.forEach(
+        3000,
+        i -> {
+          try {
+            int deep = chain(i + 20, 13) < 0 ? 1 : 0;
+            int old = bins[i * i % 7 % 4 + deep];
+            int weight = weights[i % 3];
+            bins[i * i % 7 % 4 + deep] = old + weight;
+            total.set(i % 2, total.get(i % 2) + weights[i % 2]);
+          } finally {
+            finished[0]++;
+          }
+        });
+    assertThat(List.of(Arrays.stream(bins).sum(), total.get(1), finished[0]))
+        .containsExactly(6000, 3000, 3000);
   }
 
   private static int chain(int n, int depth) {
