@@ -2,10 +2,15 @@ package dev.weft.internal.lift;
 
 import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.ir.Branch;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class Unwinding {
   /** Drivers limit how deeply branches nest, so more than this many are joined into one. */
   private static final int MOST_OPEN = 12;
+
+  /** The same while a variable holds what was read from memory, and may be about to update it. */
+  private static final int MOST_OPEN_IN_UPDATE = 48;
 
   /** A branch that is still open, or null where the path always faults, and its other arm. */
   private record Exit(@Nullable Branch branch, Outcomes otherwise) {}
@@ -120,12 +128,41 @@ final class Unwinding {
 
   /** Joins the exits since a depth if they nest deeply, and returns the state from then on. */
   State flatten(int depth, State state) {
-    // Waiting for the end of a statement keeps an update's read and write together.
-    if (open.size() <= Math.max(MOST_OPEN, depth + 1) || !state.stack.isEmpty()) {
+    // An update is made atomic only if its write can see its read, so no join may come between.
+    if (open.size() <= Math.max(MOST_OPEN, depth + 1)
+        || !state.stack.isEmpty()
+        || (open.size() <= MOST_OPEN_IN_UPDATE && holdsRead(state))) {
       return state;
     }
     state.world = cx.world;
     return goOn(close(depth, Outcomes.only(Outcomes.RETURN, state)), Outcomes.RETURN);
+  }
+
+  /** Whether a variable was computed from a field or a captured array. */
+  private static boolean holdsRead(State state) {
+    List<Val> objects = state.roots();
+    List<Value> pending = new ArrayList<>();
+    while (!objects.isEmpty()) {
+      Val value = objects.removeLast();
+      if (value instanceof Val.Num(Value number)) {
+        pending.add(number);
+      } else if (value instanceof Val.Struct struct) {
+        objects.addAll(struct.parts());
+      }
+    }
+    Set<Value> seen = new HashSet<>();
+    while (!pending.isEmpty()) {
+      Value value = pending.removeLast();
+      Instruction definition = value.definition();
+      if (definition == null || !seen.add(value)) {
+        continue;
+      }
+      if (definition.op() instanceof FieldOp.Read || definition.op() instanceof Op.Load) {
+        return true;
+      }
+      pending.addAll(definition.op() instanceof Op.Pure ? definition.operands() : List.of());
+    }
+    return false;
   }
 
   /** Some values, and all that the handlers may still look at. */

@@ -146,7 +146,7 @@ class FinallyTest {
         3000,
         i -> {
           try {
-            int deep = chain(i + 20, 13) < 0 ? 1 : 0;
+            int deep = chain(i + 20, 11) < 0 ? 1 : 0;
             int old = bins[i * i % 7 % 4 + deep];
             int weight = weights[i % 3];
             bins[i * i % 7 % 4 + deep] = old + weight;
