@@ -1,36 +1,21 @@
 package dev.weft.internal.bytecode;
 
-import java.io.File;
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.classfile.Attributes;
-import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.MethodModel;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodType;
-import java.lang.management.ManagementFactory;
-import java.net.JarURLConnection;
-import java.net.URISyntaxException;
-import java.net.URL;
-import java.net.URLConnection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The parsed class file of a loaded class. */
 public final class ClassFiles {
-  private static final long CLOCK_SLACK_MILLIS = 2000;
-
-  private static final ClassValue<ClassFiles> LOADED =
-      new ClassValue<>() {
-        @Override
-        protected ClassFiles computeValue(Class<?> type) {
-          return new ClassFiles(type);
-        }
-      };
+  private static final Function<Class<?>, ClassFiles> LOADED =
+      Redefinitions.cached(ClassFiles::new);
 
   private final Class<?> type;
   private final String sourceFile;
@@ -39,7 +24,7 @@ public final class ClassFiles {
 
   private ClassFiles(Class<?> type) {
     this.type = type;
-    ClassModel model = ClassFile.of().parse(bytes(type));
+    ClassModel model = ClassBytes.parse(type);
     sourceFile =
         model
             .findAttribute(Attributes.sourceFile())
@@ -53,56 +38,12 @@ public final class ClassFiles {
   }
 
   /**
-   * Reads a class once.
+   * Reads a class, once for each time that it is defined.
    *
-   * @throws Unreadable if its loader does not give its bytes, or they have changed since the start
+   * @throws Unreadable if its code cannot be known
    */
   public static ClassFiles of(Class<?> type) {
-    return LOADED.get(type);
-  }
-
-  private static byte[] bytes(Class<?> type) {
-    String resource = "/" + type.getName().replace('.', '/') + ".class";
-    try (InputStream in = type.getResourceAsStream(resource)) {
-      if (in == null) {
-        throw new Unreadable(
-            "the bytecode of "
-                + type.getName()
-                + " is not a resource of its class loader;"
-                + " use a class that was compiled from source");
-      }
-      byte[] bytes = in.readAllBytes();
-      if (ClassLoader.getSystemClassLoader().equals(type.getClassLoader())) {
-        requireUnchanged(type, type.getResource(resource));
-      }
-      return bytes;
-    } catch (IOException | URISyntaxException e) {
-      throw new Unreadable("the bytecode of " + type.getName() + " cannot be read: " + e, e);
-    }
-  }
-
-  /**
-   * Compiling a class file that was rebuilt after its class was loaded would give a wrong kernel.
-   * The JVM does not tell when it loaded a class, so any change since it started counts. Other
-   * loaders may serve classes that the program itself has just compiled.
-   */
-  private static void requireUnchanged(Class<?> type, @Nullable URL url)
-      throws IOException, URISyntaxException {
-    if (url == null) {
-      return;
-    }
-    URLConnection connection = url.openConnection();
-    URL file = connection instanceof JarURLConnection jar ? jar.getJarFileURL() : url;
-    long modified = file.getProtocol().equals("file") ? new File(file.toURI()).lastModified() : 0;
-    // A time in the future comes from another machine's clock, and no restart would cure it.
-    if (modified > Start.MILLIS && modified <= System.currentTimeMillis() + CLOCK_SLACK_MILLIS) {
-      throw new Unreadable(
-          type.getName() + " was compiled again after the program started; restart the program");
-    }
-  }
-
-  private static final class Start {
-    static final long MILLIS = ManagementFactory.getRuntimeMXBean().getStartTime();
+    return LOADED.apply(type);
   }
 
   public Class<?> type() {

@@ -1,5 +1,6 @@
 package dev.weft.internal.capture;
 
+import dev.weft.internal.bytecode.Redefinitions;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
@@ -40,6 +41,7 @@ public final class KernelCache<K> {
   private final Map<Class<?>, List<Family>> families = new HashMap<>();
   private final SequencedSet<Entry> entries = new LinkedHashSet<>();
   private long clock;
+  private int generation;
 
   /** Takes how to make a kernel, how to get its plan, and what to do with one that is evicted. */
   public KernelCache(
@@ -57,6 +59,12 @@ public final class KernelCache<K> {
 
   /** The kernel that fits a launch. One is compiled if none does, and may evict another. */
   public Found<K> find(Launch launch) {
+    int now = Redefinitions.generation();
+    if (now != generation) {
+      // Redefinitions are too rare to be worth recording which kernel has read which class.
+      List.copyOf(entries).forEach(this::evict);
+      generation = now;
+    }
     Family family = familyOf(launch);
     Found<K> found = family == null ? null : family.search(launch);
     return found != null ? found : add(launch);

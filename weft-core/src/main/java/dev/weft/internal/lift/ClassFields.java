@@ -2,6 +2,7 @@ package dev.weft.internal.lift;
 
 import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.bytecode.Method;
+import dev.weft.internal.bytecode.Redefinitions;
 import dev.weft.internal.bytecode.Unreadable;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.FieldInstruction;
@@ -14,17 +15,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of a class. */
 final class ClassFields {
-  private static final ClassValue<ClassFields> ALL =
-      new ClassValue<>() {
-        @Override
-        protected ClassFields computeValue(Class<?> type) {
-          return new ClassFields(type);
-        }
-      };
+  private static final Function<Class<?>, ClassFields> ALL = Redefinitions.cached(ClassFields::new);
 
   /**
    * The instance fields, those of superclasses first; a record's are in the order of its
@@ -88,7 +84,7 @@ final class ClassFields {
   }
 
   static ClassFields of(Class<?> type) {
-    return ALL.get(type);
+    return ALL.apply(type);
   }
 
   /** The field that a name means in a class. */

@@ -5,6 +5,7 @@ import dev.weft.Field;
 import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.internal.bytecode.Lambda;
+import dev.weft.internal.bytecode.Redefinitions;
 import dev.weft.internal.bytecode.Unreadable;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Element;
@@ -23,6 +24,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A field, or a view of one. */
@@ -35,14 +37,9 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
    */
   public record Selection(int position, List<String> members, ElementType type) {}
 
-  private static final ClassValue<List<String>[]> MEMBER_PATHS =
-      new ClassValue<>() {
-        @Override
-        @SuppressWarnings({"unchecked", "rawtypes"})
-        protected List<String>[] computeValue(Class<?> type) {
-          return new List[1];
-        }
-      };
+  @SuppressWarnings({"unchecked", "rawtypes"})
+  private static final Function<Class<?>, List<String>[]> MEMBER_PATHS =
+      Redefinitions.cached(_ -> new List[1]);
 
   private final HostNode node;
   private final Selection selection;
@@ -408,7 +405,8 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   }
 
   private static List<String> memberPath(Member<?, ?> component) {
-    List<String>[] known = MEMBER_PATHS.get(component.getClass());
+    var _ = Redefinitions.generation();
+    List<String>[] known = MEMBER_PATHS.apply(component.getClass());
     if (known[0] == null) {
       try {
         known[0] = memberPath(Lambda.isLambda(component.getClass()) ? Lambda.of(component) : null);

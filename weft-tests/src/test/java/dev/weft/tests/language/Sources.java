@@ -22,6 +22,8 @@ final class Sources {
   private static final String IMPORTS =
       "import dev.weft.*; import dev.weft.math.*; import java.util.*; import java.util.function.*; ";
 
+  static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+
   private Sources() {}
 
   /** Maven lists folders that do not exist, which jshell does not accept. */

@@ -3,6 +3,7 @@ package dev.weft.tests.language;
 import static dev.weft.tests.language.Kernels.faults;
 import static dev.weft.tests.language.Kernels.refused;
 import static dev.weft.tests.language.Kernels.sameAsJava;
+import static dev.weft.tests.language.Sources.NATIVE_ACCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -11,12 +12,9 @@ import dev.weft.Device;
 import dev.weft.KernelCompileException;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
-import java.io.File;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
@@ -48,8 +46,6 @@ class ToolchainTest {
         }
       }
       """;
-
-  private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
 
   @OnCompiledDevices
   void classesForOlderReleases(Device device, @TempDir Path folder) throws Exception {
@@ -132,7 +128,7 @@ class ToolchainTest {
   }
 
   @OnCompiledDevices
-  void aClassThatIsMissingOrHasNoFile(Device device, @TempDir Path folder) throws Exception {
+  void aClassThatIsMissing(Device device, @TempDir Path folder) throws Exception {
     Sources.compile(
         folder,
         "Needy",
@@ -143,12 +139,8 @@ class ToolchainTest {
         }
         """);
     Files.delete(folder.resolve("Needy$Gone.class"));
-    try (URLClassLoader loader = Sources.loader(folder);
-        URLClassLoader late = Sources.loader(folder)) {
+    try (URLClassLoader loader = Sources.loader(folder)) {
       refused(device, "Needy$Gone is missing", Sources.instance(loader, "Needy")::applyAsLong);
-      IntToLongFunction loaded = Sources.instance(late, "Needy");
-      Files.delete(folder.resolve("Needy.class"));
-      refused(device, "not a resource of its class loader", loaded::applyAsLong);
     }
   }
 
@@ -231,42 +223,5 @@ class ToolchainTest {
             Sources.classPath(),
             "session.jsh");
     assertThat(output).contains("first 90.0", "second 100.0");
-  }
-
-  @Test
-  void aClassFileThatChangesAfterItWasLoaded(@TempDir Path folder) throws Exception {
-    String helper = "class Helper { static int value() { return %d; } }";
-    Path rebuilt = Files.createDirectory(folder.resolve("rebuilt"));
-    Sources.compile(rebuilt, "Helper", helper.formatted(2));
-    Sources.compile(
-        folder,
-        "Main",
-        helper.formatted(1)
-            + """
-        public class Main {
-          public static void main(String[] arguments) throws Exception {
-            Helper.value();
-            byte[] changed = new java.io.FileInputStream("rebuilt/Helper.class").readAllBytes();
-            java.nio.file.Files.write(java.nio.file.Path.of("Helper.class"), changed);
-            try (Device device = Device.open("cpu")) {
-              IO.println(device.serial(() -> Helper.value()));
-            } catch (KernelCompileException e) {
-              IO.println(e.getMessage());
-            }
-          }
-        }
-        """);
-    // A wrong clock is no change.
-    Files.setLastModifiedTime(
-        folder.resolve("Main.class"), FileTime.from(Instant.now().plusSeconds(86_400)));
-    assertThat(
-            Sources.run(
-                folder,
-                "java",
-                NATIVE_ACCESS,
-                "-cp",
-                folder + File.pathSeparator + Sources.classPath(),
-                "Main"))
-        .contains("Main.java:7: Helper was compiled again after the program started; restart");
   }
 }
