@@ -138,7 +138,7 @@ class FailedLoadTest {
       Throwable failure = catchThrowable(() -> Checkpoint.restore(path, state));
       other.interrupt();
       while (other.isAlive()) {
-        Thread.yield();
+        Thread.onSpinWait();
       }
       boolean pending = Thread.interrupted();
       assumeTrue(failure != null, "the restore ended before the other thread ran");

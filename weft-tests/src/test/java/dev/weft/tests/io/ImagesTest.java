@@ -137,10 +137,13 @@ class ImagesTest {
   }
 
   /** A PNG file whose header, with the right checksum, gives another width and height. */
-  private static byte[] claiming(ByteBuffer png, int size) {
+  private static byte[] claiming(byte[] file, int size) {
+    ByteBuffer png = ByteBuffer.wrap(file);
+    png.putInt(16, size).putInt(20, size);
     var checksum = new CRC32();
-    checksum.update(png.putInt(16, size).putInt(20, size).array(), 12, 17);
-    return png.putInt(29, (int) checksum.getValue()).array();
+    checksum.update(file, 12, 17);
+    png.putInt(29, (int) checksum.getValue());
+    return file;
   }
 
   @Test
@@ -149,7 +152,7 @@ class ImagesTest {
     Images.save(path, host.field(Float.class, 2, 3));
     assertThatThrownBy(() -> Images.load(path, host.field(Float.class, 3, 2)))
         .hasMessageEndingWith("it has 2 rows of 3 pixels, but the field has shape (3, 2)");
-    ByteBuffer png = ByteBuffer.wrap(Files.readAllBytes(path));
+    byte[] png = Files.readAllBytes(path);
     Files.write(path, claiming(png, 40_000));
     assertThatThrownBy(() -> Images.load(host, path, Float.class))
         .hasMessageContaining("too large: it has 1,600,000,000 pixels");
