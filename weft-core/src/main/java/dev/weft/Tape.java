@@ -35,12 +35,12 @@ public interface Tape extends AutoCloseable {
     /** A field that the block wrote, as the block left it. */
     <T> Field<T> after(Field<T> field);
 
-    /** The gradient of the loss by {@link #after}. */
+    /** The gradient of the loss by {@link #after}, active wherever that is. */
     <T> Field<T> gradientAfter(Field<T> field);
 
     /**
-     * Zeros, in which to put the gradient that passes through the block to {@link #before}. The
-     * tape itself passes on that of the cells which the block only added to or left alone.
+     * Zeros, in which to put the gradient that passes through the block to {@link #before}, with
+     * the same active cells. The tape itself passes on that of the cells which the block only added to or left alone.
      */
     <T> Field<T> gradientBefore(Field<T> field);
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.lift;
 
 import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.math.Maths;
 import dev.weft.internal.bytecode.Method;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.derive.Powers;
@@ -26,8 +27,11 @@ import org.jspecify.annotations.Nullable;
  * <pre>sin(x)  =>  c = along(x, 0); along(sin(c), cos(c) * x)</pre>
  */
 final class Derivatives {
-  /** The methods of {@link Math} that read bits, and are constant between their jumps. */
-  private static final Set<String> STEPS = Set.of("signum", "round", "getExponent", "ulp");
+  /**
+   * The methods that are constant between their jumps, although their code reads bits or returns a
+   * zero argument as it is.
+   */
+  private static final Set<String> STEPS = Set.of("sign", "signum", "round", "getExponent", "ulp");
 
   private static final Set<String> SLOPES = Set.of("copySign", "nextUp", "nextDown", "nextAfter");
 
@@ -50,6 +54,7 @@ final class Derivatives {
         owner == FloatMath.class
             || owner == DoubleMath.class
             || owner == DoubleExtras.class
+            || (owner == Maths.class && isSignOfFloat(method, arguments))
             || (owner == Math.class
                 && (STEPS.contains(method.name()) || SLOPES.contains(method.name())));
     // The key that Algorithms sorts a float by is only compared, although it is stored.
@@ -69,6 +74,12 @@ final class Derivatives {
     } finally {
       cx.hinting = true;
     }
+  }
+
+  private static boolean isSignOfFloat(Method method, List<Val> arguments) {
+    return method.name().equals("sign")
+        && arguments.getFirst() instanceof Val.Num number
+        && number.value().scalar().isFloat();
   }
 
   /** Marks a value that is about to go where its derivative cannot. */

@@ -81,6 +81,13 @@ final class Custom implements Tape.Rule {
   }
 
   void end() {
+    if (written.isEmpty() && !inputs.isEmpty()) {
+      throw Recording.refusal(
+          "A custom block read "
+              + inputs.keySet().iterator().next()
+              + ", which depends on a watched field, and wrote no field, so its rule would never be"
+              + " called: put its result in a field, or use constant");
+    }
     written.keySet().removeIf(track -> track.freed || !fed);
     written.forEach(
         (track, parts) -> {
@@ -175,6 +182,18 @@ final class Custom implements Tape.Rule {
     return tree;
   }
 
+  /** Zeros in the cells that were active in a version, so that a loop over them misses none. */
+  private Tree lendLike(Track track, Map<Track, Version> versions) {
+    Tree tree = lend(track);
+    Version version = versions.get(track);
+    if (version != null && track.all.get(Parts.ACTIVITY)) {
+      var activity = new BitSet();
+      activity.set(Parts.ACTIVITY);
+      var _ = store.run(Bulk.COPY, version.tree, tree, activity);
+    }
+    return tree;
+  }
+
   /** A view, so that closing it frees nothing. */
   private static <T> Field<T> view(Tree tree, Field<T> like) {
     int[] origin = new int[like.rank()];
@@ -209,7 +228,7 @@ final class Custom implements Tape.Rule {
     if (!written.containsKey(track)) {
       throw new IllegalArgumentException("The custom block did not write " + field);
     }
-    Tree copy = lend(track);
+    Tree copy = lendLike(track, after);
     Tree gradient = gradientsAfter.get(track);
     if (gradient != null) {
       var _ = store.run(Bulk.COPY, gradient, copy, track.all);
@@ -219,7 +238,8 @@ final class Custom implements Tape.Rule {
 
   @Override
   public <T> Field<T> gradientBefore(Field<T> field) {
-    return view(gradientsBefore.computeIfAbsent(answer(field), this::lend), field);
+    return view(
+        gradientsBefore.computeIfAbsent(answer(field), track -> lendLike(track, before)), field);
   }
 
   @Override

@@ -4,6 +4,8 @@ import static dev.weft.tests.gradients.Differences.backward;
 import static dev.weft.tests.gradients.Differences.both;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Profile;
@@ -212,5 +214,36 @@ class ControlFlowTest {
             run.device()
                 .serial(
                     () -> loss.set(x.sum(i -> x.get(i) * i) * x.max(i -> x.get(i) * x.get(0)))));
+  }
+
+  @OnCompiledDevices
+  void capturedArraysOfArraysAreThoseOfEachLaunch(Device device) {
+    both(
+        device,
+        (run, x, _) -> {
+          double[][] weights = new double[20][];
+          int[][] neighbours = new int[20][];
+          Arrays.setAll(weights, i -> new double[] {0.1 * i, 0.5, -0.2});
+          Arrays.setAll(neighbours, i -> IntStream.range(0, i % 4).map(k -> (3 * i + k) % 20).toArray());
+          double[][][] scales = new double[20][1][1];
+          Field<Double> y = run.scratch();
+          run.steps(
+              3,
+              step -> {
+                weights[step + 1][0] += 0.7;
+                neighbours[4 * step] = new int[] {step};
+                y.forEach(
+                    i -> {
+                      scales[i][0][0] += weights[i][0];
+                      double sum = x.get(i) * scales[i][0][0];
+                      for (int k = 0; k < neighbours[i].length; k++) {
+                        sum = 0.5 * sum * x.get(neighbours[i][k]) + weights[i][k];
+                      }
+                      y.set(i, sum);
+                    });
+                x.forEach(i -> x.add(i, 0.1 * y.get(i)));
+              });
+          run.score(x);
+        });
   }
 }

@@ -3,6 +3,7 @@ package dev.weft.tests.gradients;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import java.util.List;
 import dev.weft.Axes;
 import dev.weft.Device;
 import dev.weft.Field;
@@ -91,6 +92,39 @@ class CustomRulesTest {
       assertThat(tape.gradient(b).get()).isEqualTo(0.75);
       assertThat(tape.gradient(guess).get()).isZero();
       assertThat(tape.gradient(total).get()).isEqualTo(1);
+    }
+  }
+
+  @OnCompiledDevices
+  void aBlockWhoseResultStaysOnTheHostIsRefused(Device device) {
+    Field<Double> x = device.field(Double.class).named("height");
+    double[] result = new double[1];
+    try (Tape tape = device.tape().watch(x)) {
+      assertThatIllegalStateException()
+          .isThrownBy(() -> tape.custom(() -> result[0] = x.get(), rule -> rule.zeroGradient(x)))
+          .withMessageContainingAll("height", "wrote no field", "CustomRulesTest.java");
+    }
+  }
+
+  @OnCompiledDevices
+  void aRuleLoopsOverTheCellsOfSparseGradients(Device device) {
+    Field<Double> x = device.root().pointer(Axes.I, 4).bitmasked(Axes.I, 2).place(Double.class);
+    Field<Double> list = device.root().dynamic(Axes.I, 8).place(Double.class);
+    Field<Double> loss = device.field(Double.class);
+    x.set(1, 2.0);
+    x.set(6, 5.0);
+    try (Tape tape = device.tape().watch(x)) {
+      tape.custom(
+          () -> List.of(x.get(1) * x.get(1), x.get(6) * x.get(6), 1.0).forEach(list::append),
+          rule -> {
+            Field<Double> before = rule.before(x), found = rule.gradientBefore(x);
+            Field<Double> given = rule.gradientAfter(list);
+            assertThat(given.length()).isEqualTo(3);
+            found.forEach(i -> found.set(i, 2 * before.get(i) * given.get(i / 4)));
+          });
+      device.serial(() -> loss.set(list.get(0) + 3 * list.get(1)));
+      tape.backward(loss);
+      assertThat(tape.gradient(x).toDoubles()).containsExactly(0, 4, 0, 0, 0, 0, 30, 0);
     }
   }
 }

@@ -8,6 +8,7 @@ import static dev.weft.tests.gradients.Differences.gradient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.weft.math.Vec2;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.math.DMat2;
@@ -224,5 +225,18 @@ class MathsTest {
                 i -> loss.add(Math.pow(x.get(i), x.get(2)) + Math.pow(x.get(0), i) + x.get(i)));
     assertThat(gradient(device, program, new double[] {0, 1, 3}, 1e-12))
         .containsExactly(new double[] {2, 4, 28 + 27 * Math.log(3)}, within(1e-12));
+  }
+
+  @OnCompiledDevices
+  void stepsAreLevelAtZeroToo(Device device) {
+    Program program =
+        (_, x, loss) ->
+            x.forEach(
+                i -> {
+                  double v = x.get(i);
+                  loss.add(v + Maths.sign(v) + Maths.sign(new Vec2((float) v, 1)).x());
+                  loss.add(Math.signum(v) + StrictMath.signum(v) + Maths.trunc(v) + Maths.round(v));
+                });
+    both(device, program, new double[] {0, 0.3}, new double[] {1, 1}, 1e-12);
   }
 }
