@@ -41,22 +41,48 @@ final class Accesses {
     if (store.isOwn() && scope.uniform) {
       return Code.leaf(type, g.literals.of(type));
     }
-    if (store.form() == Form.ARRAY) {
-      String index = store.isOwn() ? flat() : join(anywhere(store, scope));
-      return g.expression(type, scope, store.name() + "[" + index + "]");
+    if (!store.isField()) {
+      List<String> index = store.isOwn() ? own(store) : anywhere(store, scope);
+      if (store.form() == Form.GAPPED && !g.risk(20)) {
+        index = store.isOwn() ? index : withoutHoles(store, scope);
+        return g.expression(
+            type, scope, "(%s ? %s : %s)".formatted(store.has(index), store.get(index), type.hole()));
+      }
+      return g.expression(type, scope, store.get(index));
     }
     String index = join(store.isOwn() ? own(store) : anywhere(store, scope));
     String text;
     if (!store.type().equals(type)) {
-      text = name(store) + ".isActive(" + index + ")";
+      text = name(store) + g.dice.pick("", ".parent()") + ".isActive(" + index + ")";
     } else if (!store.isOwn() && !store.axes().isEmpty() && !scope.uniform && g.dice.chance(45)) {
       text = stencil(store);
+    } else if (!store.isOwn() && store.axes().size() > 1 && type.in("FDV") && g.dice.chance(25)) {
+      text = sample(store);
+    } else if (store.axes().size() == 2 && g.dice.chance(Feature.VECTORS, 20)) {
+      text = name(store) + ".get(new IVec2(" + index + "))";
     } else if (store.role() == Role.OWN && type.in("IL") && g.dice.chance(Feature.ATOMICS, 15)) {
       text = name(store) + ".at(" + index + ").getAndAdd(" + type.hole() + ")";
     } else {
       text = name(store) + (g.dice.chance(8) ? ".at(" + index + ").get()" : ".get(" + index + ")");
     }
     return g.expression(type, scope, type.unboxed(text));
+  }
+
+  private String sample(Store store) {
+    List<String> place =
+        store.axes().stream().map(axis -> "Math.floorMod($l, 40) * 0.3f + " + axis.origin()).toList();
+    return name(store) + ".sample(new Vec" + place.size() + "(" + join(place) + "))";
+  }
+
+  /** An index that can be written twice, and has the same value each time. */
+  private List<String> withoutHoles(Store store, Scope scope) {
+    return store.axes().stream()
+        .map(
+            axis ->
+                scope.uniform
+                    ? "" + g.dice.between(0, axis.size() - 1)
+                    : g.dice.among(Affine.ofLaunch(g.data)).times(Affine.of(g.dice.pick(1, 1, 7))).modulo(axis.size()).text())
+        .toList();
   }
 
   /** A read near the own index, or far from it, that may lie outside the field. */
@@ -88,25 +114,37 @@ final class Accesses {
   }
 
   Code write(Scope scope) {
-    Store store = g.dice.among(g.data.stores.stream().filter(s -> s.role() != Role.INPUT).toList());
+    Store store =
+        g.dice.among(
+            g.data.stores.stream()
+                .filter(s -> s.role() != Role.INPUT && s.form() != Form.LIST)
+                .toList());
+    return write(store, store.isOwn() ? own(store) : anywhere(store, scope), scope);
+  }
+
+  /** Changes a cell in some way that the store's role allows. */
+  Code write(Store store, List<String> index, Scope scope) {
     Type type = store.type();
-    if (store.form() == Form.ARRAY) {
-      return g.statement(
-          scope, g.expressions.assignment(store.name() + "[" + flat() + "]", type) + ";");
+    if (store.isOwn() && !store.isField()) {
+      String test = store.form() == Form.GAPPED && !g.risk(20) ? "if (" + store.has(index) + ") " : "";
+      return g.statement(scope, test + g.expressions.assignment(store.get(index), type) + ";");
     }
-    List<String> index = store.isOwn() ? own(store) : anywhere(store, scope);
     String operation =
         switch (store.role()) {
           case ADD -> "add";
           case MIN -> "min";
           case MAX -> "max";
+          case OR, AND, XOR -> "";
           case INPUT, OWN, OWN_WHOLE -> ownOperation(store);
         };
     if (operation.equals("add") && type.in("FDPV") && !takeExactAdds(store, scope)) {
       return g.statement(scope, ";");
     }
-    boolean whole = store.role() == Role.ADD || store.role() == Role.OWN_WHOLE;
-    String value = whole ? whole(type) : type.hole();
+    String value = value(store);
+    if (!store.isOwn()
+        && (!store.isField() || operation.isEmpty() || g.dice.chance(Feature.UPDATES, 60))) {
+      return g.updates.of(store, index, value, scope);
+    }
     String field = name(store);
     String cell = field + ".at(" + join(index) + ").";
     String at = index.isEmpty() ? "" : join(index) + ", ";
@@ -149,6 +187,21 @@ final class Accesses {
     return true;
   }
 
+  /** A value with which the changes of shared cells have one result in any order. */
+  private static String value(Store store) {
+    Type type = store.type();
+    String cast = "(" + type.name() + ") ";
+    return switch (store.role()) {
+      case ADD, OWN_WHOLE -> whole(type);
+      // A packed value that wrapped would no longer be the least or the greatest.
+      case MIN, MAX -> store.packed() ? "($I & 7)" : type.hole();
+      // With more bits, every cell would soon be all ones or all zeros, and hide a lost update.
+      case OR -> type.in("Z") ? "$I % 61 == 3" : cast + "(1L << $I)";
+      case AND -> type.in("Z") ? "$I % 61 != 3" : cast + "~(1L << $I)";
+      case XOR, INPUT, OWN -> type.hole();
+    };
+  }
+
   private static String whole(Type type) {
     return switch (type.code()) {
       case 'F', 'D' -> "(" + type.name() + ") ($I % 4)";
@@ -174,6 +227,9 @@ final class Accesses {
   }
 
   private List<String> own(Store store) {
+    if (!store.isField()) {
+      return g.captured.own(store);
+    }
     List<String> index = new ArrayList<>();
     g.data.indices().forEach(name -> index.add(plus(name, store.shift())));
     if (store.axes().size() > g.data.rank) {
@@ -185,23 +241,16 @@ final class Accesses {
     return index;
   }
 
-  /** The place of the own cell in a captured array. */
-  private String flat() {
-    String flat = "";
-    for (int a = 0; a < g.data.rank; a++) {
-      Axis axis = g.data.box.get(a);
-      String offset = "(" + plus(g.data.indices().get(a), -axis.origin()) + ")";
-      flat = a == 0 ? offset : "(" + flat + " * " + axis.size() + " + " + offset + ")";
-    }
-    return flat;
-  }
-
-  private List<String> anywhere(Store store, Scope scope) {
+  List<String> anywhere(Store store, Scope scope) {
     List<Axis> axes = store.axes();
-    if (store.form() == Form.ARRAY && !scope.uniform && g.dice.chance(40)) {
-      return List.of(g.dice.pick(flat(), store.name() + ".length - 1 - " + flat()));
+    if (!store.isField() && !scope.uniform && g.dice.chance(40)) {
+      if (axes.size() == 1 && axes.getFirst().size() == g.data.cells()) {
+        String flat = g.captured.own(store).getFirst();
+        return List.of(g.dice.pick(flat, g.data.cells() - 1 + " - " + flat));
+      }
+      return withoutHoles(store, scope);
     }
-    if (store.form() != Form.ARRAY && g.data.covers(axes) && !scope.uniform && g.dice.chance(55)) {
+    if (store.isField() && g.data.covers(axes) && !scope.uniform && g.dice.chance(55)) {
       return IntStream.range(0, axes.size()).mapToObj(this::near).toList();
     }
     boolean uniform = scope.uniform || g.dice.chance(20);
@@ -229,6 +278,7 @@ final class Accesses {
           g.dice.pick(
               "Math.floorMod($I, " + size + ")",
               "Math.floorMod($l, " + size + ")",
+              "Maths.within(new IVec2(Math.floorMod($l, " + size + "), 0), IVec2.ZERO, " + size + ").x()",
               "($l * 0x9e3779b1 >>> 8) % " + size,
               "($l >> 1 & " + (Integer.highestOneBit(size) - 1) + ")",
               "Math.max(0, Math.min($l, " + (size - 1) + "))");
@@ -236,7 +286,7 @@ final class Accesses {
     return plus(offset, axis.origin());
   }
 
-  private static String plus(String value, int by) {
+  static String plus(String value, int by) {
     return by == 0 ? value : by > 0 ? value + " + " + by : value + " - " + -by;
   }
 

@@ -6,9 +6,11 @@ import dev.weft.tests.fuzz.Store.Axis;
 import dev.weft.tests.fuzz.Store.Form;
 import dev.weft.tests.fuzz.Store.Role;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
-/** A program's domain, fields and captured arrays, and the source that makes and fills them. */
+/** A program's domain and fields, and the source that makes and fills them. */
 final class Data {
   final List<Step> setup = new ArrayList<>();
   final List<Store> stores = new ArrayList<>();
@@ -23,8 +25,12 @@ final class Data {
   /** The field that each iteration leaves its hash in. */
   final String result = "result";
 
+  /** The types of all that the setup declares, some of which are not among the stores. */
+  final Map<String, String> declared = new LinkedHashMap<>();
+
   private final Dice dice;
   private final int edges;
+
 
   Data(Dice dice, int edges) {
     this.dice = dice;
@@ -33,6 +39,12 @@ final class Data {
     List<Axis> wanted = new ArrayList<>();
     for (int axis = 0; axis < rank; axis++) {
       wanted.add(new Axis(origin(), size(axis == rank - 1)));
+    }
+    // A launch that faults is run again an iteration at a time, which is too slow for a long one.
+    if (dice.has(Feature.LONG_LAUNCHES) && !dice.has(Feature.FAULTS)) {
+      int axis = dice.pick(0, rank - 1);
+      int times = Math.ceilDiv(dice.pick(4200, 4200, 9000), cells(wanted));
+      wanted.set(axis, new Axis(Math.min(wanted.get(axis).origin(), 1000), times * wanted.get(axis).size()));
     }
     if (dice.chance(45)) {
       box = wanted;
@@ -58,13 +70,20 @@ final class Data {
       }
       fields(dice.chance(20) ? Role.OWN_WHOLE : Role.OWN, Layouts.covering(axes, dice));
     }
-    for (int n = dice.has(Feature.ATOMICS) ? dice.between(1, 3) : 0; n > 0; n--) {
-      Role role = dice.among(List.of(Role.ADD, Role.ADD, Role.ADD, Role.MIN, Role.MAX));
-      fields(role, Layouts.covering(dice.chance(40) ? around() : table(), dice));
+    for (int n = shares() ? dice.between(1, 3) : 0; n > 0; n--) {
+      fields(sharedRole(), Layouts.covering(dice.chance(40) ? around() : table(), dice));
     }
-    for (int n = dice.has(Feature.CAPTURED_ARRAYS) ? dice.between(1, 3) : 0; n > 0; n--) {
-      array(dice.chance(50) ? Role.OWN : Role.INPUT);
-    }
+  }
+
+  /** Whether the program may change cells that its iterations share. */
+  boolean shares() {
+    return dice.has(Feature.ATOMICS) || dice.has(Feature.UPDATES);
+  }
+
+  Role sharedRole() {
+    return dice.chance(Feature.UPDATES, 30)
+        ? dice.among(List.of(Role.OR, Role.AND, Role.XOR))
+        : dice.among(List.of(Role.ADD, Role.ADD, Role.ADD, Role.MIN, Role.MAX));
   }
 
   List<String> indices() {
@@ -72,7 +91,17 @@ final class Data {
   }
 
   int cells() {
-    return box.stream().mapToInt(Axis::size).reduce(1, (x, y) -> x * y);
+    return cells(box);
+  }
+
+  static int cells(List<Axis> axes) {
+    return axes.stream().mapToInt(Axis::size).reduce(1, (x, y) -> x * y);
+  }
+
+  /** Adds a step that declares a variable, which methods can then name too. */
+  void declare(String name, String type, String source, String rest) {
+    setup.add(new Step(name, type + " " + name + " = " + source + ";\n" + rest));
+    declared.put(name, type);
   }
 
   private int origin() {
@@ -87,7 +116,7 @@ final class Data {
     return switch (rank) {
       case 1 -> dice.pick(1, 3, 8, 15, 17, 33, 37, 64, 67, 100, 131, 257, 1003, 2049);
       case 2 -> last ? dice.pick(1, 3, 7, 8, 13, 16, 19, 35, 70) : dice.pick(1, 2, 3, 5, 9, 17);
-      default -> last ? dice.pick(1, 3, 5, 8, 11, 21) : dice.pick(1, 2, 3, 4, 7);
+      default -> last ? dice.pick(1, 3, 5, 8, 11, 21, 67) : dice.pick(1, 2, 3, 4, 7);
     };
   }
 
@@ -112,19 +141,20 @@ final class Data {
     return axes;
   }
 
-  private Type type(String codes) {
+  Type type(String codes) {
     List<Type> types =
         codes.chars().mapToObj(c -> Type.of((char) c)).filter(t -> dice.has(t.feature())).toList();
     return dice.among(types);
   }
 
-  private Type type(Role role) {
+  Type type(Role role) {
     return type(
         switch (role) {
           case INPUT, OWN -> "IILFFDZBSEPPNVW";
           case OWN_WHOLE -> "IFFDPV";
           case ADD -> "IILFFDBSPVW";
-          case MIN, MAX -> "ILFDSP";
+          case MIN, MAX -> "IILFDBSP";
+          case OR, AND, XOR -> "IIILBSZ";
         });
   }
 
@@ -134,16 +164,19 @@ final class Data {
     String name = dice.name("f");
     String twin = dice.chance(Feature.CHOSEN_FIELDS, 50) ? dice.name("f") : null;
     boolean sibling = twin == null && layout.node() != null && dice.chance(30);
-    Form form =
-        sibling || !layout.sparse()
-            ? Form.FIELD
-            : layout.bitmaskedLeaf() ? Form.BITMASKED : Form.SPARSE;
+    Form form = sibling ? Form.FIELD : form(layout);
+    String quant = quant(type, role, layout);
+    String element = quant == null ? type.boxed() + ".class" : quant;
     if (sibling) {
       // A tree cannot be added to once it is in use, so both are placed before either is filled.
       String node = dice.name("node");
       Role otherRole = role == Role.INPUT && covers(layout.axes()) ? Role.OWN : role;
+      Type otherType = type(otherRole);
+      String otherQuant = quant(otherType, otherRole, layout);
       Store other =
-          new Store(dice.name("f"), type(otherRole), otherRole, form, layout.axes(), 0, null);
+          new Store(
+              dice.name("f"), otherType, otherRole, form, layout.axes(), 0, null, otherQuant != null);
+      String otherElement = otherQuant == null ? otherType.boxed() + ".class" : otherQuant;
       setup.add(
           new Step(
               name + "|" + other.name(),
@@ -151,24 +184,54 @@ final class Data {
                   .formatted(
                       node,
                       layout.node(),
-                      declaration(name, type, layout.field(type, node)),
-                      declaration(other.name(), other.type(), layout.field(other.type(), node)),
+                      declaration(name, type, layout.field(type, node, element)),
+                      declaration(other.name(), other.type(), layout.field(otherType, node, otherElement)),
                       sow(name, type, role, layout),
                       sow(other.name(), other.type(), otherRole, layout))));
       stores.add(other);
     } else {
-      declare(name, type, layout.field(type, layout.node()), sow(name, type, role, layout));
+      declare(name, type, alone(type, layout, element), sow(name, type, role, layout));
     }
     if (twin != null) {
-      declare(twin, type, layout.field(type, layout.node()), sow(twin, type, role, layout));
-      stores.add(new Store(twin, type, role, form, layout.axes(), 0, name));
+      declare(twin, type, alone(type, layout, element), sow(twin, type, role, layout));
+      stores.add(new Store(twin, type, role, form, layout.axes(), 0, name, quant != null));
     }
-    Store store = new Store(name, type, role, form, layout.axes(), 0, twin);
+    Store store = new Store(name, type, role, form, layout.axes(), 0, twin, quant != null);
     stores.add(store);
     while (dice.chance(Feature.VIEWS, 45)) {
       store = view(store);
     }
     return name;
+  }
+
+  /** A field with at least these axes, which is not among the stores and so has one user. */
+  Store field(Type type, Role role, List<Axis> axes) {
+    Layout layout = Layouts.covering(axes, dice);
+    String quant = quant(type, role, layout);
+    String name = dice.name("f");
+    String source = alone(type, layout, quant == null ? type.boxed() + ".class" : quant);
+    declare(name, type, source, sow(name, type, role, layout));
+    Store store = new Store(name, type, role, form(layout), layout.axes(), 0, null, quant != null);
+    declared.put(name, store.declaredType());
+    return store;
+  }
+
+  private static Form form(Layout layout) {
+    return !layout.sparse() ? Form.FIELD : layout.bitmaskedLeaf() ? Form.BITMASKED : Form.SPARSE;
+  }
+
+  private String alone(Type type, Layout layout, String element) {
+    return layout.node() == null && dice.chance(Feature.WRAPPED, 50)
+        ? layout.wrapped(type)
+        : layout.field(type, layout.node(), element);
+  }
+
+  /** Packed floats round at each step, so only a cell's one owner may change them. */
+  private String quant(Type type, Role role, Layout layout) {
+    boolean exact = type.in("IW") || role == Role.INPUT || role == Role.OWN;
+    return exact && layout.node() != null && dice.chance(Feature.PACKED, 65)
+        ? Layouts.quant(type, role == Role.MIN || role == Role.MAX ? 4 : 1, dice)
+        : null;
   }
 
   /** Whether each index of the loop is one of these. */
@@ -194,7 +257,8 @@ final class Data {
     List<Axis> axes = of.axes();
     int shift = of.shift();
     String source = of.name();
-    if (!members.isEmpty() && dice.chance(75)) {
+    // The scalars of a packed Vec3 may share an exponent.
+    if (!members.isEmpty() && !(of.packed() && type.in("V")) && dice.chance(75)) {
       String member = dice.among(members);
       type = Type.of(member.charAt(0));
       source += ".member(" + of.type().name() + "::" + member.substring(1) + ")";
@@ -204,31 +268,11 @@ final class Data {
       axes = axes.stream().map(a -> new Axis(a.origin() + by, a.size())).toList();
       source += Layouts.withOrigin(axes);
     }
-    Store view = new Store(dice.name("f"), type, of.role(), Form.FIELD, axes, shift, null);
+    Store view = new Store(dice.name("f"), type, of.role(), Form.FIELD, axes, shift, null, of.packed());
     setup.add(
         new Step(view.name(), view.declaredType() + " " + view.name() + " = " + source + ";"));
     stores.add(view);
     return view;
-  }
-
-  private void array(Role role) {
-    Type type = type("IILFFDZBSCP");
-    List<Axis> axes = List.of(new Axis(0, cells()));
-    Store array = new Store(dice.name("a"), type, role, Form.ARRAY, axes, 0, null);
-    String text =
-        """
-        %1$s[] %2$s = new %1$s[%3$d];
-        state.put("%2$s", %2$s);
-        { Random r = new Random(%4$d); for (int n = 0; n < %3$d; n++) %2$s[n] = %5$s; }\
-        """
-            .formatted(type.name(), array.name(), cells(), dice.between(0, 999), value(type, role));
-    setup.add(new Step(array.name(), text));
-    stores.add(array);
-    if (dice.chance(Feature.VIEWS, 40)) {
-      String alias = dice.name("a");
-      setup.add(new Step(alias, array.declaredType() + " " + alias + " = " + array.name() + ";"));
-      stores.add(new Store(alias, type, role, Form.ARRAY, axes, 0, null));
-    }
   }
 
   private void declare(String name, Type type, String source, String filling) {
@@ -246,7 +290,8 @@ final class Data {
         .formatted(name, dice.between(0, 999), gap, value(type, role));
   }
 
-  private String value(Type type, Role role) {
+  /** The source of a random value, which draws on a generator {@code r}. */
+  String value(Type type, Role role) {
     boolean whole = role == Role.ADD || role == Role.OWN_WHOLE;
     String real = whole ? "r.nextInt(9)" : "anyReal(r, #)";
     String text =
@@ -256,6 +301,8 @@ final class Data {
           case 'Z' -> "r.nextBoolean()";
           case 'E' -> "Color.of(r.nextInt())";
           case 'P' -> "new Pair(anyInt(r, #), (float) @)";
+          case 'Q' -> "r.nextInt(4) == 0 ? null : new Pair(anyInt(r, #), (float) @)";
+          case 'H' -> "Shape.of(anyInt(r, #))";
           case 'N' -> "anyNest(r, #)";
           case 'V' -> "new Vec3((float) @, (float) @, (float) @)";
           case 'W' -> "new IVec2(anyInt(r, #), anyInt(r, #))";

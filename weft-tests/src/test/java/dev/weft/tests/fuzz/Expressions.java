@@ -126,6 +126,9 @@ final class Expressions {
           case 'Q' -> "($I % 4 == 1 ? null : new Pair($I, 3))";
           case 'H' -> "Shape.of($I)";
           case 'V' -> "new Vec3($I, 0.5f, $I)";
+          case 'U' -> "WORDS[$I & 3]";
+          case 'O' -> "Optional.of($I).filter(Tool::isOdd)";
+          case 'K' -> "tools[$I & 3]";
           case 'T' -> "new Tally($I, 1)";
           default -> type.simplest();
         };

@@ -40,6 +40,23 @@ enum Feature {
   /** Assignment to a variable that holds a mutable object or an array, in loops too. */
   REASSIGNED_OBJECTS(35),
   LOCAL_ARRAYS(45),
+  /** {@code finally}, and {@code try} with resources. */
+  FINALLY(25),
+  /** Faults that leave a {@code try}. */
+  UNWINDING(80),
+  /** Inner, local and anonymous classes, varargs, and references that vary among captured objects. */
+  CLASSES(25),
+  /** The helpers of {@code java.util} and {@code Character}. */
+  LIBRARY(30),
+  STRINGS(20),
+  PRINTING(12),
+  /** Nests of counted loops whose indices are affine. */
+  NESTS(40),
+  /** The whole launch is a loop inside {@code serial}. */
+  SERIAL(7),
+  /** A loop inside a kernel that activates cells of its own domain. */
+  GROWING_LOOPS(70),
+  LONG_LAUNCHES(6),
 
   TREES(55),
   SPARSE(65),
@@ -48,7 +65,17 @@ enum Feature {
   CHOSEN_FIELDS(25),
   ATOMICS(55),
   ACTIVITY(40),
-  CAPTURED_ARRAYS(35),
+  PACKED(30),
+  WRAPPED(12),
+  /** Fields in {@code dynamic} nodes, and slots that a counter hands out. */
+  LIST_FIELDS(20),
+  /** Plain updates, such as {@code h[k]++}, of places that iterations share. */
+  UPDATES(45),
+  CAPTURED_ARRAYS(50),
+  ARRAYS_OF_ARRAYS(70),
+  CAPTURED_LISTS(40),
+  /** A list that is a view of an array which the kernel writes. */
+  LIST_VIEWS(60),
   CAPTURED_OBJECTS(30),
   DEVICE_CONSTANTS(20),
   REDUCTIONS(25);

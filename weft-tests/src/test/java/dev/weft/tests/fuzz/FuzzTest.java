@@ -13,8 +13,8 @@ import org.junit.jupiter.api.Test;
 /** The quick run. The properties {@code weft.fuzz.seed} and {@code weft.fuzz.count} change it. */
 class FuzzTest {
   @Test
-  void scalarAndVectorCpuAgreeWithJvm() {
-    agreeWithJvm(List.of("cpu:lanes=1", "cpu"), 120);
+  void cpuAgreesWithJvm() {
+    agreeWithJvm(List.of("cpu"), 150);
   }
 
   @OnGpus

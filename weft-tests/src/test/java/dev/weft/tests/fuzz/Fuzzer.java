@@ -20,7 +20,8 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /**
- * Runs the programs of a range of seeds on some devices, and shrinks those that fail.
+ * Runs the programs of a range of seeds on some devices, and shrinks those that fail. A device
+ * that is named without options gets those that {@link DeviceOptions} draws for each seed.
  *
  * <p>For a long run, {@link #main} takes {@code FIRST_SEED COUNT [DEVICE...]} and these properties:
  *
@@ -33,9 +34,6 @@ import java.util.stream.LongStream;
 public final class Fuzzer implements AutoCloseable {
   /** Enough programs that starting javac costs little beside compiling them. */
   private static final int BATCH = 25;
-
-  private static final List<String> DEFAULT_DEVICES =
-      List.of("cpu:lanes=1", "cpu", "cpu:threads=5,lanes=4");
 
   /** A program, and how it fails. */
   record Finding(Program program, Failure failure) {
@@ -123,7 +121,7 @@ public final class Fuzzer implements AutoCloseable {
       return Optional.of(new Failure("jvm", Failure.INVALID, false, Oracle.stackOf(e)));
     }
     faulting += loader != null && oracle.faults() ? 1 : 0;
-    return on.stream().flatMap(name -> oracle.judge(name, open).stream()).findFirst();
+    return on.stream().flatMap(name -> oracle.judge(DeviceOptions.draw(name, program.seed()), open).stream()).findFirst();
   }
 
   Finding shrink(Finding finding, Duration budget) {
@@ -160,20 +158,21 @@ public final class Fuzzer implements AutoCloseable {
     long first = Long.parseLong(args[0]);
     int count = Integer.parseInt(args[1]);
     List<String> devices =
-        args.length > 2 ? Arrays.asList(args).subList(2, args.length) : DEFAULT_DEVICES;
+        args.length > 2 ? Arrays.asList(args).subList(2, args.length) : List.of("cpu");
     devices.forEach(name -> Device.open(name).close());
     Path folder =
         Files.createDirectories(Path.of(System.getProperty("weft.fuzz.out", "target/fuzz")));
     Duration budget = Duration.ofSeconds(Integer.getInteger("weft.fuzz.shrink", 30));
     // A wrong kernel can bring the JVM down, and this file then tells which one it was.
     Path running = folder.resolve("Running" + first + ".java");
-    Failure crash = new Failure(devices.getLast(), "crash", false, "if the run ended here");
     Map<String, Integer> kinds = new TreeMap<>();
     try (Fuzzer fuzzer = new Fuzzer(devices, Device::open, excluded())) {
       fuzzer.run(
           first,
           count,
           program -> {
+            String device = DeviceOptions.draw(devices.getLast(), program.seed());
+            Failure crash = new Failure(device, "crash", false, "if the run ended here");
             write(running, program.standAlone(crash));
             if (program.seed() > first && (program.seed() - first) % 100 == 0) {
               System.out.println("at seed " + program.seed() + ", failures: " + kinds);

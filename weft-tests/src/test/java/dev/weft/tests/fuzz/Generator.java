@@ -23,6 +23,11 @@ final class Generator {
   final Calls calls = new Calls(this);
   final LocalArrays arrays = new LocalArrays(this);
   final Accesses accesses = new Accesses(this);
+  final CapturedArrays captured = new CapturedArrays(this);
+  final Updates updates = new Updates(this);
+  final Nests nests = new Nests(this);
+  final ListFields lists = new ListFields(this);
+  final Texts texts = new Texts(this);
 
   /** The variables that the kernel, its lambdas and its methods all see. */
   final List<Variable> globals = new ArrayList<>();
@@ -58,9 +63,11 @@ final class Generator {
       globals.add(new Variable(index, Type.INT, Kind.FIXED));
       shared.put(index, "int");
     }
-    data.stores.forEach(store -> shared.put(store.name(), store.declaredType()));
+    captured.addStores();
     capture();
     Code launch = launch();
+    data.stores.forEach(store -> shared.put(store.name(), store.declaredType()));
+    shared.putAll(data.declared);
     return new Program(
         seed, dice.features(), data.setup, data.domain, captures, shared, calls.methods, launch);
   }
@@ -68,11 +75,17 @@ final class Generator {
   private void capture() {
     for (int n = dice.between(2, 6); n > 0; n--) {
       Type type = n == 1 ? Type.INT : type("IILFFDZBSC");
-      String name = dice.name("u");
-      captures.add(new Program.Step(name, type.name() + " " + name + " = " + byRound(type) + ";"));
-      globals.add(new Variable(name, type, Kind.UNIFORM));
-      shared.put(name, type.name());
+      globals.add(new Variable(capture(type, byRound(type)), type, Kind.UNIFORM));
     }
+    // Rules and stencils name these.
+    capture("String", "word", dice.chance(25) ? byRound(Type.STRING) : "\"down\"");
+    capture("Lever[]", "levers", "{new Lever(round + 2), new Pulley(5 - round)}");
+    capture("Tool[]", "tools", "{levers[0], Tool.masking(round + 6), levers[1].new Arm(3), levers[0]}");
+    capture("Tool[]", "spares", "{tools[1], null, new Lever(round), null}");
+    capture("List<Tool>", "toolList", "List.of(tools[2], new Lever(7 * round))");
+    capture("int[]", "steps", "{2, 1, 0, -1, -2, round, -round, 0, 1}");
+    capture("int[][]", "star", "STAR.clone()");
+    capture("IVec2[]", "moves", "Arrays.stream(STAR).map(s -> new IVec2(s[1], s[round])).toArray(IVec2[]::new)");
     if (dice.has(Feature.CAPTURED_OBJECTS)) {
       String text =
           """
@@ -97,6 +110,18 @@ final class Generator {
     }
   }
 
+  /** Declares a variable before each launch, and returns its name. */
+  String capture(Type type, String source) {
+    String name = dice.name("u");
+    capture(type.name(), name, source);
+    return name;
+  }
+
+  private void capture(String type, String name, String source) {
+    captures.add(new Program.Step(name, type + " " + name + " = " + source + ";"));
+    shared.put(name, type);
+  }
+
   private String byRound(Type type) {
     return "round == 0 ? " + literals.of(type) + " : " + literals.of(type);
   }
@@ -107,6 +132,10 @@ final class Generator {
     scope.variables.addAll(globals);
     scope.depth = expressionDepth;
     scope.hash = "hash";
+    // In a loop inside a kernel, a draw depends on the order of the cells.
+    boolean serial = dice.has(Feature.SERIAL) && !dice.has(Feature.RANDOM) && data.cells() <= 300;
+    // One thread then makes all the trips, and some drivers allow it only so many.
+    scope.trips = serial ? Math.ceilDiv(data.cells(), 4) : 1;
     String result = data.result + ".set(" + String.join(", ", data.indices()) + ", hash);";
     // Sums of ints are exact in a double, so their order does not matter.
     String term = method.equals("sum") ? "(int) hash + $I" : "$" + type("FDI").code();
@@ -123,12 +152,34 @@ final class Generator {
       for (int axis = 0; axis < data.rank; axis++) {
         head.append("int " + data.indices().get(axis) + " = index.get(" + axis + ");\n");
       }
+    } else if (method.isEmpty() && data.rank > 1 && dice.chance(12)) {
+      head.append("forEach" + data.rank + "(index -> {\n");
+      for (int axis = 0; axis < data.rank; axis++) {
+        head.append("int " + data.indices().get(axis) + " = index." + "xyz".charAt(axis) + "();\n");
+      }
     } else {
       head.append(method.isEmpty() ? "forEach" : method);
       head.append("((" + String.join(", ", data.indices()) + ") -> {\n");
     }
-    String tail = method.isEmpty() ? "});\nreturn null;" : "return " + term + ";\n});";
+    String tail =
+        method.isEmpty()
+            ? "});\nreturn " + (serial ? returned() : "null") + ";"
+            : "return " + term + ";\n});";
+    if (serial) {
+      String first = dice.has(Feature.GROWING_LOOPS) ? loops.growing() : "";
+      head.insert(0, "return device.serial(() -> {\n" + first);
+      tail += "\n});";
+    }
     return statement(scope, head + "long hash = 0;\n$_$_" + tail, body, store.apply(scope));
+  }
+
+  /** What {@code serial} gives back, made from the first cell's hash. */
+  private String returned() {
+    String first = Layouts.list(data.box.stream().mapToInt(Store.Axis::origin));
+    return dice.pick(
+            "@", "@ * 0.5f", "Color.of(@)", "Shape.of(@)", "new Pair(@, 2)", "\"hash \" + @",
+            "new int[][] {{@}, {1, 2}}", "@ % 2 == 0 ? null : Nest.PLAIN")
+        .replace("@", "(int) (long) " + data.result + ".get(" + first + ")");
   }
 
   /** One of the types with these codes that the program's features allow, or else int. */

@@ -116,8 +116,9 @@ class HarnessTest {
     try (Device jvm = Device.open("jvm")) {
       Class<?> type = fuzzer.load(program, loader);
       Trace backwards = Trace.oneByOne(type, jvm, true);
+      // What serial does before its loop, it does once for each launch.
       Trace forwards =
-          backwards.faults() ? Trace.oneByOne(type, jvm, false) : Trace.whole(type, jvm);
+          backwards.faults() || program.features().contains(Feature.SERIAL) ? Trace.oneByOne(type, jvm, false) : Trace.whole(type, jvm);
       assertThat(backwards.state()).as(program::source).isEqualTo(forwards.state());
       assertThat(!backwards.faults() || program.features().contains(Feature.FAULTS))
           .as(program::source)

@@ -1,5 +1,9 @@
 package dev.weft.tests.fuzz;
 
+import dev.weft.tests.language.Kernels;
+import java.util.function.Supplier;
+import java.util.Comparator;
+import java.util.ArrayList;
 import dev.weft.Device;
 import dev.weft.Domain;
 import dev.weft.Field;
@@ -18,6 +22,7 @@ final class Instance {
   private final Map<String, Object> state = new LinkedHashMap<>();
   private final BiFunction<Domain, Integer, Object> launcher;
   private final Domain domain;
+  private final List<String> printed = new ArrayList<>();
 
   @SuppressWarnings("unchecked") // Program writes the method with this type.
   Instance(Class<?> program, Device device) {
@@ -52,6 +57,14 @@ final class Instance {
   }
 
   private Outcome launch(Domain over, int round) {
+    Outcome[] outcome = {null};
+    for (String text : Kernels.printed(() -> outcome[0] = attempt(over, round))) {
+      printed.addAll(text.lines().toList());
+    }
+    return outcome[0];
+  }
+
+  private Outcome attempt(Domain over, int round) {
     try {
       Object result = launcher.apply(over, round);
       device.sync();
@@ -61,22 +74,31 @@ final class Instance {
     }
   }
 
-  /** All values and activity. Boxes and records are equal if their bits are, or both are NaN. */
+  /** All values, activity and text. Boxes and records are equal if their bits are, or both are NaN. */
   Map<String, List<?>> snapshot() {
     Map<String, List<?>> snapshot = new LinkedHashMap<>();
     state.forEach(
         (name, value) -> {
-          if (value instanceof Field<?> field) {
-            snapshot.put(name, field.toList());
-            snapshot.put("the active cells of " + name, field.activeIndices());
-          } else {
-            snapshot.put(
-                name,
-                IntStream.range(0, Array.getLength(value))
-                    .mapToObj(n -> Array.get(value, n))
-                    .toList());
+          switch (value) {
+            case Field<?> field -> {
+              snapshot.put(name, field.toList());
+              snapshot.put("the active cells of " + name, field.activeIndices());
+            }
+            case Supplier<?> values -> snapshot.put(name, (List<?>) values.get());
+            default -> snapshot.put(name, elements(value));
           }
         });
+    // The sort is stable, so each iteration's lines keep their order.
+    snapshot.put(
+        "the printed lines",
+        printed.stream().sorted(Comparator.comparing(line -> line.split(":", 2)[0])).toList());
     return snapshot;
+  }
+
+  private static List<?> elements(Object array) {
+    return IntStream.range(0, Array.getLength(array))
+        .mapToObj(n -> Array.get(array, n))
+        .map(element -> element != null && element.getClass().isArray() ? elements(element) : element)
+        .toList();
   }
 }

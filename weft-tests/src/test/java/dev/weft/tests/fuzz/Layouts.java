@@ -17,11 +17,29 @@ final class Layouts {
   record Layout(String node, List<Axis> axes, boolean sparse, boolean bitmaskedLeaf) {
     /** The source of a new field, in the given node if this is a tree. */
     String field(Type type, String leaf) {
-      String sizes = axes.stream().map(a -> ", " + a.size()).collect(Collectors.joining());
-      String field =
+      return field(type, leaf, type.boxed() + ".class");
+    }
+
+    /** The same for an element that is given as the source of a class or a {@code Quant}. */
+    String field(Type type, String leaf, String element) {
+      return placed(
           node == null
-              ? "device.field(" + type.boxed() + ".class" + sizes + ")"
-              : leaf + ".place(" + type.boxed() + ".class)";
+              ? "device.field(" + type.boxed() + ".class" + sizes() + ")"
+              : leaf + ".place(" + element + ")");
+    }
+
+    /** The source of a field over native memory, with room for any type that has a size in C. */
+    String wrapped(Type type) {
+      return placed(
+          "device.wrap(Arena.ofAuto().allocate(%d, 8), %s.class%s)"
+              .formatted(40 * Data.cells(axes), type.boxed(), sizes()));
+    }
+
+    private String sizes() {
+      return axes.stream().map(a -> ", " + a.size()).collect(Collectors.joining());
+    }
+
+    private String placed(String field) {
       return axes.stream().allMatch(a -> a.origin() == 0) ? field : field + withOrigin(axes);
     }
   }
@@ -34,6 +52,27 @@ final class Layouts {
 
   static String list(IntStream numbers) {
     return numbers.mapToObj(Integer::toString).collect(Collectors.joining(", "));
+  }
+
+  /** The source of a packed type that is read as this one, or null if there is none. */
+  static String quant(Type type, int fewestBits, Dice dice) {
+    return switch (type.code()) {
+      case 'I' ->
+          "Quant.%s(%d)"
+              .formatted(
+                  dice.pick("signed", "unsigned"), Math.max(fewestBits, dice.pick(1, 1, 2, 4, 5, 8, 11, 16, 21, 31, 32)));
+      case 'F' ->
+          dice.pick(
+              "Quant.half()",
+              "Quant.fixed(12, 50f)",
+              "Quant.fixed(32, 64f)",
+              "Quant.floating(8, 7)",
+              "Quant.floating(4, 9)");
+      case 'V' ->
+          dice.pick("Quant.half().each(Vec3.class)", "Quant.sharedExponent(Vec3.class, 5, 9)");
+      case 'W' -> "Quant.signed(" + dice.pick(7, 16, 20) + ").each(IVec2.class)";
+      default -> null;
+    };
   }
 
   /** A layout with the box's origin and at least its size. */

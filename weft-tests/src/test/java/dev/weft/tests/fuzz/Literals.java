@@ -46,6 +46,7 @@ final class Literals {
           case 'Z' -> dice.pick("true", "false");
           case 'B', 'S', 'C' -> "((" + type.name() + ") " + of(Type.INT) + ")";
           case 'E' -> dice.pick("Color.RED", "Color.GREEN", "Color.BLUE", "Color.GREY");
+          case 'U' -> dice.pick("\"\"", "\"up\"", "\"down\"", "\"Aa\"", "\"BB\"");
           default -> type.simplest();
         };
     return text.startsWith("-") ? "(" + text + ")" : text;

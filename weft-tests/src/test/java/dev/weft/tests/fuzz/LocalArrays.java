@@ -2,6 +2,7 @@ package dev.weft.tests.fuzz;
 
 import dev.weft.tests.fuzz.Scope.Kind;
 import dev.weft.tests.fuzz.Scope.Variable;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -32,15 +33,25 @@ final class LocalArrays {
       Variable other = g.dice.among(arrays(scope));
       type = other.type();
       code = g.statement(scope, type.name() + " " + name + " = " + reference(other, scope) + ";");
+    } else if (g.dice.chance(20)) {
+      return grid(name, scope);
     } else {
       int length =
           scope.trips > 8 ? g.dice.between(1, 4) : g.dice.pick(1, 2, 3, 4, 4, 7, 8, 16, 33, 100);
       type = g.type("IIILFFDZBSCPPEV").array(Math.min(length, room));
       code = g.statement(scope.operand(), type.name() + " " + make(name, type));
     }
-    boolean assignable = g.dice.chance(Feature.REASSIGNED_OBJECTS, 50);
+    boolean assignable = type.element().element() == null && g.dice.chance(Feature.REASSIGNED_OBJECTS, 50);
     scope.variables.add(new Variable(name, type, assignable ? Kind.ASSIGNABLE : Kind.FIXED));
     return code;
+  }
+
+  private Code grid(String name, Scope scope) {
+    Type row = g.type("IILFDZB").array(g.dice.between(1, 5));
+    Type type = row.array(g.dice.between(1, 4));
+    room -= row.length() * type.length();
+    scope.variables.add(new Variable(name, type, Kind.FIXED));
+    return g.statement(scope, type.name() + " " + name + " = " + type.simplest() + ";");
   }
 
   private String make(String name, Type type) {
@@ -90,26 +101,34 @@ final class LocalArrays {
   }
 
   private String element(Variable array, Scope scope) {
-    int length = array.type().length();
+    Type row = array.type().element();
+    String element = reference(array, scope) + index(array.name(), array.type().length());
+    return row.element() == null ? element : element + index(array.name() + "[0]", row.length());
+  }
+
+  private String index(String array, int length) {
     String index =
         g.risk(10)
             ? g.dice.pick("$I % " + length, "($l & 0xffff) % " + (length + 1))
             : g.dice.pick(
                 Integer.toString(g.dice.between(0, length - 1)),
-                "Math.floorMod($I, " + array.name() + ".length)",
+                "Math.floorMod($I, " + array + ".length)",
                 "($l >>> 1) % " + length,
                 "$I & " + (Integer.highestOneBit(length) - 1),
                 "$u & " + (Integer.highestOneBit(length) - 1));
-    return reference(array, scope) + "[" + index + "]";
+    return "[" + index + "]";
+  }
+
+  private static List<Variable> holding(Type type, Scope scope) {
+    return scope.visible(v -> v.type().element() != null && type.equals(v.type().innermost()));
   }
 
   boolean canRead(Type type, Scope scope) {
-    return !scope.visible(v -> type.equals(v.type().element())).isEmpty();
+    return !holding(type, scope).isEmpty();
   }
 
   Code read(Type type, Scope scope) {
-    Variable array = g.dice.among(scope.visible(v -> type.equals(v.type().element())));
-    return g.expression(type, scope, element(array, scope));
+    return g.expression(type, scope, element(g.dice.among(holding(type, scope)), scope));
   }
 
   boolean canWrite(Scope scope) {
@@ -118,7 +137,38 @@ final class LocalArrays {
 
   Code write(Scope scope) {
     Variable array = g.dice.among(arrays(scope));
+    boolean flat = array.type().element().element() == null;
+    if (flat && scope.trips * array.type().length() <= 100 && g.dice.chance(Feature.LIBRARY, 60)) {
+      return g.statement(scope, helper(array, scope));
+    }
     return g.statement(
-        scope, g.expressions.assignment(element(array, scope), array.type().element()) + ";");
+        scope, g.expressions.assignment(element(array, scope), array.type().innermost()) + ";");
+  }
+
+  /** A call to {@code Arrays} or {@code System}. */
+  private String helper(Variable array, Scope scope) {
+    Type element = array.type().element();
+    int length = array.type().length();
+    int half = length / 2;
+    List<String> calls = new ArrayList<>();
+    calls.add("Arrays.fill(@, " + element.hole() + ");");
+    calls.add("Arrays.fill(@, Math.floorMod($I, " + (half + 1) + "), " + half + ", @[0]);");
+    calls.add("System.arraycopy(~, Math.floorMod($I, %1$d), @, Math.floorMod($l, %1$d), %2$d);".formatted(length - half + 1, half));
+    if (element.in("ILD")) {
+      calls.add("Arrays.setAll(@, Tool::scramble);");
+    }
+    if (element.isPrimitive() && !element.in("Z")) {
+      calls.add("Arrays.sort(@);");
+    }
+    if (element.isPrimitive() && scope.hash != null && room > 3 * length) {
+      room -= length;
+      calls.add(scope.fold("Arrays.hashCode(Arrays.copyOf(@, " + g.dice.between(0, length + 2) + "))"));
+      calls.add(scope.fold("Arrays.hashCode(Arrays.copyOfRange(@, " + half + ", " + (length + 1) + "))"));
+      calls.add(scope.fold("(Arrays.equals(@.clone(), ~) ? 1 : 0)"));
+      if (!element.in("Z")) {
+        calls.add(scope.fold("Arrays.binarySearch(@, " + element.hole() + ")"));
+      }
+    }
+    return g.dice.among(calls).replace("@", array.name()).replace("~", g.dice.among(alike(array, scope)).name());
   }
 }

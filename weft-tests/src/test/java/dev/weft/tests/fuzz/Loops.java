@@ -71,6 +71,14 @@ final class Loops {
 
   /** A loop method inside the kernel, which runs serially. */
   Code domain(Scope scope) {
+    List<Store> tables =
+        g.data.stores.stream()
+            .filter(s -> s.isField() && s.role() == Store.Role.INPUT && !s.axes().isEmpty())
+            .filter(s -> Data.cells(s.axes()) <= room(scope))
+            .toList();
+    if (scope.hash != null && !tables.isEmpty() && g.dice.chance(60)) {
+      return overField(g.dice.among(tables), scope);
+    }
     String index = g.dice.name("n");
     Scope inner = scope.captured().with(index, Type.INT, Kind.FIXED);
     inner.trips *= 3;
@@ -85,5 +93,24 @@ final class Loops {
     inner.exit = at -> Code.leaf(null, "return;");
     return g.statement(
         scope, range + ".forEach(" + index + " -> {\n$_});", g.statements.block(inner));
+  }
+
+  /** The cells may come in any order, so the term has no holes, which could have effects. */
+  private Code overField(Store field, Scope scope) {
+    List<String> index = field.axes().stream().map(_ -> g.dice.name("n")).toList();
+    String term =
+        "(int) (%s) ^ %s".formatted(field.type().bits().formatted(field.get(index)), index.getLast());
+    return g.statement(
+        scope,
+        scope.fold(
+            "(long) %s.%s((%s) -> %s)"
+                .formatted(field.name(), g.dice.pick("sum", "min", "max"), String.join(", ", index), term)));
+  }
+
+  /** A loop, for a kernel with one thread, that activates cells of the field that it walks. */
+  String growing() {
+    Store field = g.data.field(Type.INT, Store.Role.ADD, List.of(new Store.Axis(0, g.dice.pick(9, 40, 130))));
+    return "%1$s.forEach(at -> %1$s.add((at * %2$d + %3$d) %% %1$s.size(0), at + 1));\n"
+        .formatted(field.name(), g.dice.pick(1, 1, 3), g.dice.pick(1, 5, 17));
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.tests.fuzz;
 
+import java.util.Objects;
 import dev.weft.Device;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -121,7 +122,7 @@ final class Oracle {
       List<?> got = actual.state().get(entry.getKey());
       if (!wanted.equals(got)) {
         int n = 0;
-        while (n < wanted.size() && n < got.size() && wanted.get(n).equals(got.get(n))) {
+        while (n < wanted.size() && n < got.size() && Objects.equals(wanted.get(n), got.get(n))) {
           n++;
         }
         String detail =

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 /**
  * How a launch ended.
  *
- * @param result a reduction's value, or null
+ * @param result what a reduction or {@code serial} gave, or null
  * @param fault null if it returned
  */
 record Outcome(Object result, Throwable fault) {
@@ -17,7 +17,7 @@ record Outcome(Object result, Throwable fault) {
   boolean allows(Outcome other) {
     if (fault == null || other.fault == null) {
       // Double.equals tells the zeros apart and takes all NaNs as one.
-      return fault == null && other.fault == null && Objects.equals(result, other.result);
+      return fault == null && other.fault == null && Objects.deepEquals(result, other.result);
     }
     if (fault.getClass() != other.fault.getClass()) {
       return false;

@@ -78,6 +78,83 @@ final class Prelude {
       Settings
       static final class Settings { int gain; float scale; Pair pair; static int level; }
 
+      Tool|Lever|Pulley
+      interface Tool {
+      Tool PLAIN = new Lever(1);
+      int use(int x);
+      static boolean isOdd(int x) { return (x & 1) == 1; }
+      static int scramble(int x) { return x * 37 % 23; }
+      static Tool masking(int mask) { return new Tool() { public int use(int x) { return x & mask; } }; }
+      }
+      static class Lever implements Tool {
+      final int length;
+      Lever(int length) { this.length = length; }
+      public int use(int x) { return x * length; }
+      class Arm implements Tool {
+      final int reach;
+      Arm(int reach) { this.reach = reach; }
+      public int use(int x) { return Lever.this.use(x) - reach; }
+      }
+      }
+      static final class Pulley extends Lever {
+      Pulley(int length) { super(length + 1); }
+      @Override public int use(int x) { return super.use(x) >> 1; }
+      }
+
+      Closer
+      interface Closer extends AutoCloseable { @Override void close(); }
+
+      WORDS
+      static final String[] WORDS = {"up", "Aa", "", "BB"};
+
+      lastLetter
+      static int lastLetter(String s) { return s.isEmpty() ? 0 : s.charAt(s.length() - 1); }
+
+      total
+      static int total(int... terms) { int t = 7; for (int term : terms) t = 3 * t + term; return t; }
+
+      roughly
+      /** Hides the last bits, in which Math's functions may differ. */
+      static int roughly(double x) { return (int) (x * 1000 + 0.37); }
+
+      STEPS
+      static final int[] STEPS = {0, -1, 1, -2, 2, 0, 1, -1, 2};
+
+      STAR
+      static final int[][] STAR = \
+      {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-2, 2}, {2, -2}, {1, 1}, {-1, -1}};
+
+      rowStarts
+      static int[] rowStarts(int rows, int longest) {
+      Random r = new Random(rows);
+      int[] starts = new int[rows + 1];
+      for (int n = 0; n < rows; n++) starts[n + 1] = starts[n] + r.nextInt(longest + 1);
+      return starts;
+      }
+
+      listOf
+      static <T> List<T> listOf(int seed, int size, Function<Random, T> value) {
+      Random r = new Random(seed);
+      List<T> list = new ArrayList<>();
+      while (list.size() < size) list.add(value.apply(r));
+      return list;
+      }
+
+      sowLists
+      static <T> void sowLists(Field<T> lists, Function<Random, T> value) {
+      Random r = new Random(lists.size(0));
+      int[] at = new int[lists.rank()];
+      for (int n = 0; n < 40; n++) {
+      Arrays.setAll(at, axis -> lists.origin(axis) + r.nextInt(lists.size(axis)));
+      lists.set(Index.of(at), value.apply(r));
+      }
+      }
+
+      sortedRows
+      static List<String> sortedRows(Field<Long> bag) {
+      return bag.activeIndices().stream().map(at -> at.get(0) + ":" + bag.get(at)).sorted().toList();
+      }
+
       Oops
       static final class Oops extends RuntimeException { Oops(String text) { super(text); } }
 

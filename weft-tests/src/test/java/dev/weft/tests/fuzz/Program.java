@@ -98,7 +98,7 @@ record Program(
         for (Domain part : domains) {
         try {
         Object result = launch.apply(part, round);
-        if (result != null) System.out.println(result);
+        if (result != null) System.out.println(Arrays.deepToString(new Object[] {result}));
         } catch (RuntimeException | AssertionError e) {
         e.printStackTrace(System.out);
         }
@@ -106,7 +106,7 @@ record Program(
         }
         state.forEach((key, value) -> System.out.println(key + " = " + (value instanceof Field<?> f
         ? f.toList() + ", " + f.activeCount() + " active"
-        : Arrays.deepToString(new Object[] {value}))));
+        : Arrays.deepToString(new Object[] {value instanceof Supplier<?> s ? s.get() : value}))));
         }
         }
         }
@@ -155,6 +155,7 @@ record Program(
         """
         import dev.weft.*;
         import dev.weft.math.*;
+        import java.lang.foreign.Arena;
         import java.util.*;
         import java.util.function.*;
         public class %s {

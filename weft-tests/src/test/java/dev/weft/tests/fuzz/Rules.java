@@ -22,6 +22,7 @@ final class Rules {
     operators(rules);
     functions(rules);
     objects(rules);
+    library(rules);
     add(
         rules,
         Feature.FAULTS,
@@ -32,6 +33,8 @@ final class Rules {
         IL Math.negateExact(#); Math.incrementExact(#); Math.absExact(#)
         I Math.toIntExact($L); $Q.a(); ((int) ($Z ? $X : null)); TABLE[$I % 9]; $W.get($I & 2)
         I ((Disc) $H).radius(); checked($I); Maths.randomInt($I); Color.values()[$I & 4].weight
+        I $O.orElseThrow(); ((int) $U.charAt($I & 3)); Objects.checkIndex($I, 30); spares[$I & 3].use(1)
+        I Objects.requireNonNull($Q).a(); ((int) List.of($I, 2, 3).get($I & 3)); (new int[3])[$I & 3]
         F $Q.b(); $V.get($I & 3)
         """);
     return List.copyOf(rules);
@@ -88,6 +91,10 @@ final class Rules {
         I Math.round($F); Math.clamp($L, -100, 1000); Math.toIntExact($L >> 32)
         I Float.compare($F, $F); Double.compare($D, $D)
         L Math.round($D); Math.multiplyHigh(#, #); Math.unsignedMultiplyHigh(#, #)
+        FD Math.ulp(#); Math.nextUp(#); Math.nextDown(#); Math.scalb(#, $I % 200)
+        D Math.toRadians(#); StrictMath.sqrt(#)
+        I Math.getExponent($F); Math.getExponent($D); Math.ceilMod(#, $n); Math.powExact($I % 9, $k)
+        L Math.multiplyFull($I, $I); Math.floorDivExact(# >> 1, $n)
         Z Float.isNaN($F); Float.isFinite($F); Double.isInfinite($D); Double.isNaN($D)
         """);
     add(
@@ -101,7 +108,9 @@ final class Rules {
         I Integer.signum(#); Long.signum($L); Integer.compare(#, #); Long.compare($L, $L)
         I Integer.compareUnsigned(#, #); Long.compareUnsigned($L, $L); Float.floatToIntBits($F)
         L Integer.toUnsignedLong($I); Double.doubleToLongBits($D)
-        F Float.intBitsToFloat($I)
+        F Float.intBitsToFloat($I); Float.float16ToFloat($S)
+        S Short.reverseBytes(#); Float.floatToFloat16(notNaN($F))
+        I Byte.toUnsignedInt($B); Long.hashCode($L); Double.hashCode($D); Boolean.compare($Z, $Z)
         D Double.longBitsToDouble($L)
         """);
     add(
@@ -110,6 +119,11 @@ final class Rules {
         """
         F Maths.sin(#); Maths.cos(#); Maths.tan(#); Maths.exp(#); Maths.log(#); Maths.tanh(#)
         F Maths.pow(#, #); Maths.atan2(#, #); Maths.asin(#); Maths.exp2(#); Maths.inverseSqrt(#)
+        F Maths.acos(#); Maths.atan(#); Maths.log2(#)
+        I roughly(Math.sin($I % 99)); roughly(Math.cos($I % 99)); roughly(Math.tan($I % 99))
+        I roughly(Math.exp($I % 7)); roughly(Math.log($I & 255)); roughly(Math.pow($I & 15, 1.7))
+        I roughly(Math.atan2($I % 9, $I % 9)); roughly(Math.cbrt($I % 99)); roughly(Math.tanh($I % 5))
+        I roughly(Math.hypot($I % 99, 3)); roughly(Math.log1p($I & 7)); roughly(Math.asin($I % 9 / 8.0))
         """);
     add(
         rules,
@@ -211,6 +225,45 @@ final class Rules {
         """
         G #.andThen(#); adder($I); ((IntUnaryOperator) $T::plus)
         I $G.applyAsInt($I); $G.applyAsInt($l); applyTwice($G, $I)
+        """);
+  }
+
+  private static void library(List<Rule> rules) {
+    add(
+        rules,
+        Feature.LIBRARY,
+        """
+        O Optional.of($I); Optional.ofNullable($Z ? null : (Integer) $I); #.filter(Tool::isOdd)
+        O #.map(Tool::scramble); Optional.ofNullable($Q).map(Pair::a); #.or(Optional::empty)
+        I ((int) $O.orElse($I)); OptionalInt.of($I).orElse(3); Objects.hash($I, $F, $P)
+        I Objects.hashCode($Q); Objects.checkIndex($I & 7, 8); ((int) Arrays.asList($I, 2, $I).get($I & 1))
+        I List.of($I, $I, 3).indexOf($I); Arrays.hashCode(new long[] {$I, $I}); total($I, $I, $I); total()
+        I Comparator.comparingInt(Pair::a).thenComparingDouble(Pair::b).compare($P, $P)
+        I Comparator.<Integer>reverseOrder().compare($I, $I); Character.getNumericValue($C)
+        I Character.digit($I & 127, 16); Character.toLowerCase($I & 0x3ff)
+        P Objects.requireNonNullElse($Q, #); List.of(#, #).getLast()
+        C Character.toUpperCase(#); Character.toLowerCase((char) ($I & 255))
+        Z $O.isPresent(); $O.equals($O); Objects.equals($Q, $Q); Objects.isNull($Q)
+        Z List.of($I & 3, 1).contains($I & 3); Character.isLetter($C); Character.isDigit($I & 127)
+        Z Character.isWhitespace($I & 63); Character.isUpperCase((char) ($I & 255))
+        """);
+    add(
+        rules,
+        Feature.STRINGS,
+        """
+        U WORDS[$I & 3]; word; $E.name()
+        I $U.length(); $U.hashCode(); lastLetter($U)
+        Z $U.equals($U); $U.isEmpty(); "up".equals($U)
+        """);
+    add(
+        rules,
+        Feature.CLASSES,
+        """
+        K tools[$I & 3]; toolList.get($I & 1); Tool.masking($I); ((Tool) new Lever($I).new Arm($I))
+        K orElse(spares[$I & 3], #); ((Tool) new Pulley($I))
+        I $K.use($I); $K.use($l); tools[$l & 3].use($I); levers[$I & 1].length; levers[$k & 1].use($I)
+        Z ($K instanceof Lever); ($K.getClass() == Pulley.class); ($K == tools[1])
+        Z (spares[$I & 3] == null); ($Z ? Lever.class : Tool.class).isInstance($K)
         """);
   }
 

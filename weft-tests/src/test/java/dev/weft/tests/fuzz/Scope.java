@@ -68,6 +68,18 @@ final class Scope {
     return copy;
   }
 
+  /** For an expression of at most one operation. */
+  Scope shallow() {
+    Scope copy = copy();
+    copy.depth = Math.min(depth, 1);
+    return copy;
+  }
+
+  /** A statement that folds an integer into the hash. */
+  String fold(String value) {
+    return hash + " = " + hash + " * 31 + " + value + ";";
+  }
+
   Scope onlyUniform() {
     Scope copy = copy();
     copy.uniform = true;

@@ -23,6 +23,9 @@ final class Statements {
     for (int n = g.dice.between(1, 3); n > 0; n--) {
       parts.add(declaration(scope));
     }
+    if (g.dice.has(Feature.NESTS) && g.nests.fits(scope)) {
+      parts.add(g.nests.nest(scope));
+    }
     while (g.fuel > 0) {
       parts.add(statement(scope));
     }
@@ -64,15 +67,11 @@ final class Statements {
   private Code observe(Variable v, Scope scope) {
     Type element = v.type().element();
     if (element == null) {
-      return g.statement(scope, fold(scope, v.type().bits().formatted(v.name())));
+      return g.statement(scope, scope.fold(v.type().bits().formatted(v.name())));
     }
     String each = g.dice.name("e");
     String head = "for (" + element.name() + " " + each + " : " + v.name() + ") ";
-    return g.statement(scope, head + fold(scope, element.bits().formatted(each)));
-  }
-
-  private static String fold(Scope scope, String value) {
-    return scope.hash + " = " + scope.hash + " * 31 + " + value + ";";
+    return g.statement(scope, head + scope.fold(element.bits().formatted(each)));
   }
 
   private Code statement(Scope scope) {
@@ -92,6 +91,11 @@ final class Statements {
         .or(7, roomy && dice.has(Feature.BRANCHES), () -> branch(scope))
         .or(7, mayLoop && dice.has(Feature.LOOPS), () -> g.loops.loop(scope))
         .or(2, mayLoop && dice.has(Feature.INNER_DOMAINS), () -> g.loops.domain(scope))
+        .or(4, roomy && dice.has(Feature.NESTS) && g.nests.fits(scope), () -> g.nests.nest(scope))
+        .or(4, roomy && mayTry(), () -> withCleanUp(scope))
+        .or(3, g.captured.hasRows(scope), () -> g.captured.row(scope))
+        .or(6, g.lists.fit(scope), () -> g.lists.statement(scope))
+        .or(4, dice.has(Feature.PRINTING), () -> g.texts.print(scope))
         .or(1, roomy && dice.has(Feature.JUMPS), () -> labelledBlock(scope))
         .or(9, !scope.jumps.isEmpty() && dice.has(Feature.JUMPS), () -> jump(scope))
         .or(2, scope.exit != null && dice.has(Feature.RETURNS), () -> exit(scope))
@@ -105,7 +109,7 @@ final class Statements {
   }
 
   private Code declaration(Scope scope) {
-    Type type = g.type("IIIILLFFFDDZBSCEEPPNQQHHVWMXYTTTGG");
+    Type type = g.type("IIIILLFFFDDZBSCEEPPNQQHHVWMXYTTTGGUUOOKK");
     boolean assignable = !type.in("G") && (!type.in("T") || g.dice.has(Feature.REASSIGNED_OBJECTS));
     Kind kind = assignable && g.dice.chance(65) ? Kind.ASSIGNABLE : Kind.FIXED;
     // An assignable variable that starts uniform must become varying under a varying condition.
@@ -139,7 +143,7 @@ final class Statements {
 
   private Code observation(Scope scope) {
     Type type = g.type("IILFFDZP");
-    return g.statement(scope, fold(scope, type.bits().formatted(type.hole())));
+    return g.statement(scope, scope.fold(type.bits().formatted(type.hole())));
   }
 
   private Code mutation(Scope scope) {
@@ -165,6 +169,24 @@ final class Statements {
     }
     String chain = "if ($_) {\n$_} else if ($Z) {\n$_} else {\n$_}";
     return g.statement(scope, chain, test, then, block(scope), block(scope));
+  }
+
+  private boolean mayTry() {
+    return g.dice.has(Feature.FINALLY)
+        && (!g.dice.has(Feature.FAULTS) || g.dice.has(Feature.UNWINDING));
+  }
+
+  /** Nothing jumps out of the clean-up, since that would catch a fault. */
+  private Code withCleanUp(Scope scope) {
+    if (g.dice.chance(55)) {
+      return g.statement(scope, "try {\n$_} finally {\n$_}", block(scope), block(scope.enclosed()));
+    }
+    String resource = g.dice.pick("() -> {\n$_}", "$Z ? null : () -> {\n$_}");
+    return g.statement(
+        scope,
+        "try (Closer " + g.dice.name("r") + " = " + resource + ") {\n$_}",
+        block(scope.captured()),
+        block(scope));
   }
 
   private Code labelledBlock(Scope scope) {

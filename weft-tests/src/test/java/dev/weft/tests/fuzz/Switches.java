@@ -22,6 +22,10 @@ final class Switches {
 
   private Cases cases() {
     Dice dice = g.dice;
+    if (dice.chance(Feature.STRINGS, 35)) {
+      // "Aa" and "BB" have one hash code.
+      return new Cases("$U", List.of("case \"Aa\"", "default", "case \"up\", \"BB\""));
+    }
     boolean colors = dice.chance(Feature.ENUMS, 40);
     // javac makes a table of close keys and a search of distant ones.
     int step = dice.pick(1, 1, 1000);
@@ -59,7 +63,7 @@ final class Switches {
     }
     // Without a last case that falls out, every path might jump away.
     if (!arrows) {
-      text.append(cases.selector().equals("$E") ? "" : "case 77:\n");
+      text.append(switch (cases.selector()) { case "$E" -> ""; case "$U" -> "case \"none\":\n"; default -> "case 77:\n"; });
     }
     String whole = text.append("}").toString();
     return g.statement(

@@ -55,10 +55,19 @@ record Type(
           "((IntUnaryOperator) Math::abs)",
           "%s.applyAsInt(3)");
 
+  /** A constant or captured string. */
+  static final Type STRING = object('U', "String", Feature.STRINGS, "\"up\"", "%s.hashCode()");
+
+  static final Type OPTIONAL =
+      object('O', "Optional<Integer>", Feature.LIBRARY, "Optional.of(1)", "%s.orElse(-1)");
+
+  /** An object of one of several classes, which was captured or made in the kernel. */
+  static final Type TOOL = object('K', "Tool", Feature.CLASSES, "Tool.PLAIN", "%s.use(3)");
+
   static final List<Type> ALL =
       List.of(
           INT, LONG, FLOAT, DOUBLE, BOOLEAN, BYTE, SHORT, CHAR, COLOR, PAIR, NEST, MAYBE, SHAPE,
-          VEC3, IVEC2, MAT2, INT_BOX, FLOAT_BOX, TALLY, OPERATOR);
+          VEC3, IVEC2, MAT2, INT_BOX, FLOAT_BOX, TALLY, OPERATOR, STRING, OPTIONAL, TOOL);
 
   private static Type primitive(
       char code, String name, String boxed, Feature feature, String simplest, String bits) {
@@ -75,8 +84,17 @@ record Type(
   }
 
   Type array(int size) {
-    String simplestArray = "new " + name + "[" + size + "]";
-    return new Type('[', name + "[]", "", Feature.LOCAL_ARRAYS, simplestArray, "", this, size);
+    String simplestArray =
+        element == null
+            ? "new " + name + "[" + size + "]"
+            : simplest.replace("[", "[" + size + "][");
+    return new Type(
+        '[', name + "[]", "", Feature.LOCAL_ARRAYS, simplestArray, "Arrays.hashCode(%s)", this, size);
+  }
+
+  /** The type of what an array holds at its last level. */
+  Type innermost() {
+    return element == null ? this : element.innermost();
   }
 
   /** The hole that stands for any expression of this type. */

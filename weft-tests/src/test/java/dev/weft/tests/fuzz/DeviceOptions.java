@@ -1,0 +1,35 @@
+package dev.weft.tests.fuzz;
+
+import dev.weft.tests.DeviceName;
+import java.util.Set;
+
+/** Draws the options that force a device's choices, so that every path meets every construct. */
+final class DeviceOptions {
+  private DeviceOptions() {}
+
+  /** The device that a seed's program runs on. A name that has options is taken as it is. */
+  static String draw(String name, long seed) {
+    if (!Set.of("cpu", "cuda", "vulkan", "opengl").contains(name)) {
+      return name;
+    }
+    var dice = new Dice(~seed, Set.of());
+    // Random programs would push the user's own kernels out of the cache.
+    DeviceName device = new DeviceName(name).with("cache=off");
+    if (dice.chance(15)) {
+      return device.text();
+    }
+    device = device.with("adds=" + dice.pick("plain", "plain", "register", "copies", "copies", "atomic"));
+    if (device.isGpu()) {
+      return device
+          .with("shared=" + dice.pick("on", "on", "off"))
+          .with("growth=" + dice.pick("probed", "probed", "undone"))
+          .text();
+    }
+    int lanes = dice.pick(0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 4, 4, 8, 8, 16, 32, dice.pick(16, 64));
+    return (lanes == 0 ? device : device.with("lanes=" + lanes))
+        .with("isa=" + dice.pick("host", "avx2"))
+        .with("threads=" + dice.pick(1, 2, 3, 5))
+        .with("variants=" + dice.pick("tuned", "first", "rows", "rows", "rows", "all"))
+        .text();
+  }
+}
