@@ -76,7 +76,7 @@ final class Activation {
     if (activation.entry.depth() >= MAX_DEPTH) {
       throw cx.refuse(
           "the recursion of "
-              + method.name()
+              + activation.entry.commonest().name()
               + " does not end within "
               + MAX_DEPTH
               + " calls at compile time; write it as a loop, with a local array for a stack");

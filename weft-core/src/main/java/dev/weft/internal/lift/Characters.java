@@ -25,6 +25,15 @@ final class Characters {
           "isWhitespace",
           "isSpaceChar",
           "isDefined",
+          "isTitleCase",
+          "isIdeographic",
+          "isMirrored",
+          "isJavaIdentifierStart",
+          "isJavaIdentifierPart",
+          "isUnicodeIdentifierStart",
+          "isUnicodeIdentifierPart",
+          "isIdentifierIgnorable",
+          "digit",
           "getType",
           "getNumericValue");
 
@@ -44,6 +53,9 @@ final class Characters {
         cx.characterRuns.computeIfAbsent(
             call.name() + last, _ -> Hosts.constant(cx, runs(call, mapping, last)));
     Val found = Calls.helper(cx, Substitutes.class, "valueOfRun", runs, call.argument(0));
+    if (call.name().equals("digit")) {
+      return Calls.helper(cx, Substitutes.class, "digitIn", found, call.argument(1));
+    }
     return mapping ? new Val.Num(cx.b.add(found.value(), call.argument(0).value())) : found;
   }
 
@@ -51,9 +63,13 @@ final class Characters {
   private static int[] runs(Call call, boolean mapping, int last) {
     IntStream.Builder runs = IntStream.builder();
     try {
+      MethodHandle found =
+          MethodHandles.publicLookup().findStatic(Character.class, call.name(), call.jdkType());
       MethodHandle method =
           MethodHandles.explicitCastArguments(
-              MethodHandles.publicLookup().findStatic(Character.class, call.name(), call.jdkType()),
+              call.name().equals("digit")
+                  ? MethodHandles.insertArguments(found, 1, Character.MAX_RADIX)
+                  : found,
               MethodType.methodType(int.class, int.class));
       int previous = 0;
       for (int c = -1; c <= last + 1; c++) {

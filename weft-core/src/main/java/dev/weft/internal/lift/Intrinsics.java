@@ -67,6 +67,8 @@ final class Intrinsics {
       return ArrayCalls.boxed(cx, call);
     } else if (owner == Substitutes.class && name.equals("identical")) {
       return cx.flag(References.knownSame(cx, call.argument(0), call.argument(1)));
+    } else if (owner == Character.class && name.equals("digit")) {
+      return Characters.call(cx, call);
     } else if (Boxes.isBox(owner)) {
       return box(cx, call);
     } else if (owner == RandomStream.class && name.equals("next")) {
@@ -90,6 +92,11 @@ final class Intrinsics {
           Reports.print(cx, false, call, call.arguments());
       case "java.lang.System.arraycopy" -> ArrayCalls.arraycopy(cx, call);
       case "java.util.List.of" -> JdkObjects.listOf(cx, call);
+      case "java.util.Comparator.naturalOrder" -> Calls.helper(cx, Substitutes.class, "naturalOrder");
+      case "java.util.Collections.reverseOrder" ->
+          call.arguments().isEmpty()
+              ? Calls.helper(cx, Substitutes.class, "reverseOrder")
+              : Calls.helper(cx, Substitutes.class, "reversed", call.argument(0));
       case "java.util.Objects.equals" ->
           Calls.helper(cx, Substitutes.class, "equal", call.argument(0), call.argument(1));
       case "java.util.Objects.checkIndex" ->

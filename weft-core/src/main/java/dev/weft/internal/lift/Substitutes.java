@@ -2,6 +2,7 @@ package dev.weft.internal.lift;
 
 import dev.weft.Field;
 import dev.weft.math.Index;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
@@ -86,6 +87,26 @@ final class Substitutes {
       run = runs[2 * later] <= key ? later : run;
     }
     return runs[2 * run + 1];
+  }
+
+  /** Takes a character's value in the greatest radix. */
+  static int digitIn(int value, int radix) {
+    boolean valid = radix >= Character.MIN_RADIX && radix <= Character.MAX_RADIX;
+    return valid && value < radix ? value : -1;
+  }
+
+  @SuppressWarnings("unchecked")
+  static Comparator<Object> naturalOrder() {
+    return (a, b) -> ((Comparable<Object>) a).compareTo(b);
+  }
+
+  static Comparator<Object> reversed(@Nullable Comparator<Object> order) {
+    Comparator<Object> forwards = order == null ? naturalOrder() : order;
+    return (a, b) -> forwards.compare(b, a);
+  }
+
+  static Comparator<Object> reverseOrder() {
+    return reversed(null);
   }
 
   /** An element as an object: the lifter lets the {@code Object[]}s below hold primitives. */

@@ -1,5 +1,9 @@
 package dev.weft.internal.lift;
 
+import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.Comparator;
+import java.util.Collections;
 import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.bytecode.Method;
 import java.util.ArrayList;
@@ -19,6 +23,13 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
 
   Trace at(Block.Step step) {
     return new Trace(method, step.line(), step.position(), caller, depth);
+  }
+
+  /** The method that is here most often, which in a runaway recursion is not always the last. */
+  Method commonest() {
+    List<Method> methods =
+        Stream.iterate(this, Objects::nonNull, Trace::caller).map(Trace::method).toList();
+    return Collections.max(methods, Comparator.comparingInt(m -> Collections.frequency(methods, m)));
   }
 
   /** The frames, innermost first. */

@@ -34,7 +34,7 @@ final class Rules {
         I Math.toIntExact($L); $Q.a(); ((int) ($Z ? $X : null)); TABLE[$I % 9]; $W.get($I & 2)
         I ((Disc) $H).radius(); checked($I); Maths.randomInt($I); Color.values()[$I & 4].weight
         I $O.orElseThrow(); ((int) $U.charAt($I & 3)); Objects.checkIndex($I, 30); spares[$I & 3].use(1)
-        I Objects.requireNonNull($Q).a(); ((int) List.of($I, 2, 3).get($I & 3)); (new int[3])[$I & 3]
+        I Objects.requireNonNull($Q).a(); ((int) List.of($I, 2).get($I & 2)); (new int[3])[$I & 3]
         F $Q.b(); $V.get($I & 3)
         """);
     return List.copyOf(rules);
@@ -240,6 +240,7 @@ final class Rules {
         I List.of($I, $I, 3).indexOf($I); Arrays.hashCode(new long[] {$I, $I}); total($I, $I, $I); total()
         I Comparator.comparingInt(Pair::a).thenComparingDouble(Pair::b).compare($P, $P)
         I Comparator.<Integer>reverseOrder().compare($I, $I); Character.getNumericValue($C)
+        I Comparator.comparingInt(Pair::a).reversed().compare($P, $P)
         I Character.digit($I & 127, 16); Character.toLowerCase($I & 0x3ff)
         P Objects.requireNonNullElse($Q, #); List.of(#, #).getLast()
         C Character.toUpperCase(#); Character.toLowerCase((char) ($I & 255))
