@@ -40,7 +40,8 @@ public interface Tape extends AutoCloseable {
 
     /**
      * Zeros, in which to put the gradient that passes through the block to {@link #before}, with
-     * the same active cells. The tape itself passes on that of the cells which the block only added to or left alone.
+     * the same active cells. The tape itself passes on that of the cells which the block only added
+     * to or left alone.
      */
     <T> Field<T> gradientBefore(Field<T> field);
 

@@ -1,7 +1,6 @@
 package dev.weft.internal.lift;
 
 import dev.weft.internal.analysis.IndexAnalysis;
-import dev.weft.math.Maths;
 import dev.weft.internal.bytecode.Method;
 import dev.weft.internal.capture.Site;
 import dev.weft.internal.derive.Powers;
@@ -13,6 +12,7 @@ import dev.weft.internal.ir.Hint;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
+import dev.weft.math.Maths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

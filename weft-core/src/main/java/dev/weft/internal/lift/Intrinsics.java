@@ -92,7 +92,8 @@ final class Intrinsics {
           Reports.print(cx, false, call, call.arguments());
       case "java.lang.System.arraycopy" -> ArrayCalls.arraycopy(cx, call);
       case "java.util.List.of" -> JdkObjects.listOf(cx, call);
-      case "java.util.Comparator.naturalOrder" -> Calls.helper(cx, Substitutes.class, "naturalOrder");
+      case "java.util.Comparator.naturalOrder" ->
+          Calls.helper(cx, Substitutes.class, "naturalOrder");
       case "java.util.Collections.reverseOrder" ->
           call.arguments().isEmpty()
               ? Calls.helper(cx, Substitutes.class, "reverseOrder")

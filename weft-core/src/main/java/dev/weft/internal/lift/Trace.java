@@ -1,13 +1,13 @@
 package dev.weft.internal.lift;
 
-import java.util.stream.Stream;
-import java.util.Objects;
-import java.util.Comparator;
-import java.util.Collections;
 import dev.weft.internal.bytecode.Block;
 import dev.weft.internal.bytecode.Method;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,8 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
   Method commonest() {
     List<Method> methods =
         Stream.iterate(this, Objects::nonNull, Trace::caller).map(Trace::method).toList();
-    return Collections.max(methods, Comparator.comparingInt(m -> Collections.frequency(methods, m)));
+    return Collections.max(
+        methods, Comparator.comparingInt(m -> Collections.frequency(methods, m)));
   }
 
   /** The frames, innermost first. */

@@ -46,7 +46,9 @@ final class Accesses {
       if (store.form() == Form.GAPPED && !g.risk(20)) {
         index = store.isOwn() ? index : withoutHoles(store, scope);
         return g.expression(
-            type, scope, "(%s ? %s : %s)".formatted(store.has(index), store.get(index), type.hole()));
+            type,
+            scope,
+            "(%s ? %s : %s)".formatted(store.has(index), store.get(index), type.hole()));
       }
       return g.expression(type, scope, store.get(index));
     }
@@ -70,7 +72,9 @@ final class Accesses {
 
   private String sample(Store store) {
     List<String> place =
-        store.axes().stream().map(axis -> "Math.floorMod($l, 40) * 0.3f + " + axis.origin()).toList();
+        store.axes().stream()
+            .map(axis -> "Math.floorMod($l, 40) * 0.3f + " + axis.origin())
+            .toList();
     return name(store) + ".sample(new Vec" + place.size() + "(" + join(place) + "))";
   }
 
@@ -81,7 +85,11 @@ final class Accesses {
             axis ->
                 scope.uniform
                     ? "" + g.dice.between(0, axis.size() - 1)
-                    : g.dice.among(Affine.ofLaunch(g.data)).times(Affine.of(g.dice.pick(1, 1, 7))).modulo(axis.size()).text())
+                    : g.dice
+                        .among(Affine.ofLaunch(g.data))
+                        .times(Affine.of(g.dice.pick(1, 1, 7)))
+                        .modulo(axis.size())
+                        .text())
         .toList();
   }
 
@@ -126,7 +134,8 @@ final class Accesses {
   Code write(Store store, List<String> index, Scope scope) {
     Type type = store.type();
     if (store.isOwn() && !store.isField()) {
-      String test = store.form() == Form.GAPPED && !g.risk(20) ? "if (" + store.has(index) + ") " : "";
+      String test =
+          store.form() == Form.GAPPED && !g.risk(20) ? "if (" + store.has(index) + ") " : "";
       return g.statement(scope, test + g.expressions.assignment(store.get(index), type) + ";");
     }
     String operation =
@@ -278,7 +287,11 @@ final class Accesses {
           g.dice.pick(
               "Math.floorMod($I, " + size + ")",
               "Math.floorMod($l, " + size + ")",
-              "Maths.within(new IVec2(Math.floorMod($l, " + size + "), 0), IVec2.ZERO, " + size + ").x()",
+              "Maths.within(new IVec2(Math.floorMod($l, "
+                  + size
+                  + "), 0), IVec2.ZERO, "
+                  + size
+                  + ").x()",
               "($l * 0x9e3779b1 >>> 8) % " + size,
               "($l >> 1 & " + (Integer.highestOneBit(size) - 1) + ")",
               "Math.max(0, Math.min($l, " + (size - 1) + "))");

@@ -30,7 +30,9 @@ record Affine(String text, int low, int high) {
 
   /** The position in row-major order, of indices that are counted from zero. */
   static Affine flat(List<Affine> index) {
-    return index.stream().reduce((outer, inner) -> outer.times(of(inner.span())).plus(inner)).orElseThrow();
+    return index.stream()
+        .reduce((outer, inner) -> outer.times(of(inner.span())).plus(inner))
+        .orElseThrow();
   }
 
   int span() {
@@ -77,10 +79,12 @@ record Affine(String text, int low, int high) {
   }
 
   Affine atMost(int most) {
-    return new Affine("Math.min(" + text + ", " + most + ")", Math.min(low, most), Math.min(high, most));
+    return new Affine(
+        "Math.min(" + text + ", " + most + ")", Math.min(low, most), Math.min(high, most));
   }
 
   Affine atLeast(int least) {
-    return new Affine("Math.max(" + text + ", " + least + ")", Math.max(low, least), Math.max(high, least));
+    return new Affine(
+        "Math.max(" + text + ", " + least + ")", Math.max(low, least), Math.max(high, least));
   }
 }

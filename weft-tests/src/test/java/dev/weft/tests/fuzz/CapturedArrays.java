@@ -77,7 +77,9 @@ final class CapturedArrays {
     } else if (hasOwnRows(array)) {
       return List.of(flat, g.dice.pick("0", "" + (width - 1), flat + " % " + width));
     }
-    return axes.size() == index.size() && Data.cells(axes) == g.data.cells() && width == index.getLast().span()
+    return axes.size() == index.size()
+            && Data.cells(axes) == g.data.cells()
+            && width == index.getLast().span()
         ? index.stream().map(Affine::text).toList()
         : List.of(flat + " / " + width, flat + " % " + width);
   }
@@ -90,7 +92,8 @@ final class CapturedArrays {
     Dice dice = g.dice;
     Store array = new Store(dice.name("a"), type, role, gapped ? Form.GAPPED : Form.ARRAY, axes);
     boolean ragged = axes.size() > 1 && dice.chance(50);
-    StringBuilder fill = new StringBuilder("{\nRandom r = new Random(" + dice.between(0, 999) + ");\n");
+    StringBuilder fill =
+        new StringBuilder("{\nRandom r = new Random(" + dice.between(0, 999) + ");\n");
     String at = array.name();
     for (int a = 0; a < axes.size(); a++) {
       boolean last = a == axes.size() - 1;
@@ -137,7 +140,8 @@ final class CapturedArrays {
     if (axes.size() > 1 && array.form() == Form.ARRAY && !array.isOwn() && g.dice.chance(50)) {
       source += "[" + g.dice.between(0, axes.getFirst().size() - 1) + "]";
       alias =
-          new Store(alias.name(), array.type(), array.role(), Form.ARRAY, axes.subList(1, axes.size()));
+          new Store(
+              alias.name(), array.type(), array.role(), Form.ARRAY, axes.subList(1, axes.size()));
     } else if (axes.size() > 1 && g.dice.chance(60)) {
       source += ".clone()";
     } else if (axes.size() == 1
@@ -153,13 +157,13 @@ final class CapturedArrays {
   private Store list() {
     Type type = g.data.type("IILFDZCPEHV");
     int size = g.dice.pick(1, 2, 3, 9, 30);
-    Store list = new Store(g.dice.name("a"), type, Role.INPUT, Form.LIST, List.of(new Axis(0, size)));
+    Store list =
+        new Store(g.dice.name("a"), type, Role.INPUT, Form.LIST, List.of(new Axis(0, size)));
     String values =
         "listOf(%d, %d, r -> (%s) (%s))"
             .formatted(g.dice.between(0, 999), size, type.name(), g.data.value(type, Role.INPUT));
     String source =
-        g.dice.pick(
-            "@", "List.copyOf(@)", "Arrays.asList(@.toArray(new " + type.boxed() + "[0]))");
+        g.dice.pick("@", "List.copyOf(@)", "Arrays.asList(@.toArray(new " + type.boxed() + "[0]))");
     g.data.declare(list.name(), list.declaredType(), source.replace("@", values), "");
     return list;
   }

@@ -31,7 +31,6 @@ final class Data {
   private final Dice dice;
   private final int edges;
 
-
   Data(Dice dice, int edges) {
     this.dice = dice;
     this.edges = edges;
@@ -44,7 +43,9 @@ final class Data {
     if (dice.has(Feature.LONG_LAUNCHES) && !dice.has(Feature.FAULTS)) {
       int axis = dice.pick(0, rank - 1);
       int times = Math.ceilDiv(dice.pick(4200, 4200, 9000), cells(wanted));
-      wanted.set(axis, new Axis(Math.min(wanted.get(axis).origin(), 1000), times * wanted.get(axis).size()));
+      wanted.set(
+          axis,
+          new Axis(Math.min(wanted.get(axis).origin(), 1000), times * wanted.get(axis).size()));
     }
     if (dice.chance(45)) {
       box = wanted;
@@ -175,7 +176,14 @@ final class Data {
       String otherQuant = quant(otherType, otherRole, layout);
       Store other =
           new Store(
-              dice.name("f"), otherType, otherRole, form, layout.axes(), 0, null, otherQuant != null);
+              dice.name("f"),
+              otherType,
+              otherRole,
+              form,
+              layout.axes(),
+              0,
+              null,
+              otherQuant != null);
       String otherElement = otherQuant == null ? otherType.boxed() + ".class" : otherQuant;
       setup.add(
           new Step(
@@ -185,7 +193,8 @@ final class Data {
                       node,
                       layout.node(),
                       declaration(name, type, layout.field(type, node, element)),
-                      declaration(other.name(), other.type(), layout.field(otherType, node, otherElement)),
+                      declaration(
+                          other.name(), other.type(), layout.field(otherType, node, otherElement)),
                       sow(name, type, role, layout),
                       sow(other.name(), other.type(), otherRole, layout))));
       stores.add(other);
@@ -268,7 +277,8 @@ final class Data {
       axes = axes.stream().map(a -> new Axis(a.origin() + by, a.size())).toList();
       source += Layouts.withOrigin(axes);
     }
-    Store view = new Store(dice.name("f"), type, of.role(), Form.FIELD, axes, shift, null, of.packed());
+    Store view =
+        new Store(dice.name("f"), type, of.role(), Form.FIELD, axes, shift, null, of.packed());
     setup.add(
         new Step(view.name(), view.declaredType() + " " + view.name() + " = " + source + ";"));
     stores.add(view);

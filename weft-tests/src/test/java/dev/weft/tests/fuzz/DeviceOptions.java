@@ -18,7 +18,9 @@ final class DeviceOptions {
     if (dice.chance(15)) {
       return device.text();
     }
-    device = device.with("adds=" + dice.pick("plain", "plain", "register", "copies", "copies", "atomic"));
+    device =
+        device.with(
+            "adds=" + dice.pick("plain", "plain", "register", "copies", "copies", "atomic"));
     if (device.isGpu()) {
       return device
           .with("shared=" + dice.pick("on", "on", "off"))

@@ -44,7 +44,9 @@ enum Feature {
   FINALLY(25),
   /** Faults that leave a {@code try}. */
   UNWINDING(80),
-  /** Inner, local and anonymous classes, varargs, and references that vary among captured objects. */
+  /**
+   * Inner, local and anonymous classes, varargs, and references that vary among captured objects.
+   */
   CLASSES(25),
   /** The helpers of {@code java.util} and {@code Character}. */
   LIBRARY(30),

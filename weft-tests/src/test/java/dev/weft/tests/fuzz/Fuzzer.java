@@ -20,8 +20,8 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /**
- * Runs the programs of a range of seeds on some devices, and shrinks those that fail. A device
- * that is named without options gets those that {@link DeviceOptions} draws for each seed.
+ * Runs the programs of a range of seeds on some devices, and shrinks those that fail. A device that
+ * is named without options gets those that {@link DeviceOptions} draws for each seed.
  *
  * <p>For a long run, {@link #main} takes {@code FIRST_SEED COUNT [DEVICE...]} and these properties:
  *
@@ -121,7 +121,9 @@ public final class Fuzzer implements AutoCloseable {
       return Optional.of(new Failure("jvm", Failure.INVALID, false, Oracle.stackOf(e)));
     }
     faulting += loader != null && oracle.faults() ? 1 : 0;
-    return on.stream().flatMap(name -> oracle.judge(DeviceOptions.draw(name, program.seed()), open).stream()).findFirst();
+    return on.stream()
+        .flatMap(name -> oracle.judge(DeviceOptions.draw(name, program.seed()), open).stream())
+        .findFirst();
   }
 
   Finding shrink(Finding finding, Duration budget) {

@@ -80,12 +80,16 @@ final class Generator {
     // Rules and stencils name these.
     capture("String", "word", dice.chance(25) ? byRound(Type.STRING) : "\"down\"");
     capture("Lever[]", "levers", "{new Lever(round + 2), new Pulley(5 - round)}");
-    capture("Tool[]", "tools", "{levers[0], Tool.masking(round + 6), levers[1].new Arm(3), levers[0]}");
+    capture(
+        "Tool[]", "tools", "{levers[0], Tool.masking(round + 6), levers[1].new Arm(3), levers[0]}");
     capture("Tool[]", "spares", "{tools[1], null, new Lever(round), null}");
     capture("List<Tool>", "toolList", "List.of(tools[2], new Lever(7 * round))");
     capture("int[]", "steps", "{2, 1, 0, -1, -2, round, -round, 0, 1}");
     capture("int[][]", "star", "STAR.clone()");
-    capture("IVec2[]", "moves", "Arrays.stream(STAR).map(s -> new IVec2(s[1], s[round])).toArray(IVec2[]::new)");
+    capture(
+        "IVec2[]",
+        "moves",
+        "Arrays.stream(STAR).map(s -> new IVec2(s[1], s[round])).toArray(IVec2[]::new)");
     if (dice.has(Feature.CAPTURED_OBJECTS)) {
       String text =
           """
@@ -177,8 +181,14 @@ final class Generator {
   private String returned() {
     String first = Layouts.list(data.box.stream().mapToInt(Store.Axis::origin));
     return dice.pick(
-            "@", "@ * 0.5f", "Color.of(@)", "Shape.of(@)", "new Pair(@, 2)", "\"hash \" + @",
-            "new int[][] {{@}, {1, 2}}", "@ % 2 == 0 ? null : Nest.PLAIN")
+            "@",
+            "@ * 0.5f",
+            "Color.of(@)",
+            "Shape.of(@)",
+            "new Pair(@, 2)",
+            "\"hash \" + @",
+            "new int[][] {{@}, {1, 2}}",
+            "@ % 2 == 0 ? null : Nest.PLAIN")
         .replace("@", "(int) (long) " + data.result + ".get(" + first + ")");
   }
 

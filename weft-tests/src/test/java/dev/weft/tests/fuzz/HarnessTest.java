@@ -118,7 +118,9 @@ class HarnessTest {
       Trace backwards = Trace.oneByOne(type, jvm, true);
       // What serial does before its loop, it does once for each launch.
       Trace forwards =
-          backwards.faults() || program.features().contains(Feature.SERIAL) ? Trace.oneByOne(type, jvm, false) : Trace.whole(type, jvm);
+          backwards.faults() || program.features().contains(Feature.SERIAL)
+              ? Trace.oneByOne(type, jvm, false)
+              : Trace.whole(type, jvm);
       assertThat(backwards.state()).as(program::source).isEqualTo(forwards.state());
       assertThat(!backwards.faults() || program.features().contains(Feature.FAULTS))
           .as(program::source)

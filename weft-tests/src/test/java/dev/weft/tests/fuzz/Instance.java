@@ -1,19 +1,19 @@
 package dev.weft.tests.fuzz;
 
-import dev.weft.tests.language.Kernels;
-import java.util.function.Supplier;
-import java.util.Comparator;
-import java.util.ArrayList;
 import dev.weft.Device;
 import dev.weft.Domain;
 import dev.weft.Field;
 import dev.weft.math.Index;
+import dev.weft.tests.language.Kernels;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A compiled program's data on one device, and its kernel, ready to launch. */
@@ -74,7 +74,9 @@ final class Instance {
     }
   }
 
-  /** All values, activity and text. Boxes and records are equal if their bits are, or both are NaN. */
+  /**
+   * All values, activity and text. Boxes and records are equal if their bits are, or both are NaN.
+   */
   Map<String, List<?>> snapshot() {
     Map<String, List<?>> snapshot = new LinkedHashMap<>();
     state.forEach(
@@ -98,7 +100,9 @@ final class Instance {
   private static List<?> elements(Object array) {
     return IntStream.range(0, Array.getLength(array))
         .mapToObj(n -> Array.get(array, n))
-        .map(element -> element != null && element.getClass().isArray() ? elements(element) : element)
+        .map(
+            element ->
+                element != null && element.getClass().isArray() ? elements(element) : element)
         .toList();
   }
 }

@@ -60,7 +60,8 @@ final class Layouts {
       case 'I' ->
           "Quant.%s(%d)"
               .formatted(
-                  dice.pick("signed", "unsigned"), Math.max(fewestBits, dice.pick(1, 1, 2, 4, 5, 8, 11, 16, 21, 31, 32)));
+                  dice.pick("signed", "unsigned"),
+                  Math.max(fewestBits, dice.pick(1, 1, 2, 4, 5, 8, 11, 16, 21, 31, 32)));
       case 'F' ->
           dice.pick(
               "Quant.half()",

@@ -48,7 +48,9 @@ final class ListFields {
   }
 
   private String kind() {
-    return g.dice.has(Feature.SPARSE) ? g.dice.pick("dense", "pointer", "bitmasked", "hash") : "dense";
+    return g.dice.has(Feature.SPARSE)
+        ? g.dice.pick("dense", "pointer", "bitmasked", "hash")
+        : "dense";
   }
 
   private Code onOwnList(Scope scope) {
@@ -60,12 +62,16 @@ final class ListFields {
     String text =
         g.dice.pick(
             "if (@.length(&) < " + LONGEST + ") " + "{ " + fold.formatted("@.append(&, ~v)") + " }",
-            "for (int ~n = $I & 31; ~n > 0 && @.length(&) < " + LONGEST + "; ~n--) @.append(&, ~v);",
+            "for (int ~n = $I & 31; ~n > 0 && @.length(&) < "
+                + LONGEST
+                + "; ~n--) @.append(&, ~v);",
             "for (int ~n = 0; ~n < @.length(&); ~n++) { " + fold.formatted(value) + " }",
             "int ~n = Math.floorMod($I, " + LONGEST + "); " + fold.formatted(value),
             "@.set(&, $I & 31, ~v);",
             "if ($Z) @.clearList(&);",
-            g.risk(40) ? "for (int ~n = $l & 63; ~n > 0; ~n--) @.append(&, ~v);" : fold.formatted("@.length(&)"));
+            g.risk(40)
+                ? "for (int ~n = $l & 63; ~n > 0; ~n--) @.append(&, ~v);"
+                : fold.formatted("@.length(&)"));
     return g.statement(
         scope,
         ("{\n" + ownType.name() + " ~v = " + ownType.hole() + ";\n" + text + "\n}")

@@ -41,7 +41,8 @@ final class LocalArrays {
       type = g.type("IIILFFDZBSCPPEV").array(Math.min(length, room));
       code = g.statement(scope.operand(), type.name() + " " + make(name, type));
     }
-    boolean assignable = type.element().element() == null && g.dice.chance(Feature.REASSIGNED_OBJECTS, 50);
+    boolean assignable =
+        type.element().element() == null && g.dice.chance(Feature.REASSIGNED_OBJECTS, 50);
     scope.variables.add(new Variable(name, type, assignable ? Kind.ASSIGNABLE : Kind.FIXED));
     return code;
   }
@@ -153,7 +154,9 @@ final class LocalArrays {
     List<String> calls = new ArrayList<>();
     calls.add("Arrays.fill(@, " + element.hole() + ");");
     calls.add("Arrays.fill(@, Math.floorMod($I, " + (half + 1) + "), " + half + ", @[0]);");
-    calls.add("System.arraycopy(~, Math.floorMod($I, %1$d), @, Math.floorMod($l, %1$d), %2$d);".formatted(length - half + 1, half));
+    calls.add(
+        "System.arraycopy(~, Math.floorMod($I, %1$d), @, Math.floorMod($l, %1$d), %2$d);"
+            .formatted(length - half + 1, half));
     if (element.in("ILD")) {
       calls.add("Arrays.setAll(@, Tool::scramble);");
     }
@@ -162,13 +165,18 @@ final class LocalArrays {
     }
     if (element.isPrimitive() && scope.hash != null && room > 3 * length) {
       room -= length;
-      calls.add(scope.fold("Arrays.hashCode(Arrays.copyOf(@, " + g.dice.between(0, length + 2) + "))"));
-      calls.add(scope.fold("Arrays.hashCode(Arrays.copyOfRange(@, " + half + ", " + (length + 1) + "))"));
+      calls.add(
+          scope.fold("Arrays.hashCode(Arrays.copyOf(@, " + g.dice.between(0, length + 2) + "))"));
+      calls.add(
+          scope.fold("Arrays.hashCode(Arrays.copyOfRange(@, " + half + ", " + (length + 1) + "))"));
       calls.add(scope.fold("(Arrays.equals(@.clone(), ~) ? 1 : 0)"));
       if (!element.in("Z")) {
         calls.add(scope.fold("Arrays.binarySearch(@, " + element.hole() + ")"));
       }
     }
-    return g.dice.among(calls).replace("@", array.name()).replace("~", g.dice.among(alike(array, scope)).name());
+    return g.dice
+        .among(calls)
+        .replace("@", array.name())
+        .replace("~", g.dice.among(alike(array, scope)).name());
   }
 }

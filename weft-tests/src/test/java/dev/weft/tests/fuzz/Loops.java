@@ -99,17 +99,23 @@ final class Loops {
   private Code overField(Store field, Scope scope) {
     List<String> index = field.axes().stream().map(_ -> g.dice.name("n")).toList();
     String term =
-        "(int) (%s) ^ %s".formatted(field.type().bits().formatted(field.get(index)), index.getLast());
+        "(int) (%s) ^ %s"
+            .formatted(field.type().bits().formatted(field.get(index)), index.getLast());
     return g.statement(
         scope,
         scope.fold(
             "(long) %s.%s((%s) -> %s)"
-                .formatted(field.name(), g.dice.pick("sum", "min", "max"), String.join(", ", index), term)));
+                .formatted(
+                    field.name(),
+                    g.dice.pick("sum", "min", "max"),
+                    String.join(", ", index),
+                    term)));
   }
 
   /** A loop, for a kernel with one thread, that activates cells of the field that it walks. */
   String growing() {
-    Store field = g.data.field(Type.INT, Store.Role.ADD, List.of(new Store.Axis(0, g.dice.pick(9, 40, 130))));
+    Store field =
+        g.data.field(Type.INT, Store.Role.ADD, List.of(new Store.Axis(0, g.dice.pick(9, 40, 130))));
     return "%1$s.forEach(at -> %1$s.add((at * %2$d + %3$d) %% %1$s.size(0), at + 1));\n"
         .formatted(field.name(), g.dice.pick(1, 1, 3), g.dice.pick(1, 5, 17));
   }

@@ -71,7 +71,8 @@ final class Nests {
   private Code loop(Scope scope, List<Affine> counters, int depth) {
     // Short constant loops are unrolled, so most are longer than that if there is room.
     int share = (int) Math.pow(room(scope), g.dice.chance(30) ? 1 : 1.0 / depth);
-    int most = Math.min(g.dice.pick(2, 3, 5, 8, 9, 16, 17, 29, 32, 33, 47, 65, 130), Math.max(share, 2));
+    int most =
+        Math.min(g.dice.pick(2, 3, 5, 8, 9, 16, 17, 29, 32, 33, 47, 65, 130), Math.max(share, 2));
     Head head = head(g.dice.name("n"), most, counters);
     Scope inner = scope.with(head.counter().text(), Type.INT, Kind.COUNTER);
     inner.trips *= head.trips();
@@ -87,7 +88,10 @@ final class Nests {
     Dice dice = g.dice;
     Affine from = Affine.of(dice.pick(0, 0, 0, 0, 1, -1, -most / 2));
     Affine to = Affine.of(from.low() + most);
-    Affine outer = counters.isEmpty() || dice.chance(30) ? dice.among(Affine.ofLaunch(g.data)) : dice.among(counters);
+    Affine outer =
+        counters.isEmpty() || dice.chance(30)
+            ? dice.among(Affine.ofLaunch(g.data))
+            : dice.among(counters);
     switch (dice.pick(0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 5, 6)) {
       case 1 -> to = from.low() == 0 ? operands.captured(most) : from.plus(operands.captured(most));
       case 2 -> {
@@ -143,7 +147,8 @@ final class Nests {
 
   private Code test(Scope scope, List<Affine> counters) {
     Affine left = operands.index(counters);
-    String right = g.dice.pick("" + g.dice.between(left.low(), left.high()), operands.index(counters).text());
+    String right =
+        g.dice.pick("" + g.dice.between(left.low(), left.high()), operands.index(counters).text());
     return g.dice.chance(65)
         ? g.expression(Type.BOOLEAN, scope, "(" + left.text() + " $c " + right + ")")
         : g.expression(Type.BOOLEAN, scope, "($_ $c 7)", operands.read(Type.INT, scope, counters));
@@ -156,8 +161,14 @@ final class Nests {
         g.dice.chance(65)
             ? g.dice.pick("@ += $_;", "@ += $_ * $_;", "@ += $_ * $_;", "@ -= $_ - $_;")
             : type.in("IL")
-                ? g.dice.pick("@ ^= $_;", "@ |= $_ & $_;", "@ = Math.max(@, $_);", "@ = @ * 3 + $_;", "@ *= $_ | 1;")
-                : g.dice.pick("@ = Math.fma($_, $_, @);", "@ = Math.min(@, $_);", "@ = @ / 2 + $_;");
+                ? g.dice.pick(
+                    "@ ^= $_;",
+                    "@ |= $_ & $_;",
+                    "@ = Math.max(@, $_);",
+                    "@ = @ * 3 + $_;",
+                    "@ *= $_ | 1;")
+                : g.dice.pick(
+                    "@ = Math.fma($_, $_, @);", "@ = Math.min(@, $_);", "@ = @ / 2 + $_;");
     Code[] terms = new Code[form.split("\\$_", -1).length - 1];
     for (int n = 0; n < terms.length; n++) {
       terms[n] = operands.read(type, scope, counters);

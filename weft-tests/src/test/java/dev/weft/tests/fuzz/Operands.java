@@ -66,7 +66,8 @@ final class Operands {
       case 0, 1 -> x.plus(y);
       case 2 -> x.minus(y);
       case 3 -> x.times(Affine.of(dice.pick(c, c, -1, -c)));
-      case 4, 5 -> (long) x.span() * y.span() > MOST_CELLS ? x : x.times(Affine.of(y.span())).plus(y);
+      case 4, 5 ->
+          (long) x.span() * y.span() > MOST_CELLS ? x : x.times(Affine.of(y.span())).plus(y);
       case 6 -> (long) x.span() * y.span() > MOST_CELLS ? x : x.times(captured(y.span())).plus(y);
       case 7 -> dice.among(List.of(x.over(c), x.shifted(c % 3 + 1), x.minus(y).floorOver(c)));
       case 8 -> dice.among(List.of(x.modulo(c), x.plus(y).over(c).times(Affine.of(c))));
@@ -96,7 +97,12 @@ final class Operands {
     Affine x = index;
     if (x.span() > size) {
       Affine natural = x.plus(-x.low());
-      x = g.dice.among(List.of(x.modulo(size), natural.atMost(size - 1), natural.over(Math.ceilDiv(x.span(), size))));
+      x =
+          g.dice.among(
+              List.of(
+                  x.modulo(size),
+                  natural.atMost(size - 1),
+                  natural.over(Math.ceilDiv(x.span(), size))));
     }
     int slack = size - x.span();
     return x.plus(axis.origin() - x.low() + g.dice.pick(0, slack, g.dice.between(0, slack)));
@@ -113,7 +119,8 @@ final class Operands {
   private Store around(Role role, List<Affine> index) {
     List<Axis> axes = new ArrayList<>();
     for (Affine x : index) {
-      int size = Math.min(x.span() + g.dice.pick(0, 0, 1, 2), Math.max(2, MOST_CELLS / Data.cells(axes)));
+      int size =
+          Math.min(x.span() + g.dice.pick(0, 0, 1, 2), Math.max(2, MOST_CELLS / Data.cells(axes)));
       axes.add(new Axis(g.dice.chance(Feature.ORIGINS, 50) ? x.low() : 0, size));
     }
     return make(role, axes);
@@ -188,7 +195,9 @@ final class Operands {
   private String number(Store store, List<String> index) {
     Type type = store.type();
     return store.get(index)
-        + (type.in("P") ? g.dice.pick(".a()", ".b()") : type.in("V") ? g.dice.pick(".x()", ".z()") : "");
+        + (type.in("P")
+            ? g.dice.pick(".a()", ".b()")
+            : type.in("V") ? g.dice.pick(".x()", ".z()") : "");
   }
 
   private Owned owned(List<Affine> counters) {
@@ -196,7 +205,8 @@ final class Operands {
     if (outputs.size() >= 3 || (!outputs.isEmpty() && dice.chance(50))) {
       return dice.among(outputs);
     }
-    int wanted = counters.isEmpty() ? dice.pick(1, 2) : dice.among(counters).span() + dice.pick(0, 1);
+    int wanted =
+        counters.isEmpty() ? dice.pick(1, 2) : dice.among(counters).span() + dice.pick(0, 1);
     int slots = Math.clamp(2 * MOST_CELLS / g.data.cells(), 1, wanted);
     List<Affine> index = new ArrayList<>(Affine.ofLaunch(g.data));
     if (dice.chance(30)) {
@@ -216,7 +226,10 @@ final class Operands {
   }
 
   private List<String> slot(Owned owned, List<Affine> counters) {
-    Affine x = counters.isEmpty() ? Affine.of(0) : g.dice.chance(80) ? g.dice.among(counters) : index(counters);
+    Affine x =
+        counters.isEmpty()
+            ? Affine.of(0)
+            : g.dice.chance(80) ? g.dice.among(counters) : index(counters);
     String slot = inside(x, new Axis(0, owned.slots())).text();
     return owned.index().stream().map(text -> text.replace("@", slot)).toList();
   }
@@ -247,7 +260,8 @@ final class Operands {
         };
     boolean byAdd = store.form() != Form.ARRAY && type.in("IL") && !adds && g.dice.chance(50);
     String text = store.set(index, value);
-    return g.statement(scope, (byAdd ? text.replaceFirst("\\.set\\(", ".add(") : text) + ";", number);
+    return g.statement(
+        scope, (byAdd ? text.replaceFirst("\\.set\\(", ".add(") : text) + ";", number);
   }
 
   Code writeShared(Scope scope, List<Affine> counters) {

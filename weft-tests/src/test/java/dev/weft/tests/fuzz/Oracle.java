@@ -1,12 +1,12 @@
 package dev.weft.tests.fuzz;
 
-import java.util.Objects;
 import dev.weft.Device;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;

@@ -63,7 +63,12 @@ final class Switches {
     }
     // Without a last case that falls out, every path might jump away.
     if (!arrows) {
-      text.append(switch (cases.selector()) { case "$E" -> ""; case "$U" -> "case \"none\":\n"; default -> "case 77:\n"; });
+      text.append(
+          switch (cases.selector()) {
+            case "$E" -> "";
+            case "$U" -> "case \"none\":\n";
+            default -> "case 77:\n";
+          });
     }
     String whole = text.append("}").toString();
     return g.statement(

@@ -32,6 +32,7 @@ final class Texts {
     int rarely = Integer.highestOneBit(Math.max(g.data.cells() * scope.trips / 20, 1)) - 1;
     String index = Affine.flat(Affine.ofLaunch(g.data)).text();
     return g.statement(
-        scope.operand(), "if ((" + index + " & " + rarely + ") == 0) " + call.replace("@", start) + ";");
+        scope.operand(),
+        "if ((" + index + " & " + rarely + ") == 0) " + call.replace("@", start) + ";");
   }
 }

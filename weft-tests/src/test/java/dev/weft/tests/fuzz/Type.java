@@ -89,7 +89,14 @@ record Type(
             ? "new " + name + "[" + size + "]"
             : simplest.replace("[", "[" + size + "][");
     return new Type(
-        '[', name + "[]", "", Feature.LOCAL_ARRAYS, simplestArray, "Arrays.hashCode(%s)", this, size);
+        '[',
+        name + "[]",
+        "",
+        Feature.LOCAL_ARRAYS,
+        simplestArray,
+        "Arrays.hashCode(%s)",
+        this,
+        size);
   }
 
   /** The type of what an array holds at its last level. */

@@ -28,9 +28,17 @@ final class Updates {
     Type type = store.type();
     String by = dice.name("by");
     boolean compares =
-        (store.role() == Role.MIN || store.role() == Role.MAX) && type.isPrimitive() && dice.chance(55);
+        (store.role() == Role.MIN || store.role() == Role.MAX)
+            && type.isPrimitive()
+            && dice.chance(55);
     // A comparison takes the two zeros as equal and ignores NaN, so order would matter with those.
-    text.append(type.name() + " " + by + " = " + (compares && type.in("FD") ? "$I % 50 + 0.5f" : value) + ";\n");
+    text.append(
+        type.name()
+            + " "
+            + by
+            + " = "
+            + (compares && type.in("FD") ? "$I % 50 + 0.5f" : value)
+            + ";\n");
     Store target = store;
     if (store.twin() != null && dice.chance(30)) {
       target = store.named(dice.name("chosen"));

@@ -4,8 +4,6 @@ import static dev.weft.tests.gradients.Differences.backward;
 import static dev.weft.tests.gradients.Differences.both;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Arrays;
-import java.util.stream.IntStream;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Profile;
@@ -13,6 +11,8 @@ import dev.weft.Tape;
 import dev.weft.math.DVec2;
 import dev.weft.math.Maths;
 import dev.weft.tests.OnCompiledDevices;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Branches, loops, local arrays and objects. */
 class ControlFlowTest {
@@ -224,7 +224,8 @@ class ControlFlowTest {
           double[][] weights = new double[20][];
           int[][] neighbours = new int[20][];
           Arrays.setAll(weights, i -> new double[] {0.1 * i, 0.5, -0.2});
-          Arrays.setAll(neighbours, i -> IntStream.range(0, i % 4).map(k -> (3 * i + k) % 20).toArray());
+          Arrays.setAll(
+              neighbours, i -> IntStream.range(0, i % 4).map(k -> (3 * i + k) % 20).toArray());
           double[][][] scales = new double[20][1][1];
           Field<Double> y = run.scratch();
           run.steps(

@@ -3,7 +3,6 @@ package dev.weft.tests.gradients;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import java.util.List;
 import dev.weft.Axes;
 import dev.weft.Device;
 import dev.weft.Field;
@@ -11,6 +10,7 @@ import dev.weft.Node;
 import dev.weft.Tape;
 import dev.weft.math.DVec2;
 import dev.weft.tests.OnCompiledDevices;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** A rule answers for every input that depends on a watched field. */

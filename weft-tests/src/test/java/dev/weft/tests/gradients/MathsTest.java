@@ -8,7 +8,6 @@ import static dev.weft.tests.gradients.Differences.gradient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.weft.math.Vec2;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.math.DMat2;
@@ -17,6 +16,7 @@ import dev.weft.math.DVec2;
 import dev.weft.math.DVec3;
 import dev.weft.math.Mat2;
 import dev.weft.math.Maths;
+import dev.weft.math.Vec2;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.gradients.Differences.Program;
 import java.util.stream.IntStream;
