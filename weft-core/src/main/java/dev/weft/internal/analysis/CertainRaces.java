@@ -137,7 +137,7 @@ public final class CertainRaces {
 
   private boolean isEvaluable(Value value) {
     Region region = value.region();
-    Boolean known = region == null || axes.contains(value) ? Boolean.TRUE : evaluable.get(value);
+    Boolean known = (region == null || axes.contains(value)) ? Boolean.TRUE : evaluable.get(value);
     if (known != null) {
       return known;
     }

@@ -93,7 +93,8 @@ public record CountedLoop(
       Instruction definition = next.definition();
       if (next.isUndefined() || !seen.add(next)) {
         continue;
-      } else if (definition != null && definition.op() == Op.Control.IF) {
+      }
+      if (definition != null && definition.op() == Op.Control.IF) {
         int position = definition.results().indexOf(next);
         definition.regions().forEach(arm -> pending.add(arm.yields().get(position)));
       } else if (next.isA(Op.Ternary.SELECT)) {

@@ -104,7 +104,7 @@ final class Subscripts {
       Value partner = partner(term.getKey(), term.getValue(), mine, unmatched);
       Interval x = bounds.of(term.getKey());
       Interval y = partner == null ? null : bounds.of(partner);
-      if (x == null || y == null) {
+      if (partner == null || x == null || y == null) {
         alone.put(term.getKey(), term.getValue());
         continue;
       }
@@ -126,12 +126,14 @@ final class Subscripts {
   /** The same variable on the other side, or else one, such as another loop's, in the same role. */
   private static @Nullable Value partner(
       Value variable, Polynomial coefficient, Affine own, Map<Value, Polynomial> others) {
-    return coefficient.equals(others.get(variable))
+    List<Value> alike =
+        others.entrySet().stream()
+            .filter(term -> term.getValue().equals(coefficient))
+            .map(Map.Entry::getKey)
+            .toList();
+    return alike.contains(variable)
         ? variable
-        : others.keySet().stream()
-            .filter(v -> coefficient.equals(others.get(v)) && !own.coefficients().containsKey(v))
-            .findFirst()
-            .orElse(null);
+        : alike.stream().filter(v -> !own.coefficients().containsKey(v)).findFirst().orElse(null);
   }
 
   /** A number whose quotient and remainder do not differ does not differ either. */

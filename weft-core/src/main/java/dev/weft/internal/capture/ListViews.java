@@ -147,7 +147,7 @@ public final class ListViews {
       }
     }
     // Any run of this size covers exactly one of these places.
-    for (long place = size - 1; !held.isEmpty() && place < length; place += size) {
+    for (long place = size - 1L; !held.isEmpty() && place < length; place += size) {
       int at = (int) place;
       int position =
           held.contains(Array.get(array, at)) ? follower(list, elements, array, at) : UNRELATED;

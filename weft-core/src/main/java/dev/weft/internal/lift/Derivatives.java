@@ -152,7 +152,7 @@ final class Derivatives {
   /** Where {@code r} is zero, {@code cbrt(k * r * r * r)} has the slope {@code cbrt(k)}. */
   private Value orRootOfCube(Value product, Value linear) {
     Map<Value, Double> factors = Powers.factors(product);
-    for (Value base : factors.keySet()) {
+    for (Value base : List.copyOf(factors.keySet())) {
       if (factors.remove(base, 3.0)) {
         Value rest = Powers.times(b, number(1), factors, factor -> fixed(b, factor));
         Value side = b.cast(x.scalar(), base);

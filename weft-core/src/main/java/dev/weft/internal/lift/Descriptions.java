@@ -142,7 +142,7 @@ final class Descriptions {
     public int hashCode() {
       if (hash == null) {
         throw new IllegalStateException(
-            "A format that a kernel made cannot use %h: print hashCode()");
+            "A format that a kernel made cannot use the conversion h: print hashCode()");
       }
       return (Integer) hash;
     }

@@ -154,12 +154,13 @@ public final class AtomicUpdates extends Rewriter {
         new ArrayList<>(IntStream.range(0, store.members().size()).boxed().toList());
     List<Value> olds = new ArrayList<>();
     for (ReadModifyWrite update : updates) {
-      plain.remove((Integer) update.position());
+      plain.removeIf(position -> position == update.position());
       var place = new AtomicPlace(b, store, update.position(), get(store.address()));
       Fold fold = Fold.of(update, indices);
       if (update.changesNothing()) {
         continue;
-      } else if (fold == null || !place.has(fold.how())) {
+      }
+      if (fold == null || !place.has(fold.how())) {
         new Retry(b, this, indices, update, place).build();
       } else if (update.escapes()) {
         olds.add(place.update(fold.how(), fold.terms(b, this::get).getFirst()));

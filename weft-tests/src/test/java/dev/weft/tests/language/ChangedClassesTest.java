@@ -51,7 +51,7 @@ class ChangedClassesTest {
   }
 
   private static void runs(Device device, IntToLongFunction plug, int factor) {
-    assertThat(plug.applyAsLong(5)).isEqualTo(5 * factor);
+    assertThat(plug.applyAsLong(5)).isEqualTo(5L * factor);
     sameAsJava(device, plug::applyAsLong);
   }
 

@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** What runs between a fault and the end of its iteration. */
-@SuppressWarnings({"Finally", "finally", "try"})
+@SuppressWarnings({"Finally", "finally", "try", "RedundantControlFlow", "ArrayRecordComponent"})
 class FinallyTest {
   record Resource(int[] log, int name, boolean breaks) implements AutoCloseable {
     @Override

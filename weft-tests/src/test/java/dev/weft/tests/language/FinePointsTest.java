@@ -68,11 +68,12 @@ class FinePointsTest {
               + (new Holder(a).equals(new Holder(b)) ? 2 : 0)
               + (Arrays.equals(new Loose[] {a}, new Loose[] {b}) ? 4 : 0)
               + (Arrays.equals(captured, captured) ? 8 : 0)
-              + (List.of(a).contains(b) ? 16 : 0);
+              + (List.of(a).contains(b) ? 16L : 0);
         });
   }
 
   @OnEveryDevice
+  @SuppressWarnings("UnnecessaryStringBuilder") // The constructors are what is tested.
   void listsAndStringsFaultWhereTheJdksDo(Device device) {
     List<Integer> strict = List.of(1, 2, 3);
     List<Integer> lenient = Stream.of(1, null).toList();

@@ -60,6 +60,7 @@ class RecordsTest {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // The copy of the array is what is tested.
   record Copying(int[] numbers) {
     Copying {
       numbers = numbers.clone();

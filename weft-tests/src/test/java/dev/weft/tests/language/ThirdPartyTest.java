@@ -92,7 +92,7 @@ class ThirdPartyTest {
   void bitsAndPrecision(Device device) {
     assertSameAsJava(
         device,
-        (x, y) -> FastMath.scalb(x, (int) y * 40),
+        (x, y) -> FastMath.scalb(x, 40 * (int) y),
         FastMath::nextAfter,
         (x, y) -> FastMath.rint(x) + FastMath.ceil(y) + (double) FastMath.round(x),
         (x, y) -> Precision.compareTo(x, y, 3) + 4 * Precision.compareTo(x, y, 0.5),

@@ -36,7 +36,7 @@ class UpdatesTest {
   }
 
   private static int mix(int i) {
-    return (i * 0x9E3779B1 >>> 12) - 500_000;
+    return ((i * 0x9E3779B1) >>> 12) - 500_000;
   }
 
   @OnCompiledDevices
@@ -67,6 +67,7 @@ class UpdatesTest {
   }
 
   @OnCompiledDevices
+  @SuppressWarnings("lossy-conversions") // The hidden casts are what is tested.
   void narrowTypesAndConversions(DeviceName name) {
     sameAsJvm(
         name,
@@ -136,7 +137,9 @@ class UpdatesTest {
         name,
         device -> {
           float[] values = new float[N];
-          Arrays.setAll(new int[N], i -> (int) (values[i] = i % 97 == 0 ? Float.NaN : mix(i)));
+          for (int i = 0; i < N; i++) {
+            values[i] = i % 97 == 0 ? Float.NaN : mix(i);
+          }
           Field<Float> low = device.field(Float.class);
           Field<Integer> high = device.root().bitmasked(I, 8).place(Integer.class);
           float[] other = {0, -0f};
