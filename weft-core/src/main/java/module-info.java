@@ -31,6 +31,8 @@ module dev.weft {
       dev.weft.shader;
   exports dev.weft.internal.lower to
       dev.weft.llvm;
+  exports dev.weft.internal.opt to
+      dev.weft.llvm;
   exports dev.weft.internal.memory to
       dev.weft.llvm;
   exports dev.weft.internal.model to

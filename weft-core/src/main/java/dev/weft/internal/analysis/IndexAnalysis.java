@@ -20,11 +20,6 @@ import org.jspecify.annotations.Nullable;
  * only at the values that it is asked about.
  */
 public final class IndexAnalysis {
-  /** Past these, a value is an atom, so that the work for each stays bounded. */
-  private static final int MOST_TERMS = 24;
-
-  private static final int HIGHEST_DEGREE = 5;
-
   private final Region body;
   private final Map<Value, Boolean> invariant = new HashMap<>();
   private final Map<Value, Polynomial> polynomials = new HashMap<>();
@@ -93,7 +88,7 @@ public final class IndexAnalysis {
     Polynomial known = polynomials.get(value);
     if (known == null) {
       known = expand(value);
-      if (known.terms().size() > MOST_TERMS || known.degree() > HIGHEST_DEGREE) {
+      if (!known.isSmall()) {
         known = Polynomial.atom(value);
       }
       polynomials.put(value, known);

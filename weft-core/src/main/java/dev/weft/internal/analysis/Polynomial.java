@@ -1,11 +1,14 @@
 package dev.weft.internal.analysis;
 
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -60,6 +63,9 @@ public final class Polynomial {
    */
   public record Affine(Map<Value, Polynomial> coefficients, Polynomial offset) {}
 
+  private static final int MOST_TERMS = 24;
+  private static final int HIGHEST_DEGREE = 5;
+
   private final Scalar scalar;
 
   /** No factor is zero. The order is that of first occurrence, so code is the same on every run. */
@@ -112,9 +118,10 @@ public final class Polynomial {
     return atoms;
   }
 
-  /** The most atoms in one product. */
-  int degree() {
-    return terms.keySet().stream().mapToInt(product -> product.atoms().size()).max().orElse(0);
+  /** Whether it is worth keeping apart. The limits bound the work for each value of a kernel. */
+  public boolean isSmall() {
+    return terms.size() <= MOST_TERMS
+        && terms.keySet().stream().allMatch(product -> product.atoms().size() <= HIGHEST_DEGREE);
   }
 
   /** The factor of an atom that stands alone; zero if it does not. */
@@ -194,17 +201,24 @@ public final class Polynomial {
 
   /**
    * Builds it in some type, given what stands for each atom there. In a narrower type that gives
-   * its low bits.
+   * its low bits. What is defined furthest out comes first in each sum and product, so that the
+   * builder can take it out of loops.
    */
   public Value build(Builder b, Type type, UnaryOperator<Value> atoms) {
+    Comparator<Value> outermostFirst = Comparator.comparingInt(Builder::depth);
+    List<Value> products = new ArrayList<>();
+    terms.forEach(
+        (product, factor) ->
+            products.add(
+                product.atoms().stream()
+                    .map(atoms)
+                    .sorted(outermostFirst)
+                    .reduce(Value.constant(type, factor), b::mul)));
+    products.sort(outermostFirst);
     Value sum = Value.constant(type, 0);
-    for (Map.Entry<Product, Long> term : terms.entrySet()) {
-      Value product = Value.constant(type, 1);
-      for (Value atom : term.getKey().atoms()) {
-        product = b.mul(product, atoms.apply(atom));
-      }
-      sum =
-          term.getValue() == -1 ? b.sub(sum, product) : b.add(sum, b.mul(product, term.getValue()));
+    for (Value product : products) {
+      boolean negated = product.isA(Op.Binary.MUL) && product.operand(1).is(-1);
+      sum = negated ? b.sub(sum, product.operand(0)) : b.add(sum, product);
     }
     return b.add(sum, constant);
   }
@@ -225,5 +239,34 @@ public final class Polynomial {
   @Override
   public int hashCode() {
     return 31 * terms.hashCode() + Long.hashCode(constant);
+  }
+
+  /** The same sum in some type, with a polynomial of that type in place of each atom. */
+  public Polynomial substitute(Scalar type, java.util.function.Function<Value, Polynomial> atoms) {
+    Polynomial sum = constant(type, constant);
+    for (Map.Entry<Product, Long> term : terms.entrySet()) {
+      Polynomial product = constant(type, term.getValue());
+      for (Value atom : term.getKey().atoms()) {
+        product = product.times(atoms.apply(atom));
+      }
+      sum = sum.plus(product);
+    }
+    return sum;
+  }
+
+  /** The greatest common divisor of its factors and its constant; one, if it is zero. */
+  public long commonFactor() {
+    BigInteger common = BigInteger.valueOf(constant);
+    for (long factor : terms.values()) {
+      common = common.gcd(BigInteger.valueOf(factor));
+    }
+    return Math.max(common.abs().longValue(), 1);
+  }
+
+  /** Takes a divisor of its {@link #commonFactor}. */
+  public Polynomial dividedBy(long divisor) {
+    Map<Product, Long> quotients = new LinkedHashMap<>(terms);
+    quotients.replaceAll((_, factor) -> factor / divisor);
+    return new Polynomial(scalar, quotients, constant / divisor);
   }
 }

@@ -26,6 +26,7 @@ public final class Uniformity {
   private static final long LARGEST_STRIDE = 1 << 20;
 
   private final Map<Value, Long> shapes = new HashMap<>();
+  private final boolean ignoresEdges;
   private boolean changed;
 
   /** Analyses a region whose parameters all have one shape. */
@@ -35,8 +36,21 @@ public final class Uniformity {
 
   /** Analyses a region in which some parameters have one shape, and the others are uniform. */
   public Uniformity(Region region, List<Value> parameters, long shape) {
+    this(region, parameters, shape, false);
+  }
+
+  /**
+   * The strides along one parameter of a region, as if no clamp or wrap ever changed an index. They
+   * are good only for estimating costs.
+   */
+  public static Uniformity awayFromEdges(Region region, Value variable) {
+    return new Uniformity(region, List.of(variable), 1, true);
+  }
+
+  private Uniformity(Region region, List<Value> parameters, long shape, boolean ignoresEdges) {
+    this.ignoresEdges = ignoresEdges;
     parameters.forEach(parameter -> shapes.put(parameter, shape));
-    // Uniformity only ever widen, and at most twice, so this ends after a few rounds.
+    // Shapes only ever widen, and at most twice, so this ends after a few rounds.
     do {
       changed = false;
       analyse(region);
@@ -137,7 +151,12 @@ public final class Uniformity {
     long a = of(instruction.operand(0));
     long b = instruction.operands().size() > 1 ? of(instruction.operand(1)) : 0;
     long stride = VARYING;
-    if (a == VARYING || b == VARYING || instruction.result().scalar().bits() < 32) {
+    if (ignoresEdges && op == Op.Ternary.SELECT && a != 0) {
+      long other = of(instruction.operand(2));
+      return instruction.result().scalar().bits() < 32 || (b == 0 && other == 0)
+          ? VARYING
+          : b == 0 ? other : other == 0 ? b : meet(b, other);
+    } else if (a == VARYING || b == VARYING || instruction.result().scalar().bits() < 32) {
       return VARYING;
     } else if (op == Op.Binary.ADD || op == Op.Binary.SUB) {
       stride = op == Op.Binary.ADD ? a + b : a - b;
@@ -148,6 +167,10 @@ public final class Uniformity {
       stride = b;
     } else if (op instanceof Op.Convert convert && convert.how() == Op.Conversion.INDEX && a > 0) {
       // A lane that matters is not negative, so the first lane, which is below it, has not wrapped.
+      stride = a;
+    } else if (ignoresEdges && (op == Op.Binary.MIN || op == Op.Binary.MAX)) {
+      stride = a == 0 ? b : b == 0 ? a : VARYING;
+    } else if (ignoresEdges && (op == Op.Binary.REM || op == Op.Binary.AND) && b == 0) {
       stride = a;
     }
     return stride != VARYING && Math.abs(stride) <= LARGEST_STRIDE ? stride : VARYING;

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +33,7 @@ public final class Usage {
   private final Map<Slot, Boolean> onlyAdded = new HashMap<>();
   private final Set<Slot> read = new HashSet<>();
   private final Set<String> writtenSpaces = new HashSet<>();
+  private final Set<TreeRef> trees = new LinkedHashSet<>();
   private final Set<TreeRef> wrapped = new HashSet<>();
   private final Set<TreeRef> written = new HashSet<>();
   private final Set<TreeRef> activated = new HashSet<>();
@@ -57,6 +59,11 @@ public final class Usage {
     return indices;
   }
 
+  /** The trees whose cells it touches, in order. */
+  public Set<TreeRef> trees() {
+    return trees;
+  }
+
   private void note(Instruction instruction) {
     Access access = Access.of(instruction);
     if (access != null) {
@@ -75,6 +82,7 @@ public final class Usage {
       return;
     }
     TreeRef tree = op.place().tree();
+    trees.add(tree);
     if (tree.isWrapped()) {
       wrapped.add(tree);
     }

@@ -6,11 +6,17 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.Nest;
 import dev.weft.internal.lower.ThreadLowering;
+import dev.weft.internal.opt.CostModel;
+import dev.weft.internal.opt.CostModel.Machine;
 import dev.weft.internal.opt.Extremes;
+import dev.weft.internal.opt.Schedule;
 import dev.weft.internal.vector.Census;
+import dev.weft.internal.vector.Coalescing;
+import dev.weft.internal.vector.LoopVersioning;
 import dev.weft.internal.vector.Rejoining;
 import dev.weft.internal.vector.Splitting;
 import dev.weft.internal.vector.Unpacking;
+import dev.weft.internal.vector.Unrolling;
 import dev.weft.internal.vector.Vectoriser;
 import java.util.EnumSet;
 import java.util.List;
@@ -31,26 +37,36 @@ public final class Pipeline {
       List<Lowered.Scatter> scatters,
       Set<AddStrategy> adds,
       Census census,
-      Nest nest) {}
+      Nest nest,
+      Schedule schedule) {}
 
   private Pipeline() {}
 
-  /** Compiles a program; see {@link ThreadLowering#run}. */
+  /** Compiles a program for vectors of some width; see {@link ThreadLowering#run}. */
   public static Output run(
-      Program program, int lanes, @Nullable Map<Integer, Integer> shortSizes, Dump dump) {
+      Program program,
+      Machine machine,
+      int lanes,
+      @Nullable Map<Integer, Integer> shortSizes,
+      Dump dump) {
     var stages = new Stages(dump);
     Stages.Forwarded forwarded = stages.forward(program);
-    Lowered lowered = ThreadLowering.run(forwarded.program(), lanes, shortSizes);
+    Schedule schedule = new CostModel(forwarded.program()).schedule(lanes, machine);
+    schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
+    Lowered lowered = ThreadLowering.run(forwarded.program(), schedule, shortSizes);
     Function kernel = stages.finish("lowered", lowered.kernel());
     kernel = stages.finish("loosened", Extremes.run(kernel));
     kernel = stages.finish("rejoined", Rejoining.run(kernel, lanes));
-    kernel = stages.finish("split", Splitting.run(kernel, lanes));
+    kernel = stages.finish("split", Splitting.run(kernel, schedule));
+    kernel = stages.finish("versioned", LoopVersioning.run(kernel, schedule));
+    kernel = stages.finish("unrolled", Unrolling.run(kernel, lanes));
+    kernel = stages.finish("coalesced", Coalescing.run(kernel, lanes, lowered.privateBases()));
     kernel = stages.finish("unpacked", Unpacking.run(kernel, lanes));
     Census census = Census.of(kernel, lanes);
     kernel = stages.finish("vectorised", Vectoriser.run(kernel, lanes));
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
-    return new Output(kernel, lowered.scatters(), adds, census, lowered.nest());
+    return new Output(kernel, lowered.scatters(), adds, census, lowered.nest(), schedule);
   }
 }

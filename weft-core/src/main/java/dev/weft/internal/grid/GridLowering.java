@@ -18,7 +18,7 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Entry;
 import dev.weft.internal.lower.Lowering;
-import dev.weft.internal.opt.LoopOrder;
+import dev.weft.internal.opt.Schedule;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -139,7 +139,7 @@ final class GridLowering extends Lowering {
           order.size(),
           threads,
           turns > 1,
-          index -> b.attempt(() -> pass.iteration(LoopOrder.restore(order, index), null)));
+          index -> b.attempt(() -> pass.iteration(Schedule.restore(order, index), null)));
       pass.reduce(threads);
     } else if (patches.all().isEmpty()) {
       pass.entries(((Program.Cells) program.space()).tree(), entries);

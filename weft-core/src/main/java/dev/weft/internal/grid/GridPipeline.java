@@ -10,7 +10,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.opt.LoopOrder;
+import dev.weft.internal.opt.CostModel;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -39,7 +39,7 @@ public final class GridPipeline {
    *
    * @param probe null unless the main kernel relies on one
    * @param role that of the main kernel
-   * @param order see {@link LoopOrder}
+   * @param order see {@link CostModel#order}
    */
   public record Output(
       Compiled main, @Nullable Compiled probe, Role role, Effects effects, List<Integer> order) {}
@@ -60,7 +60,7 @@ public final class GridPipeline {
   public Output run(Program lifted) {
     Stages.Forwarded forwarded = stages.forward(lifted);
     Program program = forwarded.program();
-    List<Integer> order = LoopOrder.of(program);
+    List<Integer> order = new CostModel(program).order();
     var effects = new Effects(program);
     // A launch that prints is undone if its log runs short, and may as well be for its pools.
     Program probe =

@@ -107,6 +107,12 @@ public final class Builder {
     return region == null || region.depth >= 0;
   }
 
+  /** How many open regions lie round a visible value's own. */
+  public static int depth(Value value) {
+    Region region = value.region();
+    return region == null ? 0 : region.depth;
+  }
+
   /** A point that building can go back to. */
   public final class Mark {
     private final Region region = current();
@@ -410,6 +416,11 @@ public final class Builder {
   }
 
   public void when(Value condition, Runnable then) {
+    either(condition, then, () -> {});
+  }
+
+  /** As {@link #choose}, for arms that give nothing. */
+  public void either(Value condition, Runnable then, Runnable otherwise) {
     var _ =
         choose(
             condition,
@@ -417,7 +428,10 @@ public final class Builder {
               then.run();
               return List.of();
             },
-            List::of);
+            () -> {
+              otherwise.run();
+              return List.of();
+            });
   }
 
   /** Starts a loop, and goes into its body. */
@@ -440,10 +454,15 @@ public final class Builder {
 
   /** Builds a spread of either kind, whose body takes the number and the lane. */
   public void spread(Op.Control kind, Value from, Value to, BiConsumer<Value, Value> body) {
+    spread(kind, List.of(from, to), taken -> body.accept(taken.get(0), taken.get(1)));
+  }
+
+  /** Builds a spread that may have rows. Its body takes a parameter for each operand. */
+  public void spread(Op.Control kind, List<Value> operands, Consumer<List<Value>> body) {
     nest(
         kind,
-        List.of(from, to),
-        region -> body.accept(region.addParameter(Type.I32), region.addParameter(Type.I32)));
+        operands,
+        region -> body.accept(operands.stream().map(_ -> region.addParameter(Type.I32)).toList()));
   }
 
   /** Builds an {@link Op.Control#ATTEMPT}. */

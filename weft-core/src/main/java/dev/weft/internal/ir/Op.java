@@ -158,7 +158,8 @@ public sealed interface Op
     /**
      * {@code (i32 from, i32 to)}: runs its region, in any order or at once, for each number from
      * {@code from}, which is not negative, up to {@code to}. The region takes that number, and the
-     * lane that it runs in, which no iteration that runs at the same time shares.
+     * lane that it runs in, which no iteration that runs at the same time shares. With a third
+     * operand, it does so for that many rows, and the region also takes the row.
      */
     SPREAD,
     /** A {@link #SPREAD} over a multiple of the lanes, so that it needs no mask. */

@@ -35,9 +35,16 @@ public class Rewriter {
   /** Copies a region whose parameters are bound, and returns what it yields. */
   public List<Value> inline(Region region) {
     for (Instruction instruction : region.instructions()) {
-      bind(instruction.results(), rewrite(instruction));
+      var _ = copy(instruction);
     }
     return get(region.yields());
+  }
+
+  /** Copies one instruction, and returns what replaces its results. */
+  public final List<Value> copy(Instruction instruction) {
+    List<Value> results = rewrite(instruction);
+    bind(instruction.results(), results);
+    return results;
   }
 
   /** Builds what replaces an instruction, and returns what replaces its results. */
@@ -54,15 +61,14 @@ public class Rewriter {
             () -> inline(instruction.regions().get(1)));
       }
       case LOOP -> {
-        return loop(instruction);
+        return loop(instruction, get(instruction.operands()));
       }
       case SPREAD, WHOLE_SPREAD ->
           b.spread(
               control,
-              get(instruction.operand(0)),
-              get(instruction.operand(1)),
-              (number, lane) -> {
-                bind(body.parameters(), List.of(number, lane));
+              get(instruction.operands()),
+              parameters -> {
+                bind(body.parameters(), parameters);
                 var _ = inline(body);
               });
       case ATTEMPT -> b.attempt(() -> inline(body));
@@ -70,14 +76,16 @@ public class Rewriter {
     return List.of();
   }
 
-  private List<Value> loop(Instruction old) {
+  /** Copies a loop, with these values for it to start from. */
+  protected final List<Value> loop(Instruction old, List<Value> initials) {
     List<Value> parameters = old.body().parameters();
     List<Value> next = Loop.nextValues(old);
     Loop loop = b.loop();
     for (int p = 0; p < parameters.size(); p++) {
-      Value initial = get(old.operand(p));
+      Value initial = initials.get(p);
       boolean invariant =
-          next.get(p).equals(parameters.get(p)) || next.get(p).equals(old.operand(p));
+          next.get(p).equals(parameters.get(p))
+              || (next.get(p).equals(old.operand(p)) && initial.equals(get(old.operand(p))));
       bind(parameters.get(p), invariant ? initial : loop.carry(initial));
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.ir;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -61,7 +62,7 @@ public final class Verifier {
         yield parameters.equals(operands) && yields.equals(expected);
       }
       case SPREAD, WHOLE_SPREAD ->
-          operands.equals(List.of(Type.I32, Type.I32))
+          operands.equals(Collections.nCopies(Math.clamp(operands.size(), 2, 3), Type.I32))
               && parameters.equals(operands)
               && yields.isEmpty();
       case ATTEMPT -> operands.isEmpty() && yields.isEmpty();

@@ -11,7 +11,7 @@ import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
-import dev.weft.internal.opt.LoopOrder;
+import dev.weft.internal.opt.Schedule;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,11 +41,11 @@ final class Driver {
   private final Body body;
   private final Rows rows;
 
-  Driver(Builder b, int lanes, Body body) {
+  Driver(Builder b, Schedule schedule, Body body) {
     this.b = b;
-    this.lanes = lanes;
+    lanes = schedule.lanes();
     this.body = body;
-    rows = new Rows(b);
+    rows = new Rows(b, schedule.rows());
   }
 
   /** Rows of a constant length, up to some, are laid end to end. */
@@ -59,7 +59,7 @@ final class Driver {
       rows.range(
           nest.sizes(b),
           longestJoined,
-          (index, lane) -> body.build(LoopOrder.restore(nest.order, index), lane, null));
+          (index, lane) -> body.build(Schedule.restore(nest.order, index), lane, null));
     }
   }
 
@@ -82,7 +82,8 @@ final class Driver {
     }
     rows.pieces(
         b.index(cells),
-        (row, start, count) -> {
+        _ -> Value.FALSE,
+        (row, start, count, _) -> {
           Value from = b.cast(Scalar.I32, start);
           Value to = b.add(from, count);
           Entry entry = entry(tree, traversal, row);

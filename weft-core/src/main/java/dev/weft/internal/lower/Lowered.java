@@ -13,8 +13,14 @@ import java.util.Set;
  *
  * @param scatters the adds that the host may send to shadows
  * @param adds the strategies that are settled without the host
+ * @param privateBases the arguments that are the bases of memory that no other base leads to
  */
-public record Lowered(Function kernel, List<Scatter> scatters, Set<AddStrategy> adds, Nest nest) {
+public record Lowered(
+    Function kernel,
+    List<Scatter> scatters,
+    Set<AddStrategy> adds,
+    Nest nest,
+    Set<Integer> privateBases) {
   /**
    * Slots of one node that a launch only adds to.
    *

@@ -6,7 +6,6 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Size;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.opt.LoopOrder;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,8 +24,8 @@ public final class Nest {
   /** The arguments that are sizes of the loop or of a tree, other than outermost ones. */
   private final Set<Integer> inner = new HashSet<>();
 
-  Nest(Program program) {
-    order = program.entries() == null ? LoopOrder.of(program) : List.of();
+  Nest(Program program, List<Integer> order) {
+    this.order = order;
     sizes = order.stream().map(program::size).toList();
     sizes.stream().skip(1).map(Size::argument).filter(number -> number >= 0).forEach(inner::add);
     program
@@ -41,6 +40,11 @@ public final class Nest {
                 }
               }
             });
+  }
+
+  /** The length of a launch's rows, along the innermost axis. */
+  public long rowLength(long[] words) {
+    return sizes.getLast().in(words);
   }
 
   /** The sizes, outermost first. */

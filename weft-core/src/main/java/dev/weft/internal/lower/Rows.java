@@ -10,26 +10,30 @@ import dev.weft.internal.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 
 /** Cuts a call's share of the iterations, which are numbered row by row, into pieces of rows. */
 final class Rows {
-  /** Builds the iterations of a row from an i64 number, so many. */
+  /** Builds so many iterations, from an i64 number, of each of so many rows from an i64 row. */
   interface Piece {
-    void build(Value row, Value from, Value count);
+    void build(Value row, Value from, Value count, Value rows);
   }
 
   private final Builder b;
+  private final int together;
   final Value begin;
   final Value count;
 
-  Rows(Builder b) {
+  /** Takes how many whole rows should make one piece. */
+  Rows(Builder b, int together) {
     this.b = b;
+    this.together = together;
     begin = b.argument(Abi.BEGIN, Scalar.I64);
     count = b.cast(Scalar.I32, b.sub(b.argument(Abi.END, Scalar.I64), begin));
   }
 
-  /** Takes the i64 length of a row. */
-  void pieces(Value length, Piece piece) {
+  /** Takes the i64 length of a row, and builds whether a row can be the first of several. */
+  void pieces(Value length, UnaryOperator<Value> canLead, Piece piece) {
     Value firstRow = b.binary(Binary.UNSIGNED_DIV, begin, length);
     Value firstFrom = b.binary(Binary.UNSIGNED_REM, begin, length);
     Loop loop = b.loop();
@@ -37,11 +41,19 @@ final class Rows {
     Value from = loop.carry(firstFrom);
     Value left = loop.carry(count);
     Value taken = b.cast(Scalar.I32, b.binary(Binary.MIN, b.index(left), b.sub(length, from)));
-    piece.build(row, from, taken);
-    loop.next(row, b.add(row, 1));
+    Value several =
+        b.and(
+            canLead.apply(row),
+            b.and(
+                b.equal(from, Value.i64(0)),
+                b.compare(Op.Compare.LESS_EQUAL, b.mul(length, together), b.index(left))));
+    Value rows = b.select(several, Value.i32(together), Value.i32(1));
+    piece.build(row, from, taken, rows);
+    Value done = b.mul(taken, rows);
+    loop.next(row, b.add(row, b.index(rows)));
     loop.next(from, Value.i64(0));
-    loop.next(left, b.sub(left, taken));
-    loop.end(b.less(taken, left));
+    loop.next(left, b.sub(left, done));
+    loop.end(b.less(done, left));
   }
 
   /**
@@ -60,26 +72,35 @@ final class Rows {
     List<Value> outer = sizes.subList(0, axis);
     List<Value> inner = sizes.subList(axis, sizes.size());
     Value step = Value.i64(joined);
+    boolean hasRows = together > 1 && joined == 1 && inner.size() == 1 && !outer.isEmpty();
     Piece piece =
-        (row, from, taken) -> {
+        (row, from, taken, rows) -> {
           List<Value> leading = digits(row, outer);
           Value skipped = step.is(1) ? Value.i64(0) : b.binary(Binary.UNSIGNED_DIV, from, step);
           Value first = b.cast(Scalar.I32, b.sub(from, b.mul(skipped, step)));
           b.spread(
               Op.Control.SPREAD,
-              first,
-              b.add(first, taken),
-              (number, lane) -> {
-                List<Value> index = digits(number, inner);
+              List.of(first, b.add(first, taken), rows).subList(0, hasRows ? 3 : 2),
+              own -> {
+                List<Value> index = digits(own.getFirst(), inner);
                 index.set(0, b.add(index.getFirst(), b.cast(Scalar.I32, skipped)));
                 index.addAll(0, leading);
-                body.accept(index, lane);
+                if (hasRows) {
+                  index.set(outer.size() - 1, b.add(leading.getLast(), own.getLast()));
+                }
+                body.accept(index, own.get(1));
               });
         };
     if (outer.isEmpty()) {
-      piece.build(Value.i64(0), begin, count);
+      piece.build(Value.i64(0), begin, count, Value.i32(1));
     } else {
-      pieces(b.mul(b.index(inner.getFirst()), step), piece);
+      pieces(
+          b.mul(b.index(inner.getFirst()), step),
+          row ->
+              hasRows
+                  ? b.less(digits(row, outer).getLast(), b.add(outer.getLast(), 1L - together))
+                  : Value.FALSE,
+          piece);
     }
   }
 

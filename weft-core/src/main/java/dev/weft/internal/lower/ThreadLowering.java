@@ -1,6 +1,7 @@
 package dev.weft.internal.lower;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -13,6 +14,8 @@ import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
+import dev.weft.internal.opt.CostModel;
+import dev.weft.internal.opt.Schedule;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -20,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +41,7 @@ public final class ThreadLowering extends Lowering {
   private int accumulators;
 
   /** A guess at how often the code being lowered runs in one iteration. */
-  private int turns = 1;
+  private int times = 1;
 
   private Value lane = Value.i32(0);
 
@@ -47,14 +51,15 @@ public final class ThreadLowering extends Lowering {
   }
 
   /**
-   * Lowers for a back end that runs this many iterations side by side.
+   * Lowers for a schedule.
    *
    * @param shortSizes if the code is only for launches with these {@link Nest#shortSizes}
    */
   public static Lowered run(
-      Program program, int lanes, @Nullable Map<Integer, Integer> shortSizes) {
+      Program program, Schedule schedule, @Nullable Map<Integer, Integer> shortSizes) {
+    int lanes = schedule.lanes();
     var b = new Builder(shortSizes == null ? Map.of() : shortSizes);
-    var nest = new Nest(program);
+    var nest = new Nest(program, schedule.order());
     int longestJoined = shortSizes == null || lanes == 1 ? lanes / 2 : Nest.LONG_ROW;
     var pass = new ThreadLowering(b, program, lanes);
     Driver.Body body =
@@ -62,19 +67,30 @@ public final class ThreadLowering extends Lowering {
           pass.lane = lane;
           pass.iteration(index, box);
         };
-    b.attempt(() -> new Driver(b, lanes, body).build(program, nest, longestJoined));
+    b.attempt(() -> new Driver(b, schedule, body).build(program, nest, longestJoined));
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
     return new Lowered(
-        b.finish("kernel", List.of()), List.copyOf(pass.scatters.values()), pass.adds, nest);
+        b.finish("kernel", List.of()),
+        List.copyOf(pass.scatters.values()),
+        pass.adds,
+        nest,
+        privateBases(pass.usage));
+  }
+
+  private static Set<Integer> privateBases(Usage usage) {
+    return usage.trees().stream()
+        .filter(tree -> !tree.isWrapped())
+        .map(tree -> tree.firstArgument() + TreeRef.BASE)
+        .collect(Collectors.toSet());
   }
 
   @Override
   protected List<Value> rewrite(Instruction instruction) {
-    int outer = turns;
-    turns = instruction.op() == Op.Control.LOOP ? Math.min(8 * turns, 512) : turns;
+    int outer = times;
+    times = instruction.op() == Op.Control.LOOP ? CostModel.timesInLoop(times) : times;
     List<Value> results = super.rewrite(instruction);
-    turns = outer;
+    times = outer;
     return results;
   }
 
@@ -147,7 +163,7 @@ public final class ThreadLowering extends Lowering {
         scatters.getOrDefault(node, new Lowered.Scatter(add.place().tree(), node, List.of(), 0));
     Set<Slot> slots = new LinkedHashSet<>(old.slots());
     slots.addAll(add.slots());
-    int count = old.addsPerIteration() + (scattered ? add.slots().size() * turns : 0);
+    int count = old.addsPerIteration() + (scattered ? add.slots().size() * times : 0);
     scatters.put(node, new Lowered.Scatter(old.tree(), node, List.copyOf(slots), count));
   }
 }

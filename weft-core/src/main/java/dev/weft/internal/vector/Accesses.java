@@ -45,13 +45,15 @@ final class Accesses {
     Op op = instruction.op();
     List<Value> operands = instruction.operands();
     boolean once =
-        op instanceof Op.Load
-            || op instanceof Op.Store
+        op instanceof Op.Store
             || op instanceof Op.Prefetch
             || op instanceof Op.Check
             || op instanceof Op.Signal
             || (op instanceof Op.Call call && call.idempotent());
-    if (once && uniformity.areUniform(operands)) {
+    if (op instanceof Op.Load && uniformity.areUniform(operands)) {
+      Address at = addresses.shared(instruction);
+      return b.emit(op, List.of(at.base(), at.offset()));
+    } else if (once && uniformity.areUniform(operands)) {
       return b.emit(op, operands.stream().map(w::scalar).toList());
     } else if (op instanceof Op.Load load && load.order() != Op.Order.ATOMIC) {
       Address at = addresses.of(instruction);

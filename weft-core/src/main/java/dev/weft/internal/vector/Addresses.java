@@ -1,24 +1,28 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.AddressAnalysis;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
-import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the addresses of vector accesses, with as much as it can in their bases. Those are
- * scalars, and are often computed before the loop. An index is the sum of its parts in 64 bits too
- * if one part is not negative: it can then wrap only to a negative index, which is never used.
+ * Builds the addresses of a vector of iterations, with all that its lanes share in their bases.
+ * Those are scalars, and are often computed before the loop. Cells near each other then have the
+ * same offset:
+ *
+ * <pre>((i + 1) * n + j) * 4  =>  n * 4, and (i * n + j) * 4</pre>
  */
 final class Addresses {
-  private static final int DEEPEST_SUM = 12;
-  private static final Op INDEX = new Op.Convert(Op.Conversion.INDEX, Scalar.I64);
-
   /**
-   * The first two operands of a vector access.
+   * The first two operands of an access.
    *
    * @param stride between lanes, if the offset is a scalar
    */
@@ -28,6 +32,11 @@ final class Addresses {
   private final Builder b;
   private final Uniformity uniformity;
   private final Value number;
+  private final AddressAnalysis addresses = AddressAnalysis.exact();
+  private final IndexAnalysis indices = new IndexAnalysis();
+
+  /** The atoms that are values of the new code. */
+  private final Set<Value> built = new HashSet<>();
 
   /** Takes the number of the spread. */
   Addresses(Widener widener, Value number) {
@@ -38,85 +47,58 @@ final class Addresses {
   }
 
   Address of(Instruction access) {
-    Value base = access.operand(0);
-    Value offset = access.operand(1);
-    long stride = uniformity.of(offset);
-    if (uniformity.isUniform(base) && stride != Uniformity.VARYING && stride > 0) {
-      Terms sum = inRow(offset, 0);
-      return new Address(b.add(w.scalar(base), sum.shared()), sum.own(), stride);
+    long stride = uniformity.of(access.operand(1));
+    if (!uniformity.isUniform(access.operand(0)) || stride == Uniformity.VARYING || stride <= 0) {
+      return scattered(access);
     }
-    return scattered(access);
-  }
-
-  /** An address with an offset for each lane, and all that the lanes share in its base. */
-  Address scattered(Instruction access) {
-    Terms sum = terms(access.operand(0), 0).plus(b, terms(access.operand(1), 0));
-    return new Address(sum.shared(), sum.own(), 0);
-  }
-
-  /** An i64 as the sum of what the lanes share and the rest. */
-  private record Terms(Value shared, Value own) {
-    Terms plus(Builder b, Terms other) {
-      return new Terms(b.add(shared, other.shared), b.add(own, other.own));
-    }
+    Polynomial address = addresses.of(access, this::fromNumber);
+    Polynomial shared = address.part(uniformity::isUniform);
+    return new Address(scalar(shared), scalar(address.minus(shared)), stride);
   }
 
   /**
-   * Takes all that it can out of the vector, so that cells near each other have the same one:
-   *
-   * <pre>((i + 1) * n + j) * 4  =>  n * 4, and (i * n + j) * 4</pre>
+   * An index as the number plus a distance that lanes share, so that all rows step by the number
+   * alone; null if it is no such sum. The number is not negative, so the sum can wrap only to a
+   * negative index, which is never used.
    */
-  private Terms terms(Value value, int depth) {
-    Value none = Value.i64(0);
-    if (uniformity.isUniform(value)) {
-      return new Terms(w.scalar(value), w.splat(none));
-    } else if (depth < DEEPEST_SUM && value.isA(Op.Binary.ADD)) {
-      return terms(value.operand(0), depth + 1).plus(b, terms(value.operand(1), depth + 1));
-    } else if (depth < DEEPEST_SUM
-        && value.isA(Op.Binary.MUL)
-        && uniformity.isUniform(value.operand(1))) {
-      Terms each = terms(value.operand(0), depth + 1);
-      Value by = w.scalar(value.operand(1));
-      return new Terms(b.mul(each.shared(), by), b.mul(each.own(), w.splat(by)));
-    } else if (value.isA(INDEX) && value.operand(0).isA(Op.Binary.ADD)) {
-      Value step = value.operand(0).operand(1);
-      if (step.isConstant() && step.bits() > 0) {
-        return new Terms(Value.i64(step.bits()), b.index(w.vector(value.operand(0).operand(0))));
-      }
-    }
-    return new Terms(none, w.vector(value));
-  }
-
-  /** The same for the first lane of a linear value, so that all rows step by the number alone. */
-  private Terms inRow(Value value, int depth) {
-    if (uniformity.isUniform(value)) {
-      return new Terms(w.scalar(value), Value.i64(0));
-    } else if (depth < DEEPEST_SUM && value.isA(Op.Binary.ADD)) {
-      return inRow(value.operand(0), depth + 1).plus(b, inRow(value.operand(1), depth + 1));
-    } else if (depth < DEEPEST_SUM && value.isA(Op.Binary.MUL) && value.operand(1).isConstant()) {
-      Terms each = inRow(value.operand(0), depth + 1);
-      return new Terms(b.mul(each.shared(), value.operand(1)), b.mul(each.own(), value.operand(1)));
-    }
-    Value distance = value.isA(INDEX) ? fromNumber(value.operand(0)) : null;
-    return distance == null
-        ? new Terms(Value.i64(0), w.scalar(value))
-        : new Terms(b.cast(Scalar.I64, distance), b.index(w.scalar(number)));
-  }
-
-  /** How much more than the number an i32 is, if that is the same in every lane. */
-  private @Nullable Value fromNumber(Value index) {
-    if (index.equals(number)) {
-      return Value.i32(0);
-    }
-    boolean sum = index.isA(Op.Binary.ADD);
-    if (!sum && !index.isA(Op.Binary.SUB)) {
+  private @Nullable Polynomial fromNumber(Value index) {
+    Polynomial distance = indices.difference(index, number);
+    if (!distance.atoms().stream().allMatch(uniformity::isUniform)) {
       return null;
     }
-    int moving = sum && uniformity.isUniform(index.operand(0)) ? 1 : 0;
-    Value other = index.operand(1 - moving);
-    Value distance = uniformity.isUniform(other) ? fromNumber(index.operand(moving)) : null;
-    return distance == null
-        ? null
-        : b.binary(sum ? Op.Binary.ADD : Op.Binary.SUB, distance, w.scalar(other));
+    Value apart = b.cast(Scalar.I64, distance.build(b, w::scalar));
+    built.add(apart);
+    return Polynomial.constant(Scalar.I64, 0)
+        .plus(Polynomial.atom(apart))
+        .plus(Polynomial.atom(number));
+  }
+
+  /** The address of an access that all lanes share, summed so that loops leave most of it out. */
+  Address shared(Instruction access) {
+    return new Address(scalar(addresses.of(access)), Value.i64(0), 0);
+  }
+
+  /** An address with an offset for each lane. */
+  Address scattered(Instruction access) {
+    Polynomial address = addresses.of(access);
+    Polynomial shared = address.part(uniformity::isUniform);
+    Polynomial own = address.minus(shared);
+    // A machine can scale its gathers' offsets, and then needs only 32 bits for each.
+    long scale = own.commonFactor();
+    Polynomial.Affine sum = own.dividedBy(scale).affine(uniformity::isUniform);
+    if (sum == null) {
+      return new Address(
+          Value.i64(0), b.add(w.vector(access.operand(0)), w.vector(access.operand(1))), 0);
+    }
+    Value offset = w.splat(Value.i64(0));
+    for (Map.Entry<Value, Polynomial> term : sum.coefficients().entrySet()) {
+      offset =
+          b.add(offset, b.mul(b.index(w.vector(term.getKey())), w.splat(scalar(term.getValue()))));
+    }
+    return new Address(scalar(shared), b.mul(offset, scale), 0);
+  }
+
+  private Value scalar(Polynomial address) {
+    return address.build(b, atom -> built.contains(atom) ? atom : b.index(w.scalar(atom)));
   }
 }

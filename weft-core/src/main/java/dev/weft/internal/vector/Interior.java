@@ -1,262 +1,255 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Bounds.Interval;
+import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
-import dev.weft.internal.ir.Op.Binary;
-import dev.weft.internal.ir.Op.Compare;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
-import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Scalar;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds, at run time, a stretch of a spread's numbers in which its bounds checks pass, its boundary
- * tests go the usual way, and its clamps and wraps change nothing.
+ * Some code as it is away from the edges of its fields. It narrows a {@link Stretch} until the
+ * {@link EdgeTests} are settled and the checks are known to pass, those in counted loops included,
+ * and then copies the code without them.
  *
- * <p>It follows the values that are the spread's number plus something from outside. Each test of
- * one holds on an interval of the number, worked out in 64 bits so that wrapping cannot hide
- * anything, and the stretch is what all those intervals share. Guessing the usual way wrongly only
- * makes it shorter.
+ * <pre>for (k = 0; k &lt; n; k++) s += a[checked k][checked j + k]
+ *   =>  while n &lt;= rows and j + n &lt;= columns:  for (k = 0; k &lt; n; k++) s += a[k][j + k]
+ * </pre>
  */
 final class Interior {
-  /** A wrap with a shorter period would leave no room for whole vectors. */
-  private static final int SHORTEST_PERIOD = 64;
+  /**
+   * What is the same for all the interiors of a kernel.
+   *
+   * @param loadsAhead whether a load is safe once the checks before it pass whose operands lanes
+   *     share. In a loop over blocks it is not: a neighbour's link is shared, but its check is not.
+   */
+  record Context(Builder b, Rewriter outside, IndexAnalysis indices, boolean loadsAhead) {}
 
+  private final Context context;
   private final Builder b;
-  private final Rewriter outside;
+  private final Stretch stretch;
+  private final EdgeTests edges;
   private final Set<Region> regions = new HashSet<>();
-  private final Value start;
+  private final Set<Value> loopTests = new HashSet<>();
 
-  /** For each value that is the number plus something, that something. */
-  private final Map<Value, Value> offsets = new HashMap<>();
+  /** For each check, and each branch to a fault, the parts of its condition that need no test. */
+  private final Map<Instruction, Set<Value>> proven = new HashMap<>();
 
-  /** The values that are the same throughout the stretch, though they were not before. */
-  private final Map<Value, Value> fixed = new HashMap<>();
+  private boolean settlesBranches;
 
-  /** How the conditions that decide between much and little work are expected to come out. */
-  private final Map<Value, Boolean> expected = new HashMap<>();
-
-  private Value low = Value.i64(0);
-  private Value high = Value.i64(Integer.MAX_VALUE);
-  private Value possible = Value.TRUE;
-
-  /** Builds the bounds of the stretch around the number {@code start}. */
-  Interior(Builder b, Rewriter outside, Region body, Value start) {
-    this.b = b;
-    this.outside = outside;
-    this.start = start;
+  private Interior(Context context, Region body, @Nullable Value number, Stretch stretch) {
+    this.context = context;
+    this.b = context.b();
+    this.stretch = stretch;
     regions.add(body);
     body.forEachNested(instruction -> regions.addAll(instruction.regions()));
-    offsets.put(body.parameters().getFirst(), Value.i32(0));
-    body.forEachNested(this::noteExpectation);
-    body.forEachNested(this::follow);
-  }
-
-  /** How many numbers from the start, and below {@code to}, lie in the stretch. */
-  Value length(Value to) {
-    Value reached = b.and(possible, b.compare(Compare.LESS_EQUAL, low, wide(start)));
-    Value length =
-        b.binary(
-            Binary.MAX, b.sub(b.binary(Binary.MIN, high, wide(to)), wide(start)), Value.i64(0));
-    return b.select(reached, b.cast(Scalar.I32, length), Value.i32(0));
-  }
-
-  /** What a value of the body is within the stretch, at a number; null if it is what it was. */
-  @Nullable Value simplified(Value value, Value number) {
-    Value offset = offsets.get(value);
-    return offset != null ? b.add(number, offset) : fixed.get(value);
-  }
-
-  /** The conditions from outside that the stretch makes sure of. */
-  Value assumed() {
-    return possible;
-  }
-
-  private void noteExpectation(Instruction instruction) {
-    if (instruction.op() instanceof Op.Check) {
-      expect(instruction.operand(0), true, true);
-    } else if (instruction.op() == Op.Control.IF) {
-      int then = work(instruction.body());
-      int otherwise = work(instruction.regions().get(1));
-      // A lone branch around little work is as likely to be a boundary's special case as its guard.
-      if (Math.min(then, otherwise) <= 0
-          && Math.max(then, otherwise) > 0
-          && !testsEquality(instruction.operand(0))) {
-        expect(instruction.operand(0), then > otherwise, false);
-      }
-    }
-  }
-
-  /** The memory accesses in a region, or -1 if it only faults. */
-  private static int work(Region arm) {
-    int[] accesses = {0};
-    arm.forEachNested(
-        instruction ->
-            accesses[0] +=
-                instruction.op() instanceof Op.Memory || instruction.op() == Op.Control.LOOP
-                    ? 1
-                    : 0);
-    boolean faults =
-        arm.instructions().stream().anyMatch(i -> i.op() instanceof Op.Check && i.operand(0).is(0));
-    return faults ? -1 : accesses[0];
-  }
-
-  private static boolean testsEquality(Value condition) {
-    return condition.isA(Compare.EQUAL) || condition.isA(Compare.NOT_EQUAL);
-  }
-
-  private void expect(Value condition, boolean holds, boolean checked) {
-    if (condition.isA(Op.Unary.NOT)) {
-      expect(condition.operand(0), !holds, checked);
-    } else if (condition.isA(holds ? Binary.AND : Binary.OR)) {
-      expect(condition.operand(0), holds, checked);
-      expect(condition.operand(1), holds, checked);
-    } else if (!isOutside(condition)) {
-      expected.putIfAbsent(condition, holds);
-    } else if (checked && !condition.isConstant()) {
-      require(holds ? outside.get(condition) : b.not(outside.get(condition)));
-    }
-  }
-
-  private boolean isOutside(Value value) {
-    return !regions.contains(value.region());
-  }
-
-  /** A value that is the same throughout the stretch, as it is before the stretch; or null. */
-  private @Nullable Value free(Value value) {
-    return isOutside(value) ? outside.get(value) : fixed.get(value);
-  }
-
-  private void follow(Instruction instruction) {
-    if (!(instruction.op() instanceof Op.Pure op)) {
-      return;
-    }
-    Value result = instruction.result();
-    if (instruction.operands().stream().allMatch(operand -> free(operand) != null)) {
-      fixed.put(
-          result, b.emit(op, instruction.operands().stream().map(this::free).toList()).getFirst());
-    } else if (op == Op.Ternary.SELECT
-        || ((op == Binary.AND || op == Binary.OR) && result.scalar() == Scalar.BOOL)) {
-      choose(instruction);
-    } else if (instruction.operands().size() == 2
-        && instruction.operand(0).type().equals(Type.I32)) {
-      boolean leftMoves = offsets.containsKey(instruction.operand(0));
-      Value offset = offsets.get(instruction.operand(leftMoves ? 0 : 1));
-      Value other = free(instruction.operand(leftMoves ? 1 : 0));
-      if (offset != null && other != null && op instanceof Binary binary) {
-        arithmetic(binary, result, offset, other, leftMoves);
-      } else if (offset != null && other != null && op instanceof Compare compare) {
-        comparison(compare, result, offset, other, leftMoves);
-      } else if (op == Compare.LESS && instruction.operand(1).is(0)) {
-        signTest(result, instruction.operand(0), false);
-      } else if (op == Compare.LESS_EQUAL && instruction.operand(0).is(0)) {
-        signTest(result, instruction.operand(1), true);
-      }
-    }
-  }
-
-  private void choose(Instruction instruction) {
-    Value first = free(instruction.operand(0));
-    if (instruction.op() != Op.Ternary.SELECT) {
-      Value decisive = Value.of(instruction.op() == Binary.OR);
-      if (Objects.equals(first, decisive)
-          || Objects.equals(free(instruction.operand(1)), decisive)) {
-        fixed.put(instruction.result(), decisive);
-      }
-    } else if (first != null && first.isConstant()) {
-      Value chosen = instruction.operand(first.is(1) ? 1 : 2);
-      offsets.compute(instruction.result(), (_, _) -> offsets.get(chosen));
-      fixed.compute(instruction.result(), (_, _) -> free(chosen));
-    }
-  }
-
-  private void arithmetic(Binary op, Value result, Value offset, Value other, boolean leftMoves) {
-    boolean longPeriod = leftMoves && (!other.isConstant() || other.bits() >= SHORTEST_PERIOD - 1);
-    if (op == Binary.ADD || (op == Binary.SUB && leftMoves)) {
-      offsets.put(result, b.binary(op, offset, other));
-    } else if (op == Binary.MIN || op == Binary.MAX) {
-      bound(offset, wide(other), op == Binary.MIN);
-      offsets.put(result, offset);
-    } else if ((op == Binary.REM || op == Binary.DIV) && longPeriod) {
-      Value turns = b.binary(Binary.DIV, b.add(start, offset), other);
-      require(b.less(Value.i32(0), other));
-      withinPeriod(offset, b.mul(turns, other), wide(other));
-      if (op == Binary.REM) {
-        offsets.put(result, b.sub(offset, b.mul(turns, other)));
-      } else {
-        fixed.put(result, turns);
-      }
-    } else if (op == Binary.AND && longPeriod) {
-      Value first = b.and(b.add(start, offset), b.not(other));
-      require(b.equal(b.and(other, b.add(other, 1)), Value.i32(0)));
-      withinPeriod(offset, first, b.add(wide(other), 1));
-      offsets.put(result, b.sub(offset, first));
-    }
-  }
-
-  private void withinPeriod(Value offset, Value first, Value period) {
-    bound(offset, b.binary(Binary.MAX, wide(first), Value.i64(0)), false);
-    bound(offset, b.add(wide(first), period), true);
-  }
-
-  private void comparison(Compare op, Value result, Value offset, Value other, boolean leftMoves) {
-    boolean unsigned = op == Compare.UNSIGNED_LESS || op == Compare.UNSIGNED_LESS_EQUAL;
-    // A test against a constant is usually about the first cells, and any other about the last.
-    boolean below = unsigned || !other.isConstant();
-    if (testsEquality(result)) {
-      bound(offset, b.add(wide(other), below ? 0 : 1), below);
-      fixed.put(result, Value.of(op == Compare.NOT_EQUAL));
-      return;
-    }
-    Boolean holds = expected.get(result);
-    below = (holds == null || unsigned) ? below : holds == leftMoves;
-    boolean strict = op == Compare.LESS || op == Compare.UNSIGNED_LESS;
-    bound(offset, b.add(wide(other), strict == leftMoves ? 0 : 1), below);
-    if (unsigned) {
-      bound(offset, Value.i64(0), false);
-    }
-    fixed.put(result, Value.of(below == leftMoves));
-  }
-
-  /** The sign of {@code a ^ b}, by which floorMod and floorDiv ask whether two signs differ. */
-  private void signTest(Value result, Value signs, boolean whenAlike) {
-    Value offset = signs.isA(Binary.XOR) ? offsets.get(signs.operand(0)) : null;
-    Value divisor = offset != null ? free(signs.operand(1)) : null;
-    if (offset != null && divisor != null) {
-      require(b.less(Value.i32(-1), divisor));
-      bound(offset, Value.i64(0), false);
-      fixed.put(result, Value.of(whenAlike));
-    }
+    edges =
+        new EdgeTests(
+            b,
+            context.indices(),
+            stretch,
+            new Expectations(body),
+            value -> regions.contains(value.region()) ? null : context.outside().get(value),
+            number);
   }
 
   /**
-   * Narrows the stretch to where number plus offset is below a limit, or not, and does not wrap.
+   * That of one row of a spread.
+   *
+   * @param alongside whether other rows run with it. It then also narrows the stretch to where the
+   *     row takes its usual branches, so that all take the same.
    */
-  private void bound(Value offset, Value limit, boolean below) {
-    Value unwrapped = Value.i64(1L << 31);
-    high =
-        b.binary(
-            Binary.MIN,
-            high,
-            b.sub(below ? b.binary(Binary.MIN, limit, unwrapped) : unwrapped, wide(offset)));
-    if (!below) {
-      low = b.binary(Binary.MAX, low, b.sub(limit, wide(offset)));
+  static Interior ofRow(
+      Context context, Region body, Value row, boolean alongside, Stretch stretch) {
+    var interior = new Interior(context, body, body.parameters().getFirst(), stretch);
+    body.parameters().stream().skip(2).forEach(parameter -> interior.edges.fix(parameter, row));
+    interior.settlesBranches = alongside;
+    interior.visit(body, Value.TRUE, true);
+    return interior;
+  }
+
+  /** That of a loop. The stretch has no numbers, and only says what is required. */
+  static Interior ofLoop(Context context, Instruction loop, Stretch stretch) {
+    var interior = new Interior(context, loop.body(), null, stretch);
+    interior.loop(loop, Value.TRUE, true);
+    return interior;
+  }
+
+  /** Whether it leaves out any part of a check. */
+  boolean provesAnything() {
+    return !proven.isEmpty();
+  }
+
+  /**
+   * Visits a region.
+   *
+   * @param path a condition, built before the stretch, without which the region does not run
+   * @param always whether it runs whenever that holds, but for loops that end at once
+   */
+  private void visit(Region region, Value path, boolean always) {
+    for (Instruction instruction : region.instructions()) {
+      switch (instruction.op()) {
+        case Op.Pure _ -> edges.follow(instruction);
+        case Op.Check _ -> prove(instruction, true, path, always);
+        case Op.Control.IF -> branch(instruction, path, always);
+        case Op.Control.LOOP -> loop(instruction, path, always);
+        case Op.Load load when always -> loadAhead(load, instruction, path);
+        default -> {}
+      }
     }
   }
 
-  private void require(Value condition) {
-    possible = b.and(possible, condition);
+  private void loop(Instruction loop, Value path, boolean always) {
+    CountedLoop counted = context.indices().counted(loop);
+    if (counted != null && edges.bounds.of(counted.counter()) != null) {
+      edges.addVariable(counted.counter());
+      loopTests.add(counted.test());
+    }
+    visit(loop.body(), path, always);
   }
 
-  private Value wide(Value value) {
-    return b.cast(Scalar.I64, value);
+  private void branch(Instruction branch, Value path, boolean always) {
+    Value condition = branch.operand(0);
+    Value free = edges.free(condition);
+    Boolean usual = Expectations.usualArm(branch);
+    boolean faults = usual != null && Expectations.faults(branch.regions().get(usual ? 1 : 0));
+    if (usual != null && (faults || (settlesBranches && always && free != null))) {
+      prove(branch, usual, path, always);
+      visit(branch.regions().get(usual ? 0 : 1), path, always && (free != null || faults));
+      return;
+    }
+    for (Region arm : branch.regions()) {
+      Value[] inner = {path};
+      Expectations.forEachPart(
+          condition,
+          arm == branch.body(),
+          (part, holds) ->
+              inner[0] =
+                  b.and(
+                      inner[0],
+                      truth(Objects.requireNonNullElse(edges.free(part), Value.of(holds)), holds)));
+      if (free != null) {
+        inner[0] = b.and(path, truth(free, arm == branch.body()));
+      }
+      if (!inner[0].is(0)) {
+        visit(arm, inner[0], always && (free != null || loopTests.contains(condition)));
+      }
+    }
+  }
+
+  private Value truth(Value condition, boolean holds) {
+    return holds ? condition : b.not(condition);
+  }
+
+  /**
+   * Requires whatever parts of a check's or a branch's condition can be known before the stretch.
+   */
+  private void prove(Instruction instruction, boolean usual, Value path, boolean always) {
+    Expectations.forEachPart(
+        instruction.operand(0),
+        usual,
+        (part, holds) -> {
+          Value free = edges.free(part);
+          // The last iteration of a loop often skips the access that would be outside.
+          Value sure =
+              free != null ? truth(free, holds) : always ? holdsThroughout(part, holds) : null;
+          if (sure != null && !sure.is(0)) {
+            stretch.require(b.or(b.not(path), sure));
+            proven.computeIfAbsent(instruction, _ -> new HashSet<>()).add(part);
+          }
+        });
+  }
+
+  /**
+   * Builds whether a comparison comes out one way for all values of the counters; null if unknown.
+   */
+  private @Nullable Value holdsThroughout(Value comparison, boolean holds) {
+    if (!(comparison.op() instanceof Op.Compare op) || Expectations.testsEquality(comparison)) {
+      return null;
+    }
+    Interval lesser = edges.bounds.of(comparison.operand(holds ? 0 : 1));
+    Interval greater = edges.bounds.of(comparison.operand(holds ? 1 : 0));
+    if (lesser == null || greater == null) {
+      return null;
+    }
+    boolean strict = (op == Op.Compare.LESS || op == Op.Compare.UNSIGNED_LESS) == holds;
+    Value ordered =
+        b.compare(strict ? Op.Compare.LESS : Op.Compare.LESS_EQUAL, lesser.high(), greater.low());
+    return op == Op.Compare.LESS || op == Op.Compare.LESS_EQUAL
+        ? ordered
+        : b.and(ordered, b.less(Value.i64(-1), lesser.low()));
+  }
+
+  /** An integer that is loaded may be an offset, a limit, or the address of a row. */
+  private void loadAhead(Op.Load load, Instruction instruction, Value path) {
+    if (context.loadsAhead()
+        && load.order() == Op.Order.STABLE
+        && load.count() == 1
+        && !load.scalar().isFloat()
+        && instruction.operands().stream().allMatch(operand -> edges.free(operand) != null)) {
+      List<Value> address = instruction.operands().stream().map(edges::free).toList();
+      edges.fix(instruction.result(), stretch.load(load, address, path));
+    }
+  }
+
+  /** Starts one copy of the code. Its parameters are still to be bound. */
+  Copy copy() {
+    return new Copy();
+  }
+
+  /** Copies the code as it is within the stretch. */
+  final class Copy extends Rewriter {
+    private Copy() {
+      super(Interior.this.b, context.outside());
+    }
+
+    /** The condition of a check or a branch, without the parts that need no test. */
+    Value condition(Instruction instruction) {
+      Set<Value> known = proven.get(instruction);
+      if (known == null) {
+        return get(instruction.operand(0));
+      }
+      boolean usual =
+          !Boolean.FALSE.equals(
+              instruction.op() instanceof Op.Check ? null : Expectations.usualArm(instruction));
+      Value[] left = {Value.TRUE};
+      Expectations.forEachPart(
+          instruction.operand(0),
+          usual,
+          (part, holds) ->
+              left[0] = known.contains(part) ? left[0] : b.and(left[0], truth(get(part), holds)));
+      return truth(left[0], usual);
+    }
+
+    @Override
+    protected List<Value> rewrite(Instruction instruction) {
+      Value simpler =
+          instruction.results().size() == 1
+              ? edges.simplified(instruction.result(), this::get)
+              : null;
+      if (simpler != null) {
+        return List.of(simpler);
+      } else if (instruction.op() instanceof Op.Check) {
+        List<Value> operands = get(instruction.operands());
+        operands.set(0, condition(instruction));
+        return b.emit(instruction.op(), operands);
+      } else if (instruction.op() == Op.Control.IF) {
+        return b.choose(
+            condition(instruction),
+            () -> inline(instruction.body()),
+            () -> inline(instruction.regions().get(1)));
+      }
+      return super.rewrite(instruction);
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
@@ -8,10 +9,12 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.opt.Schedule;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
  * Splits each spread of a lowered kernel into whole vectors of its {@link Interior}, which need no
@@ -22,45 +25,59 @@ import org.jspecify.annotations.Nullable;
  * spread n in [0, 1024) { if (n > 0) y[n] = x[checked n - 1] }
  *   =>  [0, 16) as it was;  whole [16, 1024) { y[n] = x[n - 1] }
  * </pre>
+ *
+ * <p>If the schedule has a block of several vectors or rows, the interior is first covered with
+ * such blocks, each a {@link Jam}. Afterwards no spread has rows.
  */
 public final class Splitting extends Rewriter {
   /** A larger body is built once, since its masks and checks cost less than compiling it again. */
   private static final int LARGEST_SPLIT = 3000;
 
+  private final Schedule schedule;
   private final int lanes;
-  private @Nullable Interior interior;
-  private Value number = Value.i32(0);
+  private final Interior.Context context;
 
-  private Splitting(int lanes) {
+  private Splitting(Function kernel, Schedule schedule) {
     super(new Builder());
-    this.lanes = lanes;
+    this.schedule = schedule;
+    lanes = schedule.lanes();
+    context = new Interior.Context(b, this, new IndexAnalysis(kernel.body()), schedule.isDense());
   }
 
-  public static Function run(Function kernel, int lanes) {
-    return lanes > 1 && kernel.body().contains(Splitting::splits)
-        ? new Splitting(lanes).copy(kernel)
+  public static Function run(Function kernel, Schedule schedule) {
+    return schedule.lanes() > 1 && kernel.body().contains(Splitting::splits)
+        ? new Splitting(kernel, schedule).copy(kernel)
         : kernel;
   }
 
   private static boolean splits(Instruction instruction) {
-    return instruction.op() == Op.Control.SPREAD && instruction.body().size() <= LARGEST_SPLIT;
+    return instruction.op() == Op.Control.SPREAD
+        && (hasRows(instruction) || instruction.body().size() <= LARGEST_SPLIT);
+  }
+
+  private static boolean hasRows(Instruction spread) {
+    return spread.operands().size() > 2;
   }
 
   @Override
   protected List<Value> rewrite(Instruction instruction) {
-    if (splits(instruction)) {
-      Value from = get(instruction.operand(0));
-      Value to = get(instruction.operand(1));
-      b.when(
-          b.and(b.less(from, to), guard(instruction.body(), new HashSet<>())),
-          () -> split(instruction.body(), from, to));
-      return List.of();
+    if (!splits(instruction)) {
+      return super.rewrite(instruction);
     }
-    Value simpler =
-        interior != null && instruction.op() instanceof Op.Pure
-            ? interior.simplified(instruction.result(), number)
-            : null;
-    return simpler != null ? List.of(simpler) : super.rewrite(instruction);
+    Region body = instruction.body();
+    Value from = get(instruction.operand(0));
+    Value to = get(instruction.operand(1));
+    Value rows = hasRows(instruction) ? get(instruction.operand(2)) : Value.i32(1);
+    b.when(
+        b.and(b.less(from, to), guard(body, new HashSet<>())),
+        () -> {
+          if (hasRows(instruction) || (schedule.vectors() > 1 && schedule.rows() == 1)) {
+            blocks(body, from, to, rows);
+          } else {
+            row(body, from, to, Value.i32(0));
+          }
+        });
+    return List.of();
   }
 
   /** A condition from outside a body, without which it does nothing. */
@@ -75,62 +92,108 @@ public final class Splitting extends Rewriter {
     if (first && branch.regions().get(1).contains(Splitting::hasEffect)) {
       return Value.TRUE;
     }
-    return b.and(
-        outerPart(branch.operand(0), first, inside),
-        guard(branch.regions().get(first ? 0 : 1), inside));
+    List<Value> parts = new ArrayList<>();
+    Expectations.forEachPart(
+        branch.operand(0),
+        first,
+        (part, holds) -> {
+          if (!inside.contains(part.region())) {
+            parts.add(holds ? get(part) : b.not(get(part)));
+          }
+        });
+    parts.add(guard(branch.regions().get(first ? 0 : 1), inside));
+    return parts.stream().reduce(Value.TRUE, b::and);
   }
 
   private static boolean hasEffect(Instruction instruction) {
     return !instruction.op().isRemovable();
   }
 
-  private Value outerPart(Value condition, boolean holds, Set<Region> inside) {
-    if (!inside.contains(condition.region())) {
-      return holds ? get(condition) : b.not(get(condition));
-    } else if (condition.isA(holds ? Op.Binary.AND : Op.Binary.OR)) {
-      return b.and(
-          outerPart(condition.operand(0), holds, inside),
-          outerPart(condition.operand(1), holds, inside));
-    }
-    return condition.isA(Op.Unary.NOT)
-        ? outerPart(condition.operand(0), !holds, inside)
-        : Value.TRUE;
-  }
-
-  private void split(Region body, Value from, Value to) {
+  private void blocks(Region body, Value from, Value to, Value rows) {
+    int width = schedule.vectors() * lanes;
     Loop loop = b.loop();
     Value start = loop.carry(from);
-    var stretch = new Interior(b, this, body, start);
+    var stretch = new Stretch(b, start);
+    stretch.require(b.equal(rows, Value.i32(schedule.rows())));
+    List<Interior> interiors =
+        IntStream.range(0, schedule.rows())
+            .mapToObj(
+                r -> Interior.ofRow(context, body, Value.i32(r), schedule.rows() > 1, stretch))
+            .toList();
+    Value whole = b.and(stretch.length(to), Value.i32(-width));
+    Value left = b.sub(to, start);
+    Value hasRoom = b.and(stretch.required(), b.less(Value.i32(width + lanes - 1), left));
+    Value taken = b.select(b.nonZero(whole), whole, b.select(hasRoom, Value.i32(lanes), left));
+    Value end = b.add(start, taken);
+    b.either(
+        b.nonZero(whole),
+        () -> {
+          b.assume(stretch.required());
+          Loop steps = b.loop();
+          Value first = steps.carry(start);
+          block(body, first, interiors);
+          steps.next(first, b.add(first, width));
+          steps.end(b.less(b.add(first, width), end));
+        },
+        () -> {
+          if (rows.is(1)) {
+            row(body, start, end, Value.i32(0));
+          } else {
+            b.count(Value.i32(0), rows, row -> row(body, start, end, row));
+          }
+        });
+    loop.next(start, end);
+    loop.end(b.less(end, to));
+  }
+
+  private void block(Region body, Value first, List<Interior> rows) {
+    b.spread(
+        Op.Control.WHOLE_SPREAD,
+        Value.i32(0),
+        Value.i32(lanes),
+        (own, lane) -> {
+          List<Interior.Copy> copies = new ArrayList<>();
+          for (int r = 0; r < rows.size(); r++) {
+            for (int v = 0; v < schedule.vectors(); v++) {
+              Value number = b.add(b.add(first, own), (long) v * lanes);
+              copies.add(rows.get(r).copy());
+              copies.getLast().bind(body.parameters(), List.of(number, lane, Value.i32(r)));
+            }
+          }
+          var _ = new Jam(b, context.indices(), copies).inline(body);
+        });
+  }
+
+  private void row(Region body, Value from, Value to, Value row) {
+    Loop loop = b.loop();
+    Value start = loop.carry(from);
+    var stretch = new Stretch(b, start);
+    Interior interior = Interior.ofRow(context, body, row, false, stretch);
     Value whole = b.and(stretch.length(to), Value.i32(-lanes));
     Value taken =
         b.select(
             b.nonZero(whole), whole, b.binary(Op.Binary.MIN, b.sub(to, start), Value.i32(lanes)));
     Value end = b.add(start, taken);
-    var _ =
-        b.choose(
-            b.nonZero(whole),
-            () -> {
-              b.assume(stretch.assumed());
-              return spread(Op.Control.WHOLE_SPREAD, body, start, end, stretch);
-            },
-            () -> spread(Op.Control.SPREAD, body, start, end, null));
+    b.either(
+        b.nonZero(whole),
+        () -> {
+          b.assume(stretch.required());
+          spread(Op.Control.WHOLE_SPREAD, body, start, end, row, interior.copy());
+        },
+        () -> spread(Op.Control.SPREAD, body, start, end, row, new Rewriter(b, this)));
     loop.next(start, end);
     loop.end(b.less(end, to));
   }
 
-  private List<Value> spread(
-      Op.Control kind, Region body, Value from, Value to, @Nullable Interior within) {
+  private void spread(
+      Op.Control kind, Region body, Value from, Value to, Value row, Rewriter copy) {
     b.spread(
         kind,
         from,
         to,
         (own, lane) -> {
-          interior = within;
-          number = own;
-          bind(body.parameters(), List.of(own, lane));
-          var _ = inline(body);
-          interior = null;
+          copy.bind(body.parameters(), List.of(own, lane, row));
+          var _ = copy.inline(body);
         });
-    return List.of();
   }
 }

@@ -7,7 +7,7 @@ import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.llvm.Jit;
 import dev.weft.internal.model.Options;
-import dev.weft.internal.vector.Width;
+import dev.weft.internal.opt.CostModel;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -50,12 +50,12 @@ final class Compiler {
     return LargeStack.apart(
         () -> {
           long start = System.nanoTime();
+          var costs = new CostModel(program);
           int width =
               program.space() instanceof Program.Once
                   ? 1
-                  : lanes != 0 ? lanes : Width.choose(program, loaded.target().lanes());
-          boolean scalar =
-              lanes == 0 && Width.isUncertain(program) && Width.favoursScalars(program);
+                  : lanes != 0 ? lanes : costs.lanes(machine(loaded));
+          boolean scalar = lanes == 0 && costs.favoursScalars();
           Compiled first = compile(loaded, program, scalar ? 1 : width, null, name);
           Pipeline.Output output = first.output();
           return new MachineCode(
@@ -73,6 +73,10 @@ final class Compiler {
         });
   }
 
+  private static CostModel.Machine machine(Jit loaded) {
+    return new CostModel.Machine(loaded.target().lanes(), loaded.target().registers());
+  }
+
   private record Compiled(Variant variant, Pipeline.Output output) {}
 
   private Compiled compile(
@@ -82,11 +86,11 @@ final class Compiler {
       @Nullable Map<Integer, Integer> shortSizes,
       String name) {
     var dump = new Dump(dumps, name);
-    Pipeline.Output output = Pipeline.run(program, width, shortSizes, dump);
+    Pipeline.Output output = Pipeline.run(program, machine(loaded), width, shortSizes, dump);
     var variant =
         new Variant(
             loaded.load(output.kernel(), dump),
-            width,
+            output.schedule(),
             output.census(),
             (long) program.localBytes() * width,
             Pressure.of(output.kernel()));

@@ -6,6 +6,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.lower.Lowered;
+import dev.weft.internal.lower.Nest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +24,7 @@ final class MachineCode {
   final @Nullable Traversal traversal;
 
   final int loopedTree;
+  final Nest nest;
   final List<Lowered.Scatter> scatters;
   final Set<AddStrategy> adds;
   long scratchBytes;
@@ -53,6 +55,7 @@ final class MachineCode {
       Program program, Pipeline.Output output, Variants.First first, Variants.Source source) {
     traversal = program.entries();
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
+    nest = output.nest();
     scatters = output.scatters();
     adds = output.adds();
     makeRoomFor(first.variant());

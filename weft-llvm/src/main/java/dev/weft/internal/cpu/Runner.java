@@ -7,6 +7,7 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Traversal;
 import dev.weft.internal.memory.ActiveCells;
 import dev.weft.internal.memory.Raw;
+import dev.weft.internal.opt.Schedule;
 import dev.weft.internal.run.CompiledDevice;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -181,12 +182,25 @@ final class Runner {
     double each = job.code.nanosPerIteration;
     long size =
         each > 0 ? Math.min(even, Math.max((long) (CHUNK_NANOS / each), even / 64)) : even / 8;
+    long grain = grain(job);
+    return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), grain) * grain;
+  }
+
+  /** What a chunk is a multiple of: whole blocks of the schedule, if each thread can have some. */
+  private long grain(Job job) {
+    Schedule schedule = job.code.tuning.variant.schedule();
+    long share = job.iterations / seats.length;
+    long band = schedule.rows() > 1 ? schedule.rows() * job.code.nest.rowLength(job.words) : 0;
+    int block = schedule.vectors() * schedule.lanes();
+    if (band > 0 && band <= Math.min(share, LARGEST_CHUNK)) {
+      return band;
+    } else if (schedule.vectors() > 1 && block <= share) {
+      return block;
+    }
     // A few long iterations are better spread over threads than packed into vectors.
-    int grain =
-        job.code.traversal != null || iterations >= (long) GRAIN * 8 * seats.length
-            ? GRAIN
-            : Math.clamp(iterations / seats.length, 1, job.code.tuning.variant.lanes());
-    return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), (long) grain) * grain;
+    return job.code.traversal != null || share >= GRAIN * 8L
+        ? GRAIN
+        : Math.clamp(share, 1, schedule.lanes());
   }
 
   /** Runs a range of chunks on this many threads. */

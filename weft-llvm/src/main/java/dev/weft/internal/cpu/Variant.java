@@ -1,5 +1,6 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.internal.opt.Schedule;
 import dev.weft.internal.vector.Census;
 import java.lang.foreign.MemorySegment;
 
@@ -10,4 +11,9 @@ import java.lang.foreign.MemorySegment;
  * @param scratchBytes the room for its local arrays
  * @param pressure see {@link Pressure}
  */
-record Variant(MemorySegment entry, int lanes, Census census, long scratchBytes, long pressure) {}
+record Variant(
+    MemorySegment entry, Schedule schedule, Census census, long scratchBytes, long pressure) {
+  int lanes() {
+    return schedule.lanes();
+  }
+}

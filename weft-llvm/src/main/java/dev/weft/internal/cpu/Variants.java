@@ -2,7 +2,7 @@ package dev.weft.internal.cpu;
 
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Nest;
-import dev.weft.internal.vector.Width;
+import dev.weft.internal.opt.CostModel;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -71,7 +71,7 @@ final class Variants {
     this.first = first;
     this.source = source;
     reduces = program.reduces();
-    uncertain = Width.isUncertain(program);
+    uncertain = new CostModel(program).isUncertain();
     usual = tuning(null);
   }
 

@@ -193,9 +193,9 @@ final class Code {
     return shuffle(three, three, 4, element -> element < 3 ? element : -1);
   }
 
-  /** The address of 32 bytes that hold nothing. */
+  /** The address of 64 bytes that hold nothing. */
   Term spare() {
-    spare = spare == null ? variable("<4 x i64>", "zeroinitializer") : spare;
+    spare = spare == null ? variable("<8 x i64>", "zeroinitializer") : spare;
     return spare;
   }
 

@@ -40,17 +40,30 @@ final class LaneAccesses {
 
   /** Whether each lane's scalars move at once, and are transposed. */
   static boolean movesRecords(Scalar scalar, int count, int lanes) {
-    return count > 1 && scalar.bytes() == 4 && lanes >= 4;
+    return count > 1 && lanes >= 4 && (scalar.bytes() == 4 || isBlock(scalar, count, lanes));
+  }
+
+  /** Whether records are long enough to fill registers, and can be transposed in squares. */
+  private static boolean isBlock(Scalar scalar, int count, int lanes) {
+    return Integer.bitCount(count) == 1
+        && count <= lanes
+        && count * scalar.bytes() >= 16
+        && !(count == 4 && scalar.bytes() == 4);
   }
 
   List<Term> load(int count) {
+    if (isBlock(scalar, count, lanes)) {
+      return loadBlocks(count);
+    }
     return movesRecords(scalar, count, lanes)
         ? loadRecords(count)
         : IntStream.range(0, count).mapToObj(this::loadEach).toList();
   }
 
   void store(List<Term> values) {
-    if (movesRecords(scalar, values.size(), lanes)) {
+    if (isBlock(scalar, values.size(), lanes)) {
+      storeBlocks(values);
+    } else if (movesRecords(scalar, values.size(), lanes)) {
       storeRecords(values);
     } else {
       storeEach(values);
@@ -79,6 +92,31 @@ final class LaneAccesses {
             code.assign(Module.vector(scalar, 1), "extractelement ", values.get(v), ", i32 ", lane);
         code.store(own, code.advance(record, Code.i64((long) v * size)), 1);
       }
+    }
+  }
+
+  /**
+   * Lane {@code n}'s record goes to row {@code n % count}, so each square is transposed by itself.
+   */
+  private List<Term> loadBlocks(int count) {
+    List<Term> rows = new ArrayList<>();
+    for (int row = 0; row < count; row++) {
+      List<Term> records = new ArrayList<>();
+      for (int lane = row; lane < lanes; lane += count) {
+        records.add(code.load(Module.vector(scalar, count), address(lane), 1));
+      }
+      rows.add(concatenate(records, count));
+    }
+    return Transposition.ofSquares(code, rows, lanes, size);
+  }
+
+  private void storeBlocks(List<Term> values) {
+    int count = values.size();
+    List<Term> rows = Transposition.ofSquares(code, values, lanes, size);
+    for (int lane = 0; lane < lanes; lane++) {
+      Term row = rows.get(lane % count);
+      int first = lane / count * count;
+      code.store(code.shuffle(row, row, count, element -> first + element), address(lane), 1);
     }
   }
 

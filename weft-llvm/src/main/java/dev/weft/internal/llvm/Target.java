@@ -27,4 +27,9 @@ public record Target(String triple, String cpu, String features) {
   public int lanes() {
     return has("avx512bw") ? 16 : has("avx2") ? 8 : 4;
   }
+
+  /** How many vector registers it has. */
+  public int registers() {
+    return isX86() && !has("avx512bw") ? 16 : 32;
+  }
 }

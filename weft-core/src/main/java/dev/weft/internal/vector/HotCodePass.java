@@ -1,0 +1,63 @@
+package dev.weft.internal.vector;
+
+import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Uniformity;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Rewriter;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A pass over the code that most iterations run: that of whole vectors, or all code if there are no
+ * vectors. The rest runs only at edges, and is copied as it is.
+ */
+abstract class HotCodePass extends Rewriter {
+  protected final int lanes;
+  protected final IndexAnalysis indices;
+  private final Function kernel;
+
+  HotCodePass(Function kernel, int lanes) {
+    super(new Builder());
+    this.kernel = kernel;
+    this.lanes = lanes;
+    indices = new IndexAnalysis(kernel.body());
+  }
+
+  /** Notes what is to change in some hot code, and says whether anything is. */
+  abstract boolean plan(Region hot, Uniformity uniformity);
+
+  final Function run() {
+    boolean[] changes = {lanes == 1 && plan(kernel.body(), new Uniformity(kernel.body(), 0))};
+    kernel
+        .body()
+        .forEachNested(
+            spread -> {
+              if (lanes > 1 && spread.op() == Op.Control.WHOLE_SPREAD) {
+                changes[0] |= plan(spread.body(), new Uniformity(spread.body(), 1));
+              }
+            });
+    return changes[0] ? copy(kernel) : kernel;
+  }
+
+  /** The innermost counted loops of some code, up to a size, that all lanes leave together. */
+  final List<CountedLoop> innermostLoops(Region hot, Uniformity uniformity, int largest) {
+    List<CountedLoop> loops = new ArrayList<>();
+    hot.forEachNested(
+        instruction -> {
+          CountedLoop loop =
+              instruction.op() == Op.Control.LOOP
+                      && !instruction.body().contains(inner -> inner.op() == Op.Control.LOOP)
+                      && instruction.body().size() <= largest
+                  ? indices.counted(instruction)
+                  : null;
+          if (loop != null && uniformity.isUniform(loop.test())) {
+            loops.add(loop);
+          }
+        });
+    return loops;
+  }
+}

@@ -1,0 +1,102 @@
+package dev.weft.internal.vector;
+
+import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds several iterations of a spread in step, with one loop wherever theirs count alike. This is
+ * unroll-and-jam. What the iterations load alike is then loaded once, and their sums do not wait
+ * for each other. Like lanes, they may be interleaved in any way.
+ *
+ * <pre>
+ * for k { s += a[i][k] * b[k][j] }  for k { t += a[i + 1][k] * b[k][j] }
+ *   =>  for k { x = b[k][j]; s += a[i][k] * x; t += a[i + 1][k] * x }
+ * </pre>
+ */
+final class Jam {
+  private final Builder b;
+  private final IndexAnalysis indices;
+  private final List<Interior.Copy> copies;
+
+  /** Takes the iterations, with their parameters bound. */
+  Jam(Builder b, IndexAnalysis indices, List<Interior.Copy> copies) {
+    this.b = b;
+    this.indices = indices;
+    this.copies = copies;
+  }
+
+  /** Builds a region, and gives what it yields in each iteration in turn. */
+  List<Value> inline(Region region) {
+    for (Instruction instruction : region.instructions()) {
+      if (instruction.op() == Op.Control.LOOP && countsAlike(indices.counted(instruction))) {
+        loop(instruction);
+      } else if (instruction.op() == Op.Control.IF
+          && areAlike(copy -> copy.condition(instruction))) {
+        bind(
+            instruction.results(),
+            b.choose(
+                copies.getFirst().condition(instruction),
+                () -> inline(instruction.body()),
+                () -> inline(instruction.regions().get(1))));
+      } else if (instruction.op() == Op.Signal.POLL) {
+        b.effect(Op.Signal.POLL);
+      } else {
+        for (Interior.Copy copy : copies) {
+          var _ = copy.copy(instruction);
+        }
+      }
+    }
+    return copies.stream().flatMap(copy -> copy.get(region.yields()).stream()).toList();
+  }
+
+  private boolean areAlike(java.util.function.Function<Interior.Copy, Value> value) {
+    return copies.stream().map(value).distinct().count() == 1;
+  }
+
+  private boolean countsAlike(@Nullable CountedLoop loop) {
+    return loop != null
+        && loop.runsToTheLimit()
+        && areAlike(copy -> copy.get(loop.start()))
+        && areAlike(copy -> copy.get(loop.limit()));
+  }
+
+  private void loop(Instruction old) {
+    List<Value> parameters = old.body().parameters();
+    Loop loop = b.loop();
+    for (int p = 0; p < parameters.size(); p++) {
+      Value initial = old.operand(p);
+      Polynomial step = CountedLoop.step(old, p, indices);
+      boolean shared = step != null && step.isConstant() && areAlike(copy -> copy.get(initial));
+      Value carried = null;
+      for (Interior.Copy copy : copies) {
+        carried = shared && carried != null ? carried : loop.carry(copy.get(initial));
+        copy.bind(parameters.get(p), carried);
+      }
+    }
+    var _ = inline(old.body());
+    for (Interior.Copy copy : copies.reversed()) {
+      for (int p = 0; p < parameters.size(); p++) {
+        loop.next(copy.get(parameters.get(p)), copy.get(Loop.nextValues(old).get(p)));
+      }
+    }
+    loop.end(copies.getFirst().get(Loop.condition(old)));
+    for (Interior.Copy copy : copies) {
+      copy.bind(old.results(), copy.get(Loop.exitValues(old)).stream().map(loop::export).toList());
+    }
+  }
+
+  private void bind(List<Value> old, List<Value> all) {
+    for (int c = 0; c < copies.size(); c++) {
+      copies.get(c).bind(old, all.subList(c * old.size(), (c + 1) * old.size()));
+    }
+  }
+}
