@@ -5,6 +5,7 @@
  */
 module dev.weft.llvm {
   requires dev.weft;
+  requires jdk.management;
 
   provides dev.weft.DeviceProvider with
       dev.weft.internal.cpu.CpuProvider,

@@ -16,7 +16,7 @@ final class Compaction implements AutoCloseable {
     boolean keeps(Field<T> values, int position);
   }
 
-  private final List<Field<?>> temporaries = new ArrayList<>();
+  private final Temporaries temporaries;
   private final Device device;
   private final int length;
   private final Blocks blocks;
@@ -32,20 +32,15 @@ final class Compaction implements AutoCloseable {
   Compaction(Device device, int length) {
     this.device = device;
     this.length = length;
+    temporaries = new Temporaries(device);
     blocks = new Blocks(length);
-    ends = temporary(Integer.class, blocks.count());
-  }
-
-  private <T> Field<T> temporary(Class<T> type, int size) {
-    Field<T> field = device.field(type, size);
-    temporaries.add(field);
-    return field;
+    ends = temporaries.field(Integer.class, blocks.count());
   }
 
   /** In one launch, gathers the chosen values at the start of each block. */
   <T> Field<T> choose(Field<T> values, Selector<T> keep, boolean othersFollow) {
-    Field<T> gathered = temporary(values.type(), length);
-    Field<Integer> positions = othersFollow ? temporary(Integer.class, length) : null;
+    Field<T> gathered = temporaries.field(values.type(), length);
+    Field<Integer> positions = othersFollow ? temporaries.field(Integer.class, length) : null;
     sources = positions;
     Blocks parts = blocks;
     Field<Integer> counts = ends;
@@ -54,12 +49,12 @@ final class Compaction implements AutoCloseable {
         block -> {
           int next = parts.start(block);
           for (int i = parts.start(block), end = parts.end(block); i < end; i++) {
-            if (keep.keeps(values, i)) {
-              if (positions != null) {
-                positions.set(next, i);
-              }
-              gathered.copyCell(Index.of(next++), values, Index.of(i));
+            // Writing every value, and moving on only past chosen ones, needs no branch.
+            if (positions != null) {
+              positions.set(next, i);
             }
+            gathered.copyCell(Index.of(next), values, Index.of(i));
+            next += keep.keeps(values, i) ? 1 : 0;
           }
           counts.set(block, next - parts.start(block));
         });
@@ -76,7 +71,7 @@ final class Compaction implements AutoCloseable {
   <T> void move(Field<T> gathered, Field<T> target, List<Field<?>> others) {
     List<Runnable> writes = new ArrayList<>();
     if (sources != null) {
-      Field<Integer> positions = temporary(Integer.class, kept);
+      Field<Integer> positions = temporaries.field(Integer.class, kept);
       join(sources, positions);
       // All the memory is taken before the first write, so that no field moves without the rest.
       others.forEach(other -> writes.add(prepare(other, positions)));
@@ -86,7 +81,7 @@ final class Compaction implements AutoCloseable {
   }
 
   private <T> Runnable prepare(Field<T> field, Field<Integer> positions) {
-    Field<T> chosen = temporary(field.type(), kept);
+    Field<T> chosen = temporaries.field(field.type(), kept);
     RadixSort.gather(field, positions, chosen);
     return () -> RadixSort.copy(chosen, field);
   }
@@ -97,25 +92,17 @@ final class Compaction implements AutoCloseable {
     Field<Integer> totals = ends;
     device.forEach(
         parts.count(),
-        block -> {
+        Math.min(parts.size(), length),
+        (block, i) -> {
           int first = totals.getOr(block - 1, 0);
-          for (int i = first, end = totals.get(block); i < end; i++) {
-            target.copyCell(Index.of(i), gathered, Index.of(parts.start(block) + (i - first)));
+          if (i < totals.get(block) - first) {
+            target.copyCell(Index.of(first + i), gathered, Index.of(parts.start(block) + i));
           }
         });
   }
 
   @Override
   public void close() {
-    closeFrom(0);
-  }
-
-  /** Closes them all, though on a GPU the first to close throws any launch's fault. */
-  private void closeFrom(int first) {
-    if (first < temporaries.size()) {
-      try (Field<?> _ = temporaries.get(first)) {
-        closeFrom(first + 1);
-      }
-    }
+    temporaries.close();
   }
 }

@@ -66,6 +66,8 @@ public record Profile(List<Profile.Entry> kernels) {
    * @param checks for faults, such as a bad index, that were neither proved nor hoisted
    * @param gathers accesses whose lanes do not lie in a row in memory
    * @param perLane atomics and calls that run one lane at a time
+   * @param copiedBytes of captured arrays, and on a GPU of wrapped memory, that its last launch had
+   *     to copy
    */
   public record Entry(
       String name,
@@ -78,7 +80,8 @@ public record Profile(List<Profile.Entry> kernels) {
       int perLane,
       List<AddStrategy> adds,
       List<Staged> staged,
-      Growth growth) {}
+      Growth growth,
+      long copiedBytes) {}
 
   @Override
   public String toString() {
@@ -94,6 +97,9 @@ public record Profile(List<Profile.Entry> kernels) {
       entry.staged().forEach(box -> notes.add("shared: " + box));
       if (entry.growth() != Growth.NONE) {
         notes.add("growth: " + entry.growth().name().toLowerCase(Locale.ROOT));
+      }
+      if (entry.copiedBytes() > 0) {
+        notes.add(String.format(Locale.ROOT, "copied: %,d bytes", entry.copiedBytes()));
       }
       String row =
           String.format(

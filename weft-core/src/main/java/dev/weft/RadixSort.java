@@ -1,40 +1,63 @@
 package dev.weft;
 
 import dev.weft.math.Index;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stable sort, a byte at a time from the lowest. It sorts positions and moves the elements once,
- * so the passes are the same kernels for every type of key and value.
+ * A stable sort, a digit at a time from the lowest. Its passes move the keys, and their first
+ * positions if there are values, which then move once. Nothing of the caller's is written before
+ * the end.
  */
-final class RadixSort {
-  private static final int DIGIT_BITS = 8;
-  private static final int DIGITS = 1 << DIGIT_BITS;
+final class RadixSort<K> {
+  /** Up to this length, comparing all pairs in one launch is quicker than several passes. */
+  private static final int MOST_RANKED = 256;
 
-  /** An element's place in the order of its type, and where it lies before the sort. */
-  private record Entry(long order, int position) {
-    int digit(long least, int shift) {
-      return (int) ((order - least) >>> shift) & (DIGITS - 1);
+  /** From this length, a processor's few threads do best with long blocks and wide digits. */
+  private static final int LONG_INPUT = 1 << 17;
+
+  private static final int LONG_BLOCKS = 64;
+  private static final int NARROW_DIGIT = 8;
+  private static final int WIDE_DIGIT = 11;
+
+  /** Keys in some order, and where each was at first; null if that is not needed. */
+  private record Run<K>(Field<K> keys, @Nullable Field<Integer> positions) {}
+
+  /** Some bits of how far a key is above the least. */
+  private record Digit<K>(Numbers<K> numbers, long least, int shift, int values) {
+    int of(K key) {
+      return (int) ((numbers.order(key) - least) >>> shift) & (values - 1);
     }
   }
 
-  private RadixSort() {}
+  private final Device device;
+  private final Temporaries temporaries;
+  private final Field<K> keys;
+  private final Numbers<K> numbers;
+  private final int length;
+  private final boolean tracksPositions;
+
+  private RadixSort(Field<K> keys, int length, boolean tracksPositions, Temporaries temporaries) {
+    device = keys.device();
+    numbers = Numbers.of(keys);
+    this.keys = keys;
+    this.length = length;
+    this.tracksPositions = tracksPositions;
+    this.temporaries = temporaries;
+  }
 
   /** Sorts the first {@code length} cells, from index zero. */
   static <K, V> void sort(Field<K> keys, @Nullable Field<V> values, int length) {
-    Device device = keys.device();
-    try (Field<Integer> positions = device.field(Integer.class, length);
-        Field<K> sortedKeys = device.field(keys.type(), length)) {
-      sortPositions(keys, positions);
-      // Both are read before either is written, because the keys may be part of the values.
-      gather(keys, positions, sortedKeys);
+    try (var temporaries = new Temporaries(keys.device())) {
+      var sort = new RadixSort<>(keys, length, values != null, temporaries);
+      Run<K> sorted = length <= MOST_RANKED ? sort.byRanks() : sort.byDigits();
       if (values != null) {
-        try (Field<V> sortedValues = device.field(values.type(), length)) {
-          gather(values, positions, sortedValues);
-          copy(sortedValues, values);
-        }
+        Field<V> sortedValues = temporaries.field(values.type(), length);
+        gather(values, Objects.requireNonNull(sorted.positions()), sortedValues);
+        copy(sortedValues, values);
       }
-      copy(sortedKeys, keys);
+      copy(sorted.keys(), keys);
     }
   }
 
@@ -46,82 +69,102 @@ final class RadixSort {
     from.forEachIndex(at -> to.copyCell(at, from, at));
   }
 
-  /** Finds, for each place in the sorted order, the position of its key. */
-  private static <K> void sortPositions(Field<K> keys, Field<Integer> positions) {
-    int length = positions.size(0);
-    Numbers<K> numbers = Numbers.of(keys);
-    Device device = keys.device();
-    Blocks blocks = new Blocks(length);
-    try (Field<Entry> first = device.field(Entry.class, length);
-        Field<Entry> second = device.field(Entry.class, length);
-        Field<Integer> starts = device.field(Integer.class, DIGITS * blocks.count());
-        Field<Long> bounds = device.field(Long.class, 2)) {
-      bounds.copyFrom(new long[] {Long.MAX_VALUE, Long.MIN_VALUE});
-      device.forEach(
-          blocks.count(),
-          block -> {
-            long least = Long.MAX_VALUE;
-            long most = Long.MIN_VALUE;
-            for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
-              long order = numbers.order(keys.get(i));
-              first.set(i, new Entry(order, i));
-              least = Math.min(least, order);
-              most = Math.max(most, order);
-            }
-            bounds.at(0).min(least);
-            bounds.at(1).max(most);
-          });
-      // Keys are counted from the least, so a narrow range takes few passes wherever it lies.
-      long least = bounds.get(0);
-      int bits = Long.SIZE - Long.numberOfLeadingZeros(bounds.get(1) - least);
-      int passes = Math.ceilDiv(bits, DIGIT_BITS);
-      for (int pass = 0; pass < passes; pass++) {
-        Field<Entry> from = pass % 2 == 0 ? first : second;
-        countDigits(from, starts, least, pass * DIGIT_BITS);
-        var _ = PrefixSum.of(starts, starts, starts.size(0), false);
-        scatter(from, starts, least, pass * DIGIT_BITS, pass % 2 == 0 ? second : first);
-      }
-      Field<Entry> sorted = passes % 2 == 0 ? first : second;
-      positions.forEach(i -> positions.set(i, sorted.get(i).position()));
+  private Run<K> newRun() {
+    return new Run<>(
+        temporaries.field(keys.type(), length),
+        tracksPositions ? temporaries.field(Integer.class, length) : null);
+  }
+
+  private static <K> void move(Run<K> from, int position, K key, Run<K> to, int place) {
+    to.keys().set(place, key);
+    if (to.positions() != null) {
+      to.positions()
+          .set(place, from.positions() == null ? position : from.positions().get(position));
     }
   }
 
-  /** The counts go by digit and then by block, which is the order that their entries must take. */
-  private static void countDigits(
-      Field<Entry> entries, Field<Integer> counts, long least, int shift) {
-    Blocks blocks = new Blocks(entries.size(0));
-    int count = blocks.count();
-    entries
-        .device()
-        .forEach(
-            count,
-            block -> {
-              int[] seen = new int[DIGITS];
-              for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
-                seen[entries.get(i).digit(least, shift)]++;
-              }
-              for (int digit = 0; digit < DIGITS; digit++) {
-                counts.set(digit * count + block, seen[digit]);
-              }
-            });
+  private Run<K> byRanks() {
+    Run<K> from = new Run<>(keys, null);
+    Run<K> to = newRun();
+    device.forEach(
+        length,
+        i -> {
+          long own = numbers.order(keys.get(i));
+          int before = 0;
+          for (int j = 0; j < length; j++) {
+            long other = numbers.order(keys.get(j));
+            before += other < own || (other == own && j < i) ? 1 : 0;
+          }
+          move(from, i, keys.get(i), to, before);
+        });
+    return to;
   }
 
-  private static void scatter(
-      Field<Entry> from, Field<Integer> starts, long least, int shift, Field<Entry> to) {
-    Blocks blocks = new Blocks(from.size(0));
+  private Run<K> byDigits() {
+    Field<Long> bounds = temporaries.field(Long.class, 2);
+    bounds.copyFrom(new long[] {Long.MAX_VALUE, Long.MIN_VALUE});
+    device.forEach(
+        length,
+        i -> {
+          bounds.at(0).min(numbers.order(keys.get(i)));
+          bounds.at(1).max(numbers.order(keys.get(i)));
+        });
+    // Keys are counted from the least, so a narrow range takes few passes wherever it lies.
+    long least = bounds.get(0);
+    int bits = Long.SIZE - Long.numberOfLeadingZeros((bounds.get(1) - least) | 1);
+    boolean isLong = length >= LONG_INPUT && device.name().equals("cpu");
+    int widest = isLong ? WIDE_DIGIT : NARROW_DIGIT;
+    int passes = Math.ceilDiv(bits, widest);
+    int width = Math.ceilDiv(bits, passes);
+    int count = Math.max(LONG_BLOCKS, 4 * Runtime.getRuntime().availableProcessors());
+    Blocks blocks =
+        isLong
+            ? new Blocks(length, Math.max(Math.ceilDiv(length, count), 8 << widest))
+            : new Blocks(length);
+    Field<Integer> starts = temporaries.field(Integer.class, blocks.count() << width);
+    List<Run<K>> runs = passes > 1 ? List.of(newRun(), newRun()) : List.of(newRun());
+    Run<K> from = new Run<>(keys, null);
+    for (int pass = 0; pass < passes; pass++) {
+      var digit = new Digit<>(numbers, least, pass * width, 1 << width);
+      count(from.keys(), digit, blocks, 1 << widest, starts);
+      var _ = PrefixSum.of(starts, starts, starts.size(0), false);
+      scatter(from, digit, blocks, 1 << widest, starts, runs.get(pass % 2));
+      from = runs.get(pass % 2);
+    }
+    return from;
+  }
+
+  /** The counts go by digit and then by block, which is the order that their keys must take. */
+  private void count(
+      Field<K> from, Digit<K> digit, Blocks blocks, int room, Field<Integer> counts) {
     int count = blocks.count();
-    from.device()
-        .forEach(
-            count,
-            block -> {
-              int[] next = new int[DIGITS];
-              for (int digit = 0; digit < DIGITS; digit++) {
-                next[digit] = starts.get(digit * count + block);
-              }
-              for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
-                Entry entry = from.get(i);
-                to.set(next[entry.digit(least, shift)]++, entry);
-              }
-            });
+    device.forEach(
+        count,
+        block -> {
+          int[] seen = new int[device.constant(room)];
+          for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
+            seen[digit.of(from.get(i))]++;
+          }
+          for (int value = 0; value < digit.values(); value++) {
+            counts.set(value * count + block, seen[value]);
+          }
+        });
+  }
+
+  private void scatter(
+      Run<K> from, Digit<K> digit, Blocks blocks, int room, Field<Integer> starts, Run<K> to) {
+    int count = blocks.count();
+    device.forEach(
+        count,
+        block -> {
+          int[] next = new int[device.constant(room)];
+          for (int value = 0; value < digit.values(); value++) {
+            next[value] = starts.get(value * count + block);
+          }
+          for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
+            K key = from.keys().get(i);
+            move(from, i, key, to, next[digit.of(key)]++);
+          }
+        });
   }
 }

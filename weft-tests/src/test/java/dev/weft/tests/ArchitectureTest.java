@@ -62,7 +62,7 @@ class ArchitectureTest {
                 "", "java..", "javax..", "com.sun.management", "org.jspecify..", "org.lwjgl.."));
     for (String layer : LAYERS) {
       if (layer.equals("dev.weft.io")) {
-        allowed.add("com.twelvemonkeys..");
+        allowed.addAll(List.of("com.twelvemonkeys..", "org.w3c.dom"));
       }
       if (layer.equals("dev.weft.view")) {
         allowed.add("imgui..");

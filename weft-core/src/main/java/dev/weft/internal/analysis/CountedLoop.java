@@ -34,6 +34,32 @@ public record CountedLoop(
     return Loop.condition(loop).equals(test);
   }
 
+  /**
+   * The values of the body that matter in the last iteration, whose test fails. The counter is then
+   * past its limit.
+   */
+  public Set<Value> usedOnExit(IndexAnalysis indices) {
+    Set<Value> used = new HashSet<>();
+    List<Value> pending = new ArrayList<>(Loop.exitValues(loop));
+    while (!pending.isEmpty()) {
+      Value value = pending.removeLast();
+      Instruction definition = value.definition();
+      if (definition == null
+          || !indices.isWithin(value.region(), loop.body())
+          || !used.add(value)) {
+        continue;
+      }
+      if (definition.op() == Op.Control.IF) {
+        pending.add(definition.regions().get(1).yields().get(definition.results().indexOf(value)));
+      } else if (definition.op() == Op.Ternary.SELECT && implies(value.operand(0), test, 0)) {
+        pending.add(value.operand(2));
+      } else {
+        pending.addAll(definition.operands());
+      }
+    }
+    return used;
+  }
+
   static @Nullable CountedLoop recognise(Instruction loop, IndexAnalysis indices) {
     for (Instruction instruction : loop.body().instructions()) {
       if ((instruction.op() == Op.Compare.LESS || instruction.op() == Op.Compare.LESS_EQUAL)

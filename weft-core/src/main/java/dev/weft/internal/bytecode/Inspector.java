@@ -46,7 +46,7 @@ final class Inspector extends Thread {
         });
   }
 
-  private static <T> @Nullable T ask(Function<Jni, @Nullable T> question) {
+  static <T> @Nullable T ask(Function<Jni, @Nullable T> question) {
     return CompletableFuture.<@Nullable T>supplyAsync(
             () -> {
               try (var jni = new Jni()) {

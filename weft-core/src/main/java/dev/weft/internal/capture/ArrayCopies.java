@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Native copies of a launch's captured arrays; pinning them would stall the collector. An array
- * that is reached in two ways has one copy.
+ * A launch's captured arrays as native memory. Arrays of primitives stay in place if a {@link
+ * Pinner} can hold them, and others are copied. An array that is reached in two ways has one copy.
  *
  * <p>Elements are C structs. In an array of arrays, each is the row's address and its length, which
  * is -1 for null.
@@ -24,7 +24,15 @@ public final class ArrayCopies implements AutoCloseable {
   public record Argument(Object array, int word, boolean written) {}
 
   private final IdentityHashMap<Object, ArrayCopy> copies = new IdentityHashMap<>();
+  private final CopyBuffer buffer;
+  private final @Nullable Pinner pinner;
   private boolean aliased;
+
+  public ArrayCopies(CopyBuffer buffer, @Nullable Pinner pinner) {
+    this.buffer = buffer;
+    this.pinner = pinner;
+    buffer.enter();
+  }
 
   /** Whether arrays of this class can be copied. */
   public static boolean canCopy(Class<?> arrayType) {
@@ -46,7 +54,7 @@ public final class ArrayCopies implements AutoCloseable {
   }
 
   private long copy(Object array, boolean written, Placement placement) {
-    ArrayCopy copy = copies.computeIfAbsent(array, ArrayCopy::new);
+    ArrayCopy copy = copies.computeIfAbsent(array, _ -> new ArrayCopy(array, buffer, pinner));
     if (array.getClass().getComponentType().isArray()) {
       @Nullable Object[] rows = (Object[]) array;
       for (int r = 0; r < rows.length; r++) {
@@ -77,6 +85,15 @@ public final class ArrayCopies implements AutoCloseable {
     }
   }
 
+  /** The size of the elements that were copied in, those of arrays of arrays apart. */
+  public long copiedBytes() {
+    long total = 0;
+    for (ArrayCopy copy : copies.values()) {
+      total += copy.copiedBytes();
+    }
+    return total;
+  }
+
   /** Copies back the elements that the kernel changed. */
   public void copyOut() {
     copies.values().forEach(ArrayCopy::copyChangesBack);
@@ -84,6 +101,7 @@ public final class ArrayCopies implements AutoCloseable {
 
   @Override
   public void close() {
-    copies.values().forEach(ArrayCopy::free);
+    copies.values().forEach(ArrayCopy::unpin);
+    buffer.leave();
   }
 }

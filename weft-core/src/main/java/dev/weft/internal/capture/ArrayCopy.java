@@ -4,7 +4,6 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Schema;
 import dev.weft.internal.layout.Schemas;
 import dev.weft.internal.layout.Struct;
-import dev.weft.internal.memory.Libc;
 import dev.weft.internal.memory.Raw;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -14,13 +13,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The native copy of one array. Only elements that differ from what was copied in go back, so the
- * others keep their identity, and whatever other threads have stored in them meanwhile.
+ * The native copy of one array, or the array itself if it is pinned. Only elements that differ from
+ * what was copied in go back, so the others keep their identity, and whatever other threads have
+ * stored in them meanwhile.
  */
 final class ArrayCopy {
-  private static final int BATCH_BYTES = 1 << 14;
+
+  private static final ClassValue<Integer> ELEMENT_BYTES =
+      new ClassValue<>() {
+        @Override
+        protected Integer computeValue(Class<?> component) {
+          return component.isArray()
+              ? ArrayCopies.ROW_BYTES
+              : Struct.of(Schemas.ofArray(component).orElseThrow()).bytes();
+        }
+      };
 
   final long address;
+  private final CopyBuffer buffer;
+  private final @Nullable Pinner pinnedBy;
   private final Object array;
   private final int length;
   private final int elementBytes;
@@ -28,26 +39,27 @@ final class ArrayCopy {
   /** The address of the elements as they were, or zero if the kernel does not write them. */
   private long original;
 
+  private boolean expectsChanges;
+
   /** Copies the elements in. An array of arrays is left for the caller to fill. */
-  ArrayCopy(Object array) {
+  ArrayCopy(Object array, CopyBuffer buffer, @Nullable Pinner pinner) {
     this.array = array;
+    this.buffer = buffer;
     length = Array.getLength(array);
-    boolean rows = array.getClass().getComponentType().isArray();
-    elementBytes = rows ? ArrayCopies.ROW_BYTES : Struct.of(schema()).bytes();
-    address = allocate();
-    if (!rows) {
+    Class<?> component = array.getClass().getComponentType();
+    elementBytes = ELEMENT_BYTES.get(component);
+    long inPlace = pinner != null && component.isPrimitive() ? pinner.pin(array) : 0;
+    pinnedBy = inPlace == 0 ? null : pinner;
+    address = inPlace != 0 ? inPlace : buffer.allocate((long) length * elementBytes);
+    if (inPlace == 0 && !component.isArray()) {
       transfer(0, length, true);
     }
   }
 
-  private long allocate() {
-    long bytes = (long) length * elementBytes;
-    long memory = Libc.calloc(1, bytes + 1);
-    if (memory == 0) {
-      throw new IllegalStateException(
-          "Out of memory for a copy of a captured array of %,d bytes".formatted(bytes));
-    }
-    return memory;
+  long copiedBytes() {
+    return pinnedBy != null || array.getClass().getComponentType().isArray()
+        ? 0
+        : (long) length * elementBytes;
   }
 
   MemorySegment contents() {
@@ -55,52 +67,64 @@ final class ArrayCopy {
   }
 
   boolean expectsChanges() {
-    return original != 0;
+    return expectsChanges;
   }
 
   void expectChanges() {
-    if (original == 0) {
-      original = allocate();
+    expectsChanges = true;
+    if (original == 0 && pinnedBy == null) {
+      original = buffer.allocate((long) length * elementBytes);
       MemorySegment.copy(Raw.ALL, address, Raw.ALL, original, (long) length * elementBytes);
     }
   }
 
   void copyChangesBack() {
-    if (original == 0) {
-      return;
-    }
-    int batch = Math.min(Math.max(BATCH_BYTES / elementBytes, 1), length);
-    byte[] now = new byte[batch * elementBytes];
-    byte[] before = new byte[now.length];
-    for (long first = 0; first < length; first += batch) {
-      int bytes = (int) Math.min(batch, length - first) * elementBytes;
-      MemorySegment.copy(
-          Raw.ALL, ValueLayout.JAVA_BYTE, address + first * elementBytes, now, 0, bytes);
-      MemorySegment.copy(
-          Raw.ALL, ValueLayout.JAVA_BYTE, original + first * elementBytes, before, 0, bytes);
-      for (int at = 0, same; (same = Arrays.mismatch(now, at, bytes, before, at, bytes)) >= 0; ) {
-        int from = (at + same) / elementBytes;
-        at = from * elementBytes;
-        while (at < bytes && differs(now, before, at)) {
-          at += elementBytes;
-        }
-        transfer((int) first + from, at / elementBytes - from, false);
+    long end = original == 0 ? 0 : (long) length * elementBytes;
+    for (long at = 0, same;
+        at < end
+            && (same =
+                    MemorySegment.mismatch(
+                        Raw.ALL,
+                        address + at,
+                        address + end,
+                        Raw.ALL,
+                        original + at,
+                        original + end))
+                >= 0; ) {
+      int from = (int) ((at + same) / elementBytes);
+      int to = from + 1;
+      while (to < length && differs((long) to * elementBytes)) {
+        to++;
       }
+      transfer(from, to - from, false);
+      at = (long) to * elementBytes;
     }
   }
 
-  private boolean differs(byte[] now, byte[] before, int element) {
-    for (int at = element; at < element + elementBytes; at++) {
-      if (now[at] != before[at]) {
+  private boolean differs(long element) {
+    if (elementBytes % Integer.BYTES != 0) {
+      return MemorySegment.mismatch(
+              Raw.ALL,
+              address + element,
+              address + element + elementBytes,
+              Raw.ALL,
+              original + element,
+              original + element + elementBytes)
+          >= 0;
+    }
+    for (long at = element; at < element + elementBytes; at += Integer.BYTES) {
+      if (Raw.ALL.get(ValueLayout.JAVA_INT_UNALIGNED, address + at)
+          != Raw.ALL.get(ValueLayout.JAVA_INT_UNALIGNED, original + at)) {
         return true;
       }
     }
     return false;
   }
 
-  void free() {
-    Libc.free(address);
-    Libc.free(original);
+  void unpin() {
+    if (pinnedBy != null) {
+      pinnedBy.unpin(array, address);
+    }
   }
 
   private Schema schema() {

@@ -36,6 +36,9 @@ final class GpuKernel implements Executable {
   final @Nullable Traversal traversal;
   private final GpuDevice device;
 
+  /** What its last launch had to copy to the device. */
+  long copiedBytes;
+
   GpuKernel(GpuDevice device, Context context, Program program, String name) {
     this.device = device;
     this.context = context;
@@ -90,6 +93,7 @@ final class GpuKernel implements Executable {
         0,
         List.copyOf(compiled.adds()),
         compiled.staged(),
-        growth);
+        growth,
+        copiedBytes);
   }
 }

@@ -67,6 +67,7 @@ final class GpuLaunch {
   @Nullable Object run(GpuDevice device) {
     if (!invocation.arrays().isEmpty() || !kernel.wrapped.isEmpty()) {
       staging = Staging.of(context, invocation, kernel.wrapped, effects);
+      kernel.copiedBytes = staging.copiedBytes();
     }
     Combiner reduction = invocation.reduction();
     boolean copiesOut = staging != null && staging.isWritten();

@@ -1,6 +1,7 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.capture.ArrayCopies;
+import dev.weft.internal.capture.CopyBuffer;
 import dev.weft.internal.grid.Effects;
 import dev.weft.internal.grid.Given;
 import dev.weft.internal.ir.TreeRef;
@@ -28,7 +29,8 @@ final class Staging {
 
   private final Context context;
   private final List<Piece> pieces = new ArrayList<>();
-  private final ArrayCopies arrays = new ArrayCopies();
+  private final CopyBuffer buffer = new CopyBuffer();
+  private final ArrayCopies arrays = new ArrayCopies(buffer, null);
   private long bytes;
   private long image;
 
@@ -121,6 +123,10 @@ final class Staging {
                 piece.memory(), 0, Raw.ALL, image + piece.offset(), piece.memory().byteSize()));
   }
 
+  long copiedBytes() {
+    return bytes;
+  }
+
   boolean isWritten() {
     return pieces.stream().anyMatch(Piece::written);
   }
@@ -148,6 +154,7 @@ final class Staging {
   }
 
   void free() {
+    buffer.close();
     arrays.close();
     Libc.free(image);
   }

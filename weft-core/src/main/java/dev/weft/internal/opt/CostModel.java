@@ -2,6 +2,7 @@ package dev.weft.internal.opt;
 
 import dev.weft.internal.analysis.Access;
 import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.analysis.Usage;
@@ -13,6 +14,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.layout.Scalar;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -86,6 +88,7 @@ public final class CostModel {
   private final List<Instruction> loops = new ArrayList<>();
   private final Uniformity acrossIterations;
   private final Map<Value, Uniformity> along = new HashMap<>();
+  private final Map<Value, Boolean> readsData = new HashMap<>();
 
   public CostModel(Program program) {
     this.program = program;
@@ -198,7 +201,52 @@ public final class CostModel {
   }
 
   private boolean diverges(Instruction loop) {
-    return !acrossIterations.isUniform(Loop.condition(loop));
+    return !acrossIterations.isUniform(Loop.condition(loop)) && !isWindow(loop);
+  }
+
+  /**
+   * Whether iterations start a loop at different places, but run it equally long away from edges.
+   */
+  private boolean isWindow(Instruction loop) {
+    CountedLoop counted = usage.indices().counted(loop);
+    return counted != null
+        && counted.runsToTheLimit()
+        && counted.step() == 1
+        && unclamped(counted.start()).stream()
+            .filter(
+                start -> !isShared(start) && start.atoms().stream().noneMatch(this::readsOwnData))
+            .anyMatch(
+                start ->
+                    unclamped(counted.limit()).stream()
+                        .anyMatch(limit -> isShared(limit.minus(start))));
+  }
+
+  private boolean readsOwnData(Value value) {
+    return !acrossIterations.isUniform(value) && readsData(value);
+  }
+
+  private boolean isShared(Polynomial sum) {
+    return sum.atoms().stream().allMatch(acrossIterations::isUniform);
+  }
+
+  /**
+   * What an integer is if each minimum and maximum in it gives its first operand, or its second.
+   */
+  private List<Polynomial> unclamped(Value value) {
+    IndexAnalysis indices = usage.indices();
+    return IntStream.range(0, 2)
+        .mapToObj(
+            side ->
+                indices
+                    .polynomial(value)
+                    .substitute(
+                        Scalar.I32,
+                        atom ->
+                            indices.polynomial(
+                                atom.isA(Op.Binary.MIN) || atom.isA(Op.Binary.MAX)
+                                    ? atom.operand(side)
+                                    : atom)))
+        .toList();
   }
 
   private static boolean isArithmetic(Instruction loop) {
@@ -222,7 +270,23 @@ public final class CostModel {
    */
   public boolean isUncertain() {
     return !program.reduces()
-        && loops.stream().anyMatch(loop -> diverges(loop) && !isArithmetic(loop));
+        && loops.stream()
+            .anyMatch(
+                loop -> diverges(loop) ? !isArithmetic(loop) : isWindow(loop) && isIrregular(loop));
+  }
+
+  /** Whether data say where some access in a loop goes. */
+  private boolean isIrregular(Instruction loop) {
+    return loop.body()
+            .contains(
+                i ->
+                    (i.op() instanceof FieldOp.LocalLoad || i.op() instanceof FieldOp.LocalStore)
+                        && readsOwnData(i.operand(0)))
+        || uses.stream()
+            .anyMatch(
+                use ->
+                    loop.equals(use.loop())
+                        && use.coordinates().stream().anyMatch(this::readsOwnData));
   }
 
   /**
@@ -278,7 +342,7 @@ public final class CostModel {
     }
     List<Use> repeated =
         uses.stream().filter(use -> use.loop() != null && isInnermost(use.loop())).toList();
-    if (!loops.stream().allMatch(loop -> isJammed(loop, across))
+    if (!loops.stream().allMatch(loop -> isJammed(loop, across, true))
         || repeated.stream().anyMatch(use -> movement(use, across) == Movement.FAR)) {
       return new Schedule(order, lanes, 1, 1, dense);
     }
@@ -287,7 +351,7 @@ public final class CostModel {
     copies = Math.min(copies, Integer.highestOneBit(Math.max(machine.registers() / 2 / sums, 1)));
     boolean reuses =
         down != null
-            && loops.stream().allMatch(loop -> isJammed(loop, down))
+            && loops.stream().allMatch(loop -> isJammed(loop, down, false))
             && repeated.stream()
                 .anyMatch(
                     use ->
@@ -313,10 +377,12 @@ public final class CostModel {
   }
 
   /** Whether iterations along an axis would share a loop, and the branches round it. */
-  private boolean isJammed(Instruction loop, Value axis) {
+  private boolean isJammed(Instruction loop, Value axis, boolean across) {
     CountedLoop counted = usage.indices().counted(loop);
     boolean shared =
-        counted != null && counted.runsToTheLimit() && along(axis).isUniform(counted.test());
+        counted != null
+            && counted.runsToTheLimit()
+            && (along(axis).isUniform(counted.test()) || (across && isWindow(loop)));
     for (Instruction outer = loop; shared && (outer = usage.indices().parent(outer)) != null; ) {
       // A test of the indices alone is settled in the interior.
       shared =
@@ -327,13 +393,28 @@ public final class CostModel {
     return shared;
   }
 
+  /** Whether a value depends on more than the indices, loops' counters and the arguments. */
   private boolean readsData(Value value) {
-    Instruction definition = value.definition();
-    return definition != null
-        && !usage.indices().isInvariant(value)
-        && (!(definition.op() instanceof Op.Pure)
-            || value.scalar().isFloat()
-            || definition.operands().stream().anyMatch(this::readsData));
+    Boolean known = readsData.get(value);
+    if (known == null) {
+      Instruction definition = value.definition();
+      IndexAnalysis indices = usage.indices();
+      if (definition == null) {
+        known =
+            value.region() != null
+                && !indices.isAxis(value)
+                && (!(indices.countedBy(value) instanceof CountedLoop loop)
+                    || readsData(loop.start()));
+      } else {
+        known =
+            !indices.isInvariant(value)
+                && (!(definition.op() instanceof Op.Pure)
+                    || value.scalar().isFloat()
+                    || definition.operands().stream().anyMatch(this::readsData));
+      }
+      readsData.put(value, known);
+    }
+    return known;
   }
 
   /** The most vector registers that an innermost loop's carried values take. */
@@ -343,7 +424,7 @@ public final class CostModel {
         .mapToInt(
             loop ->
                 loop.body().parameters().stream()
-                    .filter(carried -> !along(across).isUniform(carried))
+                    .filter(carried -> along(across).of(carried) == Uniformity.VARYING)
                     .mapToInt(carried -> Math.ceilDiv(carried.scalar().bits(), 32))
                     .sum())
         .max()

@@ -2,6 +2,7 @@ package dev.weft.internal.vector;
 
 import dev.weft.internal.analysis.Bounds;
 import dev.weft.internal.analysis.Bounds.Interval;
+import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
@@ -50,6 +51,7 @@ final class EdgeTests {
 
   private final Set<Value> variables = new HashSet<>();
   private final Set<Value> built = new HashSet<>();
+  private final Set<Value> spared = new HashSet<>();
 
   /** The clamps and wraps that have become their {@link #forms}. */
   private final Set<Value> dropped = new HashSet<>();
@@ -87,10 +89,46 @@ final class EdgeTests {
     forms.put(variable, Polynomial.atom(variable));
   }
 
+  /**
+   * A loop that starts somewhere else in each iteration of the spread, but always runs equally
+   * long.
+   *
+   * @param offset a variable for how far its counter is from its start
+   * @param span how far its limit is
+   */
+  record Window(Value offset, Value span) {}
+
+  /** Follows the counter of a loop, if the stretch can be narrowed until that is a window. */
+  @Nullable Window window(CountedLoop loop) {
+    Polynomial start = forms.get(loop.start());
+    Polynomial limit = forms.get(loop.limit());
+    if (start == null
+        || limit == null
+        || loop.step() != 1
+        || limit.minus(start).atoms().stream().anyMatch(variables::contains)) {
+      return null;
+    }
+    var window = new Window(new Builder().parameter(Type.I32), bounds.build(limit.minus(start)));
+    stretch.require(b.within(window.span(), Value.i32(Integer.MAX_VALUE)));
+    bound(start, Value.i64(Integer.MIN_VALUE), false);
+    bound(start, b.sub(Value.i64(Integer.MAX_VALUE), wide(window.span())), true);
+    addVariable(window.offset());
+    bounds.count(window.offset(), b.add(window.span(), loop.inclusive() ? 1 : 0));
+    forms.put(loop.counter(), start.plus(Polynomial.atom(window.offset())));
+    return window;
+  }
+
+  /**
+   * Leaves some values as they are, since they are also computed when a counter is out of bounds.
+   */
+  void spare(Set<Value> values) {
+    spared.addAll(values);
+  }
+
   /** A value that is the same throughout the stretch, as it is built before it; or null. */
   @Nullable Value free(Value value) {
     Value known = fixed.get(value);
-    return known != null ? known : outside.apply(value);
+    return known != null || variables.contains(value) ? known : outside.apply(value);
   }
 
   void fix(Value value, Value copy) {
@@ -132,7 +170,7 @@ final class EdgeTests {
     } else if (op == Binary.ADD || op == Binary.SUB || op == Binary.MUL) {
       forms.compute(
           result, (_, _) -> combine((Binary) op, instruction.operand(0), instruction.operand(1)));
-    } else {
+    } else if (!spared.contains(result)) {
       boolean leftMoves = free(instruction.operand(0)) == null;
       Polynomial moving = forms.get(instruction.operand(leftMoves ? 0 : 1));
       Value other = free(instruction.operand(leftMoves ? 1 : 0));
@@ -165,6 +203,7 @@ final class EdgeTests {
     Polynomial stride = stride(form);
     return !stride.is(0)
         && (expectations.isChecked(tested)
+            || expectations.isLimit(tested)
             || (stride.isConstant() && Math.abs(stride.constant()) <= WIDEST_STRIDE));
   }
 
@@ -210,7 +249,11 @@ final class EdgeTests {
         leftMoves
             && stride(moving).is(1)
             && (!other.isConstant() || other.bits() >= SHORTEST_PERIOD - 1);
-    if (op == Binary.MIN || op == Binary.MAX) {
+    if (op == Binary.MIN && expectations.isLimit(result) && isFalling(moving)) {
+      // As in min(size, what is left), which is the size for all blocks but the last.
+      bound(moving, wide(other), false);
+      fix(result, other);
+    } else if (op == Binary.MIN || op == Binary.MAX) {
       bound(moving, wide(other), op == Binary.MIN);
       drop(result, moving);
     } else if ((op == Binary.REM || op == Binary.DIV) && longPeriod) {
@@ -228,6 +271,11 @@ final class EdgeTests {
       withinPeriod(moving, first, b.add(wide(other), 1));
       drop(result, moving.minus(atom(first)));
     }
+  }
+
+  private boolean isFalling(Polynomial form) {
+    return stride(form).constant() <= 0
+        && stride(form).terms().values().stream().allMatch(factor -> factor < 0);
   }
 
   private void drop(Value result, Polynomial form) {
@@ -281,12 +329,17 @@ final class EdgeTests {
   /** Narrows the stretch to where a form is below a limit, or else is not, and does not wrap. */
   private void bound(Polynomial form, Value limit, boolean below) {
     Value stride = wide(bounds.build(stride(form)));
+    boolean falls = isFalling(form);
     Interval rest = rest(form);
     Value unwrapped = Value.i64(1L << 31);
     stretch.bound(
-        stride, rest.high(), below ? b.binary(Binary.MIN, limit, unwrapped) : unwrapped, true);
+        stride,
+        falls,
+        rest.high(),
+        below ? b.binary(Binary.MIN, limit, unwrapped) : unwrapped,
+        true);
     if (!below || !stride.is(1) || hasCounters(form)) {
-      stretch.bound(stride, rest.low(), below ? Value.i64(Integer.MIN_VALUE) : limit, false);
+      stretch.bound(stride, falls, rest.low(), below ? Value.i64(Integer.MIN_VALUE) : limit, false);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
@@ -16,8 +18,17 @@ final class Expectations {
   private final Map<Value, Boolean> expected = new HashMap<>();
   private final Set<Value> checked = new HashSet<>();
 
-  Expectations(Region body) {
+  private final Set<Value> limits = new HashSet<>();
+  private final IndexAnalysis indices;
+
+  Expectations(Region body, IndexAnalysis indices) {
+    this.indices = indices;
     body.forEachNested(this::note);
+  }
+
+  /** Whether a value is the limit of a counted loop, or a term of one. */
+  boolean isLimit(Value value) {
+    return limits.contains(value);
   }
 
   /** How a part of a condition usually comes out; null if nothing tells. */
@@ -31,6 +42,10 @@ final class Expectations {
   }
 
   private void note(Instruction instruction) {
+    if (instruction.op() == Op.Control.LOOP
+        && indices.counted(instruction) instanceof CountedLoop loop) {
+      limits.addAll(indices.polynomial(loop.limit()).atoms());
+    }
     Boolean usual =
         instruction.op() instanceof Op.Check
             ? Boolean.TRUE

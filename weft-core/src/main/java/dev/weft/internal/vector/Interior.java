@@ -41,6 +41,7 @@ final class Interior {
   private final EdgeTests edges;
   private final Set<Region> regions = new HashSet<>();
   private final Set<Value> loopTests = new HashSet<>();
+  private final Map<Instruction, EdgeTests.Window> windows = new HashMap<>();
 
   /** For each check, and each branch to a fault, the parts of its condition that need no test. */
   private final Map<Instruction, Set<Value>> proven = new HashMap<>();
@@ -58,7 +59,7 @@ final class Interior {
             b,
             context.indices(),
             stretch,
-            new Expectations(body),
+            new Expectations(body, context.indices()),
             value -> regions.contains(value.region()) ? null : context.outside().get(value),
             number);
   }
@@ -111,9 +112,15 @@ final class Interior {
 
   private void loop(Instruction loop, Value path, boolean always) {
     CountedLoop counted = context.indices().counted(loop);
-    if (counted != null && edges.bounds.of(counted.counter()) != null) {
-      edges.addVariable(counted.counter());
-      loopTests.add(counted.test());
+    if (counted != null) {
+      edges.spare(counted.usedOnExit(context.indices()));
+      if (edges.bounds.of(counted.counter()) != null) {
+        edges.addVariable(counted.counter());
+        loopTests.add(counted.test());
+      } else if (edges.window(counted) instanceof EdgeTests.Window window) {
+        windows.put(loop, window);
+        loopTests.add(counted.test());
+      }
     }
     visit(loop.body(), path, always);
   }
@@ -209,8 +216,33 @@ final class Interior {
 
   /** Copies the code as it is within the stretch. */
   final class Copy extends Rewriter {
+    private final Map<Value, Value> tests = new HashMap<>();
+
     private Copy() {
       super(Interior.this.b, context.outside());
+    }
+
+    /** Where a loop counts from. A window counts from zero, so that all lanes leave it together. */
+    Value start(CountedLoop loop) {
+      return windows.containsKey(loop.loop()) ? Value.i32(0) : get(loop.start());
+    }
+
+    Value limit(CountedLoop loop) {
+      EdgeTests.Window window = windows.get(loop.loop());
+      return window != null ? window.span() : get(loop.limit());
+    }
+
+    /** Binds a loop's counter, given one that goes from {@link #start} to {@link #limit}. */
+    void bindCounter(CountedLoop loop, Value count) {
+      EdgeTests.Window window = windows.get(loop.loop());
+      bind(loop.counter(), window == null ? count : b.add(get(loop.start()), count));
+      if (window != null) {
+        bind(window.offset(), count);
+        tests.put(
+            loop.test(),
+            b.compare(
+                loop.inclusive() ? Op.Compare.LESS_EQUAL : Op.Compare.LESS, count, window.span()));
+      }
     }
 
     /** The condition of a check or a branch, without the parts that need no test. */
@@ -235,10 +267,15 @@ final class Interior {
     protected List<Value> rewrite(Instruction instruction) {
       Value simpler =
           instruction.results().size() == 1
-              ? edges.simplified(instruction.result(), this::get)
+              ? tests.getOrDefault(
+                  instruction.result(), edges.simplified(instruction.result(), this::get))
               : null;
       if (simpler != null) {
         return List.of(simpler);
+      } else if (windows.containsKey(instruction)) {
+        new Jam(b, context.indices(), List.of(this))
+            .loop(Objects.requireNonNull(context.indices().counted(instruction)));
+        return get(instruction.results());
       } else if (instruction.op() instanceof Op.Check) {
         List<Value> operands = get(instruction.operands());
         operands.set(0, condition(instruction));

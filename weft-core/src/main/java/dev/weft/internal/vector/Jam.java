@@ -10,7 +10,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
  * Builds several iterations of a spread in step, with one loop wherever theirs count alike. This is
@@ -37,8 +37,10 @@ final class Jam {
   /** Builds a region, and gives what it yields in each iteration in turn. */
   List<Value> inline(Region region) {
     for (Instruction instruction : region.instructions()) {
-      if (instruction.op() == Op.Control.LOOP && countsAlike(indices.counted(instruction))) {
-        loop(instruction);
+      if (instruction.op() == Op.Control.LOOP
+          && indices.counted(instruction) instanceof CountedLoop loop
+          && countsAlike(loop)) {
+        loop(loop);
       } else if (instruction.op() == Op.Control.IF
           && areAlike(copy -> copy.condition(instruction))) {
         bind(
@@ -62,17 +64,24 @@ final class Jam {
     return copies.stream().map(value).distinct().count() == 1;
   }
 
-  private boolean countsAlike(@Nullable CountedLoop loop) {
-    return loop != null
-        && loop.runsToTheLimit()
-        && areAlike(copy -> copy.get(loop.start()))
-        && areAlike(copy -> copy.get(loop.limit()));
+  private boolean countsAlike(CountedLoop loop) {
+    return loop.runsToTheLimit()
+        && areAlike(copy -> copy.start(loop))
+        && areAlike(copy -> copy.limit(loop));
   }
 
-  private void loop(Instruction old) {
+  /** Builds one loop for all the iterations, and binds its results. */
+  void loop(CountedLoop counted) {
+    Instruction old = counted.loop();
     List<Value> parameters = old.body().parameters();
+    int[] others =
+        IntStream.range(0, parameters.size())
+            .filter(p -> !parameters.get(p).equals(counted.counter()))
+            .toArray();
     Loop loop = b.loop();
-    for (int p = 0; p < parameters.size(); p++) {
+    Value count = loop.carry(copies.getFirst().start(counted));
+    copies.forEach(copy -> copy.bindCounter(counted, count));
+    for (int p : others) {
       Value initial = old.operand(p);
       Polynomial step = CountedLoop.step(old, p, indices);
       boolean shared = step != null && step.isConstant() && areAlike(copy -> copy.get(initial));
@@ -83,8 +92,9 @@ final class Jam {
       }
     }
     var _ = inline(old.body());
+    loop.next(count, b.add(count, counted.step()));
     for (Interior.Copy copy : copies.reversed()) {
-      for (int p = 0; p < parameters.size(); p++) {
+      for (int p : others) {
         loop.next(copy.get(parameters.get(p)), copy.get(Loop.nextValues(old).get(p)));
       }
     }

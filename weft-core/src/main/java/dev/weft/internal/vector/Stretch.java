@@ -37,14 +37,18 @@ final class Stretch {
     return possible;
   }
 
-  /** Narrows it to where {@code stride * number + offset} is below a limit, or else is not. */
-  void bound(Value stride, Value offset, Value limit, boolean below) {
+  /**
+   * Narrows it to where {@code stride * number + offset} is below a limit, or else is not.
+   *
+   * @param falls whether the stride is expected to be negative; a wrong guess empties the stretch
+   */
+  void bound(Value stride, boolean falls, Value offset, Value limit, boolean below) {
     Value room = b.sub(limit, offset);
     if (stride.is(0)) {
       Value isBelow = b.less(Value.i64(0), room);
       require(below ? isBelow : b.not(isBelow));
-    } else if (stride.isConstant() && stride.bits() < 0) {
-      bound(Value.i64(-stride.bits()), room, Value.i64(1), !below);
+    } else if (falls) {
+      bound(b.unary(Op.Unary.NEGATE, stride), false, room, Value.i64(1), !below);
     } else {
       require(b.less(Value.i64(0), stride));
       Value first = b.binary(Binary.DIV, b.add(room, b.add(stride, -1)), stride);

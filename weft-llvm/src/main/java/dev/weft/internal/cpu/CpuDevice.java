@@ -13,9 +13,10 @@ final class CpuDevice extends CompiledDevice {
   CpuDevice(Options options) {
     int threads = options.count("threads", 1024, Runtime.getRuntime().availableProcessors());
     var checked = new Compiler(options);
+    var pinner = new HeapPinner(options);
     super(options.bytes("memory", 0), mostKernels(options));
     compiler = checked;
-    runner = new Runner(threads, compiler);
+    runner = new Runner(threads, compiler, pinner);
     compiler.start();
   }
 

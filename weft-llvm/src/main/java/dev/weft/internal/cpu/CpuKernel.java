@@ -21,6 +21,8 @@ final class CpuKernel implements Executable {
   private final Shadows shadows;
   private final Printing printing;
 
+  private long copiedBytes;
+
   CpuKernel(MachineCode code, Runner runner, DeviceLock lock) {
     printing = new Printing(lock);
     this.code = code;
@@ -57,8 +59,9 @@ final class CpuKernel implements Executable {
       run(job);
       return;
     }
-    try (var copies = new ArrayCopies()) {
+    try (var copies = new ArrayCopies(runner.copyBuffer, runner.pinner)) {
       copies.copyIn(invocation.arrays(), invocation.words(), (copy, _) -> copy.address());
+      copiedBytes = copies.copiedBytes();
       if (code.reports) {
         printing.run(job, invocation.messages(), () -> run(job), copies::copyOut);
       } else {
@@ -97,6 +100,7 @@ final class CpuKernel implements Executable {
         census.perLane(),
         List.copyOf(adds),
         List.of(),
-        Profile.Growth.NONE);
+        Profile.Growth.NONE,
+        copiedBytes);
   }
 }

@@ -26,6 +26,7 @@ public final class CpuProvider implements DeviceProvider {
                 "dump",
                 "isa",
                 "variants",
+                "arrays",
                 "adds",
                 "kernels")));
   }

@@ -1,5 +1,6 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.internal.capture.CopyBuffer;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Op.AddMode;
 import dev.weft.internal.ir.TreeRef;
@@ -38,6 +39,8 @@ final class Runner {
   private static final int REDUCTION_CHUNKS = 512;
 
   final Compiler compiler;
+  final HeapPinner pinner;
+  final CopyBuffer copyBuffer = new CopyBuffer();
   private final Team team;
   private final Seat[] seats;
   private final Buffer stopWord = new Buffer();
@@ -55,8 +58,9 @@ final class Runner {
 
   private volatile @Nullable Job current;
 
-  Runner(int threads, Compiler compiler) {
+  Runner(int threads, Compiler compiler, HeapPinner pinner) {
     this.compiler = compiler;
+    this.pinner = pinner;
     team = new Team(threads);
     seats = new Seat[threads];
     Arrays.setAll(seats, _ -> new Seat());
@@ -289,6 +293,7 @@ final class Runner {
     Arrays.stream(seats).forEach(Seat::free);
     stopWord.free();
     entries.free();
+    copyBuffer.close();
     if (reporter != null) {
       reporter.close();
     }

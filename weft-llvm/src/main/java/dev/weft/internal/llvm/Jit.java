@@ -53,7 +53,11 @@ public final class Jit implements AutoCloseable {
 
   /** The address of a lowered, vectorised kernel's code, which lasts until it is unloaded. */
   public MemorySegment load(Function kernel, Dump dump) {
-    String text = Module.emit(kernel, target);
+    return load(Module.emit(kernel, target), dump);
+  }
+
+  /** The same for LLVM's text, in which the function is named {@link Module#KERNEL}. */
+  public MemorySegment load(String text, Dump dump) {
     dump.write("emitted.ll", () -> text);
     String key = DiskCache.key(settings, text);
     String symbol = Module.KERNEL + "_" + key;

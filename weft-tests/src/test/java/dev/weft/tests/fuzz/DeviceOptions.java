@@ -30,6 +30,7 @@ final class DeviceOptions {
     int lanes = dice.pick(0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 4, 4, 8, 8, 16, 32, dice.pick(16, 64));
     return (lanes == 0 ? device : device.with("lanes=" + lanes))
         .with("isa=" + dice.pick("host", "avx2"))
+        .with("arrays=" + dice.pick("pinned", "pinned", "copied"))
         .with("threads=" + dice.pick(1, 2, 3, 5))
         .with("variants=" + dice.pick("tuned", "first", "rows", "rows", "rows", "all"))
         .text();
