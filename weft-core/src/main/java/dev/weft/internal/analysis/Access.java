@@ -118,6 +118,11 @@ public record Access(Instruction instruction, List<Value> address, List<Member> 
     return place;
   }
 
+  /** The outermost array that the base of an access is a row of, or else the base itself. */
+  public static Value root(Value base) {
+    return isRow(base) ? root(base.operand(0)) : base;
+  }
+
   private static boolean isRow(Value base) {
     return base.op() instanceof Op.Load;
   }

@@ -1,11 +1,13 @@
 package dev.weft.internal.analysis;
 
+import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -32,6 +34,40 @@ public record CountedLoop(
   /** Whether nothing but the count ends the loop, so that it has no {@code break}. */
   public boolean runsToTheLimit() {
     return Loop.condition(loop).equals(test);
+  }
+
+  /** Builds whether the loop does its work for a counter and a limit. */
+  public Value continues(Builder b, Value count, Value end) {
+    return b.compare(
+        inclusive ? Op.Compare.LESS_EQUAL : Op.Compare.LESS,
+        step > 0 ? count : end,
+        step > 0 ? end : count);
+  }
+
+  /**
+   * Builds, as an i64, how often it does so before the counter passes the limit or wraps. It may be
+   * negative.
+   */
+  public Value trips(Builder b, Value count, Value end) {
+    Value distance =
+        b.mul(b.sub(b.cast(Scalar.I64, end), b.cast(Scalar.I64, count)), Integer.signum(step));
+    long stride = Math.abs((long) step);
+    return b.binary(
+        Op.Binary.DIV, b.add(distance, inclusive ? stride : stride - 1), Value.i64(stride));
+  }
+
+  public int counterPosition() {
+    return loop.body().parameters().indexOf(counter);
+  }
+
+  /** Whether an instruction of the body runs in every iteration that does the work. */
+  public boolean alwaysRuns(Instruction instruction, IndexAnalysis indices) {
+    Instruction parent = indices.parent(instruction);
+    return parent != null
+        && parent.op() == Op.Control.IF
+        && parent.operand(0).equals(test)
+        && instruction.region() == parent.body()
+        && parent.region() == loop.body();
   }
 
   /**

@@ -33,6 +33,7 @@ public final class Usage {
   private final Map<Slot, Boolean> onlyAdded = new HashMap<>();
   private final Set<Slot> read = new HashSet<>();
   private final Set<String> writtenSpaces = new HashSet<>();
+  private final Set<Value> writtenRoots = new HashSet<>();
   private final Set<TreeRef> trees = new LinkedHashSet<>();
   private final Set<TreeRef> wrapped = new HashSet<>();
   private final Set<TreeRef> written = new HashSet<>();
@@ -75,6 +76,9 @@ public final class Usage {
         instruction.op() instanceof Op.Atomic
             || instruction.op() instanceof Op.AddTo
             || instruction.op() instanceof Op.CompareAndSet;
+    if (instruction.op() instanceof Op.Memory && !(instruction.op() instanceof Op.Load)) {
+      writtenRoots.add(Access.root(instruction.operand(0)));
+    }
     if (instruction.op() instanceof Op.Store store) {
       writtenSpaces.add(store.space());
     }
@@ -163,8 +167,20 @@ public final class Usage {
     return writers.getOrDefault(slot, List.of());
   }
 
-  public boolean isWritten(String space) {
-    return updatesArrays || writtenSpaces.contains(space);
+  /** Whether the launch may change what a load from an array, or from other plain memory, reads. */
+  public boolean isWritten(Op.Load load, Value base) {
+    Value root = Access.root(base);
+    Program.Arrays arrays = program.arrays();
+    boolean untouched =
+        arrays.isDistinct(root)
+            && writtenRoots.stream()
+                .allMatch(other -> arrays.isDistinct(other) && !other.equals(root));
+    return !untouched && (updatesArrays || writtenSpaces.contains(load.space()));
+  }
+
+  /** Whether it changes any memory outside its trees. */
+  public boolean writesArrays() {
+    return !writtenRoots.isEmpty();
   }
 
   /** The accesses to a member, in order. */

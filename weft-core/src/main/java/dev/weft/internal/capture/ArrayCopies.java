@@ -54,6 +54,7 @@ public final class ArrayCopies implements AutoCloseable {
   }
 
   private long copy(Object array, boolean written, Placement placement) {
+    boolean seen = copies.containsKey(array);
     ArrayCopy copy = copies.computeIfAbsent(array, _ -> new ArrayCopy(array, buffer, pinner));
     if (array.getClass().getComponentType().isArray()) {
       @Nullable Object[] rows = (Object[]) array;
@@ -65,9 +66,9 @@ public final class ArrayCopies implements AutoCloseable {
         Raw.set(copy.address + (long) r * ROW_BYTES + 8, row == null ? -1 : Array.getLength(row));
       }
     } else if (written) {
-      aliased |= copy.expectsChanges();
       copy.expectChanges();
     }
+    aliased |= seen && copy.expectsChanges();
     return placement.place(copy.contents(), written);
   }
 

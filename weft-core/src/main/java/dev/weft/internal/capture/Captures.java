@@ -24,6 +24,7 @@ import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -303,6 +304,11 @@ public final class Captures {
     return arrays
         .computeIfAbsent(array, _ -> new CapturedArray(array, newWords(1), false))
         .argument();
+  }
+
+  /** The arguments that {@link #copyOf} has given. */
+  public Set<Integer> arrayArguments() {
+    return arrays.values().stream().map(CapturedArray::argument).collect(Collectors.toSet());
   }
 
   /** Has an array's copy written back after each launch. */

@@ -1,6 +1,7 @@
 package dev.weft.internal.compile;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.analysis.Aliasing;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Lowered;
@@ -16,7 +17,6 @@ import dev.weft.internal.vector.LoopVersioning;
 import dev.weft.internal.vector.Rejoining;
 import dev.weft.internal.vector.Splitting;
 import dev.weft.internal.vector.Unpacking;
-import dev.weft.internal.vector.Unrolling;
 import dev.weft.internal.vector.Vectoriser;
 import java.util.EnumSet;
 import java.util.List;
@@ -38,35 +38,43 @@ public final class Pipeline {
       Set<AddStrategy> adds,
       Census census,
       Nest nest,
-      Schedule schedule) {}
+      Schedule schedule,
+      Assumption assumption) {}
 
   private Pipeline() {}
 
   /** Compiles a program for vectors of some width; see {@link ThreadLowering#run}. */
   public static Output run(
       Program program,
+      boolean speculates,
       Machine machine,
       int lanes,
       @Nullable Map<Integer, Integer> shortSizes,
       Dump dump) {
     var stages = new Stages(dump);
-    Stages.Forwarded forwarded = stages.forward(program);
+    Stages.Forwarded forwarded = speculates ? stages.speculate(program) : stages.forward(program);
     Schedule schedule = new CostModel(forwarded.program()).schedule(lanes, machine);
     schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
     Lowered lowered = ThreadLowering.run(forwarded.program(), schedule, shortSizes);
     Function kernel = stages.finish("lowered", lowered.kernel());
     kernel = stages.finish("loosened", Extremes.run(kernel));
     kernel = stages.finish("rejoined", Rejoining.run(kernel, lanes));
-    kernel = stages.finish("split", Splitting.run(kernel, schedule));
-    kernel = stages.finish("versioned", LoopVersioning.run(kernel, schedule));
-    kernel = stages.finish("unrolled", Unrolling.run(kernel, lanes));
-    kernel = stages.finish("coalesced", Coalescing.run(kernel, lanes, lowered.privateBases()));
+    var aliasing = new Aliasing(lowered.privateBases());
+    kernel =
+        stages.finish(
+            "split",
+            lanes == 1 ? Vectoriser.run(kernel, 1) : Splitting.run(kernel, schedule, aliasing));
+    kernel = stages.finish("versioned", LoopVersioning.run(kernel, schedule, aliasing));
+    kernel = stages.finish("coalesced", Coalescing.run(kernel, lanes, aliasing));
     kernel = stages.finish("unpacked", Unpacking.run(kernel, lanes));
     Census census = Census.of(kernel, lanes);
-    kernel = stages.finish("vectorised", Vectoriser.run(kernel, lanes));
+    kernel =
+        stages.finish(
+            "vectorised", Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
-    return new Output(kernel, lowered.scatters(), adds, census, lowered.nest(), schedule);
+    return new Output(
+        kernel, lowered.scatters(), adds, census, lowered.nest(), schedule, forwarded.assumption());
   }
 }

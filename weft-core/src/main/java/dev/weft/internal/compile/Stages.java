@@ -9,6 +9,7 @@ import dev.weft.internal.ir.Verifier;
 import dev.weft.internal.opt.AtomicUpdates;
 import dev.weft.internal.opt.Forwarding;
 import dev.weft.internal.opt.Relaxing;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,16 +28,40 @@ public final class Stages {
    * A program after the passes that every device starts with.
    *
    * @param hasOwnedAdd whether an add has become a read and a write
+   * @param assumption what a launch must meet for the program to be right
    */
-  public record Forwarded(Program program, boolean hasOwnedAdd) {}
+  public record Forwarded(Program program, boolean hasOwnedAdd, Assumption assumption) {}
 
+  /** For every launch. */
   public Forwarded forward(Program lifted) {
+    Program relaxed = relax(lifted);
+    return forward(relaxed, AtomicUpdates.run(relaxed), Assumption.NONE);
+  }
+
+  /** For the usual launch, in which no two arrays are one, and updates that may be private are. */
+  public Forwarded speculate(Program lifted) {
+    Program relaxed = relax(lifted);
+    Set<Integer> arrays = lifted.arrays().arguments();
+    boolean distinct = !arrays.isEmpty() && new Usage(relaxed).writesArrays();
+    AtomicUpdates.Speculated atomic = AtomicUpdates.speculate(relaxed);
+    return forward(
+        relaxed.with(new Program.Arrays(arrays, distinct)),
+        atomic.function(),
+        new Assumption(distinct, atomic.condition()));
+  }
+
+  private Program relax(Program lifted) {
     var _ = finish("lifted", lifted.iteration());
-    Program relaxed = lifted.with(finish("relaxed", Relaxing.run(lifted)));
-    Program atomic = lifted.with(finish("atomic", AtomicUpdates.run(relaxed)));
+    return lifted.with(finish("relaxed", Relaxing.run(lifted)));
+  }
+
+  private Forwarded forward(Program program, Function withAtomics, Assumption assumption) {
+    Program atomic = program.with(finish("atomic", withAtomics));
     var usage = new Usage(atomic);
     return new Forwarded(
-        lifted.with(finish("forwarded", Forwarding.run(atomic, usage))), usage.hasOwnedAdd());
+        program.with(finish("forwarded", Forwarding.run(atomic, usage))),
+        usage.hasOwnedAdd(),
+        assumption);
   }
 
   /** Returns the function. */

@@ -47,7 +47,7 @@ final class Partials {
       return operand == (hint == Hint.ALONG ? 1 : 0) ? seed : seed.like(0);
     }
     return switch (instruction.op()) {
-      case Op.Binary.ADD -> seed;
+      case Op.Binary.ADD, Op.Binary.SUM -> seed;
       case Op.Binary.SUB -> first ? seed : negative(seed);
       case Op.Binary.MUL -> scale(seed, operand(instruction, 1 - operand));
       case Op.Binary.DIV -> {

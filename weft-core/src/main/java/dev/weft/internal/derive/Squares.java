@@ -75,7 +75,7 @@ final class Squares {
     boolean square = in.size() > 1 && in.get(0).equals(in.get(1));
     return switch (definition.op()) {
       case Op.Binary.MUL -> square ? List.of() : in;
-      case Op.Binary.ADD, Op.Binary.DIV, Op.Binary.MIN, Op.Binary.MAX -> in;
+      case Op.Binary.ADD, Op.Binary.SUM, Op.Binary.DIV, Op.Binary.MIN, Op.Binary.MAX -> in;
       case Op.Ternary.FMA -> square ? in.subList(2, 3) : in;
       case Op.Ternary.SELECT -> in.subList(1, 3);
       case Op.Convert(Op.Conversion how, _) when how == Op.Conversion.SIGNED -> in;

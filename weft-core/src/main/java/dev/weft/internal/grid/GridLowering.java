@@ -169,7 +169,8 @@ final class GridLowering extends Lowering {
   }
 
   private Running running(Combiner how, Type type) {
-    return new Running(how, variables.create(new Op.Accumulator(0, type, how).identity()));
+    return new Running(
+        how, variables.create(new Op.Accumulator(0, type, Op.Binary.of(how)).identity()));
   }
 
   private void entries(TreeRef tree, Traversal traversal) {
@@ -263,7 +264,9 @@ final class GridLowering extends Lowering {
   @Override
   protected List<Value> rewrite(Instruction instruction) {
     SharedPatch shared = patched.get(instruction);
-    if (shared == null) {
+    if (instruction.op() == Op.Binary.SUM) {
+      return b.emit(Op.Binary.ADD, get(instruction.operands()));
+    } else if (shared == null) {
       return super.rewrite(instruction);
     }
     var op = (FieldOp.CellOp) instruction.op();
@@ -288,7 +291,7 @@ final class GridLowering extends Lowering {
       Combiner how = reduction.how();
       Value total = group.total(how, reduction.variable().get(), width);
       b.when(group.leads(width), () -> Totals.fold(b, how, total));
-      reduction.variable().set(new Op.Accumulator(0, total.type(), how).identity());
+      reduction.variable().set(new Op.Accumulator(0, total.type(), Op.Binary.of(how)).identity());
     }
   }
 

@@ -127,7 +127,7 @@ public final class Probing extends Rewriter {
   /** Whether an instruction may give something other than it would before the launch. */
   private boolean isUnforeseeable(Instruction instruction) {
     return switch (instruction.op()) {
-      case Op.Load load -> usage.isWritten(load.space());
+      case Op.Load load -> usage.isWritten(load, instruction.operand(0));
       case FieldOp.LocalLoad(var array) -> unknown.contains(array);
       case FieldOp.Read read ->
           !read.slots().stream()

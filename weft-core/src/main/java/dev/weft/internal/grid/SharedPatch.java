@@ -6,7 +6,6 @@ import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
 import java.util.ArrayList;
@@ -44,7 +43,7 @@ final class SharedPatch {
   }
 
   private static Value nothing(Slot slot) {
-    return new Op.Accumulator(0, Type.of(slot.scalar()), Combiner.ADD).identity();
+    return new Op.Accumulator(0, Type.of(slot.scalar()), Op.Binary.ADD).identity();
   }
 
   private List<Value> indexOf(Value number) {

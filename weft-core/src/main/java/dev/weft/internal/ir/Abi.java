@@ -38,7 +38,7 @@ public final class Abi {
   /** The {@link Op.AddMode} of adds that go straight to a tree: owned, if this thread is alone. */
   public static final int ADD_MODE = 9;
 
-  /** Not zero if an array that the kernel may write is reached in two ways, as two rows, say. */
+  /** Not zero if an array that the kernel may write is also reached in another way. */
   public static final int ALIASED = 10;
 
   public static final int CAPTURED = 11;

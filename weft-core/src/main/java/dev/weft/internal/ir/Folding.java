@@ -62,7 +62,7 @@ final class Folding {
     long distance = y & (a.scalar().bits() - 1);
     return a.like(
         switch (op) {
-          case ADD -> x + y;
+          case ADD, SUM -> x + y;
           case SUB -> x - y;
           case MUL -> x * y;
           case DIV -> y == 0 ? 0 : x / y;
@@ -82,7 +82,7 @@ final class Folding {
 
   private static double floating(Op.Binary op, double x, double y) {
     return switch (op) {
-      case ADD -> x + y;
+      case ADD, SUM -> x + y;
       case SUB -> x - y;
       case MUL -> x * y;
       case DIV -> x / y;

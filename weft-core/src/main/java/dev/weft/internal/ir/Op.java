@@ -41,6 +41,8 @@ public sealed interface Op
   /** {@code (a, b) -> their type}. */
   enum Binary implements Pure {
     ADD,
+    /** An {@code ADD} of floats to a running total, whose terms may be added in any fixed order. */
+    SUM,
     SUB,
     MUL,
     /** Signed, towards zero. An integer divisor of zero gives an unspecified result. */
@@ -272,6 +274,8 @@ public sealed interface Op
     POLL,
     /** {@code ()}: the thread is waiting for a lock. */
     SPIN,
+    /** {@code ()}: a hint that its region runs rarely. */
+    COLD,
     /** {@code (address, bytes)}: zeroes memory. */
     ZERO
   }
@@ -298,23 +302,31 @@ public sealed interface Op
   /** {@code (i64 arguments...) -> i64}, or nothing: a function of the C library. */
   record CallC(String name, boolean returns) implements Effectful {}
 
-  /** A running total that lives in a register. It starts at its combiner's identity. */
-  record Accumulator(int id, Type type, Combiner how) {
+  /** A running total that lives in a register. It starts at its operation's identity. */
+  record Accumulator(int id, Type type, Binary how) {
     /** The value that changes nothing when it is folded in. */
     public Value identity() {
       if (type.scalar().isFloat()) {
-        return Value.floating(type, how == Combiner.ADD ? -0.0 : how.identity());
+        return Value.floating(
+            type,
+            how == Binary.MIN
+                ? Double.POSITIVE_INFINITY
+                : how == Binary.MAX ? Double.NEGATIVE_INFINITY : -0.0);
       }
       long largest = -1L >>> (65 - type.scalar().bits());
       return Value.constant(
-          type, how == Combiner.ADD ? 0 : how == Combiner.MIN ? largest : ~largest);
+          type,
+          how == Binary.MIN ? largest : how == Binary.MAX ? ~largest : how == Binary.AND ? -1 : 0);
     }
   }
 
   /** {@code (value)}: folds a value into an accumulator, lane by lane. */
   record Accumulate(Accumulator into) implements Effectful {}
 
-  /** {@code () -> scalar}: folds the lanes of an accumulator together, in a fixed order. */
+  /**
+   * {@code () -> scalar}: folds the lanes of an accumulator together, in a fixed order, and starts
+   * it again.
+   */
   record Total(Accumulator of) implements Effectful {}
 
   default boolean isSpread() {
@@ -324,7 +336,7 @@ public sealed interface Op
   /** Whether leaving the instruction out changes nothing but its results. */
   default boolean isRemovable() {
     return switch (this) {
-      case Pure _, VectorLoad _, LoadBits _, Total _ -> true;
+      case Pure _, VectorLoad _, LoadBits _ -> true;
       case Load load -> load.order() != Order.ATOMIC;
       case FieldOp field -> field.isQuery();
       case GridOp.Where _, GridOp.SharedLoad _, GridOp.BoundLoad _ -> true;

@@ -5,6 +5,7 @@ import dev.weft.Profile.Growth;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Traversal;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param localBytes the size of one iteration's local arrays
  */
-public record Program(Function iteration, Space space, int localBytes, Cheapest cheapest) {
+public record Program(
+    Function iteration, Space space, int localBytes, Cheapest cheapest, Arrays arrays) {
+  /**
+   * The captured arrays.
+   *
+   * @param arguments those that hold their addresses
+   * @param areDistinct whether the code is only for launches in which {@link Abi#ALIASED} is zero
+   */
+  public record Arrays(Set<Integer> arguments, boolean areDistinct) {
+    /**
+     * Whether a value is the address of an array, none of whose changes can be seen through
+     * another.
+     */
+    public boolean isDistinct(Value base) {
+      return areDistinct
+          && base.op() instanceof Op.Argument argument
+          && arguments.contains(argument.number());
+    }
+  }
+
   /** The cheapest strategies that the compiler may choose. Options rule out the cheaper ones. */
   public record Cheapest(AddStrategy add, Growth growth) {
     public static final Cheapest ANY = new Cheapest(AddStrategy.PLAIN, Growth.PROBED);
@@ -23,7 +43,7 @@ public record Program(Function iteration, Space space, int localBytes, Cheapest 
   }
 
   public Program(Function iteration, Space space, int localBytes) {
-    this(iteration, space, localBytes, Cheapest.ANY);
+    this(iteration, space, localBytes, Cheapest.ANY, new Arrays(Set.of(), false));
   }
 
   /** What the iterations range over. */
@@ -51,16 +71,28 @@ public record Program(Function iteration, Space space, int localBytes, Cheapest 
         : new Size(((Box) space).sizeArguments().get(position), 1);
   }
 
-  /** Whether its iterations contribute to a sum, a minimum or a maximum. */
+  /**
+   * Whether it has a reduction whose order is the compiler's choice, and so must not change between
+   * launches.
+   */
   public boolean reduces() {
-    return iteration.body().contains(instruction -> instruction.op() instanceof FieldOp.Contribute);
+    return iteration
+        .body()
+        .contains(
+            instruction ->
+                instruction.op() instanceof FieldOp.Contribute
+                    || instruction.op() == Op.Binary.SUM);
   }
 
   public Program with(Function changed) {
-    return new Program(changed, space, localBytes, cheapest);
+    return new Program(changed, space, localBytes, cheapest, arrays);
   }
 
   public Program with(Cheapest allowed) {
-    return new Program(iteration, space, localBytes, allowed);
+    return new Program(iteration, space, localBytes, allowed, arrays);
+  }
+
+  public Program with(Arrays captured) {
+    return new Program(iteration, space, localBytes, cheapest, captured);
   }
 }

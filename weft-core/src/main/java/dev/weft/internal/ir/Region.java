@@ -53,6 +53,16 @@ public final class Region {
     }
   }
 
+  /** The same, without the regions that are marked {@link Op.Signal#COLD}. */
+  public void forEachHot(Consumer<Instruction> action) {
+    if (instructions.stream().noneMatch(instruction -> instruction.op() == Op.Signal.COLD)) {
+      for (Instruction instruction : instructions) {
+        action.accept(instruction);
+        instruction.regions().forEach(nested -> nested.forEachHot(action));
+      }
+    }
+  }
+
   /** Whether any instruction in or below this region passes a test. */
   public boolean contains(Predicate<Instruction> test) {
     for (Instruction instruction : instructions) {

@@ -54,6 +54,7 @@ final class Typing {
         require(
             switch (binary) {
               case ADD, SUB, MUL, DIV, MIN, MAX -> type.scalar() != Scalar.BOOL;
+              case SUM -> type.scalar().isFloat();
               case AND, OR, XOR -> !type.scalar().isFloat();
               case REM, UNSIGNED_DIV, UNSIGNED_REM, SHIFT_LEFT, SHIFT_RIGHT, UNSIGNED_SHIFT_RIGHT ->
                   type.scalar() == Scalar.I32 || type.scalar() == Scalar.I64;

@@ -73,6 +73,9 @@ final class Intrinsics {
       return box(cx, call);
     } else if (owner == RandomStream.class && name.equals("next")) {
       return random(cx);
+    } else if (owner == SerialLoops.class && name.equals("sum")) {
+      return new Val.Num(
+          cx.b.binary(Op.Binary.SUM, call.argument(0).value(), call.argument(1).value()));
     } else if (owner == Walks.class) {
       return DomainCalls.walk(cx, call);
     } else if (owner.isEnum() && name.equals("values") && call.arguments().isEmpty()) {

@@ -122,7 +122,9 @@ public final class Lifter {
     if (iteration.body().size() > MAX_INSTRUCTIONS) {
       throw cx.tooLarge();
     }
-    var program = new Program(iteration, space, (int) cx.memory.bytes());
+    var program =
+        new Program(iteration, space, (int) cx.memory.bytes())
+            .with(new Program.Arrays(cx.captures().arrayArguments(), false));
     List<Site> sites = List.copyOf(cx.sites);
     return new Lifted(
         program, cx.captures().plan(RaceRefusal.check(program, sites)), sites, cx.name, cx.steps());

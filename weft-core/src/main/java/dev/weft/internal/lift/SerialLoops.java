@@ -177,12 +177,17 @@ final class SerialLoops {
           double next = term.at(at);
           total[0] =
               switch (how) {
-                case ADD -> total[0] + next;
+                case ADD -> sum(total[0], next);
                 case MIN -> Math.min(total[0], next);
                 case MAX -> Math.max(total[0], next);
               };
         });
     return total[0];
+  }
+
+  /** It is lifted as {@code Op.Binary.SUM}. */
+  static double sum(double total, double term) {
+    return total + term;
   }
 
   static Kernel.BodyN body1(Kernel.Body1 body) {

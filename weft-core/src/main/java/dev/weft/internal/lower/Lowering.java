@@ -74,7 +74,7 @@ public abstract class Lowering extends Rewriter {
     Op op = instruction.op();
     if (op instanceof Op.Load load
         && !load.space().equals(Op.ANY_SPACE)
-        && !usage.isWritten(load.space())) {
+        && !usage.isWritten(load, instruction.operand(0))) {
       op =
           new Op.Load(
               load.scalar(), load.count(), load.displacement(), Op.Order.STABLE, load.space());

@@ -1,7 +1,6 @@
 package dev.weft.internal.lower;
 
 import dev.weft.Profile.AddStrategy;
-import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -18,12 +17,12 @@ import dev.weft.internal.opt.CostModel;
 import dev.weft.internal.opt.Schedule;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,14 +74,18 @@ public final class ThreadLowering extends Lowering {
         List.copyOf(pass.scatters.values()),
         pass.adds,
         nest,
-        privateBases(pass.usage));
+        pass.privateBases());
   }
 
-  private static Set<Integer> privateBases(Usage usage) {
-    return usage.trees().stream()
+  private Set<Integer> privateBases() {
+    Set<Integer> bases = new HashSet<>(Set.of(Abi.SCRATCH));
+    usage.trees().stream()
         .filter(tree -> !tree.isWrapped())
-        .map(tree -> tree.firstArgument() + TreeRef.BASE)
-        .collect(Collectors.toSet());
+        .forEach(tree -> bases.add(tree.firstArgument() + TreeRef.BASE));
+    if (program.arrays().areDistinct()) {
+      bases.addAll(program.arrays().arguments());
+    }
+    return bases;
   }
 
   @Override
@@ -119,7 +122,7 @@ public final class ThreadLowering extends Lowering {
   }
 
   private Op.Accumulator accumulate(Combiner how, Value value) {
-    var accumulator = new Op.Accumulator(accumulators++, value.type(), how);
+    var accumulator = new Op.Accumulator(accumulators++, value.type(), Op.Binary.of(how));
     b.effect(new Op.Accumulate(accumulator), value);
     return accumulator;
   }

@@ -47,6 +47,15 @@ public final class AtomicUpdates extends Rewriter {
   private final boolean forDerivation;
   private final Map<Instruction, List<Shared>> shared = new HashMap<>();
 
+  /**
+   * Where the updates are taken to be private if some launch could make them so, the condition for
+   * that.
+   */
+  private @Nullable Value assumed;
+
+  /** A function that is right for the launches whose arguments meet a condition. */
+  public record Speculated(Function function, Value condition) {}
+
   private AtomicUpdates(Program program, boolean forDerivation) {
     super(new Builder());
     this.program = program;
@@ -67,6 +76,16 @@ public final class AtomicUpdates extends Rewriter {
     return new AtomicUpdates(program, true).run();
   }
 
+  /**
+   * As {@link #run}, but it leaves the choices that depend on a launch's arguments to the caller.
+   */
+  public static Speculated speculate(Program program) {
+    var pass = new AtomicUpdates(program, false);
+    pass.assumed = Value.TRUE;
+    Function function = pass.run();
+    return new Speculated(function, pass.assumed);
+  }
+
   private Function run() {
     Region body = program.iteration().body();
     if (body.parameters().isEmpty()) {
@@ -82,7 +101,12 @@ public final class AtomicUpdates extends Rewriter {
                 store.members().get(position),
                 member -> usage.changesArePrivate(dependence, member));
         ReadModifyWrite update = isPrivate.is(1) ? null : finder.find(store, position);
-        if (update != null && converts(update)) {
+        if (update == null || !converts(update)) {
+          continue;
+        }
+        if (assumed != null && !isPrivate.isConstant()) {
+          assumed = b.and(assumed, isPrivate);
+        } else {
           shared
               .computeIfAbsent(store.instruction(), _ -> new ArrayList<>())
               .add(new Shared(update, forDerivation ? Value.FALSE : isPrivate));

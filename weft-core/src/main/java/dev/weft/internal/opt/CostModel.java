@@ -4,6 +4,7 @@ import dev.weft.internal.analysis.Access;
 import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.analysis.Reductions;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.FieldOp;
@@ -49,6 +50,9 @@ public final class CostModel {
   /** The most instructions in a block, before lowering. */
   private static final int LARGEST_BLOCK = 1000;
 
+  /** A loop with fewer iterations would leave much of its vectors empty. */
+  private static final int SHORT_LOOP = 32;
+
   /** So many independent sums keep any machine's arithmetic units busy. */
   private static final int ENOUGH_SUMS = 8;
 
@@ -59,8 +63,9 @@ public final class CostModel {
    * A processor's vector units.
    *
    * @param lanes the floats in a register
+   * @param innerLanes how many to use along an inner loop
    */
-  public record Machine(int lanes, int registers) {}
+  public record Machine(int lanes, int registers, int innerLanes) {}
 
   /** How an access moves from one iteration to the next. */
   private enum Movement {
@@ -270,9 +275,13 @@ public final class CostModel {
    */
   public boolean isUncertain() {
     return !program.reduces()
-        && loops.stream()
-            .anyMatch(
-                loop -> diverges(loop) ? !isArithmetic(loop) : isWindow(loop) && isIrregular(loop));
+        && (hasIndependentRows()
+            || loops.stream()
+                .anyMatch(
+                    loop ->
+                        diverges(loop)
+                            ? !isArithmetic(loop)
+                            : isWindow(loop) && isIrregular(loop)));
   }
 
   /** Whether data say where some access in a loop goes. */
@@ -294,7 +303,46 @@ public final class CostModel {
    * lane walks along memory from a start of its own, as through a row of a sparse matrix.
    */
   public boolean favoursScalars() {
-    return isUncertain() && uses.stream().anyMatch(this::walksFromOwnStart);
+    return hasIndependentRows()
+        || (isUncertain() && uses.stream().anyMatch(this::walksFromOwnStart));
+  }
+
+  /**
+   * Whether vectors are better laid along inner loops: those walk along rows, and carry only
+   * reductions.
+   */
+  private boolean hasIndependentRows() {
+    List<Use> repeated =
+        uses.stream().filter(use -> use.loop() != null && isInnermost(use.loop())).toList();
+    List<Integer> order = order();
+    return !order.isEmpty()
+        && repeated.stream().allMatch(this::canGoAlongLoop)
+        && repeated.stream()
+            .anyMatch(use -> movement(use, body.parameters().get(order.getLast())) == Movement.FAR);
+  }
+
+  private boolean canGoAlongLoop(Use use) {
+    Instruction loop = Objects.requireNonNull(use.loop());
+    IndexAnalysis indices = usage.indices();
+    return indices.counted(loop) instanceof CountedLoop counted
+        && counted.runsToTheLimit()
+        && counted.step() == 1
+        && !(indices.difference(counted.limit(), counted.start()) instanceof Polynomial trips
+            && trips.isConstant()
+            && trips.constant() < SHORT_LOOP)
+        && use.coordinates().stream()
+            .noneMatch(
+                coordinate ->
+                    indices.polynomial(coordinate).atoms().stream()
+                        .anyMatch(
+                            atom ->
+                                atom.definition() != null
+                                    && !along(counted.counter()).isUniform(atom)))
+        && movement(use, counted.counter()) != Movement.FAR
+        && (use.reads() || movement(use, counted.counter()) != Movement.NONE)
+        && IntStream.range(0, loop.operands().size())
+            .allMatch(
+                p -> CountedLoop.step(loop, p, indices) != null || Reductions.of(loop, p) != null);
   }
 
   private boolean walksFromOwnStart(Use use) {
@@ -321,7 +369,7 @@ public final class CostModel {
     List<Integer> order = dense ? order() : List.of();
     int copies = Integer.highestOneBit(Math.max(LARGEST_BLOCK / Math.max(body.size(), 1), 1));
     if (order.isEmpty() || lanes == 1 || copies == 1 || !canJam()) {
-      return new Schedule(order, lanes, 1, 1, dense);
+      return new Schedule(order, lanes, 1, 1, machine.innerLanes(), dense);
     }
     Value across = body.parameters().get(order.getLast());
     Value down = order.size() > 1 ? body.parameters().get(order.get(order.size() - 2)) : null;
@@ -338,13 +386,14 @@ public final class CostModel {
           lanes,
           1,
           transposes && copies >= 4 ? Math.min(copies, Math.min(lanes, 16)) : 1,
+          machine.innerLanes(),
           dense);
     }
     List<Use> repeated =
         uses.stream().filter(use -> use.loop() != null && isInnermost(use.loop())).toList();
     if (!loops.stream().allMatch(loop -> isJammed(loop, across, true))
         || repeated.stream().anyMatch(use -> movement(use, across) == Movement.FAR)) {
-      return new Schedule(order, lanes, 1, 1, dense);
+      return new Schedule(order, lanes, 1, 1, machine.innerLanes(), dense);
     }
     int sums = Math.max(carriedRegisters(across) * lanes / machine.lanes(), 1);
     // The other half of the registers hold what is loaded and computed.
@@ -360,7 +409,7 @@ public final class CostModel {
                             && movement(use, down) == Movement.NONE);
     int rows = reuses ? Math.min(copies, 4) : 1;
     int vectors = Math.min(copies / rows, Integer.highestOneBit(Math.max(ENOUGH_SUMS / sums, 1)));
-    return new Schedule(order, lanes, vectors, rows, dense);
+    return new Schedule(order, lanes, vectors, rows, machine.innerLanes(), dense);
   }
 
   /** Local arrays belong to a lane, and sums over iterations have an order that must not change. */

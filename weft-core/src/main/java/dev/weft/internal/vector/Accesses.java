@@ -6,7 +6,6 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.vector.Addresses.Address;
 import java.util.ArrayList;
@@ -139,7 +138,7 @@ final class Accesses {
       List<Value> operands =
           new ArrayList<>(
               List.of(w.scalar(instruction.operand(0)), w.scalar(instruction.operand(1)), mode));
-      Value nothing = new Op.Accumulator(0, values.getFirst().type(), Combiner.ADD).identity();
+      Value nothing = new Op.Accumulator(0, values.getFirst().type(), Op.Binary.ADD).identity();
       values.forEach(value -> operands.add(b.value(Op.Lanes.SUM, b.select(mask, value, nothing))));
       var _ = b.emit(add, operands);
       return;

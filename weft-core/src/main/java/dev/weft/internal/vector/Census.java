@@ -15,18 +15,19 @@ public record Census(int checks, int gathers, int perLane) {
         .body()
         .forEachNested(
             instruction -> {
-              if (instruction.op() == Op.Control.WHOLE_SPREAD
-                  || (instruction.op().isSpread() && hot[0] == kernel.body())) {
+              if (lanes > 1
+                  && (instruction.op() == Op.Control.WHOLE_SPREAD
+                      || (instruction.op().isSpread() && hot[0] == kernel.body()))) {
                 hot[0] = instruction.body();
               }
             });
     var uniformity = new Uniformity(hot[0], lanes > 1 && hot[0] != kernel.body() ? 1 : 0);
     int[] counts = new int[3];
-    hot[0].forEachNested(
+    hot[0].forEachHot(
         instruction -> {
           Op op = instruction.op();
           counts[0] += op instanceof Op.Check ? 1 : 0;
-          counts[1] += isGather(instruction, uniformity) ? 1 : 0;
+          counts[1] += lanes > 1 && isGather(instruction, uniformity) ? 1 : 0;
           boolean serial =
               op instanceof Op.Atomic || op instanceof Op.CompareAndSet || op instanceof Op.Report;
           counts[2] +=

@@ -1,7 +1,7 @@
 package dev.weft.internal.vector;
 
-import dev.weft.internal.analysis.AddressAnalysis;
-import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.analysis.Aliasing;
+import dev.weft.internal.analysis.Aliasing.Extent;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,23 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class Coalescing extends HotCodePass {
   private static final int CACHE_LINE = 64;
 
-  /** The bytes that an access reaches: so many from a constant distance past some address. */
-  private record Extent(
-      Instruction access, Polynomial address, long from, Scalar scalar, int count) {
-    boolean isLoad() {
-      return access.op() instanceof Op.Load;
-    }
-
-    long end() {
-      return from + (long) count * scalar.bytes();
-    }
-  }
-
   /** Accesses that may all move to one place, and the stores since the first. */
   private record Group(List<Extent> members, List<Extent> stores) {}
 
-  private final AddressAnalysis addresses = AddressAnalysis.relative();
-  private final Set<Integer> privateBases;
+  private final Aliasing aliasing;
 
   /** The run that each joined access is in, in the order of its addresses. */
   private final Map<Instruction, List<Extent>> runs = new HashMap<>();
@@ -53,14 +39,13 @@ public final class Coalescing extends HotCodePass {
   /** The accesses at which their runs are built. */
   private final Map<Instruction, Extent> leaders = new HashMap<>();
 
-  private Coalescing(Function kernel, int lanes, Set<Integer> privateBases) {
+  private Coalescing(Function kernel, int lanes, Aliasing aliasing) {
     super(kernel, lanes);
-    this.privateBases = privateBases;
+    this.aliasing = aliasing;
   }
 
-  /** Takes the arguments that are the bases of memory that no other base leads to. */
-  public static Function run(Function kernel, int lanes, Set<Integer> privateBases) {
-    return lanes == 1 ? kernel : new Coalescing(kernel, lanes, privateBases).run();
+  public static Function run(Function kernel, int lanes, Aliasing aliasing) {
+    return lanes == 1 ? kernel : new Coalescing(kernel, lanes, aliasing).run();
   }
 
   /** The type of a plain access to one scalar whose lanes lie apart; otherwise null. */
@@ -91,7 +76,7 @@ public final class Coalescing extends HotCodePass {
     Map<List<Object>, Group> open = new LinkedHashMap<>();
     for (Instruction instruction : hot.instructions()) {
       Op op = instruction.op();
-      Extent extent = extent(instruction);
+      Extent extent = aliasing.extent(instruction);
       instruction.regions().forEach(nested -> plan(nested, uniformity));
       if (extent != null) {
         close(
@@ -105,23 +90,6 @@ public final class Coalescing extends HotCodePass {
     }
     close(open, uniformity, _ -> true);
     return !runs.isEmpty();
-  }
-
-  private @Nullable Extent extent(Instruction access) {
-    Scalar scalar;
-    int count;
-    if (access.op() instanceof Op.Load load && load.order() != Op.Order.ATOMIC) {
-      scalar = load.scalar();
-      count = load.count();
-    } else if (access.op() instanceof Op.Store store && store.order() == Op.Order.PLAIN) {
-      scalar = access.operand(2).scalar();
-      count = access.operands().size() - 2;
-    } else {
-      return null;
-    }
-    Polynomial address = addresses.of(access);
-    long from = address.constant() + ((Op.Memory) access.op()).displacement();
-    return new Extent(access, address.withoutConstant(), from, scalar, count);
   }
 
   private void add(Map<List<Object>, Group> open, Extent extent, Uniformity uniformity) {
@@ -143,21 +111,7 @@ public final class Coalescing extends HotCodePass {
   }
 
   private boolean meetsAny(Extent one, List<Extent> stores) {
-    boolean constant = one.access().op() instanceof Op.Load load && load.order() == Op.Order.STABLE;
-    return !constant && stores.stream().anyMatch(other -> mayOverlap(one, other));
-  }
-
-  private boolean mayOverlap(Extent one, Extent other) {
-    if (one.address().equals(other.address())) {
-      return one.from() < other.end() && other.from() < one.end();
-    }
-    Value base = one.access().operand(0);
-    Value otherBase = other.access().operand(0);
-    return base.equals(otherBase) || !(isPrivate(base) && isPrivate(otherBase));
-  }
-
-  private boolean isPrivate(Value base) {
-    return base.op() instanceof Op.Argument argument && privateBases.contains(argument.number());
+    return stores.stream().anyMatch(other -> aliasing.conflict(one, other));
   }
 
   private void close(Map<List<Object>, Group> open, Uniformity uniformity, Predicate<Group> which) {

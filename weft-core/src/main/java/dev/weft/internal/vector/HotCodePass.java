@@ -1,6 +1,5 @@
 package dev.weft.internal.vector;
 
-import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
@@ -8,8 +7,6 @@ import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * A pass over the code that most iterations run: that of whole vectors, or all code if there are no
@@ -41,23 +38,5 @@ abstract class HotCodePass extends Rewriter {
               }
             });
     return changes[0] ? copy(kernel) : kernel;
-  }
-
-  /** The innermost counted loops of some code, up to a size, that all lanes leave together. */
-  final List<CountedLoop> innermostLoops(Region hot, Uniformity uniformity, int largest) {
-    List<CountedLoop> loops = new ArrayList<>();
-    hot.forEachNested(
-        instruction -> {
-          CountedLoop loop =
-              instruction.op() == Op.Control.LOOP
-                      && !instruction.body().contains(inner -> inner.op() == Op.Control.LOOP)
-                      && instruction.body().size() <= largest
-                  ? indices.counted(instruction)
-                  : null;
-          if (loop != null && uniformity.isUniform(loop.test())) {
-            loops.add(loop);
-          }
-        });
-    return loops;
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Aliasing;
 import dev.weft.internal.analysis.Bounds.Interval;
 import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
@@ -8,9 +9,13 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +38,8 @@ final class Interior {
    * @param loadsAhead whether a load is safe once the checks before it pass whose operands lanes
    *     share. In a loop over blocks it is not: a neighbour's link is shared, but its check is not.
    */
-  record Context(Builder b, Rewriter outside, IndexAnalysis indices, boolean loadsAhead) {}
+  record Context(
+      Builder b, Rewriter outside, IndexAnalysis indices, Aliasing aliasing, boolean loadsAhead) {}
 
   private final Context context;
   private final Builder b;
@@ -46,6 +52,7 @@ final class Interior {
   /** For each check, and each branch to a fault, the parts of its condition that need no test. */
   private final Map<Instruction, Set<Value>> proven = new HashMap<>();
 
+  private final Map<CountedLoop, List<HeldCell>> cells = new HashMap<>();
   private boolean settlesBranches;
 
   private Interior(Context context, Region body, @Nullable Value number, Stretch stretch) {
@@ -91,6 +98,52 @@ final class Interior {
     return !proven.isEmpty();
   }
 
+  /** Whether it leaves out every check of some code. */
+  boolean provesAll(Region region) {
+    return !region.contains(
+        instruction -> {
+          if (!(instruction.op() instanceof Op.Check) || isInProvenArm(instruction)) {
+            return false;
+          }
+          List<Value> parts = new ArrayList<>();
+          Expectations.forEachPart(instruction.operand(0), true, (part, _) -> parts.add(part));
+          return !proven.getOrDefault(instruction, Set.of()).containsAll(parts);
+        });
+  }
+
+  /** Whether an instruction lies in the arm of a branch that is never taken. */
+  private boolean isInProvenArm(Instruction instruction) {
+    Instruction branch = context.indices().parent(instruction);
+    Boolean usual =
+        branch != null && branch.op() == Op.Control.IF ? Expectations.usualArm(branch) : null;
+    if (branch == null
+        || usual == null
+        || instruction.region() == branch.regions().get(usual ? 0 : 1)) {
+      return false;
+    }
+    List<Value> parts = new ArrayList<>();
+    Expectations.forEachPart(branch.operand(0), usual, (part, _) -> parts.add(part));
+    return proven.getOrDefault(branch, Set.of()).containsAll(parts);
+  }
+
+  /** The places that a loop can keep in registers. */
+  List<HeldCell> heldCells(CountedLoop loop) {
+    Region body = loop.loop().body();
+    return cells.computeIfAbsent(
+        loop,
+        _ ->
+            loop.runsToTheLimit() && provesAll(body)
+                ? HeldCell.find(
+                    loop, context.indices(), context.aliasing(), value -> isInvariant(value, loop))
+                : List.of());
+  }
+
+  /** Whether a value stays the same throughout a loop. */
+  boolean isInvariant(Value value, CountedLoop loop) {
+    return !context.indices().isWithin(value.region(), loop.loop().body())
+        || edges.free(value) != null;
+  }
+
   /**
    * Visits a region.
    *
@@ -117,7 +170,8 @@ final class Interior {
       if (edges.bounds.of(counted.counter()) != null) {
         edges.addVariable(counted.counter());
         loopTests.add(counted.test());
-      } else if (edges.window(counted) instanceof EdgeTests.Window window) {
+      } else if (counted.runsToTheLimit()
+          && edges.window(counted) instanceof EdgeTests.Window window) {
         windows.put(loop, window);
         loopTests.add(counted.test());
       }
@@ -216,7 +270,9 @@ final class Interior {
 
   /** Copies the code as it is within the stretch. */
   final class Copy extends Rewriter {
-    private final Map<Value, Value> tests = new HashMap<>();
+    private final Map<Value, Value> replacements = new HashMap<>();
+    private final Map<Instruction, List<Value>> registers = new HashMap<>();
+    private final Set<Region> rebuilt = new HashSet<>();
 
     private Copy() {
       super(Interior.this.b, context.outside());
@@ -232,17 +288,69 @@ final class Interior {
       return window != null ? window.span() : get(loop.limit());
     }
 
-    /** Binds a loop's counter, given one that goes from {@link #start} to {@link #limit}. */
-    void bindCounter(CountedLoop loop, Value count) {
+    /**
+     * Binds a loop's counter, given one that goes from {@link #start} to {@link #limit}, and says
+     * how its test comes out.
+     */
+    void bindCounter(CountedLoop loop, Value count, boolean works) {
       EdgeTests.Window window = windows.get(loop.loop());
       bind(loop.counter(), window == null ? count : b.add(get(loop.start()), count));
       if (window != null) {
         bind(window.offset(), count);
-        tests.put(
-            loop.test(),
-            b.compare(
-                loop.inclusive() ? Op.Compare.LESS_EQUAL : Op.Compare.LESS, count, window.span()));
       }
+      replace(loop.test(), Value.of(works));
+      rebuilt.add(loop.loop().body());
+    }
+
+    /** Has a value of a loop become another, in place of a copy of its instruction. */
+    void replace(Value old, Value replacement) {
+      replacements.put(old, replacement);
+    }
+
+    /** Whether an instruction is the poll of a loop that somebody else is building. */
+    boolean skips(Instruction instruction) {
+      return instruction.op() == Op.Signal.POLL && rebuilt.contains(instruction.region());
+    }
+
+    /**
+     * Builds the loads of the places that a loop keeps in registers, and gives all their scalars.
+     */
+    List<Value> load(CountedLoop loop) {
+      return heldCells(loop).stream()
+          .flatMap(cell -> cell.load(b, this::invariant).stream())
+          .toList();
+    }
+
+    /** Says what those registers hold at the start of an iteration. */
+    void hold(CountedLoop loop, List<Value> scalars) {
+      Iterator<Value> next = scalars.iterator();
+      for (HeldCell cell : heldCells(loop)) {
+        List<Value> register = new ArrayList<>();
+        cell.types().forEach(_ -> register.add(next.next()));
+        cell.accesses().forEach(access -> registers.put(access, register));
+      }
+    }
+
+    /** What they hold now. */
+    List<Value> held(CountedLoop loop) {
+      return heldCells(loop).stream().flatMap(cell -> register(cell).stream()).toList();
+    }
+
+    /** Builds the stores of what they hold now. */
+    void store(CountedLoop loop) {
+      heldCells(loop).forEach(cell -> cell.store(b, this::invariant, register(cell)));
+    }
+
+    List<Type> heldTypes(CountedLoop loop) {
+      return heldCells(loop).stream().flatMap(cell -> cell.types().stream()).toList();
+    }
+
+    private List<Value> register(HeldCell cell) {
+      return Objects.requireNonNull(registers.get(cell.accesses().getFirst()));
+    }
+
+    private Value invariant(Value old) {
+      return Objects.requireNonNullElseGet(edges.free(old), () -> get(old));
     }
 
     /** The condition of a check or a branch, without the parts that need no test. */
@@ -267,14 +375,24 @@ final class Interior {
     protected List<Value> rewrite(Instruction instruction) {
       Value simpler =
           instruction.results().size() == 1
-              ? tests.getOrDefault(
+              ? replacements.getOrDefault(
                   instruction.result(), edges.simplified(instruction.result(), this::get))
               : null;
+      List<Value> register = registers.get(instruction);
       if (simpler != null) {
         return List.of(simpler);
-      } else if (windows.containsKey(instruction)) {
-        new Jam(b, context.indices(), List.of(this))
-            .loop(Objects.requireNonNull(context.indices().counted(instruction)));
+      } else if (skips(instruction)) {
+        return List.of();
+      } else if (register != null) {
+        if (instruction.op() instanceof Op.Store) {
+          Collections.copy(
+              register, get(instruction.operands().subList(2, instruction.operands().size())));
+        }
+        return List.copyOf(register.subList(0, instruction.results().size()));
+      } else if (instruction.op() == Op.Control.LOOP
+          && context.indices().counted(instruction) instanceof CountedLoop loop
+          && (windows.containsKey(instruction) || !heldCells(loop).isEmpty())) {
+        new Jam(b, context.indices(), List.of(this)).loop(loop);
         return get(instruction.results());
       } else if (instruction.op() instanceof Op.Check) {
         List<Value> operands = get(instruction.operands());

@@ -8,9 +8,11 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Builds several iterations of a spread in step, with one loop wherever theirs count alike. This is
@@ -49,7 +51,7 @@ final class Jam {
                 copies.getFirst().condition(instruction),
                 () -> inline(instruction.body()),
                 () -> inline(instruction.regions().get(1))));
-      } else if (instruction.op() == Op.Signal.POLL) {
+      } else if (instruction.op() == Op.Signal.POLL && !copies.getFirst().skips(instruction)) {
         b.effect(Op.Signal.POLL);
       } else {
         for (Interior.Copy copy : copies) {
@@ -73,35 +75,88 @@ final class Jam {
   /** Builds one loop for all the iterations, and binds its results. */
   void loop(CountedLoop counted) {
     Instruction old = counted.loop();
-    List<Value> parameters = old.body().parameters();
-    int[] others =
-        IntStream.range(0, parameters.size())
-            .filter(p -> !parameters.get(p).equals(counted.counter()))
-            .toArray();
+    Value start = copies.getFirst().start(counted);
+    Value limit = copies.getFirst().limit(counted);
+    Value entered = counted.continues(b, start, limit);
+    List<Value> initial =
+        state(
+            copy -> copy.get(old.operands()),
+            copy ->
+                b.choose(
+                    entered, () -> copy.load(counted), () -> undefined(copy.heldTypes(counted))));
     Loop loop = b.loop();
-    Value count = loop.carry(copies.getFirst().start(counted));
-    copies.forEach(copy -> copy.bindCounter(counted, count));
-    for (int p : others) {
-      Value initial = old.operand(p);
-      Polynomial step = CountedLoop.step(old, p, indices);
-      boolean shared = step != null && step.isConstant() && areAlike(copy -> copy.get(initial));
-      Value carried = null;
-      for (Interior.Copy copy : copies) {
-        carried = shared && carried != null ? carried : loop.carry(copy.get(initial));
-        copy.bind(parameters.get(p), carried);
-      }
+    Value count = loop.carry(start);
+    List<Value> carried = carry(counted, loop, initial);
+    if (old.body().instructions().stream().anyMatch(each -> each.op() == Op.Signal.POLL)) {
+      b.effect(Op.Signal.POLL);
     }
-    var _ = inline(old.body());
+    Value works = counted.continues(b, count, limit);
+    List<Value> next =
+        b.choose(
+            works,
+            () -> {
+              iteration(counted, count, carried, true);
+              return state(copy -> copy.get(Loop.nextValues(old)), copy -> copy.held(counted));
+            },
+            () -> undefined(carried.stream().map(Value::type).toList()));
     loop.next(count, b.add(count, counted.step()));
-    for (Interior.Copy copy : copies.reversed()) {
-      for (int p : others) {
-        loop.next(copy.get(parameters.get(p)), copy.get(Loop.nextValues(old).get(p)));
+    for (int v = carried.size() - 1; v >= 0; v--) {
+      loop.next(carried.get(v), next.get(v));
+    }
+    loop.end(works);
+    iteration(counted, loop.export(count), carried.stream().map(loop::export).toList(), false);
+    b.when(entered, () -> copies.forEach(copy -> copy.store(counted)));
+    copies.forEach(copy -> copy.bind(old.results(), copy.get(Loop.exitValues(old))));
+  }
+
+  /**
+   * For each iteration in turn, a value for each of a loop's parameters and then those in its held
+   * cells.
+   */
+  private List<Value> state(
+      java.util.function.Function<Interior.Copy, List<Value>> parameters,
+      java.util.function.Function<Interior.Copy, List<Value>> cells) {
+    return copies.stream()
+        .flatMap(copy -> Stream.concat(parameters.apply(copy).stream(), cells.apply(copy).stream()))
+        .toList();
+  }
+
+  /**
+   * Carries a {@link #state}, with one value wherever the iterations start alike and step alike.
+   */
+  private List<Value> carry(CountedLoop counted, Loop loop, List<Value> initial) {
+    Instruction old = counted.loop();
+    List<Value> carried = new ArrayList<>();
+    for (Interior.Copy copy : copies) {
+      for (int p = 0; p < old.operands().size() + copy.heldTypes(counted).size(); p++) {
+        Value first = initial.get(carried.size());
+        boolean shared =
+            carried.size() > p
+                && p < old.operands().size()
+                && first.equals(initial.get(p))
+                && CountedLoop.step(old, p, indices) instanceof Polynomial step
+                && step.isConstant();
+        carried.add(shared ? carried.get(p) : loop.carry(first));
       }
     }
-    loop.end(copies.getFirst().get(Loop.condition(old)));
+    return carried;
+  }
+
+  /** Builds the loop's body from a {@link #state}, as it is when its test comes out one way. */
+  private void iteration(CountedLoop counted, Value count, List<Value> state, boolean works) {
+    List<Value> parameters = counted.loop().body().parameters();
+    int at = 0;
     for (Interior.Copy copy : copies) {
-      copy.bind(old.results(), copy.get(Loop.exitValues(old)).stream().map(loop::export).toList());
+      copy.bind(parameters, state.subList(at, state.size()));
+      copy.bindCounter(counted, count, works);
+      copy.hold(counted, state.subList(at + parameters.size(), state.size()));
+      at += parameters.size() + copy.heldTypes(counted).size();
     }
+    var _ = inline(counted.loop().body());
+  }
+
+  private static List<Value> undefined(List<Type> types) {
+    return types.stream().map(Value::undefined).toList();
   }
 
   private void bind(List<Value> old, List<Value> all) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Aliasing;
 import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Function;
@@ -8,55 +9,106 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.opt.Schedule;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
- * Takes the checks out of innermost counted loops whose bounds come from data, or whose rows are
- * arrays of their own. It asks once, before the loop, whether all will pass. If not, the loop runs
- * as it was, and faults where Java would.
+ * Gives each innermost counted loop a quick version, without the checks that can be made once
+ * before it. If one of those would fail, the loop runs as it was, and faults where Java would.
+ * Where it has no {@code break}, the quick version is its {@link Strips}, and the loop as it was
+ * does whatever they leave.
  *
  * <pre>
  * for (e = from; e &lt; to; e++) s += a[checked e]
- *   =>  if (0 &lt;= from &amp;&amp; to &lt;= length) for (..) s += a[e]; else as it was
+ *   =&gt;  if (0 &lt;= from &amp;&amp; to &lt;= length) for (..) s += a[e]; else as it was
  * </pre>
  */
 public final class LoopVersioning extends HotCodePass {
-  /** In a larger loop, checks are a small part of the time, and a copy is much to compile. */
-  private static final int LARGEST = 200;
+  /**
+   * In a larger loop, checks and polls are a small part of the time, and a copy is much to compile.
+   */
+  private static final int LARGEST = 250;
 
   private final Interior.Context context;
-  private final Set<Instruction> chosen = new HashSet<>();
+  private final Schedule schedule;
+  private final Map<Instruction, Uniformity> chosen = new HashMap<>();
+  private final Set<Region> cold = new HashSet<>();
 
-  private LoopVersioning(Function kernel, Schedule schedule) {
+  /** Those of inner loops are numbered down from -1, and so are apart from a launch's own. */
+  private int accumulators;
+
+  private LoopVersioning(Function kernel, Schedule schedule, Aliasing aliasing) {
     super(kernel, schedule.lanes());
-    context = new Interior.Context(b, this, indices, schedule.isDense());
+    this.schedule = schedule;
+    context = new Interior.Context(b, this, indices, aliasing, schedule.isDense());
   }
 
-  public static Function run(Function kernel, Schedule schedule) {
-    return new LoopVersioning(kernel, schedule).run();
+  /**
+   * Takes a kernel that has no spreads if it has one lane. It may then be given some, along inner
+   * loops.
+   */
+  public static Function run(Function kernel, Schedule schedule, Aliasing aliasing) {
+    return new LoopVersioning(kernel, schedule, aliasing).run();
   }
 
   @Override
   boolean plan(Region hot, Uniformity uniformity) {
-    return chosen.addAll(
-        innermostLoops(hot, uniformity, LARGEST).stream()
-            .map(CountedLoop::loop)
-            .filter(loop -> loop.body().contains(inner -> inner.op() instanceof Op.Check))
-            .toList());
+    hot.forEachNested(
+        loop -> {
+          if (loop.op() == Op.Control.LOOP
+              && loop.body().size() <= LARGEST
+              && !loop.body().contains(inner -> inner.op() == Op.Control.LOOP)
+              && indices.counted(loop) instanceof CountedLoop counted
+              && uniformity.isUniform(counted.test())) {
+            chosen.put(loop, uniformity);
+          }
+        });
+    return !chosen.isEmpty();
+  }
+
+  @Override
+  public List<Value> inline(Region region) {
+    if (cold.contains(region)) {
+      b.effect(Op.Signal.COLD);
+    }
+    return super.inline(region);
   }
 
   @Override
   protected List<Value> rewrite(Instruction instruction) {
-    if (!chosen.contains(instruction)) {
+    Uniformity uniformity = chosen.get(instruction);
+    if (uniformity == null) {
       return super.rewrite(instruction);
     }
+    CountedLoop counted = Objects.requireNonNull(indices.counted(instruction));
     var conditions = new Stretch(b, Value.i32(0));
     Interior interior = Interior.ofLoop(context, instruction, conditions);
-    return b.choose(
-        interior.provesAnything() ? conditions.required() : Value.FALSE,
-        () -> interior.copy().copy(instruction),
-        () -> super.rewrite(instruction));
+    if (!counted.runsToTheLimit()) {
+      return b.choose(
+          interior.provesAnything() ? conditions.required() : Value.FALSE,
+          () -> interior.copy().copy(instruction),
+          () -> {
+            if (interior.provesAnything()) {
+              cold.add(instruction.body());
+            }
+            return super.rewrite(instruction);
+          });
+    }
+    var strips = new Strips(context, interior, counted);
+    List<Value> initial = get(instruction.operands());
+    List<Value> rest =
+        b.choose(
+            conditions.required(),
+            () ->
+                lanes == 1 && schedule.innerLanes() > 1 && strips.canVectorise()
+                    ? strips.vectorised(initial, schedule.innerLanes(), () -> --accumulators)
+                    : strips.unrolled(initial, strips.unrolling(uniformity, lanes)),
+            () -> initial);
+    cold.add(instruction.body());
+    return loop(instruction, rest);
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Aliasing;
 import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
@@ -37,16 +38,18 @@ public final class Splitting extends Rewriter {
   private final int lanes;
   private final Interior.Context context;
 
-  private Splitting(Function kernel, Schedule schedule) {
+  private Splitting(Function kernel, Schedule schedule, Aliasing aliasing) {
     super(new Builder());
     this.schedule = schedule;
     lanes = schedule.lanes();
-    context = new Interior.Context(b, this, new IndexAnalysis(kernel.body()), schedule.isDense());
+    context =
+        new Interior.Context(
+            b, this, new IndexAnalysis(kernel.body()), aliasing, schedule.isDense());
   }
 
-  public static Function run(Function kernel, Schedule schedule) {
+  public static Function run(Function kernel, Schedule schedule, Aliasing aliasing) {
     return schedule.lanes() > 1 && kernel.body().contains(Splitting::splits)
-        ? new Splitting(kernel, schedule).copy(kernel)
+        ? new Splitting(kernel, schedule, aliasing).copy(kernel)
         : kernel;
   }
 

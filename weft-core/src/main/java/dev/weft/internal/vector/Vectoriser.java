@@ -9,7 +9,9 @@ import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Turns each spread of a lowered kernel into a loop over vectors, whose last is masked unless the
@@ -21,6 +23,8 @@ import java.util.List;
  */
 public final class Vectoriser extends Rewriter {
   private final int lanes;
+
+  private final Set<Op.Accumulator> widened = new HashSet<>();
 
   private Vectoriser(int lanes) {
     super(new Builder());
@@ -39,11 +43,19 @@ public final class Vectoriser extends Rewriter {
 
   @Override
   protected List<Value> rewrite(Instruction instruction) {
-    if (instruction.op() instanceof Op.Total total) {
+    if (instruction.op() instanceof Op.Total total && widened.contains(total.of())) {
       return b.emit(new Op.Total(widen(total.of(), lanes)), List.of());
     } else if (!instruction.op().isSpread()) {
       return super.rewrite(instruction);
     }
+    instruction
+        .body()
+        .forEachNested(
+            each -> {
+              if (each.op() instanceof Op.Accumulate(var into)) {
+                widened.add(into);
+              }
+            });
     Value from = get(instruction.operand(0));
     Value to = get(instruction.operand(1));
     if (b.sub(to, from).is(lanes)) {

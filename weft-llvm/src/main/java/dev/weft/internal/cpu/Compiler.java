@@ -45,7 +45,10 @@ final class Compiler {
     jit = LargeStack.begin(() -> new Jit(cache, avx2Only));
   }
 
-  MachineCode compile(Program program, String name) {
+  /**
+   * If it speculates, the code is only for launches that meet its {@link MachineCode#assumption}.
+   */
+  MachineCode compile(Program program, boolean speculates, String name) {
     Jit loaded = LargeStack.await(Objects.requireNonNull(jit));
     return LargeStack.apart(
         () -> {
@@ -56,7 +59,7 @@ final class Compiler {
                   ? 1
                   : lanes != 0 ? lanes : costs.lanes(machine(loaded));
           boolean scalar = lanes == 0 && costs.favoursScalars();
-          Compiled first = compile(loaded, program, scalar ? 1 : width, null, name);
+          Compiled first = compile(loaded, program, speculates, scalar ? 1 : width, null, name);
           Pipeline.Output output = first.output();
           return new MachineCode(
               program,
@@ -69,12 +72,16 @@ final class Compiler {
                   forcing.variants(),
                   System.nanoTime() - start),
               (other, sizes) ->
-                  LargeStack.apart(() -> compile(loaded, program, other, sizes, name).variant()));
+                  LargeStack.apart(
+                      () -> compile(loaded, program, speculates, other, sizes, name).variant()));
         });
   }
 
-  private static CostModel.Machine machine(Jit loaded) {
-    return new CostModel.Machine(loaded.target().lanes(), loaded.target().registers());
+  private CostModel.Machine machine(Jit loaded) {
+    return new CostModel.Machine(
+        loaded.target().lanes(),
+        loaded.target().registers(),
+        lanes != 0 ? lanes : loaded.target().lanes());
   }
 
   private record Compiled(Variant variant, Pipeline.Output output) {}
@@ -82,11 +89,13 @@ final class Compiler {
   private Compiled compile(
       Jit loaded,
       Program program,
+      boolean speculates,
       int width,
       @Nullable Map<Integer, Integer> shortSizes,
       String name) {
     var dump = new Dump(dumps, name);
-    Pipeline.Output output = Pipeline.run(program, machine(loaded), width, shortSizes, dump);
+    Pipeline.Output output =
+        Pipeline.run(program, speculates, machine(loaded), width, shortSizes, dump);
     var variant =
         new Variant(
             loaded.load(output.kernel(), dump),

@@ -27,8 +27,8 @@ final class CpuDevice extends CompiledDevice {
 
   @Override
   protected Executable compile(Program program, String name) {
-    return new CpuKernel(
-        compiler.compile(program.with(compiler.forcing.cheapest()), name), runner, lock());
+    Program allowed = program.with(compiler.forcing.cheapest());
+    return new CpuKernel(speculates -> compiler.compile(allowed, speculates, name), runner, lock());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.weft.internal.cpu;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.compile.Assumption;
 import dev.weft.internal.compile.Pipeline;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
@@ -25,6 +26,7 @@ final class MachineCode {
 
   final int loopedTree;
   final Nest nest;
+  final Assumption assumption;
   final List<Lowered.Scatter> scatters;
   final Set<AddStrategy> adds;
   long scratchBytes;
@@ -56,6 +58,7 @@ final class MachineCode {
     traversal = program.entries();
     loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
     nest = output.nest();
+    assumption = output.assumption();
     scatters = output.scatters();
     adds = output.adds();
     makeRoomFor(first.variant());

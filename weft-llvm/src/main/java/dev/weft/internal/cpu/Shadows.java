@@ -200,7 +200,7 @@ final class Shadows {
       Merging merging = Merging.of(scatter, scatter.tree().layout().twin());
       merger =
           new Merger(
-              runner.compiler.compile(merging.program(), "merge"),
+              runner.compiler.compile(merging.program(), false, "merge"),
               merging.shadow(),
               merging.target());
       target.mergers.put(scatter, merger);

@@ -110,7 +110,7 @@ final class Arithmetic {
   private Term binary(Op.Binary op, Type type, Term a, Term b, boolean safeConstant) {
     boolean floating = type.scalar().isFloat();
     return switch (op) {
-      case ADD -> code.binary(floating ? "fadd" : "add", a, b);
+      case ADD, SUM -> code.binary(floating ? "fadd" : "add", a, b);
       case SUB -> code.binary(floating ? "fsub" : "sub", a, b);
       case MUL -> code.binary(floating ? "fmul" : "mul", a, b);
       case DIV ->

@@ -183,9 +183,14 @@ final class Emitter {
   private static boolean isRare(Region arm) {
     for (Instruction instruction : arm.instructions()) {
       Op op = instruction.op();
-      if ((op instanceof Op.Check && instruction.operand(0).is(0))
+      if (op == Op.Signal.COLD
+          || (op instanceof Op.Check && instruction.operand(0).is(0))
           || (op instanceof Op.Call call && call.routine().name().endsWith(".activate"))
-          || (op == Op.Control.LOOP && isRare(instruction.body()) && arm.size() < 40)) {
+          || (op == Op.Control.LOOP
+              && instruction.body().instructions().stream()
+                  .noneMatch(first -> first.op() == Op.Signal.COLD)
+              && isRare(instruction.body())
+              && arm.size() < 40)) {
         return true;
       }
     }
@@ -241,16 +246,14 @@ final class Emitter {
       case Op.Accumulate(var into) -> {
         Term old = code.load(Module.type(into.type()), accumulator(into), 64);
         code.store(
-            arithmetic.combine(Op.Binary.of(into.how()), into.type(), old, terms.getFirst()),
+            arithmetic.combine(into.how(), into.type(), old, terms.getFirst()),
             accumulator(into),
             64);
       }
       case Op.Total(var of) -> {
-        return List.of(
-            arithmetic.reduce(
-                Op.Binary.of(of.how()),
-                of.type(),
-                code.load(Module.type(of.type()), accumulator(of), 64)));
+        Term lanes = code.load(Module.type(of.type()), accumulator(of), 64);
+        code.store(code.of(of.identity()), accumulator(of), 64);
+        return List.of(arithmetic.reduce(of.how(), of.type(), lanes));
       }
     }
     return List.of();
@@ -262,6 +265,7 @@ final class Emitter {
         Term stop = code.assign("i32", "load volatile i32, ", word(Abi.STOP, "ptr"));
         leaveUnless(code.compare("icmp eq", Type.I32, stop, Code.i32(0)), () -> {});
       }
+      case COLD -> {}
       case SPIN -> {
         if (code.module.target.isX86()) {
           var _ = code.call("void", "llvm.x86.sse2.pause");

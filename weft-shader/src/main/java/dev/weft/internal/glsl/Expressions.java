@@ -169,7 +169,7 @@ final class Expressions {
             ? unsigned(scalar, b)
             : "max(" + unsigned(scalar, b) + ", " + unsigned(scalar, "1") + ")";
     return switch (op) {
-      case ADD -> a + " + " + b;
+      case ADD, SUM -> a + " + " + b;
       case SUB -> a + " - " + b;
       case MUL -> a + " * " + b;
       case DIV ->

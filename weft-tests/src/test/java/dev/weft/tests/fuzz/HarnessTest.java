@@ -50,7 +50,7 @@ class HarnessTest {
       Finding shrunk = fuzzer.shrink(finding, Duration.ofMinutes(2));
       Program small = shrunk.program();
 
-      assertThat(shrunk.failure().kind()).isEqualTo("wrong data");
+      assertThat(shrunk.failure().kind()).isIn("wrong data", "wrong reduction");
       assertThat(small.launch().source().length())
           .isLessThan(Math.min(300, finding.program().launch().source().length() / 3));
       assertThat(small.source()).containsOnlyOnce("device.constant");
