@@ -18,6 +18,7 @@ final class RadixSort<K> {
   private static final int LONG_INPUT = 1 << 17;
 
   private static final int LONG_BLOCKS = 64;
+  private static final int TOGETHER = 8;
   private static final int NARROW_DIGIT = 8;
   private static final int WIDE_DIGIT = 11;
 
@@ -142,9 +143,7 @@ final class RadixSort<K> {
         count,
         block -> {
           int[] seen = new int[device.constant(room)];
-          for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
-            seen[digit.of(from.get(i))]++;
-          }
+          place(from, digit, blocks, block, seen, (_, _) -> {});
           for (int value = 0; value < digit.values(); value++) {
             counts.set(value * count + block, seen[value]);
           }
@@ -161,10 +160,43 @@ final class RadixSort<K> {
           for (int value = 0; value < digit.values(); value++) {
             next[value] = starts.get(value * count + block);
           }
-          for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
-            K key = from.keys().get(i);
-            move(from, i, key, to, next[digit.of(key)]++);
-          }
+          place(
+              from.keys(),
+              digit,
+              blocks,
+              block,
+              next,
+              (i, place) -> move(from, i, from.keys().get(i), to, place));
         });
+  }
+
+  /** Takes a key's position, and the next place for its digit. */
+  private interface Placed {
+    void accept(int position, int place);
+  }
+
+  /**
+   * Gives each key of a block the next place for its digit. It takes several keys through each step
+   * before the next, so that no load has to wait to learn where an earlier store goes.
+   */
+  private static <K> void place(
+      Field<K> keys, Digit<K> digit, Blocks blocks, int block, int[] next, Placed placed) {
+    int i = blocks.start(block);
+    int end = blocks.end(block);
+    for (; i < end - (TOGETHER - 1); i += TOGETHER) {
+      int[] places = new int[TOGETHER];
+      for (int k = 0; k < TOGETHER; k++) {
+        places[k] = digit.of(keys.get(i + k));
+      }
+      for (int k = 0; k < TOGETHER; k++) {
+        places[k] = next[places[k]]++;
+      }
+      for (int k = 0; k < TOGETHER; k++) {
+        placed.accept(i + k, places[k]);
+      }
+    }
+    for (; i < end; i++) {
+      placed.accept(i, next[digit.of(keys.get(i))]++);
+    }
   }
 }

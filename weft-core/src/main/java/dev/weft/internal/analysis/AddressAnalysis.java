@@ -67,7 +67,7 @@ public final class AddressAnalysis {
     Value index = atom.operand(0);
     long step =
         index.isA(Op.Binary.ADD) && index.operand(1).isConstant() ? index.operand(1).bits() : 0;
-    boolean comesOut = relative ? step != 0 && Math.abs(step) < 1 << 30 : step > 0;
+    boolean comesOut = (relative ? step != 0 : step > 0) && Math.abs(step) < 1 << 30;
     return Polynomial.constant(Scalar.I64, comesOut ? step : 0)
         .plus(Polynomial.atom(comesOut ? index.operand(0) : index));
   }

@@ -138,7 +138,7 @@ public final class Uniformity {
             || (op instanceof Op.Call call && call.idempotent())
             || (op instanceof FieldOp.CellOp cell
                 && (cell.isQuery() || cell instanceof FieldOp.Read));
-    if (repeatable && areUniform(instruction.operands())) {
+    if (op instanceof Op.LeastOfLanes || (repeatable && areUniform(instruction.operands()))) {
       return 0;
     }
     return op instanceof Op.Pure && !instruction.result().scalar().isFloat()
@@ -160,13 +160,16 @@ public final class Uniformity {
       return VARYING;
     } else if (op == Op.Binary.ADD || op == Op.Binary.SUB) {
       stride = op == Op.Binary.ADD ? a + b : a - b;
+    } else if (op == Op.Unary.NEGATE) {
+      stride = -a;
     } else if (op == Op.Binary.MUL && instruction.operand(1).isConstant()) {
       stride =
           a * Math.clamp(instruction.operand(1).bits(), -2 * LARGEST_STRIDE, 2 * LARGEST_STRIDE);
     } else if (op == Op.Ternary.SELECT && a == 0 && b == of(instruction.operand(2))) {
       stride = b;
-    } else if (op instanceof Op.Convert convert && convert.how() == Op.Conversion.INDEX && a > 0) {
-      // A lane that matters is not negative, so the first lane, which is below it, has not wrapped.
+    } else if (op instanceof Op.Convert convert && convert.how() == Op.Conversion.INDEX) {
+      // A lane that matters is not negative, so the lowest lane, which is below it, has not
+      // wrapped.
       stride = a;
     } else if (ignoresEdges && (op == Op.Binary.MIN || op == Op.Binary.MAX)) {
       stride = a == 0 ? b : b == 0 ? a : VARYING;

@@ -142,6 +142,10 @@ public sealed interface Op
     MASK_BITS,
     /** {@code (vector) -> scalar}: the sum of the lanes, in a fixed order. */
     SUM,
+    /** {@code (vector) -> scalar}: the least of the lanes. */
+    MIN,
+    /** {@code (vector, vector of i32 lanes) -> vector}. Lanes count modulo their number. */
+    PERMUTE,
     /** {@code (vector, i32 lane) -> scalar}. */
     EXTRACT,
     /** {@code (vector, i32 lane, scalar) -> vector}. */
@@ -301,6 +305,11 @@ public sealed interface Op
 
   /** {@code (i64 arguments...) -> i64}, or nothing: a function of the C library. */
   record CallC(String name, boolean returns) implements Effectful {}
+
+  /**
+   * {@code (integer) -> the least} that it is in any of the iterations that reach this together.
+   */
+  record LeastOfLanes() implements Effectful {}
 
   /** A running total that lives in a register. It starts at its operation's identity. */
   record Accumulator(int id, Type type, Binary how) {

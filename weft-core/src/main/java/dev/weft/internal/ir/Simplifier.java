@@ -40,6 +40,7 @@ final class Simplifier {
       case Op.Convert convert -> convert(convert.how(), convert.to(), in.getFirst());
       case Op.Splat _ -> in.getFirst().isUndefined() ? Value.undefined(type) : null;
       case Op.Lanes.EXTRACT -> extract(in.getFirst(), type);
+      case Op.Lanes.PERMUTE -> in.getFirst().region() == null ? in.getFirst() : null;
       case Op.Argument _, Op.Iota _, Op.BitsMask _, Op.Lanes _ -> null;
     };
   }

@@ -145,10 +145,12 @@ public final class CostModel {
     Uniformity strides = along(variable);
     List<Value> at = use.coordinates();
     long stride = strides.of(at.getLast());
-    if (!strides.areUniform(at.subList(0, at.size() - 1)) || stride < 0 || stride > 4) {
+    if (!strides.areUniform(at.subList(0, at.size() - 1)) || stride < -4 || stride > 4) {
       return Movement.FAR;
     }
-    return stride == 0 ? Movement.NONE : stride == 1 ? Movement.CONTIGUOUS : Movement.NEAR;
+    return stride == 0
+        ? Movement.NONE
+        : Math.abs(stride) == 1 ? Movement.CONTIGUOUS : Movement.NEAR;
   }
 
   /**
@@ -351,7 +353,10 @@ public final class CostModel {
         && use.reads()
         && isInnermost(loop)
         && IntStream.range(0, loop.operands().size())
-            .filter(p -> !acrossIterations.isUniform(loop.operand(p)))
+            .filter(
+                p ->
+                    readsOwnData(loop.operand(p))
+                        || (isWindow(loop) && !acrossIterations.isUniform(loop.operand(p))))
             .filter(
                 p ->
                     CountedLoop.step(loop, p, usage.indices()) instanceof Polynomial step
@@ -391,8 +396,7 @@ public final class CostModel {
     }
     List<Use> repeated =
         uses.stream().filter(use -> use.loop() != null && isInnermost(use.loop())).toList();
-    if (!loops.stream().allMatch(loop -> isJammed(loop, across, true))
-        || repeated.stream().anyMatch(use -> movement(use, across) == Movement.FAR)) {
+    if (!loops.stream().allMatch(loop -> isJammed(loop, across, true))) {
       return new Schedule(order, lanes, 1, 1, machine.innerLanes(), dense);
     }
     int sums = Math.max(carriedRegisters(across) * lanes / machine.lanes(), 1);
@@ -407,8 +411,21 @@ public final class CostModel {
                         use.reads()
                             && movement(use, across) != Movement.NONE
                             && movement(use, down) == Movement.NONE);
-    int rows = reuses ? Math.min(copies, 4) : 1;
-    int vectors = Math.min(copies / rows, Integer.highestOneBit(Math.max(ENOUGH_SUMS / sums, 1)));
+    // A gather or a transposition costs too much for a second vector to gain, but rows may share
+    // it.
+    boolean gathers = repeated.stream().anyMatch(use -> movement(use, across) == Movement.FAR);
+    boolean sharesGathers =
+        down != null
+            && repeated.stream()
+                .allMatch(
+                    use ->
+                        movement(use, across) != Movement.FAR
+                            || movement(use, down) == Movement.NONE);
+    int rows = reuses && sharesGathers ? Math.min(copies, 4) : 1;
+    int vectors =
+        gathers
+            ? 1
+            : Math.min(copies / rows, Integer.highestOneBit(Math.max(ENOUGH_SUMS / sums, 1)));
     return new Schedule(order, lanes, vectors, rows, machine.innerLanes(), dense);
   }
 

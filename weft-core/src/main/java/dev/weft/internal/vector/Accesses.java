@@ -1,5 +1,6 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Slopes;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
@@ -10,6 +11,7 @@ import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.vector.Addresses.Address;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Builds the memory accesses and other effects of a vector of iterations. What has no vector form
@@ -21,7 +23,11 @@ final class Accesses {
   private final Uniformity uniformity;
   private final Addresses addresses;
 
-  Accesses(Widener widener, Addresses addresses) {
+  private final boolean mayPermute;
+
+  /** Takes whether the code is short enough for some of its gathers to be built in two ways. */
+  Accesses(Widener widener, Addresses addresses, boolean mayPermute) {
+    this.mayPermute = mayPermute;
     this.addresses = addresses;
     this.w = widener;
     this.b = widener.b;
@@ -55,26 +61,17 @@ final class Accesses {
     } else if (once && uniformity.areUniform(operands)) {
       return b.emit(op, operands.stream().map(w::scalar).toList());
     } else if (op instanceof Op.Load load && load.order() != Op.Order.ATOMIC) {
-      Address at = addresses.of(instruction);
-      // Where each lane's record is loaded by itself, four scalars are cheaper than three.
-      boolean padded =
-          load.count() == 3
-              && load.scalar().bytes() == 4
-              && at.stride() != 12
-              && load.space().equals(Op.ANY_SPACE);
-      var vector =
-          new Op.VectorLoad(
-              load.scalar(),
-              padded ? 4 : load.count(),
-              load.displacement(),
-              at.stride(),
-              load.order());
-      return b.emit(vector, List.of(at.base(), at.offset(), mask));
+      return load(load, instruction, mask);
     } else if (op instanceof Op.Store store && store.order() == Op.Order.PLAIN) {
-      Address at = addresses.of(instruction);
-      List<Value> vectors = new ArrayList<>(List.of(at.base(), at.offset(), mask));
-      operands.subList(2, operands.size()).forEach(value -> vectors.add(w.vector(value)));
-      return b.emit(new Op.VectorStore(store.displacement(), at.stride()), vectors);
+      store(store, instruction, mask);
+    } else if (op instanceof Op.LeastOfLanes && uniformity.areUniform(operands)) {
+      return List.of(w.scalar(operands.getFirst()));
+    } else if (op instanceof Op.LeastOfLanes) {
+      Value own = w.vector(operands.getFirst());
+      return List.of(
+          b.value(
+              Op.Lanes.MIN,
+              b.select(mask, own, new Op.Accumulator(0, own.type(), Op.Binary.MIN).identity())));
     } else if (op instanceof Op.Prefetch) {
       prefetch(instruction);
     } else if (op instanceof Op.Packed) {
@@ -104,6 +101,88 @@ final class Accesses {
       return new Turns(w, instruction).build(mask);
     }
     return List.of();
+  }
+
+  private List<Value> load(Op.Load load, Instruction instruction, Value mask) {
+    if (falls(instruction, load.scalar(), load.count())) {
+      return load(load, addresses.reversed(instruction), w.reversed(mask)).stream()
+          .map(w::reversed)
+          .toList();
+    }
+    Supplier<List<Value>> usual = () -> load(load, addresses.of(instruction), mask);
+    Addresses.Indexed near =
+        mayPermute
+                && load.count() == 1
+                && load.scalar().bytes() == 4
+                && addresses.stride(instruction) == Uniformity.VARYING
+            ? addresses.indexed(instruction, 4)
+            : null;
+    return near != null && Slopes.isGentle(near.index(), uniformity)
+        ? permuted(load, near, mask, usual)
+        : usual.get();
+  }
+
+  private List<Value> load(Op.Load load, Address at, Value mask) {
+    // Where each lane's record is loaded by itself, four scalars are cheaper than three.
+    boolean padded =
+        load.count() == 3
+            && load.scalar().bytes() == 4
+            && at.stride() != 12
+            && load.space().equals(Op.ANY_SPACE);
+    var vector =
+        new Op.VectorLoad(
+            load.scalar(),
+            padded ? 4 : load.count(),
+            load.displacement(),
+            at.stride(),
+            load.order());
+    return b.emit(vector, List.of(at.base(), at.offset(), mask));
+  }
+
+  /**
+   * Loads all from the first lane's element to the last's and permutes it, if that is short and
+   * covers every lane.
+   */
+  private List<Value> permuted(
+      Op.Load load, Addresses.Indexed at, Value mask, Supplier<List<Value>> otherwise) {
+    Value bits = w.bits(mask);
+    Value first = w.lane(at.index(), w.lowest(bits));
+    Value last =
+        w.lane(
+            at.index(),
+            b.sub(
+                Value.i32(Long.SIZE - 1),
+                b.cast(Scalar.I32, b.unary(Op.Unary.LEADING_ZEROS, bits))));
+    Value span = b.sub(last, first);
+    Value lanes = b.sub(w.vector(at.index()), w.splat(first));
+    Value strays = b.and(mask, b.compare(Op.Compare.UNSIGNED_LESS, w.splat(span), lanes));
+    return b.choose(
+        b.and(b.within(span, Value.i32(w.lanes)), b.not(b.nonZero(w.bits(strays)))),
+        () -> {
+          Value covered =
+              b.compare(Op.Compare.LESS_EQUAL, b.value(new Op.Iota(lanes.type())), w.splat(span));
+          Value row =
+              load(load, new Address(at.base(), b.mul(b.index(first), 4), 4), covered).getFirst();
+          return List.of(b.value(Op.Lanes.PERMUTE, row, lanes));
+        },
+        otherwise);
+  }
+
+  private void store(Op.Store store, Instruction instruction, Value mask) {
+    List<Value> values = instruction.operands().subList(2, instruction.operands().size());
+    boolean falls = falls(instruction, values.getFirst().scalar(), values.size());
+    Address at = falls ? addresses.reversed(instruction) : addresses.of(instruction);
+    List<Value> vectors = new ArrayList<>(List.of(mask));
+    values.forEach(value -> vectors.add(w.vector(value)));
+    vectors.replaceAll(vector -> falls ? w.reversed(vector) : vector);
+    vectors.addAll(0, List.of(at.base(), at.offset()));
+    var _ = b.emit(new Op.VectorStore(store.displacement(), at.stride()), vectors);
+  }
+
+  /** Whether each lane's record lies just below that of the one before. */
+  private boolean falls(Instruction access, Scalar scalar, int count) {
+    long stride = addresses.stride(access);
+    return stride <= (long) -count * scalar.bytes() && stride >= -4L * scalar.bytes();
   }
 
   /** It does no harm in masked lanes. */

@@ -47,10 +47,42 @@ final class Addresses {
   }
 
   Address of(Instruction access) {
-    long stride = uniformity.of(access.operand(1));
-    if (!uniformity.isUniform(access.operand(0)) || stride == Uniformity.VARYING || stride <= 0) {
-      return scattered(access);
-    }
+    long stride = stride(access);
+    return stride > 0 ? inRow(access, stride) : scattered(access);
+  }
+
+  /**
+   * How many bytes further each lane lies than the one before; {@link Uniformity#VARYING} if that
+   * differs.
+   */
+  long stride(Instruction access) {
+    return uniformity.isUniform(access.operand(0))
+        ? uniformity.of(access.operand(1))
+        : Uniformity.VARYING;
+  }
+
+  /** The address of lanes that lie ever lower, as if they were in the opposite order. */
+  Address reversed(Instruction access) {
+    long stride = stride(access);
+    Address first = inRow(access, stride);
+    return new Address(b.add(first.base(), stride * (w.lanes - 1)), first.offset(), -stride);
+  }
+
+  /** An address as a base that lanes share, and one index of the old code. */
+  record Indexed(Value base, Value index) {}
+
+  /** Null unless an access is to an element, of this size, of an array that lanes share. */
+  @Nullable Indexed indexed(Instruction access, int bytes) {
+    Polynomial address = addresses.of(access);
+    Polynomial shared = address.part(uniformity::isUniform);
+    Polynomial own = address.minus(shared);
+    Value index = own.atoms().stream().findFirst().orElse(number);
+    return own.terms().size() == 1 && own.factor(index) == bytes && index.scalar() == Scalar.I32
+        ? new Indexed(scalar(shared), index)
+        : null;
+  }
+
+  private Address inRow(Instruction access, long stride) {
     Polynomial address = addresses.of(access, this::fromNumber);
     Polynomial shared = address.part(uniformity::isUniform);
     return new Address(scalar(shared), scalar(address.minus(shared)), stride);
@@ -99,6 +131,6 @@ final class Addresses {
   }
 
   private Value scalar(Polynomial address) {
-    return address.build(b, atom -> built.contains(atom) ? atom : b.index(w.scalar(atom)));
+    return address.build(b, atom -> built.contains(atom) ? atom : w.index(atom));
   }
 }

@@ -49,6 +49,6 @@ public record Census(int checks, int gathers, int perLane) {
       return false;
     }
     long stride = uniformity.of(access.operand(1));
-    return !uniformity.isUniform(access.operand(0)) || stride < 0 || stride > 32;
+    return !uniformity.isUniform(access.operand(0)) || stride < -32 || stride > 32;
   }
 }

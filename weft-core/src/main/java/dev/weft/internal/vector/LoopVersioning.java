@@ -8,6 +8,7 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.opt.Schedule;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -63,11 +64,21 @@ public final class LoopVersioning extends HotCodePass {
               && loop.body().size() <= LARGEST
               && !loop.body().contains(inner -> inner.op() == Op.Control.LOOP)
               && indices.counted(loop) instanceof CountedLoop counted
-              && uniformity.isUniform(counted.test())) {
+              && (uniformity.isUniform(counted.test()) || isStaggered(counted, uniformity))) {
             chosen.put(loop, uniformity);
           }
         });
     return !chosen.isEmpty();
+  }
+
+  /**
+   * Whether the lengths of a loop change steadily from lane to lane, as in a triangle. Most of it
+   * is then common to all.
+   */
+  private static boolean isStaggered(CountedLoop loop, Uniformity uniformity) {
+    return loop.runsToTheLimit()
+        && uniformity.of(loop.start()) != Uniformity.VARYING
+        && uniformity.of(loop.limit()) != Uniformity.VARYING;
   }
 
   @Override
@@ -98,11 +109,20 @@ public final class LoopVersioning extends HotCodePass {
             return super.rewrite(instruction);
           });
     }
-    var strips = new Strips(context, interior, counted);
+    var strips = new Strips(context, interior, counted, !uniformity.isUniform(counted.test()));
     List<Value> initial = get(instruction.operands());
+    Value allowed = conditions.required();
+    if (lanes > 1 && !allowed.isConstant()) {
+      // If some lanes took the strips and others not, the counter would differ between them
+      // afterwards.
+      allowed =
+          b.nonZero(
+              b.value(
+                  new Op.LeastOfLanes(), b.convert(Op.Conversion.UNSIGNED, Scalar.I32, allowed)));
+    }
     List<Value> rest =
         b.choose(
-            conditions.required(),
+            allowed,
             () ->
                 lanes == 1 && schedule.innerLanes() > 1 && strips.canVectorise()
                     ? strips.vectorised(initial, schedule.innerLanes(), () -> --accumulators)

@@ -67,7 +67,14 @@ final class Strips {
   /** The widened indices that do. */
   private final Map<Value, Polynomial> walkers = new LinkedHashMap<>();
 
-  Strips(Interior.Context context, Interior interior, CountedLoop counted) {
+  private final boolean staggered;
+
+  /**
+   * If the loop is staggered, its length differs between lanes, and strips cover only what is
+   * common to them.
+   */
+  Strips(Interior.Context context, Interior interior, CountedLoop counted, boolean staggered) {
+    this.staggered = staggered;
     this.context = context;
     this.interior = interior;
     this.counted = counted;
@@ -257,10 +264,9 @@ final class Strips {
 
   /** Covers the iterations, up to a multiple of some, with strips. */
   private List<Value> strips(List<Value> initial, int multiple, Strip strip) {
+    Value own = counted.trips(b, initial.get(counted.counterPosition()), copy.get(counted.limit()));
     Value trips =
-        b.and(
-            counted.trips(b, initial.get(counted.counterPosition()), copy.get(counted.limit())),
-            Value.i64(-multiple));
+        b.and(staggered ? b.value(new Op.LeastOfLanes(), own) : own, Value.i64(-multiple));
     return b.choose(
         b.less(Value.i64(0), trips),
         () -> {

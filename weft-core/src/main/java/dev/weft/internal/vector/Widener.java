@@ -25,6 +25,8 @@ final class Widener {
   /** An arm of at most this much arithmetic runs without asking whether any lane needs it. */
   private static final int UNGUARDED = 24;
 
+  private static final int LARGEST_PERMUTED = 250;
+
   final Builder b;
   final Uniformity uniformity;
   final int lanes;
@@ -36,12 +38,31 @@ final class Widener {
     this.b = b;
     uniformity = new Uniformity(body, 1);
     this.lanes = lanes;
-    accesses = new Accesses(this, new Addresses(this, body.parameters().getFirst()));
+    accesses =
+        new Accesses(
+            this,
+            new Addresses(this, body.parameters().getFirst()),
+            lanes >= 8 && lanes <= 16 && body.size() <= LARGEST_PERMUTED);
   }
 
   /** A value's first lane, if it is not varying. */
   Value scalar(Value old) {
     return copies.get(old);
+  }
+
+  /**
+   * The same as an i64 index. It is widened at its lowest lane, the only one that is sure not to
+   * have wrapped.
+   */
+  Value index(Value old) {
+    long fall = Math.min(uniformity.of(old), 0) * (lanes - 1);
+    return b.add(b.index(b.add(scalar(old), fall)), -fall);
+  }
+
+  /** A vector with its lanes in the opposite order. */
+  Value reversed(Value vector) {
+    Value iota = b.value(new Op.Iota(new Type(Scalar.I32, lanes)));
+    return b.value(Op.Lanes.PERMUTE, vector, b.sub(iota.like(lanes - 1), iota));
   }
 
   Value vector(Value old) {
@@ -103,7 +124,12 @@ final class Widener {
 
   private List<Value> instruction(Instruction instruction, Value mask) {
     Op op = instruction.op();
-    if (op instanceof Op.Pure) {
+    if (op instanceof Op.Convert(var how, _)
+        && how == Op.Conversion.INDEX
+        && instruction.result().scalar() == Scalar.I64
+        && uniformity.of(instruction.result()) != Uniformity.VARYING) {
+      return List.of(index(instruction.operand(0)));
+    } else if (op instanceof Op.Pure) {
       return b.emit(op, pureOperands(instruction));
     } else if (op == Op.Control.IF) {
       return branch(instruction, mask);

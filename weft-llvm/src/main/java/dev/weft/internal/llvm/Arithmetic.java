@@ -55,6 +55,8 @@ final class Arithmetic {
           switch (lanes) {
             case MASK_BITS -> maskBits(in[0], instruction.operand(0).type().lanes());
             case SUM -> reduce(Op.Binary.ADD, instruction.operand(0).type(), in[0]);
+            case MIN -> reduce(Op.Binary.MIN, instruction.operand(0).type(), in[0]);
+            case PERMUTE -> permute(type, in[0], in[1]);
             case EXTRACT -> code.assign(Module.type(type), "extractelement ", in[0], ", ", in[1]);
             case INSERT ->
                 code.assign(in[0].type(), "insertelement ", in[0], ", ", in[2], ", ", in[1]);
@@ -70,6 +72,21 @@ final class Arithmetic {
         nothing,
         lanes,
         _ -> 0);
+  }
+
+  /**
+   * LLVM has no shuffle by a variable, but makes one instruction of this where the machine has it.
+   */
+  private Term permute(Type type, Term vector, Term lanes) {
+    Term wrapped = code.binary("and", lanes, constant(type.with(Scalar.I32), type.lanes() - 1));
+    Term result = new Term(vector.type(), "poison");
+    for (int lane = 0; lane < type.lanes(); lane++) {
+      Term source = code.assign("i32", "extractelement ", wrapped, ", i32 ", lane);
+      Term element =
+          code.assign(Module.vector(type.scalar(), 1), "extractelement ", vector, ", ", source);
+      result = code.assign(vector.type(), "insertelement ", result, ", ", element, ", i32 ", lane);
+    }
+    return result;
   }
 
   Term maskBits(Term mask, int lanes) {

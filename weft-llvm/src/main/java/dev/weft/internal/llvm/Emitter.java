@@ -250,6 +250,9 @@ final class Emitter {
             accumulator(into),
             64);
       }
+      case Op.LeastOfLanes _ -> {
+        return terms;
+      }
       case Op.Total(var of) -> {
         Term lanes = code.load(Module.type(of.type()), accumulator(of), 64);
         code.store(code.of(of.identity()), accumulator(of), 64);
