@@ -101,13 +101,13 @@ public final class Algorithms {
             ? to.parent().fieldsExcept(List.of(to))
             : List.of();
     try (var selection = new Compaction(values.device(), length)) {
-      Field<T> gathered = selection.choose(from, keep, !others.isEmpty());
+      selection.choose(from, keep);
       return aside(
           values,
           () -> {
             int kept = selection.count();
             requireRoom(target, kept);
-            selection.move(gathered, to, others);
+            selection.move(from, to, others);
             endAt(target, kept);
             return kept;
           });

@@ -4,10 +4,9 @@ import dev.weft.math.Index;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The steps of one compaction, and its temporary fields. Each block gathers its chosen values aside
+ * The steps of one compaction, and its temporary fields. The chosen values are gathered aside
  * first, because the target may overlap them. Indices count from zero.
  */
 final class Compaction implements AutoCloseable {
@@ -19,13 +18,12 @@ final class Compaction implements AutoCloseable {
   private final Temporaries temporaries;
   private final Device device;
   private final int length;
-  private final Blocks blocks;
 
-  /** How many values each block chose; after {@link #count}, it and all before it. */
-  private final Field<Integer> ends;
+  /** A bit for each value. */
+  private final Field<Integer> chosen;
 
-  /** Where each gathered value came from, if other fields are to follow. */
-  private @Nullable Field<Integer> sources;
+  /** How many bits each word has set; after {@link #count}, how many those before it have. */
+  private final Field<Integer> starts;
 
   private int kept;
 
@@ -33,72 +31,57 @@ final class Compaction implements AutoCloseable {
     this.device = device;
     this.length = length;
     temporaries = new Temporaries(device);
-    blocks = new Blocks(length);
-    ends = temporaries.field(Integer.class, blocks.count());
+    chosen = temporaries.field(Integer.class, Math.ceilDiv(length, Integer.SIZE));
+    starts = temporaries.field(Integer.class, chosen.size(0));
   }
 
-  /** In one launch, gathers the chosen values at the start of each block. */
-  <T> Field<T> choose(Field<T> values, Selector<T> keep, boolean othersFollow) {
-    Field<T> gathered = temporaries.field(values.type(), length);
-    Field<Integer> positions = othersFollow ? temporaries.field(Integer.class, length) : null;
-    sources = positions;
-    Blocks parts = blocks;
-    Field<Integer> counts = ends;
+  /** Asks about each value, in one launch. */
+  <T> void choose(Field<T> values, Selector<T> keep) {
+    Blocks words = new Blocks(length, Integer.SIZE);
     device.forEach(
-        parts.count(),
-        block -> {
-          int next = parts.start(block);
-          for (int i = parts.start(block), end = parts.end(block); i < end; i++) {
-            // Writing every value, and moving on only past chosen ones, needs no branch.
-            if (positions != null) {
-              positions.set(next, i);
-            }
-            gathered.copyCell(Index.of(next), values, Index.of(i));
-            next += keep.keeps(values, i) ? 1 : 0;
+        words.count(),
+        word -> {
+          int bits = 0;
+          for (int i = words.start(word), end = words.end(word); i < end; i++) {
+            bits |= keep.keeps(values, i) ? 1 << i : 0;
           }
-          counts.set(block, next - parts.start(block));
+          chosen.set(word, bits);
+          starts.set(word, Integer.bitCount(bits));
         });
-    return gathered;
   }
 
   /** How many values were chosen. It is called once. */
   int count() {
-    kept = PrefixSum.of(ends, ends, blocks.count(), true);
+    kept = PrefixSum.of(starts, starts, starts.size(0), false);
     return kept;
   }
 
   /** Writes the chosen values to a target, and moves the same cells within some other fields. */
-  <T> void move(Field<T> gathered, Field<T> target, List<Field<?>> others) {
-    List<Runnable> writes = new ArrayList<>();
-    if (sources != null) {
-      Field<Integer> positions = temporaries.field(Integer.class, kept);
-      join(sources, positions);
-      // All the memory is taken before the first write, so that no field moves without the rest.
-      others.forEach(other -> writes.add(prepare(other, positions)));
-    }
-    join(gathered, target);
+  <T> void move(Field<T> values, Field<T> target, List<Field<?>> others) {
+    // All the memory is taken before the first write, so that no field moves without the rest.
+    List<Runnable> writes = new ArrayList<>(List.of(gather(values, target)));
+    others.forEach(other -> writes.add(gatherWithin(other)));
     writes.forEach(Runnable::run);
   }
 
-  private <T> Runnable prepare(Field<T> field, Field<Integer> positions) {
-    Field<T> chosen = temporaries.field(field.type(), kept);
-    RadixSort.gather(field, positions, chosen);
-    return () -> RadixSort.copy(chosen, field);
+  private <T> Runnable gatherWithin(Field<T> field) {
+    return gather(field, field);
   }
 
-  /** Lays what the blocks gathered end to end. */
-  private <T> void join(Field<T> gathered, Field<T> target) {
-    Blocks parts = blocks;
-    Field<Integer> totals = ends;
-    device.forEach(
-        parts.count(),
-        Math.min(parts.size(), length),
-        (block, i) -> {
-          int first = totals.getOr(block - 1, 0);
-          if (i < totals.get(block) - first) {
-            target.copyCell(Index.of(first + i), gathered, Index.of(parts.start(block) + i));
+  /** Gathers the chosen cells of a field, and gives what copies them to a target. */
+  private <T> Runnable gather(Field<T> values, Field<T> target) {
+    Field<T> gathered = temporaries.field(values.type(), kept);
+    chosen.forEach(
+        word -> {
+          int next = starts.get(word);
+          for (int bits = chosen.get(word); bits != 0; bits &= bits - 1) {
+            gathered.copyCell(
+                Index.of(next++),
+                values,
+                Index.of(word * Integer.SIZE + Integer.numberOfTrailingZeros(bits)));
           }
         });
+    return () -> gathered.forEachIndex(at -> target.copyCell(at, gathered, at));
   }
 
   @Override

@@ -9,6 +9,14 @@ sealed interface Numbers<T> {
   /** A number that orders as the type's {@code compare} method does. */
   long order(T value);
 
+  /** The same, except that NaNs keep their payloads, and so differ from each other. */
+  default long code(T value) {
+    return order(value);
+  }
+
+  /** The value that has a {@link #code}. */
+  T decode(long code);
+
   // Each case is guarded by the class that it is for.
   @SuppressWarnings("unchecked")
   static <T> Numbers<T> of(Field<T> field) {
@@ -44,6 +52,11 @@ sealed interface Numbers<T> {
     public long order(Integer value) {
       return value;
     }
+
+    @Override
+    public Integer decode(long code) {
+      return (int) code;
+    }
   }
 
   record Longs() implements Numbers<Long> {
@@ -61,9 +74,17 @@ sealed interface Numbers<T> {
     public long order(Long value) {
       return value;
     }
+
+    @Override
+    public Long decode(long code) {
+      return code;
+    }
   }
 
   record Floats() implements Numbers<Float> {
+    /** Taking this away wraps the NaNs with a sign round to the top. */
+    private static final int NANS = (1 << 23) - 1;
+
     @Override
     public Float zero() {
       return 0f;
@@ -76,12 +97,27 @@ sealed interface Numbers<T> {
 
     @Override
     public long order(Float value) {
-      int bits = Float.floatToIntBits(value);
+      return mirrored(Float.floatToIntBits(value)) - NANS;
+    }
+
+    @Override
+    public long code(Float value) {
+      return mirrored(Float.floatToRawIntBits(value)) - NANS;
+    }
+
+    @Override
+    public Float decode(long code) {
+      return Float.intBitsToFloat(mirrored((int) code + NANS));
+    }
+
+    private static int mirrored(int bits) {
       return bits < 0 ? bits ^ Integer.MAX_VALUE : bits;
     }
   }
 
   record Doubles() implements Numbers<Double> {
+    private static final long NANS = (1L << 52) - 1;
+
     @Override
     public Double zero() {
       return 0.0;
@@ -94,7 +130,20 @@ sealed interface Numbers<T> {
 
     @Override
     public long order(Double value) {
-      long bits = Double.doubleToLongBits(value);
+      return mirrored(Double.doubleToLongBits(value)) - NANS;
+    }
+
+    @Override
+    public long code(Double value) {
+      return mirrored(Double.doubleToRawLongBits(value)) - NANS;
+    }
+
+    @Override
+    public Double decode(long code) {
+      return Double.longBitsToDouble(mirrored(code + NANS));
+    }
+
+    private static long mirrored(long bits) {
       return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
     }
   }

@@ -1,16 +1,18 @@
 package dev.weft;
 
 import dev.weft.math.Index;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stable sort, a digit at a time from the lowest. Its passes move the keys, and their first
- * positions if there are values, which then move once. Nothing of the caller's is written before
- * the end.
+ * A stable sort, a digit at a time from the lowest. It sorts unsigned codes, which say how far each
+ * key is above the least, so a narrow range takes few passes wherever it lies, and the passes are
+ * the same kernels for every type. Values follow their codes' first positions, and move once.
+ * Nothing of the caller's is written before the end.
  */
-final class RadixSort<K> {
+final class RadixSort {
   /** Up to this length, comparing all pairs in one launch is quicker than several passes. */
   private static final int MOST_RANKED = 256;
 
@@ -18,101 +20,163 @@ final class RadixSort<K> {
   private static final int LONG_INPUT = 1 << 17;
 
   private static final int LONG_BLOCKS = 64;
-  private static final int TOGETHER = 8;
   private static final int NARROW_DIGIT = 8;
   private static final int WIDE_DIGIT = 11;
+  private static final int TOGETHER = 8;
 
-  /** Keys in some order, and where each was at first; null if that is not needed. */
-  private record Run<K>(Field<K> keys, @Nullable Field<Integer> positions) {}
+  /** Codes in some order, in one of two widths, and where each was at first if that is needed. */
+  private record Run(
+      @Nullable Field<Integer> narrow,
+      @Nullable Field<Long> wide,
+      @Nullable Field<Integer> positions) {
+    long code(int at) {
+      return narrow != null
+          ? Integer.toUnsignedLong(narrow.get(at))
+          : Objects.requireNonNull(wide).get(at);
+    }
 
-  /** Some bits of how far a key is above the least. */
-  private record Digit<K>(Numbers<K> numbers, long least, int shift, int values) {
-    int of(K key) {
-      return (int) ((numbers.order(key) - least) >>> shift) & (values - 1);
+    int position(int at) {
+      return positions != null ? positions.get(at) : 0;
+    }
+
+    void set(int at, long code, int position) {
+      if (narrow != null) {
+        narrow.set(at, (int) code);
+      }
+      if (wide != null) {
+        wide.set(at, code);
+      }
+      if (positions != null) {
+        positions.set(at, position);
+      }
+    }
+  }
+
+  /** One pass over some bits of the codes. Its tables have {@code room} for the widest digit. */
+  private record Pass(Blocks blocks, int shift, int values, int room) {
+    int digit(long code) {
+      return (int) (code >>> shift) & (values - 1);
+    }
+
+    /**
+     * Gives each code of a block the next place for its digit, and moves it there if there is a run
+     * to move to. Several codes take each step together, so that no load waits to learn where an
+     * earlier store goes.
+     */
+    void place(Run from, int block, int[] next, @Nullable Run to) {
+      int i = blocks.start(block);
+      int end = blocks.end(block);
+      for (; i < end - (TOGETHER - 1); i += TOGETHER) {
+        int[] places = new int[TOGETHER];
+        for (int k = 0; k < TOGETHER; k++) {
+          places[k] = digit(from.code(i + k));
+        }
+        for (int k = 0; k < TOGETHER; k++) {
+          places[k] = next[places[k]]++;
+        }
+        for (int k = 0; k < TOGETHER; k++) {
+          move(from, i + k, to, places[k]);
+        }
+      }
+      for (; i < end; i++) {
+        move(from, i, to, next[digit(from.code(i))]++);
+      }
     }
   }
 
   private final Device device;
   private final Temporaries temporaries;
-  private final Field<K> keys;
-  private final Numbers<K> numbers;
   private final int length;
+  private final int bits;
   private final boolean tracksPositions;
 
-  private RadixSort(Field<K> keys, int length, boolean tracksPositions, Temporaries temporaries) {
-    device = keys.device();
-    numbers = Numbers.of(keys);
-    this.keys = keys;
+  private RadixSort(
+      Device device, int length, int bits, boolean tracksPositions, Temporaries temporaries) {
+    this.device = device;
     this.length = length;
+    this.bits = bits;
     this.tracksPositions = tracksPositions;
     this.temporaries = temporaries;
   }
 
   /** Sorts the first {@code length} cells, from index zero. */
   static <K, V> void sort(Field<K> keys, @Nullable Field<V> values, int length) {
-    try (var temporaries = new Temporaries(keys.device())) {
-      var sort = new RadixSort<>(keys, length, values != null, temporaries);
-      Run<K> sorted = length <= MOST_RANKED ? sort.byRanks() : sort.byDigits();
-      if (values != null) {
-        Field<V> sortedValues = temporaries.field(values.type(), length);
-        gather(values, Objects.requireNonNull(sorted.positions()), sortedValues);
-        copy(sortedValues, values);
+    Device device = keys.device();
+    Numbers<K> numbers = Numbers.of(keys);
+    // With values, NaNs must be equal so that they keep their order. Without, keys are made from
+    // codes.
+    Coder<K> coder = values != null ? numbers::order : numbers::code;
+    try (var temporaries = new Temporaries(device)) {
+      Field<Long> bounds = temporaries.field(Long.class, 2);
+      bounds.copyFrom(new long[] {Long.MAX_VALUE, Long.MIN_VALUE});
+      Blocks blocks = new Blocks(length);
+      device.forEach(
+          blocks.count(),
+          block -> {
+            long least = Long.MAX_VALUE;
+            long most = Long.MIN_VALUE;
+            for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
+              least = Math.min(least, coder.code(keys.get(i)));
+              most = Math.max(most, coder.code(keys.get(i)));
+            }
+            bounds.at(0).min(least);
+            bounds.at(1).max(most);
+          });
+      long least = bounds.get(0);
+      int bits = Long.SIZE - Long.numberOfLeadingZeros((bounds.get(1) - least) | 1);
+      var sort = new RadixSort(device, length, bits, values != null, temporaries);
+      Run codes = sort.newRun();
+      device.forEach(length, i -> codes.set(i, coder.code(keys.get(i)) - least, i));
+      Run sorted = length <= MOST_RANKED ? sort.byRanks(codes) : sort.byDigits(codes);
+      if (values == null) {
+        device.forEach(length, i -> keys.set(i, numbers.decode(sorted.code(i) + least)));
+      } else {
+        // Both are read before either is written, because the keys may be part of the values.
+        List.of(sort.gather(values, sorted), sort.gather(keys, sorted)).forEach(Runnable::run);
       }
-      copy(sorted.keys(), keys);
     }
   }
 
-  static <T> void gather(Field<T> from, Field<Integer> positions, Field<T> to) {
-    to.forEach(i -> to.copyCell(Index.of(i), from, Index.of(positions.get(i))));
+  private interface Coder<K> extends Serializable {
+    long code(K key);
   }
 
-  static <T> void copy(Field<T> from, Field<T> to) {
-    from.forEachIndex(at -> to.copyCell(at, from, at));
+  /** Gathers a field's cells in the order of a run, and gives what copies them back. */
+  private <T> Runnable gather(Field<T> field, Run order) {
+    Field<T> sorted = temporaries.field(field.type(), length);
+    sorted.forEach(i -> sorted.copyCell(Index.of(i), field, Index.of(order.position(i))));
+    return () -> sorted.forEachIndex(at -> field.copyCell(at, sorted, at));
   }
 
-  private Run<K> newRun() {
-    return new Run<>(
-        temporaries.field(keys.type(), length),
+  private Run newRun() {
+    return new Run(
+        bits <= Integer.SIZE ? temporaries.field(Integer.class, length) : null,
+        bits > Integer.SIZE ? temporaries.field(Long.class, length) : null,
         tracksPositions ? temporaries.field(Integer.class, length) : null);
   }
 
-  private static <K> void move(Run<K> from, int position, K key, Run<K> to, int place) {
-    to.keys().set(place, key);
-    if (to.positions() != null) {
-      to.positions()
-          .set(place, from.positions() == null ? position : from.positions().get(position));
+  private static void move(Run from, int at, @Nullable Run to, int place) {
+    if (to != null) {
+      to.set(place, from.code(at), from.position(at));
     }
   }
 
-  private Run<K> byRanks() {
-    Run<K> from = new Run<>(keys, null);
-    Run<K> to = newRun();
+  private Run byRanks(Run from) {
+    Run to = newRun();
     device.forEach(
         length,
         i -> {
-          long own = numbers.order(keys.get(i));
           int before = 0;
           for (int j = 0; j < length; j++) {
-            long other = numbers.order(keys.get(j));
-            before += other < own || (other == own && j < i) ? 1 : 0;
+            int order = Long.compareUnsigned(from.code(j), from.code(i));
+            before += order < 0 || (order == 0 && j < i) ? 1 : 0;
           }
-          move(from, i, keys.get(i), to, before);
+          move(from, i, to, before);
         });
     return to;
   }
 
-  private Run<K> byDigits() {
-    Field<Long> bounds = temporaries.field(Long.class, 2);
-    bounds.copyFrom(new long[] {Long.MAX_VALUE, Long.MIN_VALUE});
-    device.forEach(
-        length,
-        i -> {
-          bounds.at(0).min(numbers.order(keys.get(i)));
-          bounds.at(1).max(numbers.order(keys.get(i)));
-        });
-    // Keys are counted from the least, so a narrow range takes few passes wherever it lies.
-    long least = bounds.get(0);
-    int bits = Long.SIZE - Long.numberOfLeadingZeros((bounds.get(1) - least) | 1);
+  private Run byDigits(Run codes) {
     boolean isLong = length >= LONG_INPUT && device.name().equals("cpu");
     int widest = isLong ? WIDE_DIGIT : NARROW_DIGIT;
     int passes = Math.ceilDiv(bits, widest);
@@ -123,80 +187,40 @@ final class RadixSort<K> {
             ? new Blocks(length, Math.max(Math.ceilDiv(length, count), 8 << widest))
             : new Blocks(length);
     Field<Integer> starts = temporaries.field(Integer.class, blocks.count() << width);
-    List<Run<K>> runs = passes > 1 ? List.of(newRun(), newRun()) : List.of(newRun());
-    Run<K> from = new Run<>(keys, null);
-    for (int pass = 0; pass < passes; pass++) {
-      var digit = new Digit<>(numbers, least, pass * width, 1 << width);
-      count(from.keys(), digit, blocks, 1 << widest, starts);
+    List<Run> runs = List.of(codes, newRun());
+    for (int number = 0; number < passes; number++) {
+      var pass = new Pass(blocks, number * width, 1 << width, 1 << widest);
+      count(pass, runs.get(number % 2), starts);
       var _ = PrefixSum.of(starts, starts, starts.size(0), false);
-      scatter(from, digit, blocks, 1 << widest, starts, runs.get(pass % 2));
-      from = runs.get(pass % 2);
+      scatter(pass, runs.get(number % 2), starts, runs.get(1 - number % 2));
     }
-    return from;
+    return runs.get(passes % 2);
   }
 
-  /** The counts go by digit and then by block, which is the order that their keys must take. */
-  private void count(
-      Field<K> from, Digit<K> digit, Blocks blocks, int room, Field<Integer> counts) {
-    int count = blocks.count();
+  /** The counts go by digit and then by block, which is the order that their codes must take. */
+  private void count(Pass pass, Run from, Field<Integer> counts) {
+    int blocks = pass.blocks().count();
     device.forEach(
-        count,
+        blocks,
         block -> {
-          int[] seen = new int[device.constant(room)];
-          place(from, digit, blocks, block, seen, (_, _) -> {});
-          for (int value = 0; value < digit.values(); value++) {
-            counts.set(value * count + block, seen[value]);
+          int[] seen = new int[device.constant(pass.room())];
+          pass.place(from, block, seen, null);
+          for (int digit = 0; digit < pass.values(); digit++) {
+            counts.set(digit * blocks + block, seen[digit]);
           }
         });
   }
 
-  private void scatter(
-      Run<K> from, Digit<K> digit, Blocks blocks, int room, Field<Integer> starts, Run<K> to) {
-    int count = blocks.count();
+  private void scatter(Pass pass, Run from, Field<Integer> starts, Run to) {
+    int blocks = pass.blocks().count();
     device.forEach(
-        count,
+        blocks,
         block -> {
-          int[] next = new int[device.constant(room)];
-          for (int value = 0; value < digit.values(); value++) {
-            next[value] = starts.get(value * count + block);
+          int[] next = new int[device.constant(pass.room())];
+          for (int digit = 0; digit < pass.values(); digit++) {
+            next[digit] = starts.get(digit * blocks + block);
           }
-          place(
-              from.keys(),
-              digit,
-              blocks,
-              block,
-              next,
-              (i, place) -> move(from, i, from.keys().get(i), to, place));
+          pass.place(from, block, next, to);
         });
-  }
-
-  /** Takes a key's position, and the next place for its digit. */
-  private interface Placed {
-    void accept(int position, int place);
-  }
-
-  /**
-   * Gives each key of a block the next place for its digit. It takes several keys through each step
-   * before the next, so that no load has to wait to learn where an earlier store goes.
-   */
-  private static <K> void place(
-      Field<K> keys, Digit<K> digit, Blocks blocks, int block, int[] next, Placed placed) {
-    int i = blocks.start(block);
-    int end = blocks.end(block);
-    for (; i < end - (TOGETHER - 1); i += TOGETHER) {
-      int[] places = new int[TOGETHER];
-      for (int k = 0; k < TOGETHER; k++) {
-        places[k] = digit.of(keys.get(i + k));
-      }
-      for (int k = 0; k < TOGETHER; k++) {
-        places[k] = next[places[k]]++;
-      }
-      for (int k = 0; k < TOGETHER; k++) {
-        placed.accept(i + k, places[k]);
-      }
-    }
-    for (; i < end; i++) {
-      placed.accept(i, next[digit.of(keys.get(i))]++);
-    }
   }
 }

@@ -11,6 +11,8 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,14 +34,69 @@ public final class Reductions {
 
   private final Set<Binary> folds = EnumSet.noneOf(Binary.class);
 
-  private Reductions() {}
+  /** The instructions that are looked at. */
+  private final Predicate<Instruction> matters;
+
+  private Reductions(Predicate<Instruction> matters) {
+    this.matters = matters;
+  }
+
+  /**
+   * Whether a loop carries a running sum of integers that do not depend on it, whatever else it is
+   * used for.
+   */
+  public static boolean isScan(Instruction loop, int position) {
+    Value carried = loop.body().parameters().get(position);
+    Value next = Loop.nextValues(loop).get(position);
+    Set<Value> sources = sources(next, loop);
+    var chain =
+        new Reductions(instruction -> instruction.results().stream().anyMatch(sources::contains));
+    chain.totals.add(carried);
+    return !carried.scalar().isFloat()
+        && chain.follow(loop.body())
+        && chain.totals.contains(next)
+        && chain.folds.equals(Set.of(Binary.ADD));
+  }
+
+  /** The values of a loop's body that one is computed from. */
+  private static Set<Value> sources(Value value, Instruction loop) {
+    Set<Instruction> inside = new HashSet<>();
+    loop.body().forEachNested(inside::add);
+    Set<Value> sources = new HashSet<>();
+    for (List<Value> pending = new ArrayList<>(List.of(value)); !pending.isEmpty(); ) {
+      Value next = pending.removeLast();
+      Instruction definition = next.definition();
+      if (definition != null && inside.contains(definition) && sources.add(next)) {
+        pending.addAll(definition.operands());
+        definition
+            .regions()
+            .forEach(arm -> pending.add(arm.yields().get(definition.results().indexOf(next))));
+      }
+    }
+    return sources;
+  }
+
+  /**
+   * The position of the one value, among those that a loop carries, that is no induction or
+   * reduction: -1 if there is none, and null unless it is a scan.
+   */
+  public static @Nullable Integer soleScan(Instruction loop, IndexAnalysis indices) {
+    List<Integer> others =
+        IntStream.range(0, loop.operands().size())
+            .filter(p -> CountedLoop.step(loop, p, indices) == null && of(loop, p) == null)
+            .boxed()
+            .toList();
+    return others.isEmpty()
+        ? Integer.valueOf(-1)
+        : others.size() == 1 && isScan(loop, others.getFirst()) ? others.getFirst() : null;
+  }
 
   /**
    * How a loop folds terms into the value that it carries at a position; null if that is no
    * reduction.
    */
   public static @Nullable Binary of(Instruction loop, int position) {
-    var chain = new Reductions();
+    var chain = new Reductions(_ -> true);
     Value carried = loop.body().parameters().get(position);
     chain.totals.add(carried);
     List<Value> next = new ArrayList<>(Loop.nextValues(loop));
@@ -58,18 +115,15 @@ public final class Reductions {
 
   /** Whether a region uses totals only to make further ones. */
   private boolean follow(Region region) {
-    for (Instruction instruction : region.instructions()) {
-      boolean fits =
-          instruction.op() == Op.Control.IF
-              ? branch(instruction)
-              : instruction.regions().isEmpty()
-                  && (instruction.operands().stream().noneMatch(this::isTaken)
-                      || step(instruction));
-      if (!fits) {
-        return false;
-      }
-    }
-    return true;
+    return region.instructions().stream()
+        .filter(matters)
+        .allMatch(
+            instruction ->
+                instruction.op() == Op.Control.IF
+                    ? branch(instruction)
+                    : instruction.regions().isEmpty()
+                        && (instruction.operands().stream().noneMatch(this::isTaken)
+                            || step(instruction)));
   }
 
   private boolean branch(Instruction branch) {

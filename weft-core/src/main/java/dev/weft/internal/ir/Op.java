@@ -142,6 +142,8 @@ public sealed interface Op
     MASK_BITS,
     /** {@code (vector) -> scalar}: the sum of the lanes, in a fixed order. */
     SUM,
+    /** {@code (vector) -> vector}: for each lane, the sum of it and those before it. */
+    RUNNING_SUM,
     /** {@code (vector) -> scalar}: the least of the lanes. */
     MIN,
     /** {@code (vector, vector of i32 lanes) -> vector}. Lanes count modulo their number. */
@@ -331,6 +333,12 @@ public sealed interface Op
 
   /** {@code (value)}: folds a value into an accumulator, lane by lane. */
   record Accumulate(Accumulator into) implements Effectful {}
+
+  /**
+   * {@code (integer) -> the sum} of those before it in a spread, which it keeps in an accumulator
+   * of one lane.
+   */
+  record Scan(Accumulator into) implements Effectful {}
 
   /**
    * {@code () -> scalar}: folds the lanes of an accumulator together, in a fixed order, and starts

@@ -99,6 +99,7 @@ final class Typing {
         yield switch (lanes) {
           case MASK_BITS -> element.equals(Type.BOOL) ? Type.I64 : fail();
           case SUM, MIN -> element;
+          case RUNNING_SUM -> type(0);
           case PERMUTE -> type(1).equals(type(0).with(Scalar.I32)) ? type(0) : fail();
           case EXTRACT -> type(1).equals(Type.I32) ? element : fail();
           case INSERT -> type(1).equals(Type.I32) && type(2).equals(element) ? type(0) : fail();
@@ -145,7 +146,7 @@ final class Typing {
         yield types(routine.body().yields());
       }
       case Op.CallC call -> call.returns() ? List.of(Type.I64) : List.of();
-      case Op.LeastOfLanes _ -> List.of(same(0, 1));
+      case Op.LeastOfLanes _, Op.Scan _ -> List.of(same(0, 1));
       case Op.Total total -> List.of(Type.of(total.of().type().scalar()));
     };
   }

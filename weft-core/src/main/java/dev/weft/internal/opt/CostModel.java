@@ -342,9 +342,7 @@ public final class CostModel {
                                     && !along(counted.counter()).isUniform(atom)))
         && movement(use, counted.counter()) != Movement.FAR
         && (use.reads() || movement(use, counted.counter()) != Movement.NONE)
-        && IntStream.range(0, loop.operands().size())
-            .allMatch(
-                p -> CountedLoop.step(loop, p, indices) != null || Reductions.of(loop, p) != null);
+        && Reductions.soleScan(loop, indices) != null;
   }
 
   private boolean walksFromOwnStart(Use use) {

@@ -72,6 +72,15 @@ final class Accesses {
           b.value(
               Op.Lanes.MIN,
               b.select(mask, own, new Op.Accumulator(0, own.type(), Op.Binary.MIN).identity())));
+    } else if (op instanceof Op.Scan(var into)) {
+      Value terms = w.vector(operands.getFirst());
+      terms = b.select(mask, terms, terms.like(0));
+      Value sums = b.value(Op.Lanes.RUNNING_SUM, terms);
+      Value before = b.value(new Op.Total(into));
+      b.effect(
+          new Op.Accumulate(into),
+          b.add(before, b.value(Op.Lanes.EXTRACT, sums, Value.i32(w.lanes - 1))));
+      return List.of(b.add(w.splat(before), b.sub(sums, terms)));
     } else if (op instanceof Op.Prefetch) {
       prefetch(instruction);
     } else if (op instanceof Op.Packed) {
@@ -189,11 +198,13 @@ final class Accesses {
   private void prefetch(Instruction instruction) {
     Address at = addresses.of(instruction);
     boolean apart = at.offset().type().isVector();
-    for (int lane = 0; lane < (apart ? w.lanes : 1); lane++) {
+    for (int lane = 0; lane < (apart || at.stride() >= 64 ? w.lanes : 1); lane++) {
       b.effect(
           instruction.op(),
           at.base(),
-          apart ? b.value(Op.Lanes.EXTRACT, at.offset(), Value.i32(lane)) : at.offset());
+          apart
+              ? b.value(Op.Lanes.EXTRACT, at.offset(), Value.i32(lane))
+              : b.add(at.offset(), lane * at.stride()));
     }
   }
 

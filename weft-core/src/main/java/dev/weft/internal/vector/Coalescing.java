@@ -84,7 +84,9 @@ public final class Coalescing extends HotCodePass {
             uniformity,
             group -> !group.members().getFirst().isLoad() && meetsAny(extent, group.members()));
         add(open, extent, uniformity);
-      } else if (!(op instanceof Op.Pure || op instanceof Op.Accumulate)) {
+      } else if (!(op instanceof Op.Pure
+          || op instanceof Op.Accumulate
+          || op instanceof Op.Prefetch)) {
         close(open, uniformity, _ -> true);
       }
     }

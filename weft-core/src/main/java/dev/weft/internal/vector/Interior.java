@@ -273,6 +273,7 @@ final class Interior {
     private final Map<Value, Value> replacements = new HashMap<>();
     private final Map<Instruction, List<Value>> registers = new HashMap<>();
     private final Set<Region> rebuilt = new HashSet<>();
+    private boolean omitsStores;
 
     private Copy() {
       super(Interior.this.b, context.outside());
@@ -307,9 +308,17 @@ final class Interior {
       replacements.put(old, replacement);
     }
 
-    /** Whether an instruction is the poll of a loop that somebody else is building. */
+    void omitStores(boolean omits) {
+      omitsStores = omits;
+    }
+
+    /**
+     * Whether an instruction is left out, as the poll of a loop that somebody else is building is.
+     */
     boolean skips(Instruction instruction) {
-      return instruction.op() == Op.Signal.POLL && rebuilt.contains(instruction.region());
+      return instruction.op() == Op.Signal.POLL
+          ? rebuilt.contains(instruction.region())
+          : omitsStores && instruction.op() instanceof Op.Store;
     }
 
     /**

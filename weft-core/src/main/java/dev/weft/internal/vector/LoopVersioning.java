@@ -126,7 +126,7 @@ public final class LoopVersioning extends HotCodePass {
             () ->
                 lanes == 1 && schedule.innerLanes() > 1 && strips.canVectorise()
                     ? strips.vectorised(initial, schedule.innerLanes(), () -> --accumulators)
-                    : strips.unrolled(initial, strips.unrolling(uniformity, lanes)),
+                    : strips.inLanes(initial, uniformity, lanes),
             () -> initial);
     cold.add(instruction.body());
     return loop(instruction, rest);

@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.IntSupplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +44,8 @@ final class Strips {
   private static final int LONGEST_STEP = 1 << 16;
 
   private static final int LARGEST_UNROLLED = 1000;
+  private static final long CACHE_LINE = 64;
+  private static final int LINES_AHEAD = 4;
 
   /**
    * Builds the iterations of one strip, given its i64 length, and gives what the loop then carries.
@@ -144,27 +145,56 @@ final class Strips {
     return total;
   }
 
-  /** How many iterations should be built together, in code whose lanes differ in this way. */
-  int unrolling(Uniformity uniformity, int lanes) {
-    int[] factor = {1};
-    if (lanes >= 4 && interior.provesAll(body)) {
-      body.forEachNested(
-          access -> {
-            Scalar scalar = Coalescing.candidate(access, uniformity);
-            if (scalar != null
-                && stride(access) instanceof Long stride
-                && Math.abs(stride) == scalar.bytes()) {
-              factor[0] = Math.max(factor[0], Coalescing.longestRun(scalar, lanes));
-            }
-          });
+  /**
+   * The accesses by which each lane walks along a row of its own, if nothing stops them from being
+   * joined.
+   */
+  private List<Instruction> rowWalks(Uniformity uniformity) {
+    List<Instruction> walks = new ArrayList<>();
+    body.forEachNested(
+        access -> {
+          if (Coalescing.candidate(access, uniformity) instanceof Scalar scalar
+              && stride(access) instanceof Long stride
+              && Math.abs(stride) == scalar.bytes()) {
+            walks.add(access);
+          }
+        });
+    return interior.provesAll(body) ? walks : List.of();
+  }
+
+  /**
+   * Builds the iterations for lanes that differ in some way, but perhaps the last few, and gives
+   * what the loop then carries.
+   */
+  List<Value> inLanes(List<Value> initial, Uniformity uniformity, int lanes) {
+    List<Instruction> walks = lanes < 4 ? List.of() : rowWalks(uniformity);
+    int longest =
+        walks.stream()
+            .mapToInt(
+                walk ->
+                    Coalescing.longestRun(
+                        Objects.requireNonNull(Coalescing.candidate(walk, uniformity)), lanes))
+            .max()
+            .orElse(1);
+    return unrolled(
+        initial, Math.min(longest, Integer.highestOneBit(LARGEST_UNROLLED / body.size())), walks);
+  }
+
+  /** So many rows are more than a processor's own prefetcher follows well. */
+  private void prefetch(Instruction walk, int factor) {
+    long stride = Objects.requireNonNull(stride(walk));
+    if (factor * Math.abs(stride) >= CACHE_LINE && counted.alwaysRuns(walk, indices)) {
+      var _ =
+          b.emit(
+              new Op.Prefetch(Long.signum(stride) * LINES_AHEAD * CACHE_LINE),
+              copy.get(walk.operands().subList(0, 2)));
     }
-    return Math.min(factor[0], Integer.highestOneBit(LARGEST_UNROLLED / body.size()));
   }
 
   /**
    * Builds all the iterations but fewer than {@code factor}, and gives what the loop then carries.
    */
-  List<Value> unrolled(List<Value> initial, int factor) {
+  private List<Value> unrolled(List<Value> initial, int factor, List<Instruction> walks) {
     return strips(
         initial,
         factor,
@@ -179,6 +209,7 @@ final class Strips {
           for (int i = 0; i < factor; i++) {
             values = iteration(state, b.add(done, i), values);
           }
+          walks.forEach(walk -> prefetch(walk, factor));
           List<Value> next = Stream.concat(values.stream(), copy.held(counted).stream()).toList();
           for (int v = 0; v < next.size(); v++) {
             loop.next(carried.get(v), next.get(v));
@@ -192,21 +223,27 @@ final class Strips {
         });
   }
 
-  /** Whether iterations are independent but for reductions, and reach memory in order. */
+  /**
+   * Whether iterations are independent but for reductions and one scan, and reach memory in order.
+   */
   boolean canVectorise() {
     List<Extent> accesses = context.aliasing().extents(body);
     return accesses != null
         && interior.provesAll(body)
-        && IntStream.range(0, body.parameters().size())
-            .allMatch(
-                p ->
-                    inductions.containsKey(body.parameters().get(p))
-                        || Reductions.of(counted.loop(), p) != null)
+        && Reductions.soleScan(counted.loop(), indices) instanceof Integer scan
+        && (scan < 0 || loadsComeFirst(accesses))
         && accesses.stream()
             .allMatch(
                 access ->
                     isInOrder(access)
                         && accesses.stream().allMatch(other -> areIndependent(access, other)));
+  }
+
+  /** A scan's terms are computed without the iteration's stores. */
+  private boolean loadsComeFirst(List<Extent> accesses) {
+    return accesses.stream()
+        .dropWhile(Extent::isLoad)
+        .allMatch(access -> !access.isLoad() || access.isStable());
   }
 
   private boolean isInOrder(Extent access) {
@@ -229,6 +266,7 @@ final class Strips {
 
   /** Builds all the iterations as spreads, and gives what the loop then carries. */
   List<Value> vectorised(List<Value> initial, int lanes, IntSupplier ids) {
+    int scan = Objects.requireNonNull(Reductions.soleScan(counted.loop(), indices));
     Map<Integer, Op.Accumulator> totals = new LinkedHashMap<>();
     for (int p = 0; p < initial.size(); p++) {
       if (!inductions.containsKey(body.parameters().get(p))) {
@@ -237,7 +275,7 @@ final class Strips {
             new Op.Accumulator(
                 ids.getAsInt(),
                 initial.get(p).type(),
-                Objects.requireNonNull(Reductions.of(counted.loop(), p))));
+                Objects.requireNonNullElse(Reductions.of(counted.loop(), p), Op.Binary.ADD)));
       }
     }
     return strips(
@@ -248,8 +286,24 @@ final class Strips {
           totals.forEach((p, total) -> values.set(p, total.identity()));
           BiConsumer<Value, Value> term =
               (number, _) -> {
-                List<Value> next = iteration(state, b.index(number), values);
-                totals.forEach((p, total) -> b.effect(new Op.Accumulate(total), next.get(p)));
+                List<Value> own = new ArrayList<>(values);
+                if (scan >= 0) {
+                  copy.omitStores(true);
+                  Value added = iteration(state, b.index(number), values).get(scan);
+                  copy.omitStores(false);
+                  own.set(
+                      scan,
+                      b.add(
+                          state.get(scan),
+                          b.value(new Op.Scan(Objects.requireNonNull(totals.get(scan))), added)));
+                }
+                List<Value> next = iteration(state, b.index(number), own);
+                totals.forEach(
+                    (p, total) -> {
+                      if (p != scan) {
+                        b.effect(new Op.Accumulate(total), next.get(p));
+                      }
+                    });
               };
           Value end = b.cast(Scalar.I32, length);
           Value whole = b.and(end, Value.i32(-lanes));

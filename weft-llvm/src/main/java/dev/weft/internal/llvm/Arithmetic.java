@@ -56,6 +56,7 @@ final class Arithmetic {
             case MASK_BITS -> maskBits(in[0], instruction.operand(0).type().lanes());
             case SUM -> reduce(Op.Binary.ADD, instruction.operand(0).type(), in[0]);
             case MIN -> reduce(Op.Binary.MIN, instruction.operand(0).type(), in[0]);
+            case RUNNING_SUM -> runningSum(type, in[0]);
             case PERMUTE -> permute(type, in[0], in[1]);
             case EXTRACT -> code.assign(Module.type(type), "extractelement ", in[0], ", ", in[1]);
             case INSERT ->
@@ -87,6 +88,20 @@ final class Arithmetic {
       result = code.assign(vector.type(), "insertelement ", result, ", ", element, ", i32 ", lane);
     }
     return result;
+  }
+
+  private Term runningSum(Type type, Term vector) {
+    for (int step = 1; step < type.lanes(); step *= 2) {
+      int distance = step;
+      vector =
+          combine(
+              Op.Binary.ADD,
+              type,
+              vector,
+              code.shuffle(
+                  constant(type, 0), vector, type.lanes(), lane -> type.lanes() + lane - distance));
+    }
+    return vector;
   }
 
   Term maskBits(Term mask, int lanes) {

@@ -250,6 +250,7 @@ final class Emitter {
             accumulator(into),
             64);
       }
+      case Op.Scan _ -> throw new IllegalStateException("A scan was not vectorised");
       case Op.LeastOfLanes _ -> {
         return terms;
       }
