@@ -17,6 +17,7 @@ import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.model.HostDevice;
 import dev.weft.internal.model.Launch;
+import dev.weft.internal.opt.BranchMerging;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -126,8 +127,16 @@ public final class Lifter {
         new Program(iteration, space, (int) cx.memory.bytes())
             .with(new Program.Arrays(cx.captures().arrayArguments(), false));
     List<Site> sites = List.copyOf(cx.sites);
-    return new Lifted(
-        program, cx.captures().plan(RaceRefusal.check(program, sites)), sites, cx.name, cx.steps());
+    try {
+      return new Lifted(
+          program,
+          cx.captures().plan(RaceRefusal.check(program, sites)),
+          sites,
+          cx.name,
+          cx.steps());
+    } catch (BranchMerging.TooLarge e) {
+      throw cx.tooLarge();
+    }
   }
 
   /** Gives the function its index. */

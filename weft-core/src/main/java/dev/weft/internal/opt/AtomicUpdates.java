@@ -56,9 +56,9 @@ public final class AtomicUpdates extends Rewriter {
   /** A function that is right for the launches whose arguments meet a condition. */
   public record Speculated(Function function, Value condition) {}
 
-  private AtomicUpdates(Program program, boolean forDerivation) {
+  private AtomicUpdates(Program lifted, boolean forDerivation) {
     super(new Builder());
-    this.program = program;
+    program = lifted.space() instanceof Program.Once ? lifted : BranchMerging.run(lifted);
     this.forDerivation = forDerivation;
     usage = new Usage(program);
     indices = usage.indices();

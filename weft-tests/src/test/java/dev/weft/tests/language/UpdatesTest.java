@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Plain updates of places that iterations share, against the same lambdas on the jvm device. */
 @SuppressWarnings("NarrowingCompoundAssignment")
@@ -128,6 +129,29 @@ class UpdatesTest {
             packed.toInts(),
             tallies.toList()
           };
+        });
+  }
+
+  @OnCompiledDevices
+  void aFieldChosenAtRunTime(DeviceName name) {
+    sameAsJvm(
+        name,
+        device -> {
+          List<Field<Integer>> counts =
+              Stream.generate(() -> device.field(Integer.class, 3)).limit(5).toList();
+          Field<Integer> even = device.field(Integer.class);
+          Field<Integer> odd = device.field(Integer.class);
+          device.forEach(
+              N,
+              i -> {
+                Field<Integer> count = counts.get(i % 5);
+                count.set(i % 3, count.get(i % 3) + 1);
+                Field<Integer> least = i % 2 == 0 ? even : odd;
+                if (mix(i) < least.get()) {
+                  least.set(mix(i));
+                }
+              });
+          return new Object[] {counts.stream().map(Field::toList).toList(), even.get(), odd.get()};
         });
   }
 
