@@ -11,6 +11,8 @@ module dev.weft {
 
   exports dev.weft;
   exports dev.weft.math;
+  exports dev.weft.internal.analysis to
+      dev.weft.shader;
   exports dev.weft.internal.bytecode to
       dev.weft.llvm;
   exports dev.weft.internal.capture to

@@ -269,4 +269,11 @@ public final class Polynomial {
     quotients.replaceAll((_, factor) -> factor / divisor);
     return new Polynomial(scalar, quotients, constant / divisor);
   }
+
+  /** The terms, the constant among them, whose factors a number does not divide. */
+  public Polynomial withoutMultiplesOf(long divisor) {
+    Map<Product, Long> rest = new LinkedHashMap<>(terms);
+    rest.values().removeIf(factor -> factor % divisor == 0);
+    return new Polynomial(scalar, rest, constant % divisor == 0 ? 0 : constant);
+  }
 }

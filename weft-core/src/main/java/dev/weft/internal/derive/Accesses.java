@@ -1,6 +1,6 @@
 package dev.weft.internal.derive;
 
-import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.analysis.Access;
 import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
@@ -150,21 +150,10 @@ final class Accesses {
     return separated.computeIfAbsent(slot, _ -> separates(touching(slot)));
   }
 
-  /** Whether, for each axis of the loop, some accesses share a coordinate that follows it. */
+  /** Whether no cell is reached through some accesses by two iterations. */
   boolean separates(List<Instruction> accesses) {
-    List<Value> first = index(accesses.getFirst());
-    Set<Value> followed = new HashSet<>();
-    for (int position = 0; position < first.size(); position++) {
-      int at = position;
-      if (accesses.stream().allMatch(access -> access.operand(at).equals(first.get(at)))) {
-        Polynomial coordinate = usage.indices().polynomial(first.get(at));
-        Polynomial moving = coordinate.minus(coordinate.part(usage.indices()::isInvariant));
-        moving.atoms().stream()
-            .filter(a -> moving.equals(Polynomial.atom(a)))
-            .forEach(followed::add);
-      }
-    }
-    return followed.containsAll(program.iteration().body().parameters());
+    return usage.areAlwaysPrivate(
+        accesses.stream().map(access -> new Access(access, index(access), List.of())).toList());
   }
 
   /** Whether an operation is an atomic, or a query, whose result no later run can reproduce. */

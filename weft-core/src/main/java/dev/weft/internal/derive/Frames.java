@@ -1,16 +1,15 @@
 package dev.weft.internal.derive;
 
+import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
-import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,10 @@ final class Frames {
   private final Map<Instruction, Integer> words = new HashMap<>();
   private final Map<Instruction, Value> turns = new HashMap<>();
   private final Map<Value, Region> homes = new HashMap<>();
-  private final Map<Region, Region> parents = new HashMap<>();
+  private final IndexAnalysis indices;
 
   Frames(Region body) {
+    indices = new IndexAnalysis(body);
     survey(body);
   }
 
@@ -41,7 +41,7 @@ final class Frames {
         homes.put(count, region);
       }
       for (Region nested : instruction.regions()) {
-        parents.put(nested, region);
+
         survey(nested);
       }
     }
@@ -57,53 +57,17 @@ final class Frames {
   }
 
   Region around(Region region) {
-    return Objects.requireNonNull(parents.get(region));
+    return Objects.requireNonNull(indices.owner(region)).region();
   }
 
   /** Whether a value is defined in a region, or below it. */
   boolean isWithin(Value value, Region region) {
-    Region at = value.region();
-    while (at != null && at != region) {
-      at = parents.get(at);
-    }
-    return at != null;
+    return indices.isWithin(value.region(), region);
   }
 
-  /** What each turn adds to a carried integer, if that is the same in all. */
-  @Nullable Value step(Instruction loop, int position) {
-    Value carried = loop.body().parameters().get(position);
-    Set<Value> steps = new HashSet<>();
-    for (Value next : alternatives(Loop.nextValues(loop).get(position))) {
-      if (carried.scalar().isFloat()
-          || !next.isA(Op.Binary.ADD)
-          || !next.operand(0).equals(carried)
-          || isWithin(next.operand(1), loop.body())) {
-        return null;
-      }
-      steps.add(next.operand(1));
-    }
-    return steps.size() == 1 ? steps.iterator().next() : null;
-  }
-
-  /** What a value may be, through branches. On a path that leaves the loop, it is undefined. */
-  private static Set<Value> alternatives(Value value) {
-    Set<Value> found = new HashSet<>();
-    Set<Value> seen = new HashSet<>();
-    Deque<Value> pending = new ArrayDeque<>(List.of(value));
-    while (!pending.isEmpty()) {
-      Value next = pending.pop();
-      Instruction definition = next.definition();
-      if (next.isUndefined() || !seen.add(next)) {
-        continue;
-      }
-      if (definition != null && definition.op() == Op.Control.IF) {
-        int position = definition.results().indexOf(next);
-        definition.regions().forEach(arm -> pending.push(arm.yields().get(position)));
-      } else {
-        found.add(next);
-      }
-    }
-    return found;
+  /** What each iteration adds to a carried integer, if that is the same in all. */
+  @Nullable Polynomial step(Instruction loop, int position) {
+    return CountedLoop.step(loop, position, indices);
   }
 
   /** The values that a loop's turns use and that come from outside it. */

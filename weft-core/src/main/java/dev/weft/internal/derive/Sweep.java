@@ -1,5 +1,6 @@
 package dev.weft.internal.derive;
 
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.derive.Derived.Role;
 import dev.weft.internal.ir.Branch;
 import dev.weft.internal.ir.Builder;
@@ -93,12 +94,14 @@ class Sweep extends Rerun {
     var turn = new Turn(loop, top);
     List<Value> carried = loop.body().parameters();
     for (int p = 0; p < carried.size(); p++) {
-      Value step = frames.step(loop, p);
+      Polynomial step = frames.step(loop, p);
       bind(
           carried.get(p),
           step == null
               ? popped(turn, carried.get(p))
-              : b.add(primal(loop.operand(p)), b.mul(b.cast(step.scalar(), number), primal(step))));
+              : b.add(
+                  primal(loop.operand(p)),
+                  b.mul(b.cast(step.scalar(), number), step.build(b, this::primal))));
     }
     frames.inputs(loop).forEach(input -> bind(input, primal(input)));
     repeating = turn;

@@ -1,5 +1,6 @@
 package dev.weft.internal.grid;
 
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;
@@ -41,7 +42,7 @@ final class Batching extends Rewriter {
 
   private Batching(Region body) {
     super(new Builder());
-    footprints = new HashMap<>(Footprint.find(body));
+    footprints = new HashMap<>(Footprint.find(body, new IndexAnalysis(body)));
     footprints
         .keySet()
         .removeIf(
@@ -101,7 +102,7 @@ final class Batching extends Rewriter {
     boolean first = begun.add(footprint);
     Value corner = Value.i32(1);
     for (int axis = 0; axis < own.low().size(); axis++) {
-      Value low = b.add(get(footprint.centre(axis)), footprint.least(axis));
+      Value low = b.add(footprint.centre(axis).build(b, this::get), footprint.least(axis));
       Value index = get(instruction.operand(axis));
       Value size = Value.i32(Footprint.blockSize(own.activate().place().node(), axis));
       Value inLow =

@@ -10,10 +10,11 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Segments;
 import dev.weft.internal.layout.Slot;
-import dev.weft.internal.lower.Pooling;
-import dev.weft.internal.lower.Walker;
 import dev.weft.internal.memory.Bits;
+import dev.weft.internal.memory.DynamicNode;
 import dev.weft.internal.memory.Lists;
+import dev.weft.internal.memory.Pooling;
+import dev.weft.internal.memory.Walker;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -175,8 +176,8 @@ final class GridPooling implements Pooling {
     return b.pick(
         b.within(element, maxLength(walker, node)),
         () -> {
-          Value segment = walker.segment(node, element);
-          Value position = walker.segmentLink(list, segment);
+          Value segment = DynamicNode.segment(b, node, element);
+          Value position = DynamicNode.segmentLink(b, list, segment);
           Value link =
               role == Role.PROVIDED
                   ? link(walker, position)

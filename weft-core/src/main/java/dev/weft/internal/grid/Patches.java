@@ -1,5 +1,6 @@
 package dev.weft.internal.grid;
 
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.FieldOp;
@@ -60,7 +61,7 @@ public record Patches(List<Patch> all, Function corners) {
     }
   }
 
-  private record Key(NodeLayout node, boolean added, List<Value> bases) {}
+  private record Key(NodeLayout node, boolean added, List<Polynomial> bases) {}
 
   /** Finds those that fit in so many bytes; there may be none. */
   public static Patches find(Program program, int sharedBytes) {
@@ -76,10 +77,10 @@ public record Patches(List<Patch> all, Function corners) {
               if (instruction.op() instanceof FieldOp.CellOp op
                   && iterations(program, usage) > 0
                   && isEligible(op, usage)) {
-                List<Value> bases =
+                List<Polynomial> bases =
                     index(instruction).stream()
                         .flatMap(value -> spans.of(value).stream())
-                        .map(span -> Spans.base(span.low()))
+                        .map(span -> span.low().withoutConstant())
                         .toList();
                 if (bases.size() == op.place().node().rank()
                     && !usage.indices().areInvariant(index(instruction))) {
@@ -116,7 +117,7 @@ public record Patches(List<Patch> all, Function corners) {
               >= WORTH * patch.cells() * patch.slots().size()) {
         room -= patch.bytes();
         chosen.add(patch);
-        box.forEach(span -> corners.add(span.low()));
+        box.forEach(span -> corners.add(spans.low(span)));
       }
     }
     return new Patches(chosen, DeadCode.remove(spans.shared.finish("corners", corners)));

@@ -1,5 +1,8 @@
 package dev.weft.internal.grid;
 
+import dev.weft.internal.analysis.Digit;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
@@ -11,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Bounds the integers of an iteration over one entry of its loop: each lies within a constant
@@ -27,27 +31,31 @@ final class Spans {
   /**
    * So many values from {@code low} on, with wrapping.
    *
-   * @param low built by {@link #shared}
+   * @param low whose atoms are built by {@link #shared}
    * @param sure false if it holds only where nothing has wrapped on the way
    */
-  record Span(Value low, long count, boolean sure) {}
+  record Span(Polynomial low, long count, boolean sure) {}
 
   /** Builds a function of the index at which the entry starts. */
   final Builder shared = new Builder();
 
   private final Map<Value, Optional<Span>> known = new HashMap<>();
 
+  private final IndexAnalysis indices = new IndexAnalysis();
+
   /** Takes how many values each of the iteration's coordinates has in an entry, or zero for any. */
   Spans(List<Value> index, int[] counts) {
     for (int axis = 0; axis < counts.length; axis++) {
-      var span = new Span(shared.parameter(Type.I32), counts[axis], true);
+      var span = new Span(Polynomial.atom(shared.parameter(Type.I32)), counts[axis], true);
       known.put(index.get(axis), counts[axis] > 0 ? Optional.of(span) : Optional.empty());
     }
   }
 
   Optional<Span> of(Value value) {
     if (value.region() == null) {
-      return value.isConstant() ? Optional.of(new Span(value, 1, true)) : Optional.empty();
+      return value.isConstant()
+          ? Optional.of(new Span(Polynomial.atom(value), 1, true))
+          : Optional.empty();
     }
     Optional<Span> span = known.get(value);
     if (span == null) {
@@ -61,80 +69,85 @@ final class Spans {
     return span;
   }
 
+  /** Builds the first value of a span. */
+  Value low(Span span) {
+    Set<Value> atoms = span.low().atoms();
+    return atoms.size() == 1 && span.low().equals(Polynomial.atom(atoms.iterator().next()))
+        ? atoms.iterator().next()
+        : span.low().build(shared, atom -> atom);
+  }
+
   private Optional<Span> derive(Op.Pure op, Instruction instruction) {
+    Value result = instruction.result();
+    boolean isIndex = result.scalar() == Scalar.I32;
+    Optional<Span> sum =
+        isIndex && indices.polynomial(result).factor(result) == 0
+            ? ofSum(indices.polynomial(result))
+            : Optional.empty();
     List<Optional<Span>> in = instruction.operands().stream().map(this::of).toList();
-    if (in.stream().allMatch(span -> span.isPresent() && span.get().count() == 1)) {
+    if (sum.isPresent()) {
+      return sum;
+    } else if (in.stream().allMatch(span -> span.isPresent() && span.get().count() == 1)) {
       List<Span> points = in.stream().map(Optional::orElseThrow).toList();
       return Optional.of(
           new Span(
-              shared.emit(op, points.stream().map(Span::low).toList()).getFirst(),
+              Polynomial.atom(shared.emit(op, points.stream().map(this::low).toList()).getFirst()),
               1,
               points.stream().allMatch(Span::sure)));
-    } else if (instruction.result().scalar() != Scalar.I32) {
-      return Optional.empty();
-    } else if (op == Op.Ternary.SELECT) {
+    } else if (isIndex && op == Op.Ternary.SELECT) {
       return in.get(1).flatMap(a -> in.get(2).flatMap(b -> either(a, b)));
-    } else if (op instanceof Op.Binary binary) {
+    } else if (isIndex && op instanceof Op.Binary binary) {
       return in.get(0)
-          .flatMap(a -> in.get(1).flatMap(b -> combine(binary, a, b)))
+          .flatMap(a -> in.get(1).flatMap(b -> ofMonotone(result, binary, a, b)))
           .or(() -> ofAny(binary, instruction));
     }
     return Optional.empty();
   }
 
-  /** The part of a shared value that is not a constant added to it. */
-  static Value base(Value low) {
-    return low.isConstant() ? low.like(0) : offset(low) == 0 ? low : low.operand(0);
-  }
-
-  static long offset(Value low) {
-    return low.isConstant()
-        ? low.bits()
-        : low.isA(Op.Binary.ADD) && low.operand(1).isConstant() ? low.operand(1).bits() : 0;
+  private Optional<Span> ofSum(Polynomial sum) {
+    Polynomial.Affine form =
+        sum.affine(atom -> of(atom).filter(span -> span.count() == 1).isPresent());
+    if (form == null
+        || sum.atoms().stream().anyMatch(atom -> of(atom).isEmpty())
+        || !form.coefficients().values().stream().allMatch(Polynomial::isConstant)) {
+      return Optional.empty();
+    }
+    Polynomial low = sum.substitute(Scalar.I32, atom -> of(atom).orElseThrow().low());
+    long count = 1;
+    for (Map.Entry<Value, Polynomial> term : form.coefficients().entrySet()) {
+      long reach = (of(term.getKey()).orElseThrow().count() - 1) * term.getValue().constant();
+      low = low.plus(Polynomial.constant(Scalar.I32, Math.min(reach, 0)));
+      count += Math.abs(reach);
+    }
+    return Optional.of(
+        new Span(low, count, sum.atoms().stream().allMatch(atom -> of(atom).orElseThrow().sure())));
   }
 
   /** The least span that holds both, if they are a constant distance apart. */
   static Optional<Span> either(Span a, Span b) {
-    long from = Math.min(offset(a.low()), offset(b.low()));
-    long to = Math.max(offset(a.low()) + a.count(), offset(b.low()) + b.count());
-    return base(a.low()).equals(base(b.low()))
+    long from = Math.min(a.low().constant(), b.low().constant());
+    long to = Math.max(a.low().constant() + a.count(), b.low().constant() + b.count());
+    return a.low().minus(b.low()).isConstant()
         ? Optional.of(
-            new Span(offset(a.low()) == from ? a.low() : b.low(), to - from, a.sure() && b.sure()))
+            new Span(
+                a.low().constant() == from ? a.low() : b.low(), to - from, a.sure() && b.sure()))
         : Optional.empty();
   }
 
-  private Optional<Span> combine(Op.Binary op, Span a, Span b) {
-    boolean sure = a.sure() && b.sure();
-    long constant = b.count() == 1 && b.low().isConstant() ? b.low().bits() : 0;
-    long divisor =
-        op == Op.Binary.DIV || op == Op.Binary.UNSIGNED_DIV ? constant : 1L << (constant & 31);
-    Value high = shared.add(a.low(), a.count() - 1);
-    return Optional.ofNullable(
-        switch (op) {
-          case ADD -> new Span(shared.add(a.low(), b.low()), a.count() + b.count() - 1, sure);
-          case SUB ->
-              new Span(
-                  shared.add(shared.sub(a.low(), b.low()), 1 - b.count()),
-                  a.count() + b.count() - 1,
-                  sure);
-          case MUL ->
-              constant == 0
-                  ? null
-                  : new Span(
-                      shared.mul(constant > 0 ? a.low() : high, constant),
-                      (a.count() - 1) * Math.abs(constant) + 1,
-                      sure);
-          case MIN, MAX ->
-              new Span(shared.binary(op, a.low(), b.low()), Math.max(a.count(), b.count()), false);
-          case DIV, UNSIGNED_DIV, SHIFT_RIGHT, UNSIGNED_SHIFT_RIGHT ->
-              constant <= 0
-                  ? null
-                  : new Span(
-                      shared.binary(op, a.low(), b.low()),
-                      Math.ceilDiv(a.count() - 1, divisor) + 1,
-                      false);
-          default -> null;
-        });
+  /** The span of a minimum, a maximum or a quotient, which start where their operands do. */
+  private Optional<Span> ofMonotone(Value result, Op.Binary op, Span a, Span b) {
+    long count;
+    if (op == Op.Binary.MIN || op == Op.Binary.MAX) {
+      count = Math.max(a.count(), b.count());
+    } else if (Digit.of(result) instanceof Digit digit
+        && digit.isQuotient()
+        && digit.radix().isConstant()
+        && digit.radix().bits() > 0) {
+      count = Math.ceilDiv(a.count() - 1, digit.radix().bits()) + 1;
+    } else {
+      return Optional.empty();
+    }
+    return Optional.of(new Span(Polynomial.atom(shared.binary(op, low(a), low(b))), count, false));
   }
 
   /** The span of an operation that bounds its result by constants, whatever it is given. */
@@ -159,7 +172,7 @@ final class Spans {
 
   private static Optional<Span> between(long least, long most) {
     return least <= most
-        ? Optional.of(new Span(Value.i32((int) least), most - least + 1, true))
+        ? Optional.of(new Span(Polynomial.constant(Scalar.I32, least), most - least + 1, true))
         : Optional.empty();
   }
 }

@@ -40,6 +40,11 @@ public sealed interface FieldOp extends Op {
   sealed interface CellOp extends FieldOp {
     Place place();
 
+    /** The leading operands of an instruction of this operation. */
+    default List<Value> index(Instruction instruction) {
+      return instruction.operands().subList(0, place().node().rank());
+    }
+
     /** The slots that it reads or writes. */
     default List<Slot> slots() {
       return List.of();

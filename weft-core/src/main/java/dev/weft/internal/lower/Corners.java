@@ -4,6 +4,7 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.memory.Walker;
 import dev.weft.internal.opt.Footprint;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +32,7 @@ final class Corners {
     this.footprint = footprint;
     for (int axis = 0; axis < node.rank(); axis++) {
       Value last = b.add(walker.tree.size(b, node, axis), -1);
-      Value first = b.add(lowered.apply(footprint.centre(axis)), footprint.least(axis));
+      Value first = b.add(footprint.centre(axis).build(b, lowered), footprint.least(axis));
       low.add(b.binary(Binary.MIN, b.binary(Binary.MAX, first, Value.i32(0)), last));
       high.add(
           b.add(

@@ -13,7 +13,11 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Combiner;
 import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.memory.Deactivation;
+import dev.weft.internal.memory.DynamicNode;
 import dev.weft.internal.memory.Lists;
+import dev.weft.internal.memory.Pooling;
+import dev.weft.internal.memory.Walker;
 import dev.weft.internal.opt.Footprint;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +48,7 @@ public abstract class Lowering extends Rewriter {
     this.program = program;
     this.usage = new Usage(program);
     this.pooling = pooling;
-    footprints = Footprint.find(program.iteration().body());
+    footprints = Footprint.find(program.iteration().body(), usage.indices());
   }
 
   /** Builds a {@link FieldOp.Add}. */
@@ -198,7 +202,7 @@ public abstract class Lowering extends Rewriter {
       case FieldOp.IsActive query ->
           List.of(walker.cell(node, index, query.depth(), false).active());
       case FieldOp.Length _ ->
-          List.of(walker.length(node, walker.container(node, index, last, false)));
+          List.of(DynamicNode.length(walker, node, walker.container(node, index, last, false)));
       case FieldOp.Table table ->
           List.of(pooling.table(walker, walker.container(node, index, table.depth(), false)));
       case FieldOp.TableRoom room ->
@@ -226,12 +230,12 @@ public abstract class Lowering extends Rewriter {
         () -> {
           // Only a racing clearList can have taken the element's memory away again.
           boolean racy = usage.deactivates(walker.tree);
-          Walker.Cell cell = walker.element(node, list, element, false);
+          Walker.Cell cell = DynamicNode.element(walker, node, list, element, false);
           b.when(
               racy ? cell.present() : Value.TRUE,
               () -> new Slots(walker, cell).write(append.slots(), values, Op.Order.PLAIN));
           if (racy) {
-            walker.confirmLength(list, element);
+            DynamicNode.confirmLength(walker, list, element);
             walker.confirmActive();
           }
         });

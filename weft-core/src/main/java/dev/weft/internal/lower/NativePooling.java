@@ -15,7 +15,9 @@ import dev.weft.internal.memory.Bits;
 import dev.weft.internal.memory.Hashes;
 import dev.weft.internal.memory.Header;
 import dev.weft.internal.memory.Lists;
+import dev.weft.internal.memory.Pooling;
 import dev.weft.internal.memory.Pools;
+import dev.weft.internal.memory.Walker;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -7,6 +7,7 @@ import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Slot;
 import dev.weft.internal.memory.Bits;
+import dev.weft.internal.memory.Walker;
 import java.util.List;
 
 /**

@@ -1,9 +1,7 @@
 package dev.weft.internal.memory;
 
 import dev.weft.internal.layout.Level;
-import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
 import dev.weft.internal.layout.Traversal;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -45,20 +43,8 @@ public final class ActiveCells {
 
   private void addMasks(long container, int[] index) {
     NodeLayout node = traversal.node();
-
-    if (node.kind() == NodeKind.BITMASKED) {
-      long cells = storage.cells(node);
-      Words.forEachNonZero(
-          storage,
-          container + node.maskOffset(cells),
-          Math.ceilDiv(cells, 64),
-          (word, mask) -> add(container, mask, 64 * word, index));
-      return;
-    }
-    long cells = storage.read(container, Scalar.I32);
-    for (long first = 0; first < cells; first += 64) {
-      add(container, -1L >>> Math.max(first + 64 - cells, 0), first, index);
-    }
+    NodeStorage.of(node)
+        .forEachMask(storage, node, container, (first, mask) -> add(container, mask, first, index));
   }
 
   private void add(long position, long mask, long first, int[] index) {

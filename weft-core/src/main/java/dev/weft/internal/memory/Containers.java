@@ -2,10 +2,7 @@ package dev.weft.internal.memory;
 
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeLayout;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Walks what is active in a tree, in an order that depends on nothing but what is active. */
 final class Containers {
@@ -14,7 +11,7 @@ final class Containers {
     void visit(long position, int[] index);
   }
 
-  private final Storage storage;
+  final Storage storage;
   private final List<Level> path;
   private final int[] index;
   private final int depth;
@@ -47,45 +44,14 @@ final class Containers {
       visitor.visit(container, index);
       return;
     }
-    NodeLayout node = path.get(at).node();
-
-    long cells = storage.cells(node);
-    switch (node.kind()) {
-      case DENSE -> {
-        for (long cell = 0; cell < cells; cell++) {
-          enter(at, cell, container + cell * node.cellBytes());
-        }
-      }
-      case BITMASKED ->
-          Words.forEachNonZero(
-              storage,
-              container + node.maskOffset(cells),
-              Math.ceilDiv(cells, 64),
-              (word, mask) -> {
-                for (; mask != 0; mask &= mask - 1) {
-                  long cell = 64 * word + Long.numberOfTrailingZeros(mask);
-                  enter(at, cell, container + cell * node.cellBytes());
-                }
-              });
-      case POINTER ->
-          Words.forEachNonZero(
-              storage, container, cells, (cell, word) -> enter(at, cell, storage.decode(word)));
-      case HASH -> walkTable(at, container);
-      case DYNAMIC -> throw new IllegalStateException("A list's cells are not walked one by one");
-    }
+    NodeStorage.of(path.get(at).node()).forEachCell(this, path.get(at), container);
   }
 
-  /** Where keys lie in a table depends on how threads raced, so they are sorted. */
-  private void walkTable(int at, long container) {
-    Level level = path.get(at);
-    Map<int[], Long> links = new TreeMap<>(Arrays::compare);
-    storage.forEachKey(level.node(), container, links::put);
-    links.forEach(
-        (key, link) -> {
-          shift(level, key, 1);
-          descend(at, link);
-          shift(level, key, -1);
-        });
+  /** Goes into the cell that has a key, at a position. */
+  void enter(Level level, int[] key, long position) {
+    shift(level, key, 1);
+    descend(level, position);
+    shift(level, key, -1);
   }
 
   private void shift(Level level, int[] key, int sign) {
@@ -95,13 +61,15 @@ final class Containers {
     }
   }
 
-  private void enter(int at, long cell, long position) {
-    move(storage, path.get(at), cell, index, 1);
-    descend(at, position);
-    move(storage, path.get(at), cell, index, -1);
+  /** Goes into the cell that has a number, at a position. */
+  void enter(Level level, long cell, long position) {
+    move(storage, level, cell, index, 1);
+    descend(level, position);
+    move(storage, level, cell, index, -1);
   }
 
-  private void descend(int at, long cell) {
+  private void descend(Level level, long cell) {
+    int at = level.node().path().size() - 1;
     if (at == depth) {
       visitor.visit(cell, index);
     } else {

@@ -1,16 +1,14 @@
 package dev.weft.internal.memory;
 
 import dev.weft.internal.layout.Level;
-import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
 import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Segments;
 import dev.weft.internal.layout.Slot;
 import java.util.List;
 
 /** The host's way to one cell of a node. Its indices count from zero and are in bounds. */
 public final class Cursor {
-  private final Storage storage;
+  final Storage storage;
   private final NodeLayout node;
 
   /** The cell is number {@code number} of the cells that start at {@code cells}. */
@@ -44,70 +42,38 @@ public final class Cursor {
       return;
     }
     long cell = cells + number * node.cellBytes();
-    long container = container(index, false);
-    Level level = node.path().getLast();
-    if (node.kind() == NodeKind.BITMASKED) {
-      long own = number(level, index);
-      long word = maskWord(node, container, own);
-      storage.write(word, Scalar.I64, word(word) & ~(1L << own));
-      Recycling.release(storage, node, cell);
-      storage.zero(cell, node.cellBytes());
-    } else {
-      if (node.kind() == NodeKind.POINTER) {
-        storage.write(container + 8 * number(level, index), Scalar.I64, 0);
-      } else {
-        storage.vacate(level, container, index);
-      }
-      Recycling.releaseBlock(storage, node, node.firstPool(), cell);
-    }
+    NodeStorage.of(node)
+        .remove(storage, node.path().getLast(), container(index, false), index, cell);
     storage.noteChange();
   }
 
   /** The length of a list. The last coordinate of the index is ignored, as in the next two. */
   public int length(int[] index) {
-    return lengthAt(container(index, false));
+    return DynamicNode.length(storage, container(index, false));
   }
 
   /** Moves to a new last cell of a list and returns its number, or returns -1 if it is full. */
   public int append(int[] index) {
     long container = container(index, true);
-    int length = lengthAt(container);
+    int length = DynamicNode.length(storage, container);
     if (length == storage.cells(node)) {
       return -1;
     }
-    element(container, length, true);
+    DynamicNode.element(this, node, container, length, true);
     return length;
   }
 
   public void clearList(int[] index) {
     long container = container(index, false);
-    if (lengthAt(container) != 0) {
-      Recycling.releaseContainer(storage, node, container);
-      storage.zero(container, node.containerBytes(0));
+    if (DynamicNode.length(storage, container) != 0) {
+      DynamicNode.KIND.remove(storage, node.path().getLast(), container, index, 0);
       storage.noteChange();
     }
   }
 
   /** Shortens a list that is longer than {@code length}. It allocates nothing. */
   public void truncate(int[] index, int length) {
-    long container = container(index, false);
-    int before = lengthAt(container);
-    for (int segment = Segments.of(length); segment <= Segments.of(before - 1); segment++) {
-      long position = container + Segments.LINKS + 8L * segment;
-      long link = storage.link(position);
-      int start = Segments.start(segment);
-      if (start >= length) {
-        storage.write(position, Scalar.I64, 0);
-        Recycling.releaseBlock(storage, node, node.firstPool() + segment, link);
-      } else if (link != 0) {
-        // Cells past the length must read zero, also when the list grows over them again.
-        int end = Segments.length(segment, before);
-        storage.zero(
-            link + (length - start) * node.cellBytes(),
-            (end - (length - start)) * node.cellBytes());
-      }
-    }
-    storage.write(container, Scalar.I32, length);
+    DynamicNode.truncate(storage, node, container(index, false), length);
     storage.noteChange();
   }
 
@@ -125,77 +91,31 @@ public final class Cursor {
   }
 
   private void step(Level level, long container, int[] index, boolean activating) {
-    NodeLayout at = level.node();
-    cells = container;
-    number = at.kind() == NodeKind.HASH ? 0 : number(level, index);
-    switch (at.kind()) {
-      case DENSE -> {}
-      case BITMASKED -> {
-        long word = maskWord(at, container, number);
-        if (activating && (word(word) >>> number & 1) == 0) {
-          storage.write(word, Scalar.I64, word(word) | 1L << number);
-          storage.noteChange();
-        }
-        active &= (word(word) >>> number & 1) != 0;
-      }
-      case POINTER -> follow(container + 8 * number, at.firstPool(), activating);
-      case HASH -> {
-        cells = storage.find(level, container, index);
-        if (cells == 0 && activating) {
-          cells = got(storage.activate(level, container, index));
-        }
-        active &= cells != 0;
-      }
-      case DYNAMIC -> element(container, (int) number, activating);
-    }
+    NodeStorage.of(level.node()).find(this, level, container, index, activating);
   }
 
-  private void follow(long offset, int pool, boolean activating) {
-    cells = storage.link(offset);
-    if (cells == 0 && activating) {
-      cells = got(storage.activate(pool, offset));
-    }
-    number = 0;
-    active &= cells != 0;
+  /** Goes one level down, to a cell that is active if it and those above it are. */
+  void moveTo(long start, long cell, boolean isActive) {
+    cells = start;
+    number = cell;
+    active &= isActive;
   }
 
-  private void element(long container, int element, boolean activating) {
-    boolean above = active;
-    int segment = Segments.of(element);
-    follow(container + Segments.LINKS + 8L * segment, node.firstPool() + segment, activating);
-    number = cells == 0 ? 0 : element - Segments.start(segment);
-    if (activating && lengthAt(container) <= element) {
-      storage.write(container, Scalar.I32, element + 1L);
-      storage.noteChange();
-    }
-    active = above && element < lengthAt(container);
+  /** The link at a position, which is given a block of a pool first if it is activating. */
+  long follow(long position, int pool, boolean activating) {
+    long block = storage.link(position);
+    return block == 0 && activating ? got(storage.activate(pool, position)) : block;
   }
 
-  private long got(long link) {
+  long got(long link) {
     if (link == 0) {
       throw storage.ledger().exhausted("activating a cell");
     }
     return link;
   }
 
-  private long maskWord(NodeLayout at, long container, long cell) {
-    return container + at.maskOffset(storage.cells(at)) + (cell >>> 6) * 8;
-  }
-
-  private long number(Level level, int[] index) {
-    long cell = 0;
-    for (int d = 0; d < level.digits().size(); d++) {
-      cell = cell * storage.size(level, d) + level.digits().get(d).of(index);
-    }
-    return cell;
-  }
-
   private long word(long position) {
     return storage.read(position, Scalar.I64);
-  }
-
-  private int lengthAt(long container) {
-    return (int) storage.read(container, Scalar.I32);
   }
 
   /** A slot of the current cell: sign-extended, or zero-extended if it is packed. */

@@ -216,9 +216,9 @@ public final class NativeStorage extends Storage {
         node,
         (container, _) -> {
           if (tables) {
-            Recycling.releaseContainer(this, node, container);
+            NodeStorage.of(node).release(this, node, container);
           }
-          Recycling.zero(this, node, container);
+          NodeStorage.of(node).zero(this, node, container);
         });
     emptyPools(node);
     noteChange();

@@ -197,6 +197,15 @@ public abstract class Storage {
     return decode(read(position, Scalar.I64));
   }
 
+  /** The number, in its container, of the cell of an index. */
+  final long number(Level level, int[] index) {
+    long cell = 0;
+    for (int d = 0; d < level.digits().size(); d++) {
+      cell = cell * size(level, d) + level.digits().get(d).of(index);
+    }
+    return cell;
+  }
+
   public final void zero(long position, long bytes) {
     view(position, bytes, true).fill((byte) 0);
   }

@@ -1,10 +1,10 @@
 package dev.weft.internal.opt;
 
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
-import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
-import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Level;
 import dev.weft.internal.layout.NodeKind;
 import dev.weft.internal.layout.NodeLayout;
@@ -22,13 +22,13 @@ import java.util.Set;
  * are one, and need 8 blocks looked up.
  */
 public final class Footprint {
-  private final List<Value> centre;
+  private final List<Polynomial> centre;
   private final int[] least;
   private final int[] most;
-  private final Set<List<Value>> indices = new HashSet<>();
+  private final Set<List<Polynomial>> indices = new HashSet<>();
   private final List<Instruction> accesses = new ArrayList<>();
 
-  private Footprint(List<Value> centre) {
+  private Footprint(List<Polynomial> centre) {
     this.centre = centre;
     least = new int[centre.size()];
     most = new int[centre.size()];
@@ -37,23 +37,23 @@ public final class Footprint {
   }
 
   /** The footprint of each access that has one in which there are more cells than blocks. */
-  public static Map<Instruction, Footprint> find(Region body) {
+  public static Map<Instruction, Footprint> find(Region body, IndexAnalysis analysis) {
     Map<Instruction, Footprint> found = new HashMap<>();
-    findIn(body, found);
+    findIn(body, analysis, found);
     body.forEachNested(
-        instruction -> instruction.regions().forEach(region -> findIn(region, found)));
+        instruction -> instruction.regions().forEach(region -> findIn(region, analysis, found)));
     return found;
   }
 
-  private static void findIn(Region region, Map<Instruction, Footprint> found) {
+  private static void findIn(
+      Region region, IndexAnalysis analysis, Map<Instruction, Footprint> found) {
     Map<List<Object>, Footprint> all = new HashMap<>();
     for (Instruction instruction : region.instructions()) {
       if (instruction.op() instanceof FieldOp.CellOp op
           && (!op.slots().isEmpty() || op instanceof FieldOp.Activate)
           && isBlock(op.place().node())) {
-        List<Value> index = instruction.operands().subList(0, op.place().node().rank());
-        List<Value> centre =
-            index.stream().map(value -> addend(value) == 0 ? value : value.operand(0)).toList();
+        List<Polynomial> index = op.index(instruction).stream().map(analysis::polynomial).toList();
+        List<Polynomial> centre = index.stream().map(Polynomial::withoutConstant).toList();
         all.computeIfAbsent(
                 List.of(op.place().node(), op.getClass(), centre), _ -> new Footprint(centre))
             .include(instruction, index);
@@ -72,18 +72,12 @@ public final class Footprint {
     return node.kind() == NodeKind.DENSE && parent != null && parent.kind().isLinked();
   }
 
-  private static int addend(Value value) {
-    return value.isA(Op.Binary.ADD) && value.operand(1).isConstant()
-        ? (int) value.operand(1).bits()
-        : 0;
-  }
-
-  private void include(Instruction access, List<Value> index) {
+  private void include(Instruction access, List<Polynomial> index) {
     accesses.add(access);
     indices.add(index);
     for (int axis = 0; axis < index.size(); axis++) {
-      least[axis] = Math.min(least[axis], addend(index.get(axis)));
-      most[axis] = Math.max(most[axis], addend(index.get(axis)));
+      least[axis] = Math.min(least[axis], (int) index.get(axis).constant());
+      most[axis] = Math.max(most[axis], (int) index.get(axis).constant());
     }
   }
 
@@ -108,7 +102,7 @@ public final class Footprint {
   }
 
   /** What each access's coordinate on an axis is a constant distance from. */
-  public Value centre(int axis) {
+  public Polynomial centre(int axis) {
     return centre.get(axis);
   }
 

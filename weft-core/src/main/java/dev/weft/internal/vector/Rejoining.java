@@ -1,5 +1,8 @@
 package dev.weft.internal.vector;
 
+import dev.weft.internal.analysis.Digit;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
@@ -22,11 +25,13 @@ import org.jspecify.annotations.Nullable;
  * <pre>(first + n / 3) * 12 + (n % 3) * 4  =>  first * 12 + n * 4</pre>
  */
 public final class Rejoining extends Rewriter {
-  private static final int DEEPEST_SUM = 16;
+  private static final Op INDEX = new Op.Convert(Op.Conversion.INDEX, Scalar.I64);
 
   /** The number, divided by something, and then modulo something unless that is zero. */
-  private record Digit(long divisor, long modulus) {}
+  private record Place(long divisor, long modulus) {}
 
+  private final IndexAnalysis indices = new IndexAnalysis();
+  private final Map<Value, Polynomial> remainders = new HashMap<>();
   private @Nullable Value number;
 
   private Rejoining() {
@@ -46,32 +51,35 @@ public final class Rejoining extends Rewriter {
             .contains(
                 instruction ->
                     instruction.op() instanceof Binary
-                        && digit(instruction.result(), spread.body().parameters().getFirst())
+                        && place(instruction.result(), spread.body().parameters().getFirst())
                             != null);
   }
 
-  private static @Nullable Digit digit(Value value, Value number) {
+  /**
+   * Which digits of the number a value is, if any. The number is not negative, so rounding does not
+   * matter.
+   */
+  private static @Nullable Place place(Value value, Value number) {
     if (value.equals(number)) {
-      return new Digit(1, 0);
+      return new Place(1, 0);
     }
-    if (!(value.op() instanceof Binary op) || !value.operand(1).isConstant()) {
+    Digit digit = Digit.of(value);
+    long radix =
+        digit != null
+                && digit.radix().isConstant()
+                && digit.rounding() != Digit.Rounding.TOWARDS_ZERO
+            ? digit.radix().bits()
+            : 0;
+    Place above = digit != null && radix > 1 ? place(digit.number(), number) : null;
+    if (digit == null
+        || above == null
+        || above.modulus() != 0
+        || above.divisor() * radix > Integer.MAX_VALUE) {
       return null;
     }
-    long c = value.operand(1).bits();
-    long by =
-        switch (op) {
-          case UNSIGNED_DIV, UNSIGNED_REM -> c;
-          case UNSIGNED_SHIFT_RIGHT -> 1L << (c & 31);
-          case AND -> (c & (c + 1)) == 0 ? c + 1 : 0;
-          default -> 0;
-        };
-    Digit above = by > 1 ? digit(value.operand(0), number) : null;
-    if (above == null || above.modulus() != 0 || above.divisor() * by > Integer.MAX_VALUE) {
-      return null;
-    }
-    return op == Binary.UNSIGNED_REM || op == Binary.AND
-        ? new Digit(above.divisor(), by)
-        : new Digit(above.divisor() * by, 0);
+    return digit.isQuotient()
+        ? new Place(above.divisor() * radix, 0)
+        : new Place(above.divisor(), radix);
   }
 
   @Override
@@ -81,12 +89,23 @@ public final class Rejoining extends Rewriter {
     if (op == Op.Control.SPREAD) {
       number = instruction.body().parameters().getFirst();
     } else if (own != null && (op instanceof Op.Memory || op instanceof Op.Packed)) {
-      Map<Digit, Long> factors = new HashMap<>();
-      Value rest = strip(instruction.operand(1), own, 1, factors, 0);
+      Polynomial offset =
+          indices
+              .polynomial(instruction.operand(1))
+              .substitute(Scalar.I64, atom -> widened(atom, own));
+      Map<Place, Long> factors = new HashMap<>();
+      Polynomial rest = strip(offset, own, factors);
       long stride = factors.size() > 1 ? stride(factors) : 0;
       if (stride > 0) {
         List<Value> operands = new ArrayList<>(get(instruction.operands()));
-        operands.set(1, b.add(rest, b.mul(b.index(get(own)), stride)));
+        Value others =
+            rest.build(
+                b,
+                atom ->
+                    remainders.get(atom) instanceof Polynomial inner
+                        ? b.cast(Scalar.I64, inner.build(b, this::get))
+                        : b.index(get(atom)));
+        operands.set(1, b.add(others, b.mul(b.index(get(own)), stride)));
         return b.emit(op, operands);
       }
     }
@@ -95,46 +114,53 @@ public final class Rejoining extends Rewriter {
     return results;
   }
 
-  /** Builds a sum without the digits among its terms, and notes their factors. */
-  private Value strip(Value sum, Value own, long factor, Map<Digit, Long> factors, int depth) {
-    Digit digit = digit(sum, own);
-    if (digit != null) {
-      factors.merge(digit, factor, Long::sum);
-      return Value.i32(0);
-    } else if (depth == DEEPEST_SUM) {
-      return get(sum);
-    } else if (sum.isA(Binary.ADD)) {
-      return b.add(
-          strip(sum.operand(0), own, factor, factors, depth + 1),
-          strip(sum.operand(1), own, factor, factors, depth + 1));
-    } else if (sum.isA(Binary.SUB)) {
-      return b.sub(strip(sum.operand(0), own, factor, factors, depth + 1), get(sum.operand(1)));
-    } else if (sum.isA(Binary.MUL) && sum.operand(1).isConstant()) {
-      Value by = sum.operand(1);
-      return b.mul(strip(sum.operand(0), own, factor * by.bits(), factors, depth + 1), by);
-    } else if (sum.isA(new Op.Convert(Op.Conversion.INDEX, Scalar.I64))) {
-      Map<Digit, Long> inside = new HashMap<>();
-      Value rest = strip(sum.operand(0), own, 1, inside, depth + 1);
-      // Such digits add up to no more than the number, so a sum that wraps is negative, and unused.
-      if (!inside.isEmpty()
-          && inside.entrySet().stream()
-              .allMatch(e -> e.getValue() > 0 && e.getValue() <= e.getKey().divisor())) {
-        inside.forEach((each, times) -> factors.merge(each, times * factor, Long::sum));
-        return b.cast(Scalar.I64, rest);
+  /**
+   * An atom of an offset, with the digits taken out of it if it is an index. The index then stands
+   * for its {@link #remainders remainder}.
+   */
+  private Polynomial widened(Value atom, Value own) {
+    Polynomial whole = Polynomial.atom(atom);
+    if (!atom.isA(INDEX) || atom.operand(0).scalar() != Scalar.I32) {
+      return whole;
+    }
+    Polynomial index = indices.polynomial(atom.operand(0));
+    Map<Place, Long> factors = new HashMap<>();
+    Polynomial rest = strip(index, own, factors);
+    // Such digits add up to no more than the number, so a sum that wraps is negative, and unused.
+    if (factors.isEmpty()
+        || factors.entrySet().stream()
+            .anyMatch(e -> e.getValue() <= 0 || e.getValue() > e.getKey().divisor())) {
+      return whole;
+    }
+    remainders.put(atom, rest);
+    return whole.plus(index.minus(rest).substitute(Scalar.I64, Polynomial::atom));
+  }
+
+  /** A sum without the digits among its terms, whose factors it notes. */
+  private static Polynomial strip(Polynomial sum, Value own, Map<Place, Long> factors) {
+    Polynomial rest = sum;
+    for (Value atom : sum.atoms()) {
+      if (place(atom, own) instanceof Place place && sum.factor(atom) != 0) {
+        factors.merge(place, sum.factor(atom), Long::sum);
+        rest =
+            rest.minus(
+                Polynomial.atom(atom)
+                    .substitute(sum.scalar(), Polynomial::atom)
+                    .times(sum.factor(atom)));
       }
     }
-    return get(sum);
+    return rest;
   }
 
   /**
    * What the number is multiplied by, if these are all its digits in proportion; otherwise zero.
    */
-  private static long stride(Map<Digit, Long> factors) {
-    List<Digit> digits = new ArrayList<>(factors.keySet());
-    digits.sort(Comparator.comparingLong(Digit::divisor));
+  private static long stride(Map<Place, Long> factors) {
+    List<Place> digits = new ArrayList<>(factors.keySet());
+    digits.sort(Comparator.comparingLong(Place::divisor));
     long stride = factors.getOrDefault(digits.getFirst(), 0L);
     long divisor = 1;
-    for (Digit digit : digits) {
+    for (Place digit : digits) {
       if (digit.divisor() != divisor || factors.getOrDefault(digit, 0L) != stride * divisor) {
         return 0;
       }

@@ -66,7 +66,7 @@ class SpansTest {
       if (span != null) {
         bounded++;
         int start = BLOCK * random.nextInt(-4, 5);
-        long low = evaluate(spans.shared.finish("low", List.of(span.low())), start, 0);
+        long low = evaluate(spans.shared.finish("low", List.of(spans.low(span))), start, 0);
         for (int i = start; i < start + BLOCK; i++) {
           assertThat(evaluate(function, i, random.nextInt(-99, 99)) - low)
               .as(() -> Printer.print(function))

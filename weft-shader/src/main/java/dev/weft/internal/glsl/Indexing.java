@@ -1,5 +1,7 @@
 package dev.weft.internal.glsl;
 
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.grid.GridKernel;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
@@ -7,10 +9,9 @@ import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Rewriter;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.layout.Scalar;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import java.util.Map;
 final class Indexing extends Rewriter {
   private final GridKernel kernel;
   private final Bindings bindings;
+  private final IndexAnalysis indices = new IndexAnalysis();
   private final Map<Value, Value> narrowed = new HashMap<>();
 
   private Indexing(GridKernel kernel, Bindings bindings) {
@@ -82,25 +84,14 @@ final class Indexing extends Rewriter {
 
   /** Divides term by term where that is exact, so that constants stay apart for the driver. */
   private Value element(Value address, int bytes) {
-    Value whole = Value.i32(0);
-    Value rest = Value.i32(0);
-    Deque<Value> terms = new ArrayDeque<>(List.of(address));
-    for (int splits = 0; !terms.isEmpty(); ) {
-      Value term = terms.removeLast();
-      if (term.isA(Op.Binary.ADD) && splits++ < 16) {
-        terms.addAll(List.of(term.operand(1), term.operand(0)));
-      } else if (term.isConstant() && term.bits() % bytes == 0) {
-        whole = b.add(whole, term.bits() / bytes);
-      } else if (term.isA(Op.Binary.MUL)
-          && term.operand(1).isConstant()
-          && term.operand(1).bits() % bytes == 0) {
-        whole = b.add(whole, b.mul(narrow(term.operand(0)), term.operand(1).bits() / bytes));
-      } else {
-        rest = b.add(rest, narrow(term));
-      }
-    }
+    Polynomial sum = indices.polynomial(address);
+    Polynomial rest = sum.withoutMultiplesOf(bytes);
+    Value whole = sum.minus(rest).dividedBy(bytes).build(b, Type.I32, this::narrow);
     Value divided =
-        b.binary(Op.Binary.SHIFT_RIGHT, rest, Value.i32(Integer.numberOfTrailingZeros(bytes)));
+        b.binary(
+            Op.Binary.SHIFT_RIGHT,
+            rest.build(b, Type.I32, this::narrow),
+            Value.i32(Integer.numberOfTrailingZeros(bytes)));
     return b.add(whole, divided);
   }
 

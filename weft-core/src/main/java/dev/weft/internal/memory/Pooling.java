@@ -1,4 +1,4 @@
-package dev.weft.internal.lower;
+package dev.weft.internal.memory;
 
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
