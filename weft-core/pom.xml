@@ -20,4 +20,31 @@
       <artifactId>jspecify</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>${project.basedir}/src/main/generator/DoubleRecords.java</argument>
+                <argument>${project.basedir}/src/main/java/dev/weft/math</argument>
+                <argument>${project.build.directory}/generated-sources/doubles/dev/weft/math</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/doubles</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

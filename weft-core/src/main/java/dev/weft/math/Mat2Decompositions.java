@@ -7,6 +7,7 @@ final class Mat2Decompositions {
   /**
    * In a matrix scaled to about 1, a sum of squares below this is noise and may have underflowed.
    */
+  // In doubles: private static final double NEGLIGIBLE_SQUARE = 0x1p-900;
   private static final float NEGLIGIBLE_SQUARE = 0x1p-100f;
 
   private Mat2Decompositions() {}
@@ -87,7 +88,9 @@ final class Mat2Decompositions {
 
   /** A power of two near {@code magnitude} such that it and its reciprocal are normal numbers. */
   static float powerOfTwoNear(float magnitude) {
+    // In doubles: long exponent = Double.doubleToRawLongBits(magnitude) >>> 52;
     int exponent = Float.floatToRawIntBits(magnitude) >>> 23;
+    // In doubles: return Double.longBitsToDouble(Math.min(Math.max(exponent, 1), 2045) << 52);
     return Float.intBitsToFloat(Math.min(Math.max(exponent, 1), 253) << 23);
   }
 

@@ -12,14 +12,17 @@ import dev.weft.math.Mat2Decompositions.Turn;
  */
 final class Mat3Decompositions {
   /** At least one more than millions of random, graded and clustered matrices needed. */
+  // In doubles: private static final int SVD_STEPS = 16;
   private static final int SVD_STEPS = 12;
 
+  // In doubles: private static final int EIGEN_STEPS = 12;
   private static final int EIGEN_STEPS = 10;
 
   /**
    * Adding and subtracting this drops what is far below rounding error, before it decays into
    * subnormal numbers, which are slow on CPUs.
    */
+  // In doubles: private static final double FLUSH = 0x1p-32;
   private static final float FLUSH = 0x1p-16f;
 
   private Mat3Decompositions() {}

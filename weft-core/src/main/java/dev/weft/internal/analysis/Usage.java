@@ -28,6 +28,7 @@ public final class Usage {
   private final Program program;
   private final IndexAnalysis indices;
   private final Map<Access.Member, List<Access>> accesses = new HashMap<>();
+  private final Map<Slot, List<Instruction>> touching = new LinkedHashMap<>();
   private final Map<Slot, List<Instruction>> writers = new HashMap<>();
   private final Map<Slot, Boolean> owned = new HashMap<>();
   private final Map<Slot, Boolean> onlyAdded = new HashMap<>();
@@ -47,12 +48,17 @@ public final class Usage {
   /** Whether there are atomics on captured arrays, which do not say which arrays those are. */
   private boolean updatesArrays;
 
+  private boolean reports;
+
   private @Nullable Dependence anyLaunch;
   private @Nullable List<Uniformity> alongAxes;
 
   public Usage(Program program) {
     this.program = program;
     indices = new IndexAnalysis(program.iteration().body());
+    if (program.space() instanceof Program.Cells(TreeRef tree, _)) {
+      trees.add(tree);
+    }
     program.iteration().body().forEachNested(this::note);
   }
 
@@ -60,7 +66,27 @@ public final class Usage {
     return indices;
   }
 
-  /** The trees whose cells it touches, in order. */
+  /** The slots that it names, in the order that it first does. */
+  public Set<Slot> slots() {
+    return touching.keySet();
+  }
+
+  /** The operations that name a slot. */
+  public List<Instruction> touching(Slot slot) {
+    return touching.getOrDefault(slot, List.of());
+  }
+
+  /** Whether it may change any value in a tree, or which cells are active. */
+  public boolean changes(TreeRef tree) {
+    return written.contains(tree) || deactivates(tree);
+  }
+
+  /** Whether it hands anything to the host while it runs, as printing does. */
+  public boolean reports() {
+    return reports;
+  }
+
+  /** The trees that it loops over or whose cells it touches, in order. */
   public Set<TreeRef> trees() {
     return trees;
   }
@@ -72,6 +98,7 @@ public final class Usage {
           .members()
           .forEach(m -> accesses.computeIfAbsent(m, _ -> new ArrayList<>()).add(access));
     }
+    reports |= instruction.op() instanceof Op.Report;
     updatesArrays |=
         instruction.op() instanceof Op.Atomic
             || instruction.op() instanceof Op.AddTo
@@ -87,6 +114,8 @@ public final class Usage {
     }
     TreeRef tree = op.place().tree();
     trees.add(tree);
+    op.slots()
+        .forEach(slot -> touching.computeIfAbsent(slot, _ -> new ArrayList<>()).add(instruction));
     if (tree.isWrapped()) {
       wrapped.add(tree);
     }

@@ -14,7 +14,6 @@ import dev.weft.internal.layout.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +23,7 @@ import java.util.function.Predicate;
 final class Accesses {
   private final Program program;
   private final Usage usage;
-  private final Map<Slot, List<Instruction>> touching = new LinkedHashMap<>();
+
   private final Map<Slot, Boolean> separated = new HashMap<>();
   private final Set<Object> changed = new HashSet<>();
   private final Set<Instruction> stale = new HashSet<>();
@@ -36,19 +35,11 @@ final class Accesses {
     usage = new Usage(program);
     Region body = program.iteration().body();
     used = body.used();
-    body.forEachNested(
-        instruction -> {
-          if (instruction.op() instanceof CellOp op) {
-            for (Slot slot : op.slots()) {
-              touching.computeIfAbsent(slot, _ -> new ArrayList<>()).add(instruction);
-            }
-          }
-        });
     findStale(body, changed, false);
   }
 
   static List<Value> index(Instruction access) {
-    return access.operands().subList(0, ((CellOp) access.op()).place().node().rank());
+    return ((CellOp) access.op()).index(access);
   }
 
   static List<Value> values(Instruction access) {
@@ -109,11 +100,11 @@ final class Accesses {
 
   /** The slots that the program names, in the order that it first does. */
   Set<Slot> slots() {
-    return touching.keySet();
+    return usage.slots();
   }
 
   List<Instruction> touching(Slot slot) {
-    return touching.getOrDefault(slot, List.of());
+    return usage.touching(slot);
   }
 
   boolean any(Slot slot, Predicate<Op> test) {

@@ -1,6 +1,7 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.grid.Given;
+import dev.weft.internal.grid.Halting;
 import dev.weft.internal.grid.Ranges;
 import java.util.Arrays;
 import java.util.Collections;
@@ -20,7 +21,7 @@ final class Call {
     buffers = new Gpu.Buffer[loaded.kernel().buffers().size()];
     bind(Given.CONTROL.number(), mailbox.buffer(), 0)
         .give(Given.SERIAL, serial)
-        .give(Given.NINE, 9);
+        .give(Given.CANARY_LIMIT, Halting.CANARY_LIMIT);
   }
 
   /** Takes the arguments that the kernel captured. It comes before anything that replaces one. */

@@ -3,7 +3,6 @@ package dev.weft.internal.grid;
 import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
-import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
@@ -16,23 +15,16 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** What a program may do to its trees, as far as the host has to prepare or tidy up for it. */
+/** What the host has to prepare, or tidy up, for a launch's {@link Usage} on a GPU. */
 public final class Effects {
   private final Usage usage;
-  private final Set<TreeRef> trees = new LinkedHashSet<>();
-  private final Set<TreeRef> written = new HashSet<>();
   private final Set<TreeRef> allocating = new HashSet<>();
   private final Map<TreeRef, BitSet> dropped = new HashMap<>();
   private final Map<TreeRef, Set<NodeLayout>> appended = new HashMap<>();
-  private final boolean reports;
 
   public Effects(Program program) {
     usage = new Usage(program);
     Region body = program.iteration().body();
-    reports = body.contains(instruction -> instruction.op() instanceof Op.Report);
-    if (program.space() instanceof Program.Cells(TreeRef tree, _)) {
-      trees.add(tree);
-    }
     body.forEachNested(
         instruction -> {
           if (instruction.op() instanceof FieldOp.CellOp op) {
@@ -48,10 +40,6 @@ public final class Effects {
   }
 
   private void note(FieldOp.CellOp op, TreeRef tree) {
-    trees.add(tree);
-    if (!op.isQuery() && !(op instanceof FieldOp.Read)) {
-      written.add(tree);
-    }
     NodeLayout node = op.place().node();
     if (op instanceof FieldOp.Append) {
       appended.computeIfAbsent(tree, _ -> new LinkedHashSet<>()).add(node);
@@ -75,11 +63,11 @@ public final class Effects {
   }
 
   public Set<TreeRef> trees() {
-    return trees;
+    return usage.trees();
   }
 
   public boolean writes(TreeRef tree) {
-    return written.contains(tree);
+    return usage.changes(tree);
   }
 
   public boolean changesActivity(TreeRef tree) {
@@ -108,6 +96,6 @@ public final class Effects {
   }
 
   public boolean reports() {
-    return reports;
+    return usage.reports();
   }
 }

@@ -23,8 +23,11 @@ public enum Given {
   TREE,
   /** What the kernel halts the device with. It is not zero. */
   SERIAL,
-  /** Nine, which no compiler can know. */
-  NINE,
+  /**
+   * The limit of the loop of {@link Halting#withCanary}. It is an argument so that the driver's
+   * compiler cannot fold that loop away.
+   */
+  CANARY_LIMIT,
   /** How many reports the log has room for. */
   LOG_ROOM,
   /** The iterations of a range in this dispatch. */

@@ -17,7 +17,10 @@ import java.util.List;
  *
  * <p>A check that fails keeps its message in variables, and one piece of code at the end sends it.
  */
-final class Halting extends Rewriter {
+public final class Halting extends Rewriter {
+  /** The third power of three, counting from one, at which the loop of {@link #withCanary} ends. */
+  public static final int CANARY_LIMIT = 9;
+
   private static final int FIRST_VARIABLE = 1 << 20;
 
   private final MessageFormat format;
@@ -57,13 +60,13 @@ final class Halting extends Rewriter {
     }
     var b = new Builder();
     var _ = new Rewriter(b).inline(kernel.body());
-    Value nine = Given.NINE.i32(b);
+    Value limit = Given.CANARY_LIMIT.i32(b);
     Loop loop = b.loop();
-    Value turns = loop.carry(Value.i32(1));
-    loop.next(turns, b.mul(turns, 3));
-    loop.end(b.less(turns, nine));
+    Value power = loop.carry(Value.i32(1));
+    loop.next(power, b.mul(power, 3));
+    loop.end(b.less(power, limit));
     b.when(
-        b.not(b.equal(loop.export(turns), nine)),
+        b.not(b.equal(loop.export(power), limit)),
         () -> {
           Words.control(b).store(Value.i64(Control.CUT), Value.i32(1));
           halt(b);

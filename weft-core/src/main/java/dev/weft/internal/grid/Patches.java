@@ -124,7 +124,7 @@ public record Patches(List<Patch> all, Function corners) {
   }
 
   private static List<Value> index(Instruction access) {
-    return access.operands().subList(0, ((FieldOp.CellOp) access.op()).place().node().rank());
+    return ((FieldOp.CellOp) access.op()).index(access);
   }
 
   private static List<Spans.Span> box(List<Instruction> accesses, Spans spans) {

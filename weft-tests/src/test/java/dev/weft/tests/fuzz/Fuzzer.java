@@ -51,6 +51,7 @@ public final class Fuzzer implements AutoCloseable {
   private final Function<String, Device> open;
   private final Set<Feature> without;
   private int faulting;
+  private int beyondJavac;
 
   Fuzzer(List<String> devices, Function<String, Device> open, Set<Feature> without) {
     this.devices = devices;
@@ -118,6 +119,12 @@ public final class Fuzzer implements AutoCloseable {
     try {
       oracle = new Oracle(load(program, loader));
     } catch (Javac.Rejected | RuntimeException | LinkageError e) {
+      if (e instanceof Javac.Rejected
+          && e.getMessage().contains("An exception has occurred in the compiler")) {
+        // About one program in 500 crashes javac 25, in its code for switch expressions.
+        beyondJavac++;
+        return Optional.empty();
+      }
       return Optional.of(new Failure("jvm", Failure.INVALID, false, Oracle.stackOf(e)));
     }
     faulting += loader != null && oracle.faults() ? 1 : 0;
@@ -186,7 +193,13 @@ public final class Fuzzer implements AutoCloseable {
             System.out.println("  " + save(fuzzer.shrink(finding, budget), folder));
           });
       System.out.println(
-          count + " programs, " + fuzzer.faulting + " with faults; failures: " + kinds);
+          count
+              + " programs, "
+              + fuzzer.faulting
+              + " with faults, "
+              + fuzzer.beyondJavac
+              + " that crash javac; failures: "
+              + kinds);
     }
     Files.deleteIfExists(running);
     System.exit(kinds.isEmpty() ? 0 : 1);
