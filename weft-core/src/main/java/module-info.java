@@ -13,43 +13,43 @@ module dev.weft {
   exports dev.weft.math;
   exports dev.weft.internal.analysis to
       dev.weft.shader;
-  exports dev.weft.internal.bytecode to
+  exports dev.weft.internal.front.bytecode to
       dev.weft.llvm;
-  exports dev.weft.internal.capture to
+  exports dev.weft.internal.front.capture to
       dev.weft.llvm,
       dev.weft.shader;
-  exports dev.weft.internal.compile to
+  exports dev.weft.internal.pipeline to
       dev.weft.llvm,
       dev.weft.shader;
-  exports dev.weft.internal.gpu to
+  exports dev.weft.internal.runtime.gpu to
       dev.weft.llvm,
       dev.weft.shader;
-  exports dev.weft.internal.grid to
+  exports dev.weft.internal.lower.simt to
       dev.weft.llvm,
       dev.weft.shader;
   exports dev.weft.internal.ir to
       dev.weft.llvm,
       dev.weft.shader;
-  exports dev.weft.internal.layout to
+  exports dev.weft.internal.storage.layout to
       dev.weft.llvm,
       dev.weft.shader;
   exports dev.weft.internal.lower to
       dev.weft.llvm;
-  exports dev.weft.internal.opt to
+  exports dev.weft.internal.transform to
       dev.weft.llvm;
-  exports dev.weft.internal.memory to
+  exports dev.weft.internal.storage.tree to
       dev.weft.llvm;
-  exports dev.weft.internal.model to
+  exports dev.weft.internal.runtime.model to
       dev.weft.llvm,
       dev.weft.shader;
-  exports dev.weft.internal.run to
+  exports dev.weft.internal.runtime.compiled to
       dev.weft.llvm;
-  exports dev.weft.internal.vector to
+  exports dev.weft.internal.lower.simd to
       dev.weft.llvm;
 
   uses dev.weft.DeviceProvider;
-  uses dev.weft.internal.run.ProgramSink;
+  uses dev.weft.internal.runtime.compiled.ProgramSink;
 
   provides dev.weft.DeviceProvider with
-      dev.weft.internal.jvm.JvmProvider;
+      dev.weft.internal.runtime.jvm.JvmProvider;
 }

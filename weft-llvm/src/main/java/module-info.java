@@ -8,8 +8,8 @@ module dev.weft.llvm {
   requires jdk.management;
 
   provides dev.weft.DeviceProvider with
-      dev.weft.internal.cpu.CpuProvider,
-      dev.weft.internal.cuda.CudaProvider;
-  provides dev.weft.internal.run.ProgramSink with
-      dev.weft.internal.cuda.PtxSink;
+      dev.weft.internal.runtime.cpu.CpuProvider,
+      dev.weft.internal.runtime.cuda.CudaProvider;
+  provides dev.weft.internal.runtime.compiled.ProgramSink with
+      dev.weft.internal.runtime.cuda.PtxSink;
 }

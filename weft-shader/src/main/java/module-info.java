@@ -15,6 +15,6 @@ module dev.weft.shader {
   requires org.lwjgl.vma.natives;
 
   provides dev.weft.DeviceProvider with
-      dev.weft.internal.vulkan.VulkanProvider,
-      dev.weft.internal.opengl.OpenGlProvider;
+      dev.weft.internal.runtime.vulkan.VulkanProvider,
+      dev.weft.internal.runtime.opengl.OpenGlProvider;
 }

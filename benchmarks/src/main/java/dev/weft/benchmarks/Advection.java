@@ -43,7 +43,7 @@ final class Advection {
         });
   }
 
-  static Run advect(Device device, Size size) {
+  static Run advect(Device device, WorkloadSize size) {
     int n = size.side(30, 1024);
     Fluid a = new Fluid(device, n), b = new Fluid(device, n);
     a.velocity.copyFrom(noise(2 * n * n, 1, 1, -0.5f));

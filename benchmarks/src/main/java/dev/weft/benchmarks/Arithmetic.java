@@ -16,7 +16,7 @@ import dev.weft.math.Vec3;
 final class Arithmetic {
   private Arithmetic() {}
 
-  static Run julia(Device device, Size size) {
+  static Run julia(Device device, WorkloadSize size) {
     int n = size.side(64, 1024);
     Field<Integer> escape = device.field(Integer.class, n, n);
     Runnable step =
@@ -34,7 +34,7 @@ final class Arithmetic {
     return new Run(10, step, () -> magnitude(escape.toInts()));
   }
 
-  static Run nbody(Device device, Size size) {
+  static Run nbody(Device device, WorkloadSize size) {
     int n = size.count(50, 4096);
     Field<Vec3> x = device.field(Vec3.class, n), force = device.field(Vec3.class, n);
     x.copyFrom(noise(3 * n, 1));
@@ -58,7 +58,7 @@ final class Arithmetic {
     return Math.min(ball, p.y() + 1.2f);
   }
 
-  static Run raymarch(Device device, Size size) {
+  static Run raymarch(Device device, WorkloadSize size) {
     int n = size.side(24, 512);
     Field<Float> depth = device.field(Float.class, n, n);
     Runnable step =

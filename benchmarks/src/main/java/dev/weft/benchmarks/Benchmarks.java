@@ -24,9 +24,9 @@ public final class Benchmarks {
       return;
     }
     boolean memory = names.remove("--memory");
-    Size size;
+    WorkloadSize size;
     try {
-      size = new Size(names.remove("--small"), removeScale(names));
+      size = new WorkloadSize(names.remove("--small"), removeScale(names));
       for (String name : names) {
         if (!known.contains(name)) {
           throw new IllegalArgumentException(
@@ -57,7 +57,7 @@ public final class Benchmarks {
     return Integer.parseInt(args.remove(at));
   }
 
-  private static void measure(Workload workload, Size size, boolean memory) {
+  private static void measure(Workload workload, WorkloadSize size, boolean memory) {
     try (Device device = Device.open()) {
       Run run = workload.prepare(device, size);
       double[] times = new double[run.steps()];

@@ -38,7 +38,7 @@ final class ConjugateGradient {
     return a.sum(i -> a.get(i) * b.get(i));
   }
 
-  static Run spmv(Device device, Size size) {
+  static Run spmv(Device device, WorkloadSize size) {
     int n = size.count(300, 1 << 17);
     Matrix matrix = new Matrix(device, CsrMatrix.laplacian(n));
     Field<Double> b = device.field(Double.class, n), x = device.field(Double.class, n);

@@ -28,7 +28,7 @@ final class Fusion {
     return depths;
   }
 
-  static Run histogram(Device device, Size size) {
+  static Run histogram(Device device, WorkloadSize size) {
     int width = size.side(40, 1000), n = size.side(32, 512, 2, 8);
     int voxel = EXTENT / n, bins = 256, binWidth = EXTENT / bins;
     Field<Integer> depth = device.field(Integer.class, width * width);

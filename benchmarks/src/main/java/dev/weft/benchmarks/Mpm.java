@@ -39,12 +39,12 @@ final class Mpm {
   record Plane(
       Field<Vec2> x, Field<Vec2> v, Field<Mat2> affine, Field<Float> volume, Runnable step) {}
 
-  static Run mpm2d(Device device, Size size) {
+  static Run mpm2d(Device device, WorkloadSize size) {
     Plane fluid = plane(device, size);
     return new Run(size.pick(3, 20), fluid.step(), () -> magnitude(fluid.v().toFloats()));
   }
 
-  static Plane plane(Device device, Size size) {
+  static Plane plane(Device device, WorkloadSize size) {
     int count = size.count(300, 1 << 16), n = size.side(32, 256);
     Field<Vec2> x = device.field(Vec2.class, count), v = device.field(Vec2.class, count);
     Field<Mat2> affine = device.field(Mat2.class, count);
@@ -107,7 +107,7 @@ final class Mpm {
     return new Plane(x, v, affine, volume, step);
   }
 
-  static Run mpm3d(Device device, Size size) {
+  static Run mpm3d(Device device, WorkloadSize size) {
     int count = size.count(200, 1 << 18), n = size.side(32, 256, 3, 8);
     Field<Vec3> x = device.field(Vec3.class, count), v = device.field(Vec3.class, count);
     Field<Mat3> affine = device.field(Mat3.class, count);

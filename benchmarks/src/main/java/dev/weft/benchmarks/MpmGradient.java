@@ -28,7 +28,7 @@ public final class MpmGradient {
   private final Field<Vec2> v0;
   private final Field<Float> loss;
 
-  public MpmGradient(Device device, Size size) {
+  public MpmGradient(Device device, WorkloadSize size) {
     this.device = device;
     steps = size.pick(20, 200);
     fluid = Mpm.plane(device, size);
@@ -41,7 +41,9 @@ public final class MpmGradient {
 
   public static void main(String[] args) {
     try (Device device = Device.open()) {
-      var run = new MpmGradient(device, List.of(args).contains("--small") ? Size.SMALL : Size.FULL);
+      var run =
+          new MpmGradient(
+              device, List.of(args).contains("--small") ? WorkloadSize.SMALL : WorkloadSize.FULL);
       double forward = Double.POSITIVE_INFINITY, both = forward, checksum = 0;
       for (int r = 0; r < RUNS; r++) {
         long start = System.nanoTime();

@@ -32,7 +32,7 @@ final class Sparse {
         });
   }
 
-  static Run shell(Device device, Size size) {
+  static Run shell(Device device, WorkloadSize size) {
     int n = size.side(64, 512, 2, 32), radius = size.side(9, 200);
     Node block = device.root().pointer(IJK, n / 32).pointer(IJK, 4);
     Field<Float> a = block.dense(IJK, 8).place(Float.class),
@@ -59,7 +59,7 @@ final class Sparse {
         });
   }
 
-  static Run splat(Device device, Size size) {
+  static Run splat(Device device, WorkloadSize size) {
     int count = size.count(500, 1 << 20), n = size.side(64, 1024, 2, 32);
     Field<Vec2> x = device.field(Vec2.class, count);
     Node top = device.root().pointer(IJK, n / 32);
@@ -79,7 +79,7 @@ final class Sparse {
     return new Run(size.pick(3, 10), step, () -> occupied.get().doubleValue());
   }
 
-  static Run bins(Device device, Size size) {
+  static Run bins(Device device, WorkloadSize size) {
     int count = size.count(300, 1 << 18), n = size.side(8, 256);
     Field<Vec2> x = device.field(Vec2.class, count);
     Field<Integer> near = device.field(Integer.class, count);

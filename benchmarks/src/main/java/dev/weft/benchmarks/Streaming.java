@@ -10,7 +10,7 @@ import dev.weft.Field;
 final class Streaming {
   private Streaming() {}
 
-  static Run saxpy(Device device, Size size) {
+  static Run saxpy(Device device, WorkloadSize size) {
     int n = size.count(1000, 1 << 24);
     Field<Float> x = device.field(Float.class, n), y = device.field(Float.class, n);
     x.copyFrom(noise(n, 1));
@@ -18,7 +18,7 @@ final class Streaming {
     return new Run(30, step, () -> magnitude(y.toFloats()));
   }
 
-  static Run dot(Device device, Size size) {
+  static Run dot(Device device, WorkloadSize size) {
     int n = size.count(1000, 1 << 21);
     Field<Float> x = device.field(Float.class, n), y = device.field(Float.class, n);
     Field<Double> total = device.field(Double.class);
@@ -40,7 +40,7 @@ final class Streaming {
         });
   }
 
-  static Run jacobi(Device device, Size size) {
+  static Run jacobi(Device device, WorkloadSize size) {
     int n = size.side(20, 1024);
     Field<Float> a = device.field(Float.class, n, n), b = device.field(Float.class, n, n);
     a.copyFrom(noise(n * n, 1));
@@ -57,7 +57,7 @@ final class Streaming {
     x.forEach(i -> x.add(i, by));
   }
 
-  static Run launch(Device device, Size size) {
+  static Run launch(Device device, WorkloadSize size) {
     Field<Float> x = device.field(Float.class, size.count(16, 16));
     int launches = size.pick(10, 1000);
     Runnable step =

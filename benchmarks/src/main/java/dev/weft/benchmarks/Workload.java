@@ -29,7 +29,7 @@ public enum Workload {
   }
 
   /** Makes and fills the workload's fields, which last until the device is closed. */
-  public Run prepare(Device device, Size size) {
+  public Run prepare(Device device, WorkloadSize size) {
     return switch (this) {
       case SAXPY -> Streaming.saxpy(device, size);
       case DOT -> Streaming.dot(device, size);
@@ -43,8 +43,8 @@ public enum Workload {
       case SPLAT -> Sparse.splat(device, size);
       case BINS -> Sparse.bins(device, size);
       case LAUNCH -> Streaming.launch(device, size);
-      case LIFE -> Life.life(device, size);
-      case PATHTRACE -> PathTracer.pathtrace(device, size);
+      case LIFE -> LifeWorkload.life(device, size);
+      case PATHTRACE -> PathTracerWorkload.pathtrace(device, size);
       case SPMV -> ConjugateGradient.spmv(device, size);
       case ADVECT -> Advection.advect(device, size);
       case HISTOGRAM -> Fusion.histogram(device, size);

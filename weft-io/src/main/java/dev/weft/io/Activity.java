@@ -19,7 +19,7 @@ final class Activity {
   private static final int MAX_NUMBERS = Integer.MAX_VALUE - 8;
   private static final int DIGIT = 11;
   private static final int ROWS_AT_ONCE = 1 << 14;
-  private static final Element NUMBER = Element.of(Integer.class);
+  private static final FileElement NUMBER = FileElement.of(Integer.class);
 
   private final int[] rows;
   private final int count;
@@ -121,7 +121,7 @@ final class Activity {
 
   void write(WritableByteChannel file) throws IOException {
     Output.write(file, NpyHeader.write(NUMBER, List.of((long) count, (long) width)));
-    var conversion = new Conversion(NUMBER.struct(), NUMBER.packed());
+    var conversion = new RowConversion(NUMBER.struct(), NUMBER.packed());
     for (long done = 0; done < rows.length; done += ROWS_AT_ONCE) {
       long numbers = Math.min(rows.length - done, ROWS_AT_ONCE);
       byte[] bytes = new byte[4 * (int) numbers];
@@ -174,7 +174,7 @@ final class Activity {
       int last = get(row, column) - (column < keys ? 0 : 1);
       if (last < 0 || last >= shape[column]) {
         throw new FileFormatException(
-            "row " + row + " is outside the shape " + Branch.tuple(shape));
+            "row " + row + " is outside the shape " + NodePath.tuple(shape));
       }
     }
     if (row > 0 && compare(row - 1, this, row, keys) >= 0) {
@@ -242,7 +242,7 @@ final class Activity {
   /** The cells of these lists that lie past their lengths in another activity, which are less. */
   Cells tailsPast(Activity shorter) {
     int last = width - 1;
-    Blocks.Placement placement =
+    BoxList.Placement placement =
         (list, from, size) -> {
           copy(list, from, last);
           from[last] = shorter.lengthOf(Index.of(Arrays.copyOf(from, last)));
@@ -254,7 +254,7 @@ final class Activity {
       placement.place(list, new int[width], size);
       cells += size[last];
     }
-    return new Blocks(width, count, cells, placement);
+    return new BoxList(width, count, cells, placement);
   }
 
   /** Gives a node at least this activity, and the memory for it. */
@@ -262,7 +262,7 @@ final class Activity {
     Cells cells =
         isList(node)
             ? listCells()
-            : new Blocks(width, count, count, (row, at, _) -> copy(row, at, width));
+            : new BoxList(width, count, count, (row, at, _) -> copy(row, at, width));
     cells.inParts(
         node.device(),
         cells.capacity(4 * width),

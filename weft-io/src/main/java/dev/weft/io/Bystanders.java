@@ -21,7 +21,7 @@ final class Bystanders {
   static void requireUnharmed(Map<Node, Change> changes, Collection<Field<?>> targets)
       throws IOException {
     for (Node node : changes.keySet()) {
-      if (!Branch.to(node).sparse().getFirst().equals(node)) {
+      if (!NodePath.to(node).sparse().getFirst().equals(node)) {
         continue;
       }
       for (Field<?> other : node.fieldsExcept(targets)) {
@@ -37,7 +37,7 @@ final class Bystanders {
   }
 
   private static boolean isHarmed(Field<?> field, Map<Node, Change> changes) throws IOException {
-    Branch branch = Branch.of(field);
+    NodePath branch = NodePath.of(field);
     List<Node> sparse = branch.sparse();
     Node own = sparse.getLast();
     Node shared = sparse.stream().filter(changes::containsKey).toList().getLast();
@@ -65,9 +65,9 @@ final class Bystanders {
   }
 
   private static boolean hasValues(Field<?> field, Cells cells) throws IOException {
-    Element element = Element.of(field.type());
+    FileElement element = FileElement.of(field.type());
     boolean[] found = {false};
-    var conversion = new Conversion(element.struct(), element.packed());
+    var conversion = new RowConversion(element.struct(), element.packed());
     Stage.export(field, cells, conversion, new NonZeros((_, _) -> found[0] = true));
     return found[0];
   }

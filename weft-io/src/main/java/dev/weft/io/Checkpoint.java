@@ -102,7 +102,7 @@ public final class Checkpoint implements AutoCloseable {
         throw new IllegalArgumentException("Two types are called " + type.getSimpleName());
       }
     }
-    Element.standardTypes().forEach(type -> known.putIfAbsent(type.getSimpleName(), type));
+    FileElement.standardTypes().forEach(type -> known.putIfAbsent(type.getSimpleName(), type));
     return naming(
         path,
         () -> {
@@ -136,7 +136,7 @@ public final class Checkpoint implements AutoCloseable {
     for (Map.Entry<String, Manifest.Entry> named : manifest.fields().entrySet()) {
       Manifest.Entry entry = named.getValue();
       Field<?> placed = place(manifest, entry, typeOf(entry, known)).named(named.getKey());
-      trees.add(Branch.of(placed).nodes().getFirst());
+      trees.add(NodePath.of(placed).nodes().getFirst());
       int[] origin = entry.origin().stream().mapToInt(Long::intValue).toArray();
       boolean moved = entry.origin().stream().anyMatch(start -> start != 0);
       Field<?> field = moved ? placed.withOrigin(origin) : placed;

@@ -55,8 +55,8 @@ final class CheckpointReader {
   /** Checks that a saved field is whole, and that it can be read as a type. */
   void check(String name, Class<?> type) throws IOException {
     Manifest.Entry entry = entry(name);
-    Element element = Element.of(type);
-    Branch branch = Branch.to(entry.node());
+    FileElement element = FileElement.of(type);
+    NodePath branch = NodePath.to(entry.node());
     for (Node node : branch.sparse()) {
       if (!activities.containsKey(node)) {
         String array = manifest.activityArray(node);
@@ -64,15 +64,15 @@ final class CheckpointReader {
       }
     }
     requireEnums(name, entry, element);
-    Branch.Contents contents = branch.contents(activities);
+    NodePath.Contents contents = branch.contents(activities);
     List<NpyArray> steps = new ArrayList<>();
     for (int scalar = 0; scalar < entry.steppedScalars(element); scalar++) {
-      steps.add(array(Manifest.stepsArray(name, scalar), Element.of(Integer.class), contents));
+      steps.add(array(Manifest.stepsArray(name, scalar), FileElement.of(Integer.class), contents));
     }
     checked.put(name, new Checked(contents.cells(), array(name, element, contents), steps));
   }
 
-  private NpyArray array(String name, Element element, Branch.Contents contents)
+  private NpyArray array(String name, FileElement element, NodePath.Contents contents)
       throws IOException {
     return naming(
         "array " + quote(name),
@@ -88,7 +88,7 @@ final class CheckpointReader {
   }
 
   /** Ordinals must mean what they did, so an enum may only have grown at its end. */
-  private static void requireEnums(String name, Manifest.Entry entry, Element element)
+  private static void requireEnums(String name, Manifest.Entry entry, FileElement element)
       throws FileFormatException {
     for (Column column : element.struct().columns()) {
       List<String> saved = entry.enums().getOrDefault(column.name(), List.of());
@@ -108,9 +108,9 @@ final class CheckpointReader {
   void match(String name, Field<?> field) throws FileFormatException {
     Manifest.Entry saved = entry(name);
     Manifest.Entry now = Manifest.Entry.of(field);
-    Branch from = Branch.to(saved.node());
-    Branch to = Branch.of(field);
-    require(name, "shape", Branch.tuple(from.shape()), Branch.tuple(to.shape()));
+    NodePath from = NodePath.to(saved.node());
+    NodePath to = NodePath.of(field);
+    require(name, "shape", NodePath.tuple(from.shape()), NodePath.tuple(to.shape()));
     require(name, "origin", new Literals.Tuple(saved.origin()), new Literals.Tuple(now.origin()));
     require(name, "sparsity", from.sparsity(), to.sparsity());
     require(

@@ -55,7 +55,7 @@ final class CheckpointWriter {
   }
 
   private void write(String name, Field<?> field) throws IOException {
-    Branch branch = Branch.of(field);
+    NodePath branch = NodePath.of(field);
     for (Node node : branch.sparse()) {
       if (!activities.containsKey(node)) {
         Activity activity = Activity.of(node, field);
@@ -64,15 +64,15 @@ final class CheckpointWriter {
         activity.write(member);
       }
     }
-    Branch.Contents contents = branch.contents(activities);
+    NodePath.Contents contents = branch.contents(activities);
     write(name, field, contents);
     Manifest.Entry entry = Objects.requireNonNull(manifest.fields().get(name));
-    for (int scalar = 0; scalar < entry.steppedScalars(Element.of(field.type())); scalar++) {
+    for (int scalar = 0; scalar < entry.steppedScalars(FileElement.of(field.type())); scalar++) {
       write(Manifest.stepsArray(name, scalar), field.steps(scalar), contents);
     }
   }
 
-  private void write(String array, Field<?> field, Branch.Contents contents) throws IOException {
+  private void write(String array, Field<?> field, NodePath.Contents contents) throws IOException {
     start(array + Archive.SUFFIX);
     NpyArray.write(field, contents.cells(), contents.shape(), member);
   }

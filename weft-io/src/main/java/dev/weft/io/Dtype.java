@@ -9,7 +9,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Flattens the type in an array's header to columns, which are named as {@link Element} does. */
+/**
+ * Flattens the type in an array's header to columns, which are named as {@link FileElement} does.
+ */
 final class Dtype {
   /** Far more than any element of a field has. They keep a bad header from costing much. */
   private static final int MAX_MEMBERS = 1 << 14;
@@ -55,7 +57,7 @@ final class Dtype {
       }
       List<Long> axes = member.size() == 2 ? List.of() : NpyHeader.shape(member.get(2));
       for (long n = 0, count = NpyHeader.product(axes); n < count; n++) {
-        add(member.get(1), Element.join(path, name) + Element.subscripts(axes, n));
+        add(member.get(1), FileElement.join(path, name) + FileElement.subscripts(axes, n));
       }
     }
   }

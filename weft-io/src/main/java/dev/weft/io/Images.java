@@ -42,7 +42,7 @@ public final class Images {
     int channels = channels(image.type());
     requireRank(image);
     long pixels = (long) image.size(0) * image.size(1);
-    if (pixels == 0 || pixels > Picture.MAX_PIXELS) {
+    if (pixels == 0 || pixels > DecodedImage.MAX_PIXELS) {
       throw new IllegalArgumentException("An image has 1 to 2^28 pixels, unlike " + image);
     }
     int kind =
@@ -68,7 +68,7 @@ public final class Images {
    */
   public static <T> Field<T> load(Device device, Path path, Class<T> type) throws IOException {
     var _ = channels(type);
-    Picture picture = Picture.read(path, null);
+    DecodedImage picture = DecodedImage.read(path, null);
     Field<T> field = device.field(type, picture.height(), picture.width());
     try {
       device.aside(() -> fill(field, picture, Stage::write));
@@ -83,7 +83,7 @@ public final class Images {
   public static void load(Path path, Field<?> image) throws IOException {
     var _ = channels(image.type());
     requireRank(image);
-    Picture picture = Picture.read(path, image.shape());
+    DecodedImage picture = DecodedImage.read(path, image.shape());
     Transaction.overwrite(
         image, Box.of(image.shape(), false), writer -> fill(image, picture, writer));
   }
@@ -93,7 +93,7 @@ public final class Images {
       throw new IllegalArgumentException(
           "An image holds Float, Vec3 or Vec4, not " + type.getSimpleName());
     }
-    return Element.of(type).struct().columns().size();
+    return FileElement.of(type).struct().columns().size();
   }
 
   private static void requireRank(Field<?> image) {
@@ -140,7 +140,7 @@ public final class Images {
   }
 
   private static void draw(Field<?> image, byte[] samples) throws IOException {
-    Row struct = Element.of(image.type()).struct();
+    Row struct = FileElement.of(image.type()).struct();
     // The JDK keeps a pixel's channels last first.
     List<Column> channels = struct.columns().reversed();
     Box cells = Box.of(image.shape(), false);
@@ -162,9 +162,9 @@ public final class Images {
     }
   }
 
-  private static void fill(Field<?> image, Picture picture, Stage.Writer writer)
+  private static void fill(Field<?> image, DecodedImage picture, Stage.Writer writer)
       throws IOException {
-    Row struct = Element.of(image.type()).struct();
+    Row struct = FileElement.of(image.type()).struct();
     Box cells = Box.of(image.shape(), false);
     int capacity = cells.capacity(struct.bytes());
     float[] pixel = new float[4];

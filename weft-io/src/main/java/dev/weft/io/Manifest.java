@@ -48,21 +48,21 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
 
     static Entry of(Field<?> field) {
       Map<String, List<String>> enums = new LinkedHashMap<>();
-      for (Column column : Element.of(field.type()).struct().columns()) {
+      for (Column column : FileElement.of(field.type()).struct().columns()) {
         if (!column.constants().isEmpty()) {
           enums.put(column.name(), column.constants());
         }
       }
       return new Entry(
           field.type().getSimpleName(),
-          Branch.of(field).nodes().getLast(),
+          NodePath.of(field).nodes().getLast(),
           IntStream.range(0, field.rank()).mapToObj(axis -> (long) field.origin(axis)).toList(),
           field.packing().orElse(null),
           enums);
     }
 
     /** How many scalars are also saved as steps, because a float cannot tell all of them apart. */
-    int steppedScalars(Element element) {
+    int steppedScalars(FileElement element) {
       return packing instanceof Quant.Fixed fixed && fixed.bits() > 23
           ? element.struct().columns().size()
           : 0;
@@ -72,7 +72,7 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
   static Manifest of(Device device, Map<String, Field<?>> fields) {
     List<Node> nodes =
         fields.values().stream()
-            .flatMap(field -> Branch.of(field).nodes().stream())
+            .flatMap(field -> NodePath.of(field).nodes().stream())
             .distinct()
             .toList();
     Map<String, Entry> entries = new LinkedHashMap<>();
@@ -200,7 +200,7 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
     Axes axes = Axes.of(integers(json.get("axes"), "a node's axes"));
     int[] sizes = integers(json.get("sizes"), "a node's sizes");
     String kind = as(String.class, json.get("kind"), "a node's kind");
-    if (sizes.length != axes.count() || Branch.to(parent).nodes().size() >= MAX_DEPTH) {
+    if (sizes.length != axes.count() || NodePath.to(parent).nodes().size() >= MAX_DEPTH) {
       throw new FileFormatException("a node cannot be " + quote(json));
     }
     return switch (kind) {

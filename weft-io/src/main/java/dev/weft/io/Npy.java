@@ -26,7 +26,7 @@ public final class Npy {
     List<Long> shape = NpyHeader.longs(field.shape());
     Output.replace(
         path,
-        (double) cells.count() * Element.of(field.type()).packed().bytes(),
+        (double) cells.count() * FileElement.of(field.type()).packed().bytes(),
         file -> field.device().aside(() -> NpyArray.write(field, cells, shape, file)));
   }
 
@@ -92,7 +92,7 @@ public final class Npy {
 
   private static <T> Field<T> create(Source source, Device device, Class<T> type)
       throws IOException {
-    var array = new NpyArray(source, Element.of(type));
+    var array = new NpyArray(source, FileElement.of(type));
     int[] shape = array.fieldShape();
     array.check();
     Field<T> field = device.field(type, shape);
@@ -107,7 +107,7 @@ public final class Npy {
   }
 
   private static <T> Field<T> overwrite(Source source, Field<T> field) throws IOException {
-    var array = new NpyArray(source, Element.of(field.type()));
+    var array = new NpyArray(source, FileElement.of(field.type()));
     array.requireShape(NpyHeader.longs(field.shape()), "the field");
     array.check();
     Box cells = Box.of(field.shape(), array.isColumnMajor());

@@ -15,13 +15,13 @@ import java.util.List;
 final class NpyArray {
   private final Source source;
   private final NpyHeader header;
-  private final Element element;
+  private final FileElement element;
   private final List<Long> shape;
 
   /** One element as it is in the file, with its columns in the order of the element's own. */
   private final Row stored;
 
-  NpyArray(Source source, Element element) throws IOException {
+  NpyArray(Source source, FileElement element) throws IOException {
     this.source = source;
     this.element = element;
     header = NpyHeader.read(source);
@@ -41,15 +41,15 @@ final class NpyArray {
     }
     shape = header.shape().subList(0, rank);
     stored = header.structured() ? byName() : byPosition();
-    new Conversion(stored, element.struct()).requireFit(false);
+    new RowConversion(stored, element.struct()).requireFit(false);
   }
 
   /** Writes cells of a field as an array that has {@code shape} before the element's own axes. */
   static void write(Field<?> field, Cells cells, List<Long> shape, WritableByteChannel file)
       throws IOException {
-    Element element = Element.of(field.type());
+    FileElement element = FileElement.of(field.type());
     Output.write(file, NpyHeader.write(element, shape));
-    Stage.export(field, cells, new Conversion(element.struct(), element.packed()), file);
+    Stage.export(field, cells, new RowConversion(element.struct(), element.packed()), file);
   }
 
   private Row byName() throws FileFormatException {
@@ -109,7 +109,7 @@ final class NpyArray {
   /** Reads the array to find what would make loading it fail half way, if anything could. */
   void check() throws IOException {
     source.verify();
-    if (!new Conversion(stored, element.struct()).canFail()) {
+    if (!new RowConversion(stored, element.struct()).canFail()) {
       return;
     }
     long count = NpyHeader.product(shape);
@@ -158,7 +158,7 @@ final class NpyArray {
     /** One for each scalar of a vector in column-major order, where those lie far apart. */
     private final List<Source.Input> planes = new ArrayList<>();
 
-    private final Conversion conversion;
+    private final RowConversion conversion;
     private final boolean asItIs;
     private final long planeBytes;
     private final Arena arena;
@@ -180,7 +180,7 @@ final class NpyArray {
       } else {
         planes.add(source.from(header.start()));
       }
-      conversion = new Conversion(row, element.struct());
+      conversion = new RowConversion(row, element.struct());
       asItIs = conversion.isIdentity() && !checking;
       planeBytes = (long) capacity * row.bytes();
       arena = Arena.ofConfined();

@@ -96,7 +96,7 @@ record NpyHeader(Row row, boolean structured, boolean fortran, List<Long> shape,
   }
 
   /** The header of a row-major array of elements, in the oldest version that can express it. */
-  static byte[] write(Element element, List<Long> shape) {
+  static byte[] write(FileElement element, List<Long> shape) {
     List<Long> whole = new ArrayList<>(shape);
     whole.addAll(element.axes());
     String text =

@@ -53,7 +53,7 @@ public final class Ply {
   /** Points at positions of type {@code Vec2}, {@code Vec3}, {@code DVec2} or {@code DVec3}. */
   public static Ply of(Field<?> positions) {
     requireType("Positions", positions, List.of(Vec2.class, Vec3.class, DVec2.class, DVec3.class));
-    List<Column> scalars = Element.of(positions.type()).struct().columns();
+    List<Column> scalars = FileElement.of(positions.type()).struct().columns();
     Primitive type = scalars.getFirst().type();
     Row vertex = Row.packed(List.of(property("x", type), property("y", type), property("z", type)));
     var attribute = new Attribute(positions, vertex.columns().subList(0, scalars.size()), false);
@@ -83,7 +83,7 @@ public final class Ply {
    */
   public Ply with(String name, Field<?> values) {
     List<Column> properties = new ArrayList<>();
-    for (Column scalar : Element.of(values.type()).struct().columns()) {
+    for (Column scalar : FileElement.of(values.type()).struct().columns()) {
       String path = scalar.name().isEmpty() ? name : name + "." + scalar.name();
       String label = path.replace("]", "").replaceAll("[.\\[]+", "_");
       if (scalar.type() == Primitive.INT64 || !label.matches("\\p{Graph}+")) {
@@ -103,7 +103,7 @@ public final class Ply {
    */
   public Ply withTriangles(Field<IVec3> corners) {
     requireDevice(corners);
-    List<Node> sparse = Branch.of(positions()).sparse();
+    List<Node> sparse = NodePath.of(positions()).sparse();
     if (!sparse.isEmpty() && !(positions().isList() && positions().rank() == 1)) {
       throw new IllegalArgumentException(
           "The positions of a mesh must be dense or one list, unlike " + positions());
@@ -166,7 +166,7 @@ public final class Ply {
   }
 
   private static Cells activeCells(Field<?> field) {
-    Branch branch = Branch.of(field);
+    NodePath branch = NodePath.of(field);
     Node last = branch.sparse().isEmpty() ? null : branch.sparse().getLast();
     return branch
         .contents(last == null ? Map.of() : Map.of(last, Activity.of(last, field)))
@@ -214,9 +214,9 @@ public final class Ply {
 
   private void convert(Attribute attribute, MemorySegment structs, MemorySegment rows, int count)
       throws FileFormatException {
-    Row struct = Element.of(attribute.field.type()).struct();
+    Row struct = FileElement.of(attribute.field.type()).struct();
     if (!attribute.colour) {
-      new Conversion(struct, vertex.only(attribute.properties)).apply(structs, rows, count);
+      new RowConversion(struct, vertex.only(attribute.properties)).apply(structs, rows, count);
       return;
     }
     for (int c = 0; c < attribute.properties.size(); c++) {
@@ -229,7 +229,7 @@ public final class Ply {
 
   private static void writeTriangles(
       Field<IVec3> triangles, Cells faces, long vertices, FileChannel file) throws IOException {
-    Row struct = Element.of(IVec3.class).struct();
+    Row struct = FileElement.of(IVec3.class).struct();
     List<Column> list = new ArrayList<>(struct.columns());
     list.addFirst(property("length", Primitive.UINT8));
     Row face = Row.packed(list);

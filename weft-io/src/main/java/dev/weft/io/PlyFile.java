@@ -234,7 +234,7 @@ public final class PlyFile {
   public Field<Vec3> colours(Device device) throws IOException {
     List<Column> channels = naming(path, () -> columns("red", "green", "blue"));
     double fullFloat = naming(path, () -> fullFloat(channels));
-    Row struct = Element.of(Vec3.class).struct();
+    Row struct = FileElement.of(Vec3.class).struct();
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment structs = arena.allocate((long) vertexCount * struct.bytes());
       for (int c = 0; c < 3; c++) {
@@ -278,7 +278,7 @@ public final class PlyFile {
    * to fit a float, but an integer must fit as it is.
    */
   public <T> Field<T> load(Device device, Class<T> type, String... properties) throws IOException {
-    Row struct = Element.of(type).struct();
+    Row struct = FileElement.of(type).struct();
     if (properties.length != struct.columns().size()) {
       throw new IllegalArgumentException(
           "%s takes %s properties, not %s"
@@ -287,7 +287,7 @@ public final class PlyFile {
     return naming(
         path,
         () -> {
-          var conversion = new Conversion(vertex.only(columns(properties)), struct);
+          var conversion = new RowConversion(vertex.only(columns(properties)), struct);
           conversion.requireFit(true);
           try (Arena arena = Arena.ofConfined()) {
             MemorySegment structs = arena.allocate((long) vertexCount * struct.bytes());

@@ -30,7 +30,7 @@ final class Stage<T> implements AutoCloseable {
 
   Stage(Field<T> field, int capacity) {
     this.field = fromZero(field);
-    structBytes = Element.of(field.type()).struct().bytes();
+    structBytes = FileElement.of(field.type()).struct().bytes();
     // Not device.field, which would split records into planes.
     dense = field.device().root().dense(Axes.I, capacity).place(field.type());
     arena = Arena.ofConfined();
@@ -42,7 +42,8 @@ final class Stage<T> implements AutoCloseable {
   }
 
   /** Writes cells of a field to a file, each converted from its struct. */
-  static void export(Field<?> field, Cells cells, Conversion conversion, WritableByteChannel file)
+  static void export(
+      Field<?> field, Cells cells, RowConversion conversion, WritableByteChannel file)
       throws IOException {
     int capacity = cells.capacity(conversion.from().bytes());
     int bytes = conversion.to().bytes();
@@ -119,7 +120,7 @@ final class Stage<T> implements AutoCloseable {
 
   /** Writes the active cells of a part, which include all whose values are not zeros. */
   void writeActive(Cells.Part part) {
-    if (part.isAllOf(field.shape()) || Branch.of(field).sparse().isEmpty()) {
+    if (part.isAllOf(field.shape()) || NodePath.of(field).sparse().isEmpty()) {
       write(part);
       return;
     }

@@ -76,7 +76,7 @@ final class Transaction {
         field.device(),
         transaction -> {
           transaction.watch(field);
-          if (!Branch.of(field).sparse().isEmpty()) {
+          if (!NodePath.of(field).sparse().isEmpty()) {
             source.writeWith(Stage::activateNonZeros);
           }
           if (field.isList()) {
@@ -90,7 +90,7 @@ final class Transaction {
   }
 
   void watch(Field<?> field) {
-    for (Node node : Branch.of(field).sparse()) {
+    for (Node node : NodePath.of(field).sparse()) {
       nodes.computeIfAbsent(node, _ -> new Before(Activity.of(node, field), field));
     }
   }
@@ -101,7 +101,7 @@ final class Transaction {
   }
 
   void keep(Field<?> field, Cells cells) throws IOException {
-    Element element = Element.of(field.type());
+    FileElement element = FileElement.of(field.type());
     List<Long> shape = List.of(cells.count());
     long bytes = NpyHeader.write(element, shape).length + cells.count() * element.packed().bytes();
     MemorySegment array = spool.keep(bytes, into -> NpyArray.write(field, cells, shape, into));
@@ -134,7 +134,7 @@ final class Transaction {
   private void undo() throws IOException {
     try {
       for (Kept kept : values) {
-        new NpyArray(Source.of(kept.array), Element.of(kept.field.type()))
+        new NpyArray(Source.of(kept.array), FileElement.of(kept.field.type()))
             .readInto(kept.field, kept.cells, Stage::writeActive);
       }
       device.sync();

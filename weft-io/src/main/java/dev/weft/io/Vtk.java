@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
  */
 public final class Vtk {
   /** Some scalars of a field, side by side. */
-  private record Array(String name, Field<?> field, Conversion conversion) {
+  private record Array(String name, Field<?> field, RowConversion conversion) {
     Primitive type() {
       return conversion.to().columns().getFirst().type();
     }
@@ -73,7 +73,7 @@ public final class Vtk {
       throw new IllegalArgumentException(
           "'%s' is %s, but needs the device, shape and origin of %s".formatted(name, field, first));
     }
-    Row struct = Element.of(field.type()).struct();
+    Row struct = FileElement.of(field.type()).struct();
     Map<String, List<Column>> members = new LinkedHashMap<>();
     for (Column column : struct.columns()) {
       String member = column.name().replaceAll("\\[.*", "");
@@ -87,7 +87,8 @@ public final class Vtk {
           requireName(label);
           Row packed = Row.packed(columns);
           int bytes = columns.size() == 2 ? packed.bytes() / 2 * 3 : packed.bytes();
-          var conversion = new Conversion(struct.only(columns), new Row(packed.columns(), bytes));
+          var conversion =
+              new RowConversion(struct.only(columns), new Row(packed.columns(), bytes));
           all.add(new Array(label, field, conversion));
         });
     return new Vtk(first, all, box, spacing, cells);

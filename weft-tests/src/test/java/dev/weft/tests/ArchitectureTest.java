@@ -3,7 +3,9 @@ package dev.weft.tests;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.ArrayList;
@@ -18,31 +20,31 @@ class ArchitectureTest {
           "dev.weft.internal.intrinsic",
           "dev.weft.math",
           "dev.weft",
-          "dev.weft.internal.bytecode",
-          "dev.weft.internal.layout",
+          "dev.weft.internal.front.bytecode",
+          "dev.weft.internal.storage.layout",
           "dev.weft.internal.ir",
           "dev.weft.internal.analysis",
-          "dev.weft.internal.opt",
-          "dev.weft.internal.derive",
-          "dev.weft.internal.memory",
-          "dev.weft.internal.model",
-          "dev.weft.internal.jvm",
-          "dev.weft.internal.capture",
-          "dev.weft.internal.lift",
+          "dev.weft.internal.transform",
+          "dev.weft.internal.transform.autodiff",
+          "dev.weft.internal.storage.tree",
+          "dev.weft.internal.runtime.model",
+          "dev.weft.internal.runtime.jvm",
+          "dev.weft.internal.front.capture",
+          "dev.weft.internal.front.lift",
           "dev.weft.internal.lower",
-          "dev.weft.internal.vector",
-          "dev.weft.internal.compile",
-          "dev.weft.internal.tape",
-          "dev.weft.internal.run",
-          "dev.weft.internal.grid",
-          "dev.weft.internal.gpu",
-          "dev.weft.internal.llvm",
-          "dev.weft.internal.cpu",
-          "dev.weft.internal.cuda",
-          "dev.weft.internal.glsl",
-          "dev.weft.internal.shader",
-          "dev.weft.internal.vulkan",
-          "dev.weft.internal.opengl",
+          "dev.weft.internal.lower.simd",
+          "dev.weft.internal.pipeline",
+          "dev.weft.internal.runtime.tape",
+          "dev.weft.internal.runtime.compiled",
+          "dev.weft.internal.lower.simt",
+          "dev.weft.internal.runtime.gpu",
+          "dev.weft.internal.back.llvm",
+          "dev.weft.internal.runtime.cpu",
+          "dev.weft.internal.runtime.cuda",
+          "dev.weft.internal.back.glsl",
+          "dev.weft.internal.runtime.shader",
+          "dev.weft.internal.runtime.vulkan",
+          "dev.weft.internal.runtime.opengl",
           "dev.weft.io",
           "dev.weft.view",
           "dev.weft.examples..",
@@ -84,10 +86,36 @@ class ArchitectureTest {
   }
 
   @Test
+  void passesKnowNeitherBytecodeNorRuntimes() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "..internal.ir",
+            "..internal.analysis",
+            "..internal.transform..",
+            "..internal.lower",
+            "..internal.lower.simd")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("..internal.front..", "..internal.runtime..", "..internal.back..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void aClassNameOccursOnce() {
+    assertThat(
+            CLASSES.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
   void theEmitterKnowsNoNodeKinds() {
     noClasses()
         .that()
-        .resideInAPackage("dev.weft.internal.llvm")
+        .resideInAPackage("dev.weft.internal.back.llvm")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*\\.(NodeKind|NodeLayout|TreeLayout|Traversal|Slot)")

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Device;
 import dev.weft.benchmarks.Run;
-import dev.weft.benchmarks.Size;
 import dev.weft.benchmarks.Workload;
+import dev.weft.benchmarks.WorkloadSize;
 import java.util.Arrays;
 
 /** The benchmark workloads compute what their twins in Taichi do. */
@@ -44,7 +44,7 @@ class WorkloadsTest {
 
   private static void check(Workload workload, DeviceName name) {
     try (Device device = name.open()) {
-      Run run = workload.prepare(device, Size.SMALL);
+      Run run = workload.prepare(device, WorkloadSize.SMALL);
       for (int step = 0; step < run.steps(); step++) {
         run.step().run();
       }

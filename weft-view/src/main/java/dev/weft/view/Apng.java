@@ -29,7 +29,7 @@ final class Apng implements AnimationFile.Encoder {
 
   @Override
   public void add(BufferedImage frame) throws IOException {
-    byte[] png = Recorder.png(frame);
+    byte[] png = FrameWriter.png(frame);
     int position = SIGNATURE_BYTES;
     while (position < png.length) {
       int length = ByteBuffer.wrap(png).getInt(position);

@@ -124,7 +124,7 @@ public final class Canvas {
 
   /** Outlines a rectangle. */
   public void box(Vec2 from, Vec2 to, float width, Vec3 colour) {
-    segments(Boxes.between(vec3(from, 0), vec3(to, 0), 2, colour), width);
+    segments(BoxEdges.between(vec3(from, 0), vec3(to, 0), 2, colour), width);
   }
 
   /**
@@ -133,7 +133,7 @@ public final class Canvas {
    */
   public void blocks(Domain node, Vec2 size, Vec3 colour) {
     picture.requireFrame();
-    segments(Boxes.ofActiveCells(node, 2, vec3(size, 0), colour), 1);
+    segments(BoxEdges.ofActiveCells(node, 2, vec3(size, 0), colour), 1);
   }
 
   void image(Field<Vec3> colours) {

@@ -84,7 +84,7 @@ public final class Scene {
 
   /** Outlines a box. */
   public void box(Vec3 from, Vec3 to, float width, Vec3 colour) {
-    segments(Boxes.between(from, to, 3, colour), width);
+    segments(BoxEdges.between(from, to, 3, colour), width);
   }
 
   /**
@@ -93,7 +93,7 @@ public final class Scene {
    */
   public void blocks(Domain node, Vec3 size, Vec3 colour) {
     picture.requireFrame();
-    segments(Boxes.ofActiveCells(node, 3, size, colour), 1);
+    segments(BoxEdges.ofActiveCells(node, 3, size, colour), 1);
   }
 
   private void segments(Points ends, float width) {

@@ -34,7 +34,7 @@ public final class Viewer implements AutoCloseable {
   private final Widgets widgets;
   private final Orbit orbit = new Orbit();
   private final @Nullable Window window;
-  private final @Nullable Recorder recorder;
+  private final @Nullable FrameWriter recorder;
   private final long frames;
 
   private Input input;
@@ -46,7 +46,7 @@ public final class Viewer implements AutoCloseable {
       Picture picture,
       Widgets widgets,
       @Nullable Window window,
-      @Nullable Recorder recorder,
+      @Nullable FrameWriter recorder,
       long frames) {
     this.picture = picture;
     this.widgets = widgets;

@@ -137,10 +137,10 @@ public final class ViewerBuilder {
     try {
       int limit = frames == 0 && shown == null ? defaultFrames : frames;
       Path where = folder == null && animation == null && shown == null ? defaultFolder() : folder;
-      Recorder recorder =
+      FrameWriter recorder =
           where == null && animation == null
               ? null
-              : new Recorder(where, animation, width, height, fps, limit, log);
+              : new FrameWriter(where, animation, width, height, fps, limit, log);
       return new Viewer(
           picture, new Widgets(settings), shown, recorder, limit == 0 ? Long.MAX_VALUE : limit);
     } catch (RuntimeException e) {

@@ -3,7 +3,7 @@ package dev.weft.internal.analysis;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import org.jspecify.annotations.Nullable;
 
 /**

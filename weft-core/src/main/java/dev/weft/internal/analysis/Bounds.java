@@ -6,7 +6,7 @@ import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Op.Compare;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

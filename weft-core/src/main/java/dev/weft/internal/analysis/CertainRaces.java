@@ -8,7 +8,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Size;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.NodeLayout;
+import dev.weft.internal.storage.layout.NodeLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -65,27 +65,27 @@ public final class CertainRaces {
   /** Takes a program whose updates have been made atomic. */
   public CertainRaces(Program program) {
     Region body = program.iteration().body();
-    var usage = new Usage(program);
+    var effects = new Effects(program);
     axes = body.parameters();
     sizes = IntStream.range(0, axes.size()).mapToObj(program::size).toList();
     sizes.stream().filter(size -> size.argument() >= 0).forEach(s -> arguments.set(s.argument()));
-    indices = usage.indices();
+    indices = effects.indices();
     // Which cells of a sparse node are active is data too.
     boolean visitsAll =
         !(program.space() instanceof Program.Cells(_, NodeLayout node)) || node.isAlwaysActive();
     if (!axes.isEmpty() && visitsAll) {
       Set<List<Object>> seen = new HashSet<>();
-      body.forEachNested(instruction -> addPairs(Access.of(instruction), usage, seen));
+      body.forEachNested(instruction -> addPairs(Access.of(instruction), effects, seen));
     }
   }
 
-  private void addPairs(@Nullable Access store, Usage usage, Set<List<Object>> seen) {
+  private void addPairs(@Nullable Access store, Effects effects, Set<List<Object>> seen) {
     Path writing = store != null && store.isStore() && !store.isAtomic() ? path(store) : null;
     if (store == null || writing == null) {
       return;
     }
     for (Access.Member member : store.members()) {
-      for (Access read : usage.accesses(member)) {
+      for (Access read : effects.accesses(member)) {
         if (pairs.size() == MOST_PAIRS || seen.size() > 16 * MOST_PAIRS) {
           return;
         }
@@ -101,7 +101,7 @@ public final class CertainRaces {
             && seen.add(
                 List.of(
                     reading.place(), reading.conditions(), writing.place(), writing.conditions()))
-            && !usage.areAlwaysApart(read, store)) {
+            && !effects.areAlwaysApart(read, store)) {
           pairs.add(new Pair(reading, writing));
         }
       }

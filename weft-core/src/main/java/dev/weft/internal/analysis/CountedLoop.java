@@ -7,7 +7,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

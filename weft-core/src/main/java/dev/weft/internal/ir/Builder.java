@@ -3,7 +3,7 @@ package dev.weft.internal.ir;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Op.Compare;
 import dev.weft.internal.ir.Op.Conversion;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -265,8 +265,8 @@ public final class Builder {
 
   /**
    * Where other work goes: here, or before the loop that it would be the first thing in, if it
-   * would do the same on every turn. A loop's first turn always runs, so nothing happens that would
-   * not have.
+   * would do the same on every iteration. A loop's first iteration always runs, so nothing happens
+   * that would not have.
    */
   private Region earliest(Op op, List<Value> operands) {
     Region here = current();
@@ -452,22 +452,22 @@ public final class Builder {
         });
   }
 
-  /** Builds a spread of either kind, whose body takes the number and the lane. */
-  public void spread(Op.Control kind, Value from, Value to, BiConsumer<Value, Value> body) {
-    spread(kind, List.of(from, to), taken -> body.accept(taken.get(0), taken.get(1)));
+  /** Builds a parallel for of either kind, whose body takes the number and the lane. */
+  public void parallelFor(Op.Control kind, Value from, Value to, BiConsumer<Value, Value> body) {
+    parallelFor(kind, List.of(from, to), taken -> body.accept(taken.get(0), taken.get(1)));
   }
 
-  /** Builds a spread that may have rows. Its body takes a parameter for each operand. */
-  public void spread(Op.Control kind, List<Value> operands, Consumer<List<Value>> body) {
+  /** Builds a parallel for that may have rows. Its body takes a parameter for each operand. */
+  public void parallelFor(Op.Control kind, List<Value> operands, Consumer<List<Value>> body) {
     nest(
         kind,
         operands,
         region -> body.accept(operands.stream().map(_ -> region.addParameter(Type.I32)).toList()));
   }
 
-  /** Builds an {@link Op.Control#ATTEMPT}. */
-  public void attempt(Runnable body) {
-    nest(Op.Control.ATTEMPT, List.of(), _ -> body.run());
+  /** Builds an {@link Op.Control#FAULT_SCOPE}. */
+  public void faultScope(Runnable body) {
+    nest(Op.Control.FAULT_SCOPE, List.of(), _ -> body.run());
   }
 
   private void nest(Op.Control op, List<Value> operands, Consumer<Region> body) {

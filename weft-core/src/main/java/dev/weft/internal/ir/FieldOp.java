@@ -1,9 +1,9 @@
 package dev.weft.internal.ir;
 
-import dev.weft.internal.layout.Combiner;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Slot;
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Slot;
 import java.util.List;
 
 /**

@@ -1,6 +1,6 @@
 package dev.weft.internal.ir;
 
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

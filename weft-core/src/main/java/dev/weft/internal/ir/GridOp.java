@@ -1,6 +1,6 @@
 package dev.weft.internal.ir;
 
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 
 /**
  * The operations of a kernel that runs as a grid: groups of threads, in which those of one group

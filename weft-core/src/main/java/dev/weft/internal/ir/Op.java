@@ -1,7 +1,7 @@
 package dev.weft.internal.ir;
 
-import dev.weft.internal.layout.Combiner;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.Scalar;
 
 /**
  * What an instruction does. Arithmetic is Java's: integers wrap, floats round to nearest and are
@@ -169,11 +169,11 @@ public sealed interface Op
      * lane that it runs in, which no iteration that runs at the same time shares. With a third
      * operand, it does so for that many rows, and the region also takes the row.
      */
-    SPREAD,
-    /** A {@link #SPREAD} over a multiple of the lanes, so that it needs no mask. */
-    WHOLE_SPREAD,
+    PARALLEL_FOR,
+    /** A {@link #PARALLEL_FOR} over a multiple of the lanes, so that it needs no mask. */
+    UNMASKED_FOR,
     /** Runs its region, which a failed {@link Check} or {@link Signal#POLL} leaves at once. */
-    ATTEMPT
+    FAULT_SCOPE
   }
 
   /** How a memory access is ordered against other threads. */
@@ -235,7 +235,7 @@ public sealed interface Op
      * As {@code OWNED}, but floats are stored with their sign flipped, so that zeroed memory stands
      * for negative zero, the one number that changes nothing when it is added.
      */
-    SHADOW
+    PRIVATE_COPY
   }
 
   /**
@@ -335,8 +335,8 @@ public sealed interface Op
   record Accumulate(Accumulator into) implements Effectful {}
 
   /**
-   * {@code (integer) -> the sum} of those before it in a spread, which it keeps in an accumulator
-   * of one lane.
+   * {@code (integer) -> the sum} of those before it in a parallel for, which it keeps in an
+   * accumulator of one lane.
    */
   record Scan(Accumulator into) implements Effectful {}
 
@@ -346,8 +346,8 @@ public sealed interface Op
    */
   record Total(Accumulator of) implements Effectful {}
 
-  default boolean isSpread() {
-    return this == Control.SPREAD || this == Control.WHOLE_SPREAD;
+  default boolean isParallelFor() {
+    return this == Control.PARALLEL_FOR || this == Control.UNMASKED_FOR;
   }
 
   /** Whether leaving the instruction out changes nothing but its results. */

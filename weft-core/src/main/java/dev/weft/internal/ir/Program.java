@@ -2,8 +2,8 @@ package dev.weft.internal.ir;
 
 import dev.weft.Profile.AddStrategy;
 import dev.weft.Profile.Growth;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Traversal;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Traversal;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -63,15 +63,15 @@ public class Rewriter {
       case LOOP -> {
         return loop(instruction, get(instruction.operands()));
       }
-      case SPREAD, WHOLE_SPREAD ->
-          b.spread(
+      case PARALLEL_FOR, UNMASKED_FOR ->
+          b.parallelFor(
               control,
               get(instruction.operands()),
               parameters -> {
                 bind(body.parameters(), parameters);
                 var _ = inline(body);
               });
-      case ATTEMPT -> b.attempt(() -> inline(body));
+      case FAULT_SCOPE -> b.faultScope(() -> inline(body));
     }
     return List.of();
   }

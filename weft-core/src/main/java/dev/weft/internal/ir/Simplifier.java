@@ -13,7 +13,7 @@ import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Op.Compare;
 import dev.weft.internal.ir.Op.Conversion;
 import dev.weft.internal.ir.Op.Unary;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

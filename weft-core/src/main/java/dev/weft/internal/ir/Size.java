@@ -1,6 +1,6 @@
 package dev.weft.internal.ir;
 
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 
 /** A size in a launch: a factor, times an argument unless that is -1. */
 public record Size(int argument, int factor) {

@@ -1,9 +1,9 @@
 package dev.weft.internal.ir;
 
-import dev.weft.internal.layout.Level;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.TreeLayout;
+import dev.weft.internal.storage.layout.Level;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.TreeLayout;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -14,7 +14,7 @@ public final class TreeRef {
   /** The address that positions count from. */
   public static final int BASE = 0;
 
-  /** As {@link #BASE}, for the tree that this thread's adds go to: this one, or a shadow. */
+  /** As {@link #BASE}, for the tree that this thread's adds go to: this one, or a private copy. */
   public static final int ADD_BASE = 1;
 
   /** The {@link Op.AddMode} of those adds. */

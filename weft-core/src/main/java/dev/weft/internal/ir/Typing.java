@@ -1,7 +1,7 @@
 package dev.weft.internal.ir;
 
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Slot;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Slot;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -61,11 +61,11 @@ public final class Verifier {
         expected.addAll(results);
         yield parameters.equals(operands) && yields.equals(expected);
       }
-      case SPREAD, WHOLE_SPREAD ->
+      case PARALLEL_FOR, UNMASKED_FOR ->
           operands.equals(Collections.nCopies(Math.clamp(operands.size(), 2, 3), Type.I32))
               && parameters.equals(operands)
               && yields.isEmpty();
-      case ATTEMPT -> operands.isEmpty() && yields.isEmpty();
+      case FAULT_SCOPE -> operands.isEmpty() && yields.isEmpty();
     };
   }
 

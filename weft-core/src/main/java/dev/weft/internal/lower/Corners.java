@@ -3,22 +3,22 @@ package dev.weft.internal.lower;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.memory.Walker;
-import dev.weft.internal.opt.Footprint;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.tree.Walker;
+import dev.weft.internal.transform.BlockStencil;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * The links to the blocks at the corners of a {@link Footprint}, looked up once, from which each
+ * The links to the blocks at the corners of a {@link BlockStencil}, looked up once, from which each
  * access picks its own. The corners are moved inside the shape and nothing is activated, so this is
  * safe whichever of the accesses then run or fault.
  */
 final class Corners {
   private final Builder b;
   private final NodeLayout node;
-  private final Footprint footprint;
+  private final BlockStencil footprint;
   private final List<Value> low = new ArrayList<>();
   private final List<Value> high = new ArrayList<>();
 
@@ -26,7 +26,7 @@ final class Corners {
   private final List<Value> links = new ArrayList<>();
 
   /** Looks the blocks up, given how the footprint's values have been lowered. */
-  Corners(Walker walker, NodeLayout node, Footprint footprint, UnaryOperator<Value> lowered) {
+  Corners(Walker walker, NodeLayout node, BlockStencil footprint, UnaryOperator<Value> lowered) {
     this.b = walker.b;
     this.node = node;
     this.footprint = footprint;
@@ -63,7 +63,7 @@ final class Corners {
     List<Value> left = links;
     for (int axis = 0; axis < index.size(); axis++) {
       if (footprint.span(axis) > 0) {
-        Value size = Value.i32(Footprint.blockSize(node, axis));
+        Value size = Value.i32(BlockStencil.blockSize(node, axis));
         Value inLow =
             b.equal(
                 b.binary(Binary.UNSIGNED_DIV, index.get(axis), size),

@@ -4,10 +4,10 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Level;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Traversal;
+import dev.weft.internal.storage.layout.Level;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Traversal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 public final class Entry {
   /** Builds the iteration of an active cell. */
   public interface Visit {
-    void build(List<Value> index, Box box);
+    void build(List<Value> index, EntryBox box);
   }
 
   private final Builder b;
@@ -86,7 +86,8 @@ public final class Entry {
     b.when(
         mask.isConstant() ? Value.TRUE : b.nonZero(b.and(bits, bits.like(1))),
         () ->
-            body.build(index, new Box(tree, traversal, position, start, number, local, prefetch)));
+            body.build(
+                index, new EntryBox(tree, traversal, position, start, number, local, prefetch)));
   }
 
   /** Where a cell of the box, whose number is below a limit, lies from the box's start. */

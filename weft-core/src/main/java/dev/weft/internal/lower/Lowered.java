@@ -3,15 +3,15 @@ package dev.weft.internal.lower;
 import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.TreeRef;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Slot;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Slot;
 import java.util.List;
 import java.util.Set;
 
 /**
  * A kernel that follows the {@link dev.weft.internal.ir.Abi}.
  *
- * @param scatters the adds that the host may send to shadows
+ * @param scatters the adds that the host may send to private copies
  * @param adds the strategies that are settled without the host
  * @param privateBases the arguments that are the bases of memory that no other base leads to
  */

@@ -1,7 +1,7 @@
 package dev.weft.internal.lower;
 
+import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.analysis.Polynomial;
-import dev.weft.internal.analysis.Usage;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
@@ -11,14 +11,14 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Combiner;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.memory.Deactivation;
-import dev.weft.internal.memory.DynamicNode;
-import dev.weft.internal.memory.Lists;
-import dev.weft.internal.memory.Pooling;
-import dev.weft.internal.memory.Walker;
-import dev.weft.internal.opt.Footprint;
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.tree.Deactivation;
+import dev.weft.internal.storage.tree.DynamicNode;
+import dev.weft.internal.storage.tree.Lists;
+import dev.weft.internal.storage.tree.Pooling;
+import dev.weft.internal.storage.tree.Walker;
+import dev.weft.internal.transform.BlockStencil;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,22 +33,22 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Lowering extends Rewriter {
   protected final Program program;
-  protected final Usage usage;
+  protected final Effects effects;
   private final Pooling pooling;
-  private @Nullable Neighbours neighbours;
+  private @Nullable NeighbourBlocks neighbours;
   private @Nullable TreeRef looped;
-  private final Map<Instruction, Footprint> footprints;
+  private final Map<Instruction, BlockStencil> footprints;
   private final Map<List<Object>, Corners> corners = new HashMap<>();
 
   /** That of the access being lowered. */
-  private @Nullable Footprint footprint;
+  private @Nullable BlockStencil footprint;
 
   protected Lowering(Builder b, Program program, Pooling pooling) {
     super(b);
     this.program = program;
-    this.usage = new Usage(program);
+    this.effects = new Effects(program);
     this.pooling = pooling;
-    footprints = Footprint.find(program.iteration().body(), usage.indices());
+    footprints = BlockStencil.find(program.iteration().body(), effects.indices());
   }
 
   /** Builds a {@link FieldOp.Add}. */
@@ -64,9 +64,9 @@ public abstract class Lowering extends Rewriter {
   protected abstract int narrowestStore();
 
   /** Builds one iteration. */
-  protected final void iteration(List<Value> index, @Nullable Box box) {
+  protected final void iteration(List<Value> index, @Nullable EntryBox box) {
     looped = box == null ? null : box.tree();
-    neighbours = box == null ? null : new Neighbours(b, box, index);
+    neighbours = box == null ? null : new NeighbourBlocks(b, box, index);
     bind(program.iteration().body().parameters(), index);
     var _ = inline(program.iteration().body());
     neighbours = null;
@@ -78,7 +78,7 @@ public abstract class Lowering extends Rewriter {
     Op op = instruction.op();
     if (op instanceof Op.Load load
         && !load.space().equals(Op.ANY_SPACE)
-        && !usage.isWritten(load, instruction.operand(0))) {
+        && !effects.isWritten(load, instruction.operand(0))) {
       op =
           new Op.Load(
               load.scalar(), load.count(), load.displacement(), Op.Order.STABLE, load.space());
@@ -137,7 +137,7 @@ public abstract class Lowering extends Rewriter {
         pooling,
         place,
         place.tree().argument(b, which),
-        usage.keepsActivity(place.tree()) && which == TreeRef.BASE);
+        effects.keepsActivity(place.tree()) && which == TreeRef.BASE);
   }
 
   /** Builds any operation on a cell but an add. */
@@ -154,8 +154,8 @@ public abstract class Lowering extends Rewriter {
                 .allMatch(
                     slot ->
                         slot.isPacked()
-                            ? usage.isConstant(place.tree())
-                            : usage.isConstant(place.tree(), slot));
+                            ? effects.isConstant(place.tree())
+                            : effects.isConstant(place.tree(), slot));
         Op.Order order =
             read.atomic() ? Op.Order.ATOMIC : constant ? Op.Order.STABLE : Op.Order.PLAIN;
         yield access(place, TreeRef.BASE, index, false, slots -> slots.read(read.slots(), order));
@@ -167,7 +167,7 @@ public abstract class Lowering extends Rewriter {
               index,
               true,
               slots -> {
-                new Writes(usage, narrowestStore()).build(slots, write, values);
+                new Writes(effects, narrowestStore()).build(slots, write, values);
                 return List.of();
               });
       case FieldOp.Update update ->
@@ -229,7 +229,7 @@ public abstract class Lowering extends Rewriter {
         b.less(Value.i32(Lists.FULL), element),
         () -> {
           // Only a racing clearList can have taken the element's memory away again.
-          boolean racy = usage.deactivates(walker.tree);
+          boolean racy = effects.deactivates(walker.tree);
           Walker.Cell cell = DynamicNode.element(walker, node, list, element, false);
           b.when(
               racy ? cell.present() : Value.TRUE,
@@ -251,7 +251,7 @@ public abstract class Lowering extends Rewriter {
       boolean activating,
       Function<Slots, List<Value>> action) {
     NodeLayout node = place.node();
-    boolean racy = usage.deactivates(place.tree());
+    boolean racy = effects.deactivates(place.tree());
     Supplier<List<Value>> general =
         () -> {
           Walker walker = walker(place, which);
@@ -268,7 +268,7 @@ public abstract class Lowering extends Rewriter {
     Walker walker = walker(place, which);
     boolean trusted = place.tree() == looped && which == TreeRef.BASE;
     var request =
-        new Neighbours.Request(
+        new NeighbourBlocks.Request(
             walker, place, activating, trusted, cell -> action.apply(new Slots(walker, cell)));
     List<Polynomial> distances = neighbours.distances(index);
     if (!distances.isEmpty()) {
@@ -283,7 +283,7 @@ public abstract class Lowering extends Rewriter {
     // A link that has gone stale can only be zero, which a write puts right but a read would
     // believe.
     if (footprint == null
-        || (activating ? usage.deactivates(walker.tree) : !walker.hasStableLinks())) {
+        || (activating ? effects.deactivates(walker.tree) : !walker.hasStableLinks())) {
       return walker.cell(node, index, node.path().size() - 1, activating);
     }
     List<Object> key = List.of(footprint, walker.base);
@@ -315,7 +315,7 @@ public abstract class Lowering extends Rewriter {
       List<Value> index,
       List<Value> totals,
       Value mode) {
-    b.attempt(
+    b.faultScope(
         () ->
             b.when(
                 condition,

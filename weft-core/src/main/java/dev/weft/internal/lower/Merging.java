@@ -8,19 +8,19 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Slot;
-import dev.weft.internal.layout.TreeLayout;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Slot;
+import dev.weft.internal.storage.layout.TreeLayout;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The program that adds what a shadow has gathered to its tree. It leaves always-active cells of
- * the shadow zero; the host deactivates the rest. Its one site is for exhausted memory.
+ * The program that adds what a private copy has gathered to its tree. It leaves always-active cells
+ * of the private copy zero; the host deactivates the rest. Its one site is for exhausted memory.
  *
- * @param shadow the tree that it loops over
+ * @param private copy the tree that it loops over
  */
-public record Merging(Program program, TreeRef shadow, TreeRef target) {
+public record Merging(Program program, TreeRef privateCopy, TreeRef target) {
   /**
    * Builds it for the slots of one node.
    *
@@ -29,7 +29,7 @@ public record Merging(Program program, TreeRef shadow, TreeRef target) {
   public static Merging of(Lowered.Scatter scatter, TreeLayout twin) {
     TreeLayout layout = scatter.tree().layout();
     var target = new TreeRef(0, layout, Abi.CAPTURED, scatter.tree().isWrapped());
-    var shadow = new TreeRef(1, twin, Abi.CAPTURED + TreeRef.argumentCount(layout), false);
+    var privateCopy = new TreeRef(1, twin, Abi.CAPTURED + TreeRef.argumentCount(layout), false);
     NodeLayout node = twin.nodes().get(scatter.node().id());
     List<Slot> slots =
         scatter.slots().stream()
@@ -40,7 +40,7 @@ public record Merging(Program program, TreeRef shadow, TreeRef target) {
     for (int axis = 0; axis < node.rank(); axis++) {
       index.add(b.parameter(Type.I32));
     }
-    var from = new FieldOp.Place(shadow, node, 0);
+    var from = new FieldOp.Place(privateCopy, node, 0);
     List<Value> added = new ArrayList<>(index);
     List<Value> zeroed = new ArrayList<>(index);
     for (Value stored : b.emit(new FieldOp.Read(from, slots, false), index)) {
@@ -54,8 +54,8 @@ public record Merging(Program program, TreeRef shadow, TreeRef target) {
       var _ = b.emit(new FieldOp.Write(from, slots, false), zeroed);
     }
     return new Merging(
-        new Program(b.finish("merge", List.of()), new Program.Cells(shadow, node), 0),
-        shadow,
+        new Program(b.finish("merge", List.of()), new Program.Cells(privateCopy, node), 0),
+        privateCopy,
         target);
   }
 

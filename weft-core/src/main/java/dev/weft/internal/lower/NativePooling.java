@@ -2,26 +2,26 @@ package dev.weft.internal.lower;
 
 import static dev.weft.internal.ir.Op.Sharing.IDEMPOTENT;
 
+import dev.weft.internal.front.lift.Routines;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Level;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Slot;
-import dev.weft.internal.lift.Routines;
-import dev.weft.internal.memory.Bits;
-import dev.weft.internal.memory.Hashes;
-import dev.weft.internal.memory.Header;
-import dev.weft.internal.memory.Lists;
-import dev.weft.internal.memory.Pooling;
-import dev.weft.internal.memory.Pools;
-import dev.weft.internal.memory.Walker;
+import dev.weft.internal.storage.layout.Level;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Slot;
+import dev.weft.internal.storage.tree.Bits;
+import dev.weft.internal.storage.tree.Hashes;
+import dev.weft.internal.storage.tree.Header;
+import dev.weft.internal.storage.tree.Lists;
+import dev.weft.internal.storage.tree.Pooling;
+import dev.weft.internal.storage.tree.Pools;
+import dev.weft.internal.storage.tree.Walker;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Pooling by the routines of {@link dev.weft.internal.memory}, which the host calls too. */
+/** Pooling by the routines of {@link dev.weft.internal.storage.tree}, which the host calls too. */
 final class NativePooling implements Pooling {
   private final Builder b;
 

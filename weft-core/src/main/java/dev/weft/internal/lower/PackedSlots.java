@@ -3,11 +3,11 @@ package dev.weft.internal.lower;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Slot;
-import dev.weft.internal.memory.Bits;
-import dev.weft.internal.memory.Walker;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Slot;
+import dev.weft.internal.storage.tree.Bits;
+import dev.weft.internal.storage.tree.Walker;
 import java.util.List;
 
 /**

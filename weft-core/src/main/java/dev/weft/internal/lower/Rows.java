@@ -6,7 +6,7 @@ import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -57,8 +57,8 @@ final class Rows {
   }
 
   /**
-   * Builds spreads over a box, whose body takes the index and the lane. A row is the last axis, or
-   * the last few if that has a constant size of at most {@code longestJoined}.
+   * Builds parallel fors over a box, whose body takes the index and the lane. A row is the last
+   * axis, or the last few if that has a constant size of at most {@code longestJoined}.
    */
   void range(List<Value> sizes, int longestJoined, BiConsumer<List<Value>, Value> body) {
     int axis = sizes.size() - 1;
@@ -78,8 +78,8 @@ final class Rows {
           List<Value> leading = digits(row, outer);
           Value skipped = step.is(1) ? Value.i64(0) : b.binary(Binary.UNSIGNED_DIV, from, step);
           Value first = b.cast(Scalar.I32, b.sub(from, b.mul(skipped, step)));
-          b.spread(
-              Op.Control.SPREAD,
+          b.parallelFor(
+              Op.Control.PARALLEL_FOR,
               List.of(first, b.add(first, taken), rows).subList(0, hasRows ? 3 : 2),
               own -> {
                 List<Value> index = digits(own.getFirst(), inner);

@@ -9,12 +9,12 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Combiner;
-import dev.weft.internal.layout.NodeLayout;
-import dev.weft.internal.layout.Scalar;
-import dev.weft.internal.layout.Slot;
-import dev.weft.internal.opt.CostModel;
-import dev.weft.internal.opt.Schedule;
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Slot;
+import dev.weft.internal.transform.CostModel;
+import dev.weft.internal.transform.Schedule;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -61,12 +61,12 @@ public final class ThreadLowering extends Lowering {
     var nest = new Nest(program, schedule.order());
     int longestJoined = shortSizes == null || lanes == 1 ? lanes / 2 : Nest.LONG_ROW;
     var pass = new ThreadLowering(b, program, lanes);
-    Driver.Body body =
+    LaunchLoops.Body body =
         (index, lane, box) -> {
           pass.lane = lane;
           pass.iteration(index, box);
         };
-    b.attempt(() -> new Driver(b, schedule, body).build(program, nest, longestJoined));
+    b.faultScope(() -> new LaunchLoops(b, schedule, body).build(program, nest, longestJoined));
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
     return new Lowered(
@@ -79,7 +79,7 @@ public final class ThreadLowering extends Lowering {
 
   private Set<Integer> privateBases() {
     Set<Integer> bases = new HashSet<>(Set.of(Abi.SCRATCH));
-    usage.trees().stream()
+    effects.trees().stream()
         .filter(tree -> !tree.isWrapped())
         .forEach(tree -> bases.add(tree.firstArgument() + TreeRef.BASE));
     if (program.arrays().areDistinct()) {
@@ -130,8 +130,8 @@ public final class ThreadLowering extends Lowering {
   @Override
   protected void add(Instruction instruction, List<Value> index, List<Value> values) {
     var add = (FieldOp.Add) instruction.op();
-    boolean invariant = usage.canAccumulate(instruction);
-    if (!usage.canDefer(add)) {
+    boolean invariant = effects.canAccumulate(instruction);
+    if (!effects.canDefer(add)) {
       adds.add(AddStrategy.ATOMIC);
       addTo(add, TreeRef.BASE, index, values, b.argument(Abi.ADD_MODE, Scalar.I32));
       return;

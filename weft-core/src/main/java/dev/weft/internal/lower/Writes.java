@@ -1,10 +1,10 @@
 package dev.weft.internal.lower;
 
-import dev.weft.internal.analysis.Usage;
+import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.layout.Slot;
+import dev.weft.internal.storage.layout.Slot;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * Builds a write so that, if others race with it, each scalar is left as one of them wrote it. As
  * in Java, one of 64 bits need not be.
  */
-record Writes(Usage usage, int narrowestStore) {
+record Writes(Effects effects, int narrowestStore) {
   private enum Care {
     NONE,
     /** By a store that takes in no other part of a byte. */
@@ -27,7 +27,7 @@ record Writes(Usage usage, int narrowestStore) {
       return Care.ATOMIC;
     } else if (width == 1
         || (oneStore && !slot.isPacked())
-        || usage.isOwned(write.place().tree(), slot)) {
+        || effects.isOwned(write.place().tree(), slot)) {
       return Care.NONE;
     }
     boolean aligned = (slot.offset() | write.place().node().bitAlignment()) % width == 0;

@@ -3,7 +3,7 @@ package dev.weft.internal.ir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Op.Compare;
 import dev.weft.internal.ir.Op.Unary;
-import dev.weft.internal.layout.Scalar;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

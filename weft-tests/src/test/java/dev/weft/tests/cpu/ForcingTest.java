@@ -92,7 +92,7 @@ class ForcingTest {
     }
     assertThat(dump.toFile().list()).hasSize(compiled);
     if (compiled > 1) {
-      assertThat(Dumps.stage(dump, "rejoined.ir")).isNotBlank();
+      assertThat(Dumps.stage(dump, "recombined.ir")).isNotBlank();
     }
   }
 

@@ -413,9 +413,9 @@ class OptimisationsTest {
     Field<Vec3> x = device.field(Vec3.class, 100);
     Field<Float> y = device.field(Float.class, 100);
     x.forEach(i -> y.set(i, x.get(i).maxComponent() < y.get(i) ? x.get(i).minComponent() : 0));
-    String loosened = Dumps.stage(dump, "loosened.ir");
-    assertThat(count(loosened, "f32 = max")).isZero();
-    assertThat(count(loosened, "f32 = min")).isEqualTo(2);
+    String compared = Dumps.stage(dump, "min-max.ir");
+    assertThat(count(compared, "f32 = max")).isZero();
+    assertThat(count(compared, "f32 = min")).isEqualTo(2);
   }
 
   @Test

@@ -87,7 +87,7 @@ class ShortRowsTest {
       times++;
     }
     assertCounted(x, times);
-    assertThat(Dumps.stage(dump, "rejoined.ir")).isNotEmpty();
+    assertThat(Dumps.stage(dump, "recombined.ir")).isNotEmpty();
     for (int row : new int[] {2, 4, 70}) {
       Field<Integer> other = device.field(Integer.class, 5000, row);
       count(other);

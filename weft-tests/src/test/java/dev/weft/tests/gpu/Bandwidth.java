@@ -2,8 +2,8 @@ package dev.weft.tests.gpu;
 
 import dev.weft.Device;
 import dev.weft.Field;
-import dev.weft.internal.gpu.Gpu;
-import dev.weft.internal.gpu.GpuDevice;
+import dev.weft.internal.runtime.gpu.Gpu;
+import dev.weft.internal.runtime.gpu.GpuDevice;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;

@@ -18,9 +18,9 @@ import static org.lwjgl.util.spvc.Spvc.spvc_context_parse_spirv;
 
 import dev.weft.Device;
 import dev.weft.benchmarks.Benchmarks;
-import dev.weft.benchmarks.Size;
 import dev.weft.benchmarks.Workload;
-import dev.weft.internal.vulkan.Spirv;
+import dev.weft.benchmarks.WorkloadSize;
+import dev.weft.internal.runtime.vulkan.Spirv;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnGpus;
 import java.io.IOException;
@@ -86,7 +86,7 @@ class TranslationTest {
     assumeTrue(name.kind().equals("vulkan"), "MoltenVK serves vulkan");
     for (Workload workload : Workload.values()) {
       try (Device device = name.with("emulate=on").with("dump=" + folder).open()) {
-        workload.prepare(device, Size.SMALL).step().run();
+        workload.prepare(device, WorkloadSize.SMALL).step().run();
       }
     }
     List<Path> shaders = files(folder, ".comp");

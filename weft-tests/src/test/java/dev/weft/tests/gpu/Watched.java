@@ -1,8 +1,8 @@
 package dev.weft.tests.gpu;
 
 import dev.weft.Device;
-import dev.weft.internal.gpu.Gpu;
-import dev.weft.internal.gpu.GpuDevice;
+import dev.weft.internal.runtime.gpu.Gpu;
+import dev.weft.internal.runtime.gpu.GpuDevice;
 import dev.weft.tests.DeviceName;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;

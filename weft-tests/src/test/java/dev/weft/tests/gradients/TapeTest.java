@@ -16,7 +16,7 @@ import dev.weft.Profile;
 import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.benchmarks.MpmGradient;
-import dev.weft.benchmarks.Size;
+import dev.weft.benchmarks.WorkloadSize;
 import dev.weft.math.Vec2;
 import dev.weft.tests.OnCompiledDevices;
 import java.io.ByteArrayOutputStream;
@@ -45,7 +45,8 @@ class TapeTest {
   @OnCompiledDevices
   void theFluidsGradientIsTaichis(Device device) {
     // What benchmarks/taichi_gradient.py --small prints under Taichi 1.7.4.
-    assertThat(new MpmGradient(device, Size.SMALL).checksum()).isCloseTo(0.2340968, within(1e-5));
+    assertThat(new MpmGradient(device, WorkloadSize.SMALL).checksum())
+        .isCloseTo(0.2340968, within(1e-5));
     // Less varies in the first step, whose adjoints are still those of the others.
     assertThat(device.profile().kernels())
         .filteredOn(entry -> entry.name().matches("Mpm.java:\\d+ adjoint"))

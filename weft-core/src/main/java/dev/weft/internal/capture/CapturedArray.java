@@ -1,8 +1,0 @@
-package dev.weft.internal.capture;
-
-/**
- * An array that a kernel reads or writes through a copy.
- *
- * @param argument the word that takes the copy's address
- */
-public record CapturedArray(int slot, int argument, boolean written) {}

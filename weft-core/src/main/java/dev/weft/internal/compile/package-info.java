@@ -1,2 +1,0 @@
-/** The order of the compiler's passes. */
-package dev.weft.internal.compile;

@@ -1,0 +1,149 @@
+package dev.weft.internal.front.lift;
+
+import dev.weft.internal.front.bytecode.Lambda;
+import dev.weft.internal.front.capture.CapturedDomains;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.runtime.model.HostCell;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Val.Struct} is, and what its parts are. Structs of equal kinds merge part by part.
+ */
+sealed interface Kind {
+  Class<?> type();
+
+  /** A record, or another object whose fields are all final. The parts are its fields. */
+  record Fields(Class<?> type) implements Kind {}
+
+  /** A box. The part is its value. */
+  record Box(Class<?> type) implements Kind {}
+
+  /** An enum constant. The part is its ordinal. */
+  record Constant(Class<?> type) implements Kind {}
+
+  /**
+   * A lambda. The parts are what it captured.
+   *
+   * @param markers the interfaces that it has besides its functional one
+   */
+  record Closure(Lambda lambda, List<Class<?>> markers) implements Kind {
+    @Override
+    public Class<?> type() {
+      return lambda.implemented();
+    }
+  }
+
+  /** A string that is the parts, of these static types, one after another. */
+  record Text(List<Class<?>> types) implements Kind {
+    @Override
+    public Class<?> type() {
+      return String.class;
+    }
+  }
+
+  /** The string that the host gets from a static method of the JDK. The parts are the arguments. */
+  record Rendered(Class<?> owner, String name, MethodType signature) implements Kind {
+    @Override
+    public Class<?> type() {
+      return String.class;
+    }
+  }
+
+  /** What an array held when it was given to such a method. The parts are its elements. */
+  record Elements(Class<?> type) implements Kind {}
+
+  /** An argument of a format. The parts are its text, and its boxed hash or null. */
+  record Described() implements Kind {
+    @Override
+    public Class<?> type() {
+      return Object.class;
+    }
+  }
+
+  /** An exception, which the host makes if it is thrown. The parts are the arguments. */
+  record Thrown(Constructor<?> constructor) implements Kind {
+    @Override
+    public Class<?> type() {
+      return constructor.getDeclaringClass();
+    }
+  }
+
+  /**
+   * An exception on its way through handlers. The parts are the number of the site that raised it,
+   * and then that site's details, of these types.
+   */
+  record Raised(List<Type> details) implements Kind {
+    @Override
+    public Class<?> type() {
+      return Throwable.class;
+    }
+  }
+
+  /** Such an exception, and another that it has suppressed. */
+  record Suppressing() implements Kind {
+    @Override
+    public Class<?> type() {
+      return Throwable.class;
+    }
+  }
+
+  /**
+   * A range, a node or a field. The parts are its origin and then its sizes.
+   *
+   * @param slot of the captured domain that it is, or is a view of; -1 for a range made here
+   * @param suffix what messages add to that domain's name
+   */
+  record Domain(
+      Class<?> type,
+      int slot,
+      String suffix,
+      CapturedDomains.Status status,
+      List<Integer> axes,
+      CapturedDomains.@Nullable Cells cells)
+      implements Kind {}
+
+  /** A {@link dev.weft.Cell}. The parts are its field and then its checked index, from zero. */
+  record Cell(Domain field) implements Kind {
+    @Override
+    public Class<?> type() {
+      return HostCell.class;
+    }
+  }
+
+  /** The copy of a captured array, or of a row in it. The parts are its address and its length. */
+  record Copied(Class<?> type, int rootSlot) implements Kind {}
+
+  /** An array that the kernel made, or a row of one, in memory. The part is where it starts. */
+  record Local(Class<?> type, FieldOp.Local array, int length, Object allocation) implements Kind {}
+
+  /** A list that the kernel made and cannot change. The part is the array of its elements. */
+  record Listed(Class<?> type) implements Kind {}
+
+  /** An {@code int[]} that never changes, as those behind a switch on enums. It has no parts. */
+  record Table(List<Integer> entries) implements Kind {
+    @Override
+    public Class<?> type() {
+      return int[].class;
+    }
+  }
+
+  /** The array in which a coverage tool marks what has run. Kernels drop what is stored in it. */
+  record Probes() implements Kind {
+    @Override
+    public Class<?> type() {
+      return boolean[].class;
+    }
+  }
+
+  /** Several values of the lifter's own. */
+  record Tuple(int size) implements Kind {
+    @Override
+    public Class<?> type() {
+      return void.class;
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.weft.internal.front.lift;
+
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Scalar;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Makes the arrays of an iteration. An array is a row of separate values, unless it is long or has
+ * subscripts that are not constant; then, if it holds primitives, it lies in memory.
+ */
+final class LocalArrays {
+  /** The most bytes of arrays in memory that one iteration may have. */
+  static final int MAX_BYTES = 256 << 10;
+
+  /** The longest array that can be separate values. */
+  static final int MAX_SEPARATE = 1024;
+
+  private static final int LONG = 64;
+
+  /** Up to this length, choosing among the values is cheaper than memory. */
+  private static final int SHORT = 8;
+
+  /** How the arrays of one {@code new} must be held. */
+  enum Form {
+    SEPARATE,
+    MEMORY
+  }
+
+  private LocalArrays() {}
+
+  static Val allocate(Context cx, Class<?> type, List<Value> wanted) {
+    List<Integer> lengths = new ArrayList<>();
+    Class<?> row = type.arrayType();
+    long cells = 1;
+    for (Value value : wanted) {
+      if (!value.isConstant()) {
+        throw cx.refuse(
+            "the length of an array must be known at compile time; use a constant, or device.constant(length) for a captured one");
+      }
+      int length = (int) value.bits();
+      cx.check(Value.of(length >= 0), NegativeArraySizeException::new, Integer.toString(length));
+      lengths.add(length);
+      row = row.getComponentType();
+      cells = Math.min(cells * length, Integer.MAX_VALUE);
+    }
+    Object allocation = List.of(Objects.requireNonNull(cx.trace), type, lengths);
+    boolean large = lengths.getLast() > LONG || cells > MAX_SEPARATE;
+    Form form = cx.lessons.arrayForms.getOrDefault(allocation, large ? Form.MEMORY : Form.SEPARATE);
+    Class<?> component = row.getComponentType();
+    if (!component.isPrimitive() || form == Form.SEPARATE || cells == 0) {
+      return separate(cx, type, lengths, allocation, () -> Instances.zero(component));
+    }
+    // The rows share one piece of memory, so that choosing a row is choosing a number.
+    var kind =
+        new Kind.Local(row, zeroed(cx, component, (int) cells), lengths.getLast(), allocation);
+    Iterator<Integer> starts = IntStream.iterate(0, start -> start + kind.length()).iterator();
+    return separate(
+        cx,
+        type,
+        lengths.subList(0, lengths.size() - 1),
+        allocation,
+        () -> Val.Struct.of(kind, List.of(Value.i32(starts.next()))));
+  }
+
+  /** Nests arrays of these lengths around the values that {@code innermost} gives in turn. */
+  private static Val separate(
+      Context cx,
+      Class<?> type,
+      List<Integer> lengths,
+      Object allocation,
+      Supplier<Val> innermost) {
+    if (lengths.isEmpty()) {
+      return innermost.get();
+    }
+    int length = lengths.getFirst();
+    if (length > MAX_SEPARATE) {
+      throw cx.refuse(
+          "an array of objects in a kernel can have "
+              + MAX_SEPARATE
+              + " elements, not "
+              + length
+              + "; use a field");
+    }
+    cx.spend(1 + length);
+    List<Val> elements = new ArrayList<>();
+    for (int e = 0; e < length; e++) {
+      elements.add(
+          separate(
+              cx,
+              type.getComponentType(),
+              lengths.subList(1, lengths.size()),
+              allocation,
+              innermost));
+    }
+    Val.Mutable array = Instances.create(cx, type, elements);
+    cx.arrayAllocations.put(array.id(), allocation);
+    return array;
+  }
+
+  private static FieldOp.Local zeroed(Context cx, Class<?> component, int length) {
+    Scalar scalar = Scalar.storing(component);
+    FieldOp.Local array = cx.memory.take(scalar, length);
+    long bytes = cx.memory.bytes() - cx.innerLoops.listBytes();
+    if (bytes > MAX_BYTES) {
+      throw cx.refuse(
+          String.format(
+              Locale.ROOT,
+              "the arrays of one iteration can take %,d bytes, not %,d; use a field",
+              MAX_BYTES,
+              bytes));
+    }
+    cx.b.count(
+        Value.i32(0),
+        Value.i32(length),
+        e -> cx.b.effect(new FieldOp.LocalStore(array), e, Value.constant(Type.of(scalar), 0)));
+    return array;
+  }
+
+  /**
+   * Starts again with an array in memory, if that suits one with a subscript that is not constant.
+   */
+  static void noteVaryingSubscript(Context cx, Val.Mutable array) {
+    Object allocation = cx.arrayAllocations.get(array.id());
+    if (allocation != null
+        && array.type().getComponentType().isPrimitive()
+        && cx.world.contents(array).size() > SHORT
+        && cx.lessons.arrayForms.putIfAbsent(allocation, Form.MEMORY) == null) {
+      throw new Unwind(Unwind.Reason.RESTART);
+    }
+  }
+
+  /** For an array that one iteration of a loop hands to the next, which would reuse its memory. */
+  static RuntimeException cannotStayInMemory(Context cx, Kind.Local local) {
+    if (local.array().length() > MAX_SEPARATE) {
+      return cx.refuse(
+          "an array of more than "
+              + MAX_SEPARATE
+              + " elements is made in one turn of this loop and used in the next; make it before the loop");
+    }
+    cx.lessons.arrayForms.put(local.allocation(), Form.SEPARATE);
+    return new Unwind(Unwind.Reason.RESTART);
+  }
+}

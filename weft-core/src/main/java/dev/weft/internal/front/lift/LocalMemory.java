@@ -1,0 +1,77 @@
+package dev.weft.internal.front.lift;
+
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Struct;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Gives out the memory of an iteration's arrays. An array takes the place of a dead one only if it
+ * has the same type and length, so two places are either the same or apart.
+ */
+final class LocalMemory {
+  private final List<FieldOp.Local> taken = new ArrayList<>();
+  private final List<FieldOp.Local> free = new ArrayList<>();
+  private long bytes;
+
+  /** A state to go back to. */
+  record Mark(List<FieldOp.Local> taken, List<FieldOp.Local> free, long bytes) {}
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** How many arrays may be alive, which tells them from those that are made later. */
+  int count() {
+    return taken.size();
+  }
+
+  boolean isAmongFirst(int count, FieldOp.Local array) {
+    return taken.subList(0, count).contains(array);
+  }
+
+  FieldOp.Local take(Scalar scalar, int length) {
+    FieldOp.Local array =
+        free.stream()
+            .filter(dead -> dead.scalar() == scalar && dead.length() == length)
+            .findFirst()
+            .orElse(new FieldOp.Local((int) bytes, scalar, length));
+    if (!free.remove(array)) {
+      bytes += Struct.align((long) length * scalar.bytes(), 8);
+    }
+    taken.add(array);
+    return array;
+  }
+
+  /** Frees the arrays, after the first {@code count}, that no root and no object refers to. */
+  void release(int count, IterationHeap world, List<Val> roots) {
+    List<FieldOp.Local> later = taken.subList(count, taken.size());
+    if (later.isEmpty()) {
+      return;
+    }
+    List<FieldOp.Local> dead = new ArrayList<>(later);
+    world.forEachReachable(
+        roots,
+        Integer.MAX_VALUE,
+        part -> {
+          if (part instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
+            dead.remove(local.array());
+          }
+        });
+    later.removeAll(dead);
+    free.addAll(dead);
+  }
+
+  Mark mark() {
+    return new Mark(List.copyOf(taken), List.copyOf(free), bytes);
+  }
+
+  void rollBack(Mark mark) {
+    taken.clear();
+    taken.addAll(mark.taken());
+    free.clear();
+    free.addAll(mark.free());
+    bytes = mark.bytes();
+  }
+}

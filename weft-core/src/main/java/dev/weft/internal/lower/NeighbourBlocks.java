@@ -1,0 +1,182 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Level;
+import dev.weft.internal.storage.layout.NodeKind;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Traversal;
+import dev.weft.internal.storage.tree.Walker;
+import dev.weft.internal.storage.tree.Walker.Cell;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * Finds cells from the box that the loop is in, rather than from the top of the tree.
+ *
+ * <p>The loop's own cell needs no search. A cell at a constant distance from it, in any tree with
+ * blocks of the same shape, is in one of a few blocks that are the same for all lanes, at a
+ * constant distance from the loop's own number. So {@code x.get(i, j + 1)} in blocks of 8 by 8
+ * becomes two contiguous accesses:
+ *
+ * <pre>j % 8 + 1 &lt; 8 ? block[n + 1] : lookUp(i0, j0 + 8)[n + 1 - 8]</pre>
+ */
+final class NeighbourBlocks {
+  /** Each axis with an offset doubles the code of an access. */
+  private static final int MOST_AXES = 3;
+
+  private final Builder b;
+  private final EntryBox box;
+  private final List<Value> loopIndex;
+  private final IndexAnalysis indices = new IndexAnalysis();
+
+  NeighbourBlocks(Builder b, EntryBox box, List<Value> loopIndex) {
+    this.b = b;
+    this.box = box;
+    this.loopIndex = loopIndex;
+  }
+
+  /**
+   * One access.
+   *
+   * @param trusted whether the loop's cells stay where its entries say, and are the walker's
+   */
+  record Request(
+      Walker walker,
+      FieldOp.Place place,
+      boolean activating,
+      boolean trusted,
+      Function<Cell, List<Value>> action) {}
+
+  /**
+   * Builds an access by a shortcut if one applies, and otherwise by {@code general}.
+   *
+   * @param distances from the loop's index on each axis, or empty if they are not all invariant
+   */
+  List<Value> access(Request request, List<Polynomial> distances, Supplier<List<Value>> general) {
+    NodeLayout node = request.place().node();
+    Traversal traversal = box.traversal();
+    if (distances.isEmpty()) {
+      return general.get();
+    }
+    if (request.trusted()
+        && node == traversal.node()
+        && node.kind() != NodeKind.DYNAMIC
+        && distances.stream().allMatch(d -> d.is(0))) {
+      if (traversal.mode() == Traversal.Mode.MASKED) {
+        return request.action().apply(Cell.at(node, box.position(), b.index(box.number())));
+      } else if (traversal.boxLevels().isEmpty()) {
+        return request.action().apply(Cell.at(node, box.position(), Value.i64(0)));
+      }
+    }
+    int[] constant = new int[distances.size()];
+    Value aligned = Value.TRUE;
+    for (int axis = 0; axis < constant.length; axis++) {
+      constant[axis] = (int) distances.get(axis).constant();
+      // What is left is the difference of two origins, which is usually zero.
+      Value rest = distances.get(axis).withoutConstant().build(b, UnaryOperator.identity());
+      aligned = b.and(aligned, b.equal(rest, Value.i32(0)));
+    }
+    if (!hasSameBlocks(node) || Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
+      return general.get();
+    }
+    if (isBesideLoop(request)) {
+      box.prefetch().accept(node);
+    }
+    return b.choose(
+        aligned, () -> cross(request, constant, 0, new int[constant.length], 0), general);
+  }
+
+  /**
+   * Whether the loop's index leads to the loop's own block. A sibling with other axes may read the
+   * same coordinates as another of the parent's cells.
+   */
+  private boolean isBesideLoop(Request request) {
+    NodeLayout node = request.place().node();
+    NodeLayout looped = box.traversal().node();
+    return request.trusted()
+        && node.parent() == looped.parent()
+        && Arrays.equals(node.indexAxes(), looped.indexAxes());
+  }
+
+  private boolean hasSameBlocks(NodeLayout node) {
+    List<Level> levels = box.traversal().boxLevels();
+    if (box.traversal().mode() != Traversal.Mode.BLOCKS
+        || levels.size() != 1
+        || node.isTop()
+        || node.kind() != NodeKind.DENSE) {
+      return false;
+    }
+    List<Level.Digit> own = levels.getFirst().digits();
+    List<Level.Digit> other = node.path().getLast().digits();
+    boolean same = own.size() == other.size();
+    for (int d = 0; same && d < own.size(); d++) {
+      same =
+          own.get(d).position() == other.get(d).position()
+              && own.get(d).size() == other.get(d).size();
+    }
+    return same;
+  }
+
+  /**
+   * Branches, axis by axis, on whether the cell lies in the nearer or the further of two blocks.
+   */
+  private List<Value> cross(Request request, int[] distance, int axis, int[] block, int shift) {
+    if (axis == distance.length) {
+      return inBlock(request, block, shift);
+    }
+    int size = 1;
+    int stride = 1;
+    for (Level.Digit digit : box.traversal().boxLevels().getFirst().digits()) {
+      size = digit.position() == axis ? digit.size() : size;
+      stride *= digit.position() > axis ? digit.size() : 1;
+    }
+    int rest = Math.floorMod(distance[axis], size);
+    int[] nearer = block.clone();
+    int[] further = block.clone();
+    nearer[axis] = distance[axis] - rest;
+    further[axis] = nearer[axis] + size;
+    int nearerShift = shift + rest * stride;
+    int furtherShift = shift + (rest - size) * stride;
+    Value stays = rest == 0 ? Value.TRUE : b.less(box.local().get(axis), Value.i32(size - rest));
+    return b.choose(
+        stays,
+        () -> cross(request, distance, axis + 1, nearer, nearerShift),
+        () -> cross(request, distance, axis + 1, further, furtherShift));
+  }
+
+  private List<Value> inBlock(Request request, int[] block, int shift) {
+    NodeLayout node = request.place().node();
+    boolean own = isBesideLoop(request);
+    List<Value> start = new ArrayList<>();
+    for (int axis = 0; axis < block.length; axis++) {
+      own &= block[axis] == 0;
+      start.add(b.add(box.start().get(axis), block[axis]));
+    }
+    Value container =
+        own
+            ? b.add(box.position(), node.offset())
+            : request.walker().container(node, start, node.path().size() - 1, request.activating());
+    return request.action().apply(Cell.at(node, container, b.index(b.add(box.number(), shift))));
+  }
+
+  /** The distance of an index from the loop's on each axis; empty unless each is invariant. */
+  List<Polynomial> distances(List<Value> index) {
+    List<Polynomial> distances = new ArrayList<>();
+    for (int axis = 0; axis < index.size() && index.size() == loopIndex.size(); axis++) {
+      Polynomial distance = indices.difference(index.get(axis), loopIndex.get(axis));
+      if (!distance.atoms().stream().allMatch(indices::isInvariant)) {
+        return List.of();
+      }
+      distances.add(distance);
+    }
+    return distances;
+  }
+}

@@ -1,0 +1,378 @@
+package dev.weft.internal.lower.simd;
+
+import dev.weft.internal.analysis.Aliasing.Extent;
+import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.analysis.Reductions;
+import dev.weft.internal.analysis.Uniformity;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Scalar;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.IntSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the iterations of an innermost counted loop in strips, with one poll for each. This is
+ * strip mining. Within a strip, indices that step with the loop are 64-bit sums of their first
+ * values and one counter, so no address is computed afresh.
+ *
+ * <p>A strip may be unrolled, if each lane walks along a row of its own, so that {@link Coalescing}
+ * can move a piece of each row at once. Or, in code that has no lanes, it may become a parallel
+ * for.
+ */
+final class Strips {
+  private static final Op INDEX = new Op.Convert(Op.Conversion.INDEX, Scalar.I64);
+
+  /** The most iterations between polls. */
+  private static final int LENGTH = 4096;
+
+  /**
+   * An index with a longer step could go round from one end of the ints to the other in a strip.
+   */
+  private static final int LONGEST_STEP = 1 << 16;
+
+  private static final int LARGEST_UNROLLED = 1000;
+  private static final long CACHE_LINE = 64;
+  private static final int LINES_AHEAD = 4;
+
+  /**
+   * Builds the iterations of one strip, given its i64 length, and gives what the loop then carries.
+   */
+  private interface Strip {
+    List<Value> build(List<Value> state, Value length);
+  }
+
+  private final InteriorCode.Context context;
+  private final Builder b;
+  private final IndexAnalysis indices;
+  private final InteriorCode interior;
+  private final InteriorCode.Copy copy;
+  private final CountedLoop counted;
+  private final Region body;
+
+  /** The parameters that change by the same amount in each iteration, with that amount. */
+  private final Map<Value, Polynomial> inductions = new HashMap<>();
+
+  /** The widened indices that do. */
+  private final Map<Value, Polynomial> walkers = new LinkedHashMap<>();
+
+  private final boolean staggered;
+
+  /**
+   * If the loop is staggered, its length differs between lanes, and strips cover only what is
+   * common to them.
+   */
+  Strips(
+      InteriorCode.Context context, InteriorCode interior, CountedLoop counted, boolean staggered) {
+    this.staggered = staggered;
+    this.context = context;
+    this.interior = interior;
+    this.counted = counted;
+    b = context.b();
+    indices = context.indices();
+    copy = interior.copy();
+    body = counted.loop().body();
+    for (int p = 0; p < body.parameters().size(); p++) {
+      if (CountedLoop.step(counted.loop(), p, indices) instanceof Polynomial step) {
+        inductions.put(body.parameters().get(p), step);
+      }
+    }
+    body.forEachNested(this::findWalkers);
+  }
+
+  /**
+   * An index whose step is not known may be taken to step without wrapping only if it is always
+   * used.
+   */
+  private void findWalkers(Instruction access) {
+    if (!(access.op() instanceof Op.Memory)) {
+      return;
+    }
+    for (Value atom : indices.polynomial(access.operand(1)).atoms()) {
+      Polynomial step =
+          atom.isA(INDEX) && !isOutside(atom) && atom.operand(0).scalar() == Scalar.I32
+              ? stepOf(atom.operand(0))
+              : null;
+      if (step != null
+          && ((step.isConstant() && Math.abs(step.constant()) <= LONGEST_STEP)
+              || (access.op() instanceof Op.Load || access.op() instanceof Op.Store)
+                  && counted.alwaysRuns(access, indices))) {
+        walkers.put(atom, step);
+      }
+    }
+  }
+
+  private boolean isOutside(Value value) {
+    return !indices.isWithin(value.region(), body);
+  }
+
+  /** How much an i32 grows in each iteration; null unless that is always the same. */
+  private @Nullable Polynomial stepOf(Value value) {
+    Polynomial.Affine form = indices.polynomial(value).affine(this::isOutside);
+    if (form == null || !inductions.keySet().containsAll(form.coefficients().keySet())) {
+      return null;
+    }
+    return form.coefficients().entrySet().stream()
+        .map(term -> term.getValue().times(Objects.requireNonNull(inductions.get(term.getKey()))))
+        .reduce(Polynomial.constant(Scalar.I32, 0), Polynomial::plus);
+  }
+
+  /** How many bytes an access moves in each iteration; null unless that is a constant. */
+  private @Nullable Long stride(Instruction access) {
+    Polynomial.Affine form = indices.polynomial(access.operand(1)).affine(this::isOutside);
+    if (form == null || !interior.isInvariant(access.operand(0), counted)) {
+      return null;
+    }
+    long total = 0;
+    for (Map.Entry<Value, Polynomial> term : form.coefficients().entrySet()) {
+      Polynomial step = walkers.get(term.getKey());
+      if (step == null || !step.isConstant() || !term.getValue().isConstant()) {
+        return null;
+      }
+      total += step.constant() * term.getValue().constant();
+    }
+    return total;
+  }
+
+  /**
+   * The accesses by which each lane walks along a row of its own, if nothing stops them from being
+   * joined.
+   */
+  private List<Instruction> rowWalks(Uniformity uniformity) {
+    List<Instruction> walks = new ArrayList<>();
+    body.forEachNested(
+        access -> {
+          if (Coalescing.candidate(access, uniformity) instanceof Scalar scalar
+              && stride(access) instanceof Long stride
+              && Math.abs(stride) == scalar.bytes()) {
+            walks.add(access);
+          }
+        });
+    return interior.provesAll(body) ? walks : List.of();
+  }
+
+  /**
+   * Builds the iterations for lanes that differ in some way, but perhaps the last few, and gives
+   * what the loop then carries.
+   */
+  List<Value> inLanes(List<Value> initial, Uniformity uniformity, int lanes) {
+    List<Instruction> walks = lanes < 4 ? List.of() : rowWalks(uniformity);
+    int longest =
+        walks.stream()
+            .mapToInt(
+                walk ->
+                    Coalescing.longestRun(
+                        Objects.requireNonNull(Coalescing.candidate(walk, uniformity)), lanes))
+            .max()
+            .orElse(1);
+    return unrolled(
+        initial, Math.min(longest, Integer.highestOneBit(LARGEST_UNROLLED / body.size())), walks);
+  }
+
+  /** So many rows are more than a processor's own prefetcher follows well. */
+  private void prefetch(Instruction walk, int factor) {
+    long stride = Objects.requireNonNull(stride(walk));
+    if (factor * Math.abs(stride) >= CACHE_LINE && counted.alwaysRuns(walk, indices)) {
+      var _ =
+          b.emit(
+              new Op.Prefetch(Long.signum(stride) * LINES_AHEAD * CACHE_LINE),
+              copy.get(walk.operands().subList(0, 2)));
+    }
+  }
+
+  /**
+   * Builds all the iterations but fewer than {@code factor}, and gives what the loop then carries.
+   */
+  private List<Value> unrolled(List<Value> initial, int factor, List<Instruction> walks) {
+    return strips(
+        initial,
+        factor,
+        (state, length) -> {
+          List<Value> cells = copy.load(counted);
+          Loop loop = b.loop();
+          Value done = loop.carry(Value.i64(0));
+          List<Value> carried =
+              Stream.concat(state.stream(), cells.stream()).map(loop::carry).toList();
+          List<Value> values = carried.subList(0, state.size());
+          copy.hold(counted, carried.subList(state.size(), carried.size()));
+          for (int i = 0; i < factor; i++) {
+            values = iteration(state, b.add(done, i), values);
+          }
+          walks.forEach(walk -> prefetch(walk, factor));
+          List<Value> next = Stream.concat(values.stream(), copy.held(counted).stream()).toList();
+          for (int v = 0; v < next.size(); v++) {
+            loop.next(carried.get(v), next.get(v));
+          }
+          loop.next(done, b.add(done, factor));
+          loop.end(b.less(b.add(done, factor), length));
+          List<Value> after = next.stream().map(loop::export).toList();
+          copy.hold(counted, after.subList(state.size(), after.size()));
+          copy.store(counted);
+          return advanced(state, length, after);
+        });
+  }
+
+  /**
+   * Whether iterations are independent but for reductions and one scan, and reach memory in order.
+   */
+  boolean canVectorise() {
+    List<Extent> accesses = context.aliasing().extents(body);
+    return accesses != null
+        && interior.provesAll(body)
+        && Reductions.soleScan(counted.loop(), indices) instanceof Integer scan
+        && (scan < 0 || loadsComeFirst(accesses))
+        && accesses.stream()
+            .allMatch(
+                access ->
+                    isInOrder(access)
+                        && accesses.stream().allMatch(other -> areIndependent(access, other)));
+  }
+
+  /** A scan's terms are computed without the iteration's stores. */
+  private boolean loadsComeFirst(List<Extent> accesses) {
+    return accesses.stream()
+        .dropWhile(Extent::isLoad)
+        .allMatch(access -> !access.isLoad() || access.isStable());
+  }
+
+  private boolean isInOrder(Extent access) {
+    long least = access.isLoad() ? 0 : access.end() - access.from();
+    return stride(access.access()) instanceof Long stride
+        && stride >= least
+        && stride <= 4L * access.scalar().bytes();
+  }
+
+  private boolean areIndependent(Extent one, Extent other) {
+    boolean inOneCell =
+        one.address().equals(other.address())
+            && stride(one.access()) instanceof Long stride
+            && Math.max(one.end(), other.end()) - Math.min(one.from(), other.from()) <= stride;
+    return one.isLoad()
+        || other.isStable()
+        || inOneCell
+        || context.aliasing().areInSeparateMemory(one, other);
+  }
+
+  /** Builds all the iterations as parallel fors, and gives what the loop then carries. */
+  List<Value> vectorised(List<Value> initial, int lanes, IntSupplier ids) {
+    int scan = Objects.requireNonNull(Reductions.soleScan(counted.loop(), indices));
+    Map<Integer, Op.Accumulator> totals = new LinkedHashMap<>();
+    for (int p = 0; p < initial.size(); p++) {
+      if (!inductions.containsKey(body.parameters().get(p))) {
+        totals.put(
+            p,
+            new Op.Accumulator(
+                ids.getAsInt(),
+                initial.get(p).type(),
+                Objects.requireNonNullElse(Reductions.of(counted.loop(), p), Op.Binary.ADD)));
+      }
+    }
+    return strips(
+        initial,
+        1,
+        (state, length) -> {
+          List<Value> values = new ArrayList<>(state);
+          totals.forEach((p, total) -> values.set(p, total.identity()));
+          BiConsumer<Value, Value> term =
+              (number, _) -> {
+                List<Value> own = new ArrayList<>(values);
+                if (scan >= 0) {
+                  copy.omitStores(true);
+                  Value added = iteration(state, b.index(number), values).get(scan);
+                  copy.omitStores(false);
+                  own.set(
+                      scan,
+                      b.add(
+                          state.get(scan),
+                          b.value(new Op.Scan(Objects.requireNonNull(totals.get(scan))), added)));
+                }
+                List<Value> next = iteration(state, b.index(number), own);
+                totals.forEach(
+                    (p, total) -> {
+                      if (p != scan) {
+                        b.effect(new Op.Accumulate(total), next.get(p));
+                      }
+                    });
+              };
+          Value end = b.cast(Scalar.I32, length);
+          Value whole = b.and(end, Value.i32(-lanes));
+          b.parallelFor(Op.Control.UNMASKED_FOR, Value.i32(0), whole, term);
+          b.parallelFor(Op.Control.PARALLEL_FOR, whole, end, term);
+          totals.forEach(
+              (p, total) ->
+                  values.set(p, b.binary(total.how(), state.get(p), b.value(new Op.Total(total)))));
+          return advanced(state, length, values);
+        });
+  }
+
+  /** Covers the iterations, up to a multiple of some, with strips. */
+  private List<Value> strips(List<Value> initial, int multiple, Strip strip) {
+    Value own = counted.trips(b, initial.get(counted.counterPosition()), copy.get(counted.limit()));
+    Value trips =
+        b.and(staggered ? b.value(new Op.LeastOfLanes(), own) : own, Value.i64(-multiple));
+    return b.choose(
+        b.less(Value.i64(0), trips),
+        () -> {
+          Loop loop = b.loop();
+          Value left = loop.carry(trips);
+          List<Value> state = initial.stream().map(loop::carry).toList();
+          if (body.contains(each -> each.op() == Op.Signal.POLL)) {
+            b.effect(Op.Signal.POLL);
+          }
+          List<Value> next = strip.build(state, b.binary(Op.Binary.MIN, left, Value.i64(LENGTH)));
+          for (int p = 0; p < state.size(); p++) {
+            loop.next(state.get(p), next.get(p));
+          }
+          loop.next(left, b.add(left, -LENGTH));
+          loop.end(b.less(Value.i64(LENGTH), left));
+          return next.stream().map(loop::export).toList();
+        },
+        () -> initial);
+  }
+
+  /**
+   * The parameters after an i64 count of iterations from a state. Those that are no inductions are
+   * given.
+   */
+  private List<Value> advanced(List<Value> state, Value count, List<Value> others) {
+    List<Value> values = new ArrayList<>();
+    for (int p = 0; p < state.size(); p++) {
+      Polynomial step = inductions.get(body.parameters().get(p));
+      values.add(
+          step == null
+              ? others.get(p)
+              : b.add(state.get(p), b.mul(b.cast(step.scalar(), count), step.build(b, copy::get))));
+    }
+    return values;
+  }
+
+  /**
+   * Builds one iteration, so many after the strip's first, and gives the parameters' next values.
+   */
+  private List<Value> iteration(List<Value> state, Value count, List<Value> others) {
+    copy.bind(body.parameters(), state);
+    walkers.forEach(
+        (index, step) -> {
+          Value first = b.index(indices.polynomial(index.operand(0)).build(b, copy::get));
+          copy.replace(
+              index, b.add(first, b.mul(count, b.cast(Scalar.I64, step.build(b, copy::get)))));
+        });
+    List<Value> values = advanced(state, count, others);
+    copy.bind(body.parameters(), values);
+    copy.bindCounter(counted, values.get(counted.counterPosition()), true);
+    return copy.inline(body).subList(1, 1 + values.size());
+  }
+}

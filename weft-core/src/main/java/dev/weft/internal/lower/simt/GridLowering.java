@@ -1,0 +1,368 @@
+package dev.weft.internal.lower.simt;
+
+import dev.weft.Profile;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.GridOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Rewriter;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.lower.Entry;
+import dev.weft.internal.lower.Lowering;
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Traversal;
+import dev.weft.internal.transform.Schedule;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lowers a program for a grid, with one iteration to a thread.
+ *
+ * <p>An add that nothing else in the launch can see is summed over the group first if its cell is
+ * the same in every iteration, or if it lies near the group's block. Any other add is atomic.
+ */
+final class GridLowering extends Lowering {
+  /** Local arrays of more than this go to a buffer, since drivers keep them on small stacks. */
+  private static final int PRIVATE_BYTES = 2048;
+
+  /** A thread that gathers totals runs up to so many iterations, so that few atomics follow. */
+  private static final int GATHERING_TURNS = 64;
+
+  private static final Value SHARED = Value.i32(Op.AddMode.SHARED.ordinal());
+
+  /** A total that a thread keeps. */
+  private record Running(Combiner how, Variables.Variable variable) {
+    void fold(Value value) {
+      variable.set(variable.b().binary(Op.Binary.of(how), variable.get(), value));
+    }
+  }
+
+  private final Role role;
+  private final Group group;
+  private final boolean pointers;
+  private final Variables variables;
+  private final Set<Profile.AddStrategy> adds = EnumSet.noneOf(Profile.AddStrategy.class);
+  private final List<Runnable> epilogue = new ArrayList<>();
+
+  /** For each add to an invariant cell: whether it ran, and then its sums. */
+  private final Map<Instruction, List<Running>> registers = new HashMap<>();
+
+  private final Map<Instruction, TileStaging> tiled = new HashMap<>();
+  private @Nullable Running reduction;
+
+  private GridLowering(
+      Builder b,
+      Program program,
+      Role role,
+      Preparations preparations,
+      Group group,
+      boolean pointers) {
+    super(b, program, new GridPooling(b, role, preparations));
+    this.role = role;
+    this.group = group;
+    this.pointers = pointers;
+    variables = new Variables(b, 0);
+  }
+
+  /**
+   * A lowered program.
+   *
+   * @param trips the most iterations that a thread should run
+   */
+  record Result(
+      Function kernel,
+      int group,
+      int scratchBytes,
+      int trips,
+      Set<Profile.AddStrategy> adds,
+      List<Profile.Staged> staged) {}
+
+  /** Takes the loop order and the effects of the whole program, even if this is its probe. */
+  static Result run(
+      Program program,
+      List<Integer> order,
+      Role role,
+      Preparations preparations,
+      Abilities abilities,
+      boolean shares) {
+    var b = new Builder();
+    Traversal entries = program.entries();
+    int scratch = program.localBytes() > PRIVATE_BYTES ? program.localBytes() : 0;
+    SharedTiles sharedTiles =
+        SharedTiles.find(program, shares && role == Role.PROVIDED ? abilities.sharedBytes() : 0);
+    // A thread with loops of its own takes no more turns: some drivers allow it only so many in
+    // all.
+    boolean brief =
+        !(program.space() instanceof Program.Once)
+            && role == Role.PROVIDED
+            && scratch == 0
+            && !program
+                .iteration()
+                .body()
+                .contains(instruction -> instruction.op() == Op.Control.LOOP);
+    boolean whole =
+        entries != null
+            && entries.mode() == Traversal.Mode.BLOCKS
+            && entries.boxCells() <= 64
+            && !sharedTiles.all().isEmpty();
+    int threads =
+        whole
+            ? 64
+            : entries != null
+                ? new Tiling(entries.boxCells()).group()
+                : program.space() instanceof Program.Once
+                    ? 1
+                    : scratch > 0 ? 64 : brief ? abilities.pace().group() : Ranges.GROUP;
+    var pass =
+        new GridLowering(
+            b,
+            program,
+            role,
+            preparations,
+            new Group(b, threads, abilities.warp()),
+            abilities.pointers());
+    program.iteration().body().forEachNested(pass::declare);
+    boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
+    int trips = !brief ? 1 : gathers ? GATHERING_TURNS : abilities.pace().trips();
+    if (entries == null) {
+      Ranges.forEach(
+          b,
+          order.size(),
+          threads,
+          trips > 1,
+          index -> b.faultScope(() -> pass.iteration(Schedule.restore(order, index), null)));
+      pass.reduce(threads);
+    } else if (sharedTiles.all().isEmpty()) {
+      pass.entries(((Program.Cells) program.space()).tree(), entries);
+    } else {
+      pass.entries(((Program.Cells) program.space()).tree(), entries, sharedTiles);
+    }
+    pass.epilogue.forEach(Runnable::run);
+    return new Result(
+        b.finish("kernel", List.of()),
+        threads,
+        scratch,
+        trips,
+        pass.adds,
+        sharedTiles.all().stream()
+            .map(sharedTile -> new Profile.Staged(sharedTile.extent(), sharedTile.added()))
+            .toList());
+  }
+
+  private void declare(Instruction instruction) {
+    if (instruction.op() instanceof FieldOp.Contribute(Combiner how)) {
+      reduction = running(how, Type.of(Scalar.F64));
+    } else if (instruction.op() instanceof FieldOp.Add add && effects.canAccumulate(instruction)) {
+      List<Running> totals = new ArrayList<>(List.of(running(Combiner.MAX, Type.I32)));
+      add.slots().forEach(slot -> totals.add(running(Combiner.ADD, Type.of(slot.scalar()))));
+      registers.put(instruction, totals);
+    }
+  }
+
+  private Running running(Combiner how, Type type) {
+    return new Running(
+        how, variables.create(new Op.Accumulator(0, type, Op.Binary.of(how)).identity()));
+  }
+
+  private void entries(TreeRef tree, Traversal traversal) {
+    var tiling = new Tiling(traversal.boxCells());
+    tiling.forEach(
+        b,
+        (number, cell, inside) -> {
+          b.faultScope(
+              () ->
+                  b.when(
+                      inside,
+                      () ->
+                          new Entry(
+                                  b,
+                                  tree,
+                                  traversal,
+                                  Given.INPUT.i64(b),
+                                  Tiling.offset(b, traversal, number))
+                              .visit(cell, this::iteration)));
+          // Entries are listed in any order, so terms are rounded together only within one of them.
+          int cells = tiling.cells();
+          reduce(tiling.entriesPerTile() == 1 ? tiling.group() : Integer.lowestOneBit(cells));
+        });
+  }
+
+  /** Gives each group one entry at a time, and keeps the cells around it in shared memory. */
+  private void entries(TreeRef tree, Traversal traversal, SharedTiles sharedTiles) {
+    Tiling.stride(
+        b,
+        Tiling.count(b),
+        number -> {
+          var entry =
+              new Entry(
+                  b, tree, traversal, Given.INPUT.i64(b), Tiling.offset(b, traversal, number));
+          if (traversal.mode() == Traversal.Mode.BLOCKS) {
+            withPatches(
+                sharedTiles,
+                entry,
+                Value.i32(traversal.boxCells()),
+                cell -> entry.visit(cell, this::iteration));
+            return;
+          }
+          // The 64 elements of one entry would not pay for a shared tile, so the first of several
+          // does
+          // for all.
+          Value left =
+              b.sub(
+                  new Words(b, tree.argument(b, TreeRef.BASE)).constant(entry.position()),
+                  entry.first());
+          b.when(
+              b.not(b.nonZero(b.and(entry.first(), Value.i32(SharedTiles.LIST_RUN - 1)))),
+              () ->
+                  withPatches(
+                      sharedTiles,
+                      entry,
+                      b.binary(Op.Binary.MIN, left, Value.i32(SharedTiles.LIST_RUN)),
+                      cell -> {
+                        List<Value> index = new ArrayList<>(entry.start());
+                        index.set(index.size() - 1, b.add(entry.first(), cell));
+                        iteration(index, null);
+                      }));
+        });
+  }
+
+  private void withPatches(
+      SharedTiles sharedTiles, Entry entry, Value cells, Consumer<Value> visit) {
+    var copier = new Rewriter(b);
+    copier.bind(sharedTiles.corners().body().parameters(), entry.start());
+    List<Value> corners = copier.inline(sharedTiles.corners().body());
+    List<TileStaging> all = new ArrayList<>();
+    for (SharedTiles.Tile sharedTile : sharedTiles.all()) {
+      all.add(
+          new TileStaging(b, group, sharedTile, corners.subList(0, sharedTile.extent().size())));
+      corners = corners.subList(sharedTile.extent().size(), corners.size());
+      sharedTile.accesses().forEach(access -> tiled.put(access, all.getLast()));
+      all.getLast()
+          .fill(
+              index ->
+                  cell(
+                      new FieldOp.Read(sharedTile.place(), sharedTile.slots(), false),
+                      index,
+                      List.of()));
+    }
+    b.effect(GridOp.Sync.BARRIER);
+    b.faultScope(() -> group.forEach(cells, visit));
+    b.effect(GridOp.Sync.BARRIER);
+    for (TileStaging shared : all) {
+      if (shared.sharedTile().added()) {
+        var add = new FieldOp.Add(shared.sharedTile().place(), shared.sharedTile().slots());
+        b.faultScope(
+            () -> shared.empty((index, sums) -> addTo(add, TreeRef.BASE, index, sums, SHARED)));
+      }
+    }
+    reduce(group.size());
+  }
+
+  @Override
+  protected List<Value> rewrite(Instruction instruction) {
+    TileStaging shared = tiled.get(instruction);
+    if (instruction.op() == Op.Binary.SUM) {
+      return b.emit(Op.Binary.ADD, get(instruction.operands()));
+    } else if (shared == null) {
+      return super.rewrite(instruction);
+    }
+    var op = (FieldOp.CellOp) instruction.op();
+    List<Value> operands = get(instruction.operands());
+    List<Value> index = operands.subList(0, op.place().node().rank());
+    return b.choose(
+        shared.holds(index),
+        () -> {
+          if (op instanceof FieldOp.Read) {
+            return shared.read(op.slots(), index);
+          }
+          adds.add(Profile.AddStrategy.COPIES);
+          shared.add(op.slots(), index, operands.subList(index.size(), operands.size()));
+          return List.of();
+        },
+        () -> super.rewrite(instruction));
+  }
+
+  /** Hands in the reduction of each run of so many threads, and starts again. */
+  private void reduce(int width) {
+    if (reduction != null) {
+      Combiner how = reduction.how();
+      Value total = group.total(how, reduction.variable().get(), width);
+      b.when(group.leads(width), () -> Totals.fold(b, how, total));
+      reduction.variable().set(new Op.Accumulator(0, total.type(), Op.Binary.of(how)).identity());
+    }
+  }
+
+  @Override
+  protected void contribute(Combiner how, Value term) {
+    Objects.requireNonNull(reduction).fold(term);
+  }
+
+  @Override
+  protected List<Value> local(FieldOp op, FieldOp.Local array, List<Value> operands) {
+    if (program.localBytes() <= PRIVATE_BYTES || Variables.owns(array)) {
+      return b.emit(op, operands);
+    }
+    Value lane =
+        b.add(b.mul(b.value(GridOp.Where.GROUP), group.size()), b.value(GridOp.Where.THREAD));
+    return interleaved(
+        op,
+        array,
+        operands,
+        Given.SCRATCH.i64(b),
+        b.mul(b.value(GridOp.Where.GROUPS), group.size()),
+        lane);
+  }
+
+  @Override
+  protected int narrowestStore() {
+    return pointers ? 8 : 32;
+  }
+
+  @Override
+  protected List<Value> cell(FieldOp.CellOp op, List<Value> index, List<Value> values) {
+    if (role == Role.PROBE && op instanceof FieldOp.Activate) {
+      NodeLayout node = op.place().node();
+      var _ = walker(op.place(), TreeRef.BASE).cell(node, index, node.lastLinkedDepth(), true);
+      return List.of();
+    }
+    return super.cell(op, index, values);
+  }
+
+  @Override
+  protected void add(Instruction instruction, List<Value> index, List<Value> values) {
+    var add = (FieldOp.Add) instruction.op();
+    List<Running> running = registers.get(instruction);
+    adds.add(running == null ? Profile.AddStrategy.ATOMIC : Profile.AddStrategy.REGISTER);
+    if (running == null) {
+      addTo(add, TreeRef.BASE, index, values, SHARED);
+      return;
+    }
+    running.getFirst().fold(Value.i32(1));
+    for (int v = 0; v < values.size(); v++) {
+      running.get(v + 1).fold(values.get(v));
+    }
+    epilogue.add(
+        () -> {
+          List<Value> totals =
+              running.stream()
+                  .map(each -> group.total(each.how(), each.variable().get(), group.size()))
+                  .toList();
+          Value ran = b.and(group.leads(group.size()), b.less(Value.i32(0), totals.getFirst()));
+          addAtEnd(add, TreeRef.BASE, ran, index, totals.subList(1, totals.size()), SHARED);
+        });
+  }
+}

@@ -1,0 +1,80 @@
+package dev.weft.internal.pipeline;
+
+import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.analysis.Aliasing;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.lower.Lowered;
+import dev.weft.internal.lower.Nest;
+import dev.weft.internal.lower.ThreadLowering;
+import dev.weft.internal.lower.simd.Census;
+import dev.weft.internal.lower.simd.Coalescing;
+import dev.weft.internal.lower.simd.IndexRecombination;
+import dev.weft.internal.lower.simd.LoopVersioning;
+import dev.weft.internal.lower.simd.Splitting;
+import dev.weft.internal.lower.simd.Unpacking;
+import dev.weft.internal.lower.simd.Vectoriser;
+import dev.weft.internal.transform.ComparedMinMax;
+import dev.weft.internal.transform.CostModel;
+import dev.weft.internal.transform.CostModel.Machine;
+import dev.weft.internal.transform.Schedule;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the passes for threads with vector units, in order. */
+public final class Pipeline {
+  /**
+   * A kernel that a back end can take.
+   *
+   * @param scatters the adds that the host may send to private copies
+   * @param adds the strategies of the other adds
+   */
+  public record Output(
+      Function kernel,
+      List<Lowered.Scatter> scatters,
+      Set<AddStrategy> adds,
+      Census census,
+      Nest nest,
+      Schedule schedule,
+      Assumption assumption) {}
+
+  private Pipeline() {}
+
+  /** Compiles a program for vectors of some width; see {@link ThreadLowering#run}. */
+  public static Output run(
+      Program program,
+      boolean speculates,
+      Machine machine,
+      int lanes,
+      @Nullable Map<Integer, Integer> shortSizes,
+      Dump dump) {
+    var stages = new Stages(dump);
+    Stages.Forwarded forwarded = speculates ? stages.speculate(program) : stages.forward(program);
+    Schedule schedule = new CostModel(forwarded.program()).schedule(lanes, machine);
+    schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
+    Lowered lowered = ThreadLowering.run(forwarded.program(), schedule, shortSizes);
+    Function kernel = stages.finish("lowered", lowered.kernel());
+    kernel = stages.finish("min-max", ComparedMinMax.run(kernel));
+    kernel = stages.finish("recombined", IndexRecombination.run(kernel, lanes));
+    var aliasing = new Aliasing(lowered.privateBases());
+    kernel =
+        stages.finish(
+            "split",
+            lanes == 1 ? Vectoriser.run(kernel, 1) : Splitting.run(kernel, schedule, aliasing));
+    kernel = stages.finish("versioned", LoopVersioning.run(kernel, schedule, aliasing));
+    kernel = stages.finish("coalesced", Coalescing.run(kernel, lanes, aliasing));
+    kernel = stages.finish("unpacked", Unpacking.run(kernel, lanes));
+    Census census = Census.of(kernel, lanes);
+    kernel =
+        stages.finish(
+            "vectorised", Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
+    Set<AddStrategy> adds =
+        forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
+    adds.addAll(lowered.adds());
+    return new Output(
+        kernel, lowered.scatters(), adds, census, lowered.nest(), schedule, forwarded.assumption());
+  }
+}

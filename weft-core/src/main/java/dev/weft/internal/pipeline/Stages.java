@@ -1,0 +1,77 @@
+package dev.weft.internal.pipeline;
+
+import dev.weft.internal.analysis.Effects;
+import dev.weft.internal.ir.DeadCode;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.Printer;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Verifier;
+import dev.weft.internal.transform.AtomicUpdates;
+import dev.weft.internal.transform.Forwarding;
+import dev.weft.internal.transform.Relaxing;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a compilation through its passes. After each that made new code, it removes dead code,
+ * dumps and verifies.
+ */
+public final class Stages {
+  private final Dump dump;
+  private @Nullable Function latest;
+
+  public Stages(Dump dump) {
+    this.dump = dump;
+  }
+
+  /**
+   * A program after the passes that every device starts with.
+   *
+   * @param hasOwnedAdd whether an add has become a read and a write
+   * @param assumption what a launch must meet for the program to be right
+   */
+  public record Forwarded(Program program, boolean hasOwnedAdd, Assumption assumption) {}
+
+  /** For every launch. */
+  public Forwarded forward(Program lifted) {
+    Program relaxed = relax(lifted);
+    return forward(relaxed, AtomicUpdates.run(relaxed), Assumption.NONE);
+  }
+
+  /** For the usual launch, in which no two arrays are one, and updates that may be private are. */
+  public Forwarded speculate(Program lifted) {
+    Program relaxed = relax(lifted);
+    Set<Integer> arrays = lifted.arrays().arguments();
+    boolean distinct = !arrays.isEmpty() && new Effects(relaxed).writesArrays();
+    AtomicUpdates.Speculated atomic = AtomicUpdates.speculate(relaxed);
+    return forward(
+        relaxed.with(new Program.Arrays(arrays, distinct)),
+        atomic.function(),
+        new Assumption(distinct, atomic.condition()));
+  }
+
+  private Program relax(Program lifted) {
+    var _ = finish("lifted", lifted.iteration());
+    return lifted.with(finish("relaxed", Relaxing.run(lifted)));
+  }
+
+  private Forwarded forward(Program program, Function withAtomics, Assumption assumption) {
+    Program atomic = program.with(finish("atomic", withAtomics));
+    var effects = new Effects(atomic);
+    return new Forwarded(
+        program.with(finish("forwarded", Forwarding.run(atomic, effects))),
+        effects.hasOwnedAdd(),
+        assumption);
+  }
+
+  /** Returns the function. */
+  @SuppressWarnings("ReferenceEquality")
+  public Function finish(String stage, Function function) {
+    if (function != latest) {
+      latest = DeadCode.remove(function);
+      dump.write(stage + ".ir", () -> Printer.print(function));
+      var _ = Verifier.verify(function);
+    }
+    return function;
+  }
+}

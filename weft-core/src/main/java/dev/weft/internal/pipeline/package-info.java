@@ -1,0 +1,2 @@
+/** The order of the compiler's passes. */
+package dev.weft.internal.pipeline;

@@ -1,2 +1,0 @@
-/** What every device that compiles kernels shares: finding a launch's kernel, and its messages. */
-package dev.weft.internal.run;

@@ -1,0 +1,120 @@
+package dev.weft.internal.runtime.compiled;
+
+import dev.weft.Profile;
+import dev.weft.Tangents;
+import dev.weft.Tape;
+import dev.weft.internal.front.capture.KernelCache;
+import dev.weft.internal.front.lift.Lifter;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.runtime.model.HostDevice;
+import dev.weft.internal.runtime.model.Launch;
+import dev.weft.internal.runtime.model.Options;
+import dev.weft.internal.runtime.model.Recorder;
+import dev.weft.internal.runtime.tape.Differentiator;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds or compiles the kernel for each launch, and runs it. */
+public abstract class CompiledDevice extends HostDevice {
+  private final KernelCache<UserKernel> kernels;
+
+  private final BiConsumer<Program, String> sink = ProgramSink.fromEnvironment();
+
+  private final TapePrograms tapePrograms;
+  private final Differentiator differentiator;
+
+  private long compilations;
+
+  /**
+   * Takes the limit on the device's memory, or zero for most of the host's, and {@link
+   * #mostKernels}.
+   */
+  // Its parts only keep the reference.
+  @SuppressWarnings("this-escape")
+  protected CompiledDevice(long memory, int mostKernels) {
+    super(memory);
+    kernels =
+        new KernelCache<>(
+            this, mostKernels, this::compileKernel, UserKernel::plan, UserKernel::free);
+    // Most kernels under a tape have two programs: their own, and their derivative's.
+    tapePrograms = new TapePrograms(this, 2 * mostKernels);
+    differentiator = new Differentiator(this, tapePrograms, mostKernels);
+  }
+
+  /** How many compiled kernels a device keeps. */
+  protected static int mostKernels(Options options) {
+    return options.count("kernels", 1 << 20, 512);
+  }
+
+  /** Compiles a program, with the lock held. The name is for dumps. */
+  protected abstract Executable compile(Program program, String name);
+
+  final Executable dumpAndCompile(Program program, String name) {
+    sink.accept(program, name);
+    return compile(program, name);
+  }
+
+  /** Frees what the back end holds. */
+  protected abstract void releaseBackEnd();
+
+  /** The exception for a launch whose thread is interrupted. */
+  public static CancellationException interruption() {
+    return new CancellationException("The launch was stopped because its thread was interrupted");
+  }
+
+  @Override
+  protected final long compilations() {
+    return compilations + differentiator.compilations();
+  }
+
+  @Override
+  public final Tape tape() {
+    return differentiator.tape();
+  }
+
+  @Override
+  public final Tangents tangents() {
+    return differentiator.tangents();
+  }
+
+  @Override
+  protected final @Nullable Object execute(Launch launch, long randomKey) {
+
+    if (Thread.currentThread().isInterrupted()) {
+      throw interruption();
+    }
+    Recorder recorder = recorder();
+    if (recorder != null) {
+      return recorder.launch(launch, randomKey);
+    }
+    KernelCache.Found<UserKernel> found = kernels.find(launch);
+    return found.kernel().run(launch, found.binding(), randomKey);
+  }
+
+  private UserKernel compileKernel(Launch launch) {
+    long start = System.nanoTime();
+    Lifter.Lifted lifted = Lifter.lift(this, launch);
+    Executable executable = dumpAndCompile(lifted.program(), lifted.name());
+    compilations += launch.counted() ? 1 : 0;
+    return new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));
+  }
+
+  @Override
+  protected final List<Profile.Entry> kernels() {
+    return Stream.concat(kernels.kernels().map(UserKernel::profile), tapePrograms.profile())
+        .toList();
+  }
+
+  @Override
+  protected final void release() {
+    kernels.forget();
+    tapePrograms.forget();
+    differentiator.forget();
+    record(null);
+    releaseBackEnd();
+  }
+}

@@ -1,0 +1,21 @@
+package dev.weft.internal.runtime.compiled;
+
+import dev.weft.Profile;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A program that one device has compiled. It is used with that device's lock held. */
+public interface Executable {
+  /**
+   * Runs it, or queues it if nothing has to come back.
+   *
+   * @return a {@code Double} for a reduction, the result of a query, or null
+   */
+  @Nullable Object run(Invocation invocation);
+
+  /** Unloads its code, once the launches that are queued have run. It is not run again. */
+  void free();
+
+  /** What the compiler made of it, beside the figures that the caller has kept. */
+  Profile.Entry profile(String name, long launches, Duration time, Duration compileTime);
+}

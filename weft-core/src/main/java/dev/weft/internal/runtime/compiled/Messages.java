@@ -1,0 +1,56 @@
+package dev.weft.internal.runtime.compiled;
+
+import dev.weft.internal.front.capture.Binding;
+import dev.weft.internal.front.capture.Site;
+import dev.weft.internal.runtime.model.DeviceLock;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the host does with a launch's messages. Each is one more than a site's number, and then that
+ * site's details.
+ *
+ * @param query whether the launch ends with a message that holds its result
+ */
+public record Messages(List<Site> sites, Binding binding, boolean query) {
+  /** Acts on the message of a report. */
+  public void print(long[] message) {
+    boolean error = site(message).purpose() == Site.Purpose.PRINT_ERROR;
+    (error ? System.err : System.out).print(build(message));
+  }
+
+  /**
+   * Acts on the message that a launch stopped with: returns its result, or throws its fault. That
+   * runs the user's code, so the device may be closed afterwards.
+   */
+  public @Nullable Object conclude(long[] message) {
+    DeviceLock lock = binding.device().lock();
+    return lock.canRelease() && binding.device().recorder() == null
+        ? lock.<@Nullable Object>released(null, () -> resultOrFault(message))
+        : resultOrFault(message);
+  }
+
+  private @Nullable Object resultOrFault(long[] message) {
+    Site site = site(message);
+    if (site.purpose() == Site.Purpose.RETURN) {
+      return build(message);
+    }
+    Throwable fault = site.fault(Arrays.copyOfRange(message, 1, message.length), binding);
+    throw Messages.<RuntimeException>asThrown(fault);
+  }
+
+  /** Throws as the lambda itself would have, even a checked exception that it had hidden. */
+  @SuppressWarnings("unchecked")
+  public static <T extends Throwable> RuntimeException asThrown(Throwable fault) throws T {
+    throw (T) fault;
+  }
+
+  private Site site(long[] message) {
+    return sites.get((int) message[0] - 1);
+  }
+
+  private @Nullable Object build(long[] message) {
+    return site(message).recipe().build(Arrays.copyOfRange(message, 1, message.length), binding);
+  }
+}

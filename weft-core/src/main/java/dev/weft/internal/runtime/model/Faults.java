@@ -1,0 +1,95 @@
+package dev.weft.internal.runtime.model;
+
+import java.util.Arrays;
+import java.util.StringJoiner;
+
+/** The wording of the faults that the host and compiled kernels both raise. */
+public final class Faults {
+  private Faults() {}
+
+  public static String outOfBounds(String name, int[] index, int[] origin, int[] shape) {
+    String from =
+        Arrays.stream(origin).anyMatch(o -> o != 0) ? " from origin " + tuple(origin) : "";
+    return "Index " + tuple(index) + " is outside " + name + " of shape " + tuple(shape) + from;
+  }
+
+  public static String wrongRank(String name, int expected, int actual) {
+    return "An index of rank " + actual + " was used on " + name + ", which needs rank " + expected;
+  }
+
+  public static String noAxis(String name, int axis, int rank) {
+    return "There is no axis " + axis + " in " + name + " of rank " + rank;
+  }
+
+  public static String notAList(String name) {
+    return name + " is not a list: place it in a dynamic node";
+  }
+
+  public static String fullList(String name, int[] index, int maxLength) {
+    String which = index.length == 0 ? "" : " at " + tuple(index);
+    return "The list" + which + " of " + name + " is full, at its maxLength of " + maxLength;
+  }
+
+  public static String changedInLoop(String name, int most) {
+    return "A loop inside a kernel changed which cells of "
+        + name
+        + " are active, which it can do only among "
+        + most
+        + " sparse cells: launch that loop from the host";
+  }
+
+  public static String cannotDeactivate(String name) {
+    return "The cells of "
+        + name
+        + " cannot be deactivated one by one:"
+        + " deactivate a bitmasked, pointer or hash node, or use clearList";
+  }
+
+  public static String originOverflows(String name, int[] origin) {
+    return "From origin " + tuple(origin) + ", the indices of " + name + " overflow an int";
+  }
+
+  public static String otherDevice(String name) {
+    return name + " belongs to another device: copy it with copyFrom";
+  }
+
+  public static String tuple(int[] values) {
+    StringJoiner text = new StringJoiner(", ", "(", ")");
+    for (int value : values) {
+      text.add(Integer.toString(value));
+    }
+    return text.toString();
+  }
+
+  /** Whether a class is Weft's or the JDK's, so that its lines mean little to the user. */
+  public static boolean isLibrary(String className) {
+    return className.startsWith("java.")
+        || className.startsWith("jdk.")
+        || className.startsWith("dev.weft.internal.")
+        || className.startsWith("dev.weft.math.")
+        || className.matches("dev\\.weft\\.[^.]+");
+  }
+
+  /** Ends a message with the innermost of the user's lines among these frames. */
+  public static String located(String message, StackTraceElement[] frames) {
+    for (StackTraceElement frame : frames) {
+      if (!isLibrary(frame.getClassName())) {
+        return message + ", at " + place(frame);
+      }
+    }
+    return message;
+  }
+
+  /** Ends a message with the line of the user's code that is running now. */
+  static String here(String message) {
+    return located(message, new Throwable().getStackTrace());
+  }
+
+  /** {@code File.java:12}, or what is known of it. */
+  public static String place(StackTraceElement frame) {
+    String file = frame.getFileName() == null ? frame.getClassName() : frame.getFileName();
+    return frame.getLineNumber() < 0
+        ? file + " in " + frame.getMethodName()
+        : file + ":" + frame.getLineNumber();
+  }
+}

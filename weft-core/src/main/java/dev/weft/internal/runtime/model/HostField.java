@@ -1,0 +1,631 @@
+package dev.weft.internal.runtime.model;
+
+import dev.weft.Cell;
+import dev.weft.Field;
+import dev.weft.Node;
+import dev.weft.Quant;
+import dev.weft.internal.front.bytecode.Lambda;
+import dev.weft.internal.front.bytecode.Redefinitions;
+import dev.weft.internal.front.bytecode.Unreadable;
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.Element;
+import dev.weft.internal.storage.layout.ElementType;
+import dev.weft.internal.storage.layout.NodeKind;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.tree.Cursor;
+import dev.weft.math.Index;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.WritableByteChannel;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A field, or a view of one. */
+public final class HostField<T> extends TreeDomain implements Field<T> {
+  /**
+   * Which values of a node's cells a field stands for.
+   *
+   * @param position among the fields placed in the node
+   * @param members the record components to follow from there
+   */
+  public record Selection(int position, List<String> members, ElementType type) {}
+
+  @SuppressWarnings({"unchecked", "rawtypes"})
+  private static final Function<Class<?>, List<String>[]> MEMBER_PATHS =
+      Redefinitions.cached(_ -> new List[1]);
+
+  private final HostNode node;
+  private final Selection selection;
+
+  /** The lifetime of the field that was placed, which its views depend on. */
+  private final Lifetime placed;
+
+  private volatile @Nullable String name;
+  private @Nullable Values values;
+
+  private HostField(
+      HostNode node,
+      Selection selection,
+      int[] origin,
+      Lifetime placed,
+      Lifetime own,
+      @Nullable String name) {
+    super(node.tree(), node.spec, origin, own);
+    this.node = node;
+    this.selection = selection;
+    this.placed = placed;
+    this.name = name;
+  }
+
+  static <T> HostField<T> placed(
+      HostNode node, int position, ElementType type, int[] origin, Lifetime lifetime) {
+    return new HostField<>(
+        node, new Selection(position, List.of(), type), origin, lifetime, lifetime, null);
+  }
+
+  /** The same field, in the same node of a tree of the same layout. */
+  HostField<T> in(HostNode other, Lifetime own) {
+    return new HostField<>(other, selection, origin, own, own, null);
+  }
+
+  /** Tells the recorder, if there is one, that the host is about to read values. */
+  void reading() {
+    Recorder recorder = device().recorder();
+    if (recorder != null) {
+      recorder.reading(this);
+    }
+  }
+
+  /** Runs an action that replaces every value, through the recorder if there is one. */
+  void overwrite(Runnable action) {
+    Recorder recorder = device().recorder();
+    if (recorder == null) {
+      action.run();
+    } else {
+      recorder.overwrite(this, action);
+    }
+  }
+
+  public Selection selection() {
+    return selection;
+  }
+
+  /** Where this field's scalars lie. It puts the tree in use, and needs the lock. */
+  public Element element() {
+    return values().element();
+  }
+
+  Values values() {
+    if (values == null) {
+      Element element = layout().fields().get(selection.position());
+      for (String member : selection.members()) {
+        element = element.member(member);
+      }
+      values = new Values(element);
+    }
+    return values;
+  }
+
+  @Override
+  public String name() {
+    String given = name;
+    return given == null ? "Field<" + type().getSimpleName() + ">" : given;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public Class<T> type() {
+    return (Class<T>) selection.type().schema().type();
+  }
+
+  @Override
+  public boolean isList() {
+    return spec.kind() == NodeKind.DYNAMIC;
+  }
+
+  @Override
+  public Optional<Quant.Format> packing() {
+    return Optional.ofNullable(selection.type().packing());
+  }
+
+  @Override
+  public Field<Integer> steps(int scalar) {
+    return select(List.of(Element.stepsOf(scalar)));
+  }
+
+  @SuppressWarnings("unchecked")
+  T cast(Object value) {
+    return (T) value;
+  }
+
+  @Override
+  public T get(Index index) {
+    return cast(Objects.requireNonNull(selection.type().schema().build(leavesAt(index), 0)));
+  }
+
+  long[] leavesAt(Index index) {
+    enter();
+    try {
+      reading();
+      Cursor cursor = cursor();
+      var _ = cursor.seek(locate(index, rank()));
+      return values().read(cursor);
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public void copyCell(Index index, Field<T> source, Index from) {
+    var other = (HostField<T>) source;
+    if (other.type() != type()) {
+      throw cannotCopy(other, "types");
+    }
+    long[] leaves = other.leavesAt(from);
+    enter();
+    try {
+      if (!isRecorded()) {
+        values().write(activated(index), leaves);
+      } else if (other.device().equals(device())) {
+        var _ = locate(index, rank());
+        CellKernels.copy(this, index, other, from);
+      } else {
+        set(index, cast(values().build(leaves)));
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  private IllegalArgumentException cannotCopy(HostField<?> source, String differing) {
+    return new IllegalArgumentException(
+        Faults.here("Cannot copy " + source + " to " + this + ": their " + differing + " differ"));
+  }
+
+  @Override
+  public void set(Index index, T value) {
+    enter();
+    try {
+      long[] leaves = values().flatten(value);
+      if (isRecorded()) {
+        var _ = locate(index, rank());
+        CellKernels.set(this, index, value);
+      } else {
+        values().write(activated(index), leaves);
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  private Cursor activated(Index index) {
+    Cursor cursor = cursor();
+    cursor.activate(locate(index, rank()));
+    return cursor;
+  }
+
+  @Override
+  public T getOr(Index index, T fallback) {
+    requireOpen();
+    return contains(index) ? get(index) : fallback;
+  }
+
+  @Override
+  public T getClamped(Index index) {
+    requireRank(rank(), index.rank());
+    int[] nearest = index.toArray();
+    for (int axis = 0; axis < nearest.length; axis++) {
+      nearest[axis] =
+          Math.max(Math.min(nearest[axis], origin[axis] + shape[axis] - 1), origin[axis]);
+    }
+    return get(Index.of(nearest));
+  }
+
+  @Override
+  public void add(Index index, T value) {
+    combine(index, value, Combiner.ADD);
+  }
+
+  /** Folds a value into a cell. */
+  void combine(Index index, T value, Combiner how) {
+    enter();
+    try {
+      selection.type().requireNumeric();
+      long[] leaves = values().flatten(value);
+      if (isRecorded()) {
+        var _ = locate(index, rank());
+        CellKernels.combine(this, index, value, how);
+      } else {
+        var _ = values().combine(activated(index), leaves, how);
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  T getAndAdd(Index index, T value) {
+    enter();
+    try {
+      T old = get(index);
+      add(index, value);
+      return old;
+    } finally {
+      leave();
+    }
+  }
+
+  boolean compareAndSet(Index index, T expected, T value) {
+    enter();
+    try {
+      selection.type().requireScalar();
+      long[] before = values().flatten(expected);
+      long[] after = values().flatten(value);
+      if (isRecorded()) {
+        reading();
+        var _ = locate(index, rank());
+        return CellKernels.compareAndSet(this, index, expected, value);
+      }
+      return values().compareAndSet(activated(index), before, after);
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public Cell<T> at(Index index) {
+    requireOpen();
+    var _ = locate(index, rank());
+    return new HostCell<>(this, index);
+  }
+
+  private int[] locateList(Index index) {
+    if (!isList()) {
+      throw new IllegalArgumentException(Faults.here(Faults.notAList(name())));
+    }
+    return locate(index, rank() - 1);
+  }
+
+  @Override
+  public int append(Index index, T value) {
+    enter();
+    try {
+      long[] leaves = values().flatten(value);
+      // A full list is refused below, and stays as it is.
+      if (isRecorded() && length(index) < shape[rank() - 1]) {
+        return CellKernels.append(this, index, value);
+      }
+      Cursor cursor = cursor();
+      int slot = cursor.append(locateList(index));
+      if (slot < 0) {
+        throw new IllegalStateException(
+            Faults.here(Faults.fullList(name(), index.toArray(), shape[rank() - 1])));
+      }
+      values().write(cursor, leaves);
+      return slot + origin[rank() - 1];
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public int length(Index index) {
+    enter();
+    try {
+      return cursor().length(locateList(index));
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public void clearList(Index index) {
+    enter();
+    try {
+      int[] at = locateList(index);
+      if (isRecorded()) {
+        CellKernels.clearList(this, index);
+      } else {
+        cursor().clearList(at);
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public void truncate(Index index, int length) {
+    if (length < 0) {
+      throw new IllegalArgumentException("A list cannot have the length " + length);
+    }
+    enter();
+    try {
+      int[] at = locateList(index);
+      if (cursor().length(at) <= length) {
+        return;
+      }
+      if (isRecorded()) {
+        Index list = Index.of(Arrays.copyOf(at, rank() - 1));
+        CellKernels.truncate(node.fieldsExcept(List.of()), list, length, () -> clearList(index));
+      } else {
+        cursor().truncate(at, length);
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  /** The parts of this field that none of the others stands for: all of it, members, or none. */
+  List<Field<?>> except(Collection<? extends Field<?>> others) {
+    List<String> own = selection.members();
+    boolean partly = false;
+    for (Field<?> other : others) {
+      if (other instanceof HostField<?> view && view.placed.equals(placed)) {
+        List<String> path = view.selection.members();
+        int shared = Math.min(own.size(), path.size());
+        if (path.subList(0, shared).equals(own.subList(0, shared))) {
+          if (path.size() == shared || !type().isRecord()) {
+            return List.of();
+          }
+          partly = true;
+        }
+      }
+    }
+    if (!partly) {
+      return List.of(this);
+    }
+    return Arrays.stream(type().getRecordComponents())
+        .flatMap(component -> select(List.of(component.getName())).except(others).stream())
+        .toList();
+  }
+
+  @Override
+  public <C> Field<C> member(Member<T, C> component) {
+    return select(memberPath(component));
+  }
+
+  private <C> HostField<C> select(List<String> path) {
+    requireOpen();
+    List<String> members = new ArrayList<>(selection.members());
+    ElementType type = selection.type();
+    String label = name();
+    for (String member : path) {
+      type = Element.memberType(type, member);
+      members.add(member);
+      label += "." + member;
+    }
+    var part = new Selection(selection.position(), List.copyOf(members), type);
+    return new HostField<>(node, part, origin, placed, new Lifetime(placed), label);
+  }
+
+  private static List<String> memberPath(Member<?, ?> component) {
+    var _ = Redefinitions.generation();
+    List<String>[] known = MEMBER_PATHS.apply(component.getClass());
+    if (known[0] == null) {
+      try {
+        known[0] = memberPath(Lambda.isLambda(component.getClass()) ? Lambda.of(component) : null);
+      } catch (Unreadable e) {
+        throw new IllegalArgumentException(
+            "member cannot tell which component is meant: " + e.getMessage(), e);
+      }
+    }
+    return known[0];
+  }
+
+  /** The components that the argument of {@link #member} names; null stands for a named class. */
+  public static List<String> memberPath(@Nullable Lambda lambda) {
+    List<String> path = lambda == null ? List.of() : List.copyOf(lambda.accessorPath());
+    if (path.isEmpty()) {
+      throw new IllegalArgumentException("member needs an accessor, such as Sphere::radius");
+    }
+    return path;
+  }
+
+  @Override
+  public HostField<T> withOrigin(int... moved) {
+    requireOpen();
+    return new HostField<>(node, selection, checkOrigin(moved), placed, new Lifetime(placed), name);
+  }
+
+  @Override
+  public Node parent() {
+    return node.from(origin);
+  }
+
+  @Override
+  public Field<T> named(String newName) {
+    name = Objects.requireNonNull(newName);
+    return this;
+  }
+
+  @Override
+  public void fill(T value) {
+    Objects.requireNonNull(value, "A field cannot hold null");
+    Field<T> target = this;
+    forEachUncounted(index -> target.set(index, value));
+  }
+
+  @Override
+  public void copyFrom(Field<T> other) {
+    var source = (HostField<T>) other;
+    if (!Arrays.equals(shape, source.shape) || type() != source.type()) {
+      throw cannotCopy(source, type() == source.type() ? "shapes" : "types");
+    }
+    if (!source.device().equals(device()) || tree().overlaps(source.tree())) {
+      Transfer.staged(source, this);
+      return;
+    }
+    enter();
+    try {
+      HostField<T> from = source.withOrigin(origin);
+      Field<T> to = this;
+      if (!from.layout().isAlwaysActive()) {
+        forEachUncounted(index -> to.copyCell(index, from, index));
+      }
+      if (from.layout().isAlwaysActive() || !layout().isAlwaysActive()) {
+        from.forEachUncounted(index -> to.copyCell(index, from, index));
+      }
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public void copyFrom(float[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.F32).copyIn();
+  }
+
+  @Override
+  public void copyFrom(int[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I32).copyIn();
+  }
+
+  @Override
+  public void copyFrom(double[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.F64).copyIn();
+  }
+
+  @Override
+  public void copyFrom(long[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I64).copyIn();
+  }
+
+  @Override
+  public void copyFrom(short[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I16).copyIn();
+  }
+
+  @Override
+  public void copyFrom(byte[] source) {
+    Transfer.array(this, MemorySegment.ofArray(source), Scalar.I8).copyIn();
+  }
+
+  @Override
+  public void copyTo(float[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.F32).copyOut();
+  }
+
+  @Override
+  public void copyTo(int[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I32).copyOut();
+  }
+
+  @Override
+  public void copyTo(double[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.F64).copyOut();
+  }
+
+  @Override
+  public void copyTo(long[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I64).copyOut();
+  }
+
+  @Override
+  public void copyTo(short[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I16).copyOut();
+  }
+
+  @Override
+  public void copyTo(byte[] target) {
+    Transfer.array(this, MemorySegment.ofArray(target), Scalar.I8).copyOut();
+  }
+
+  @Override
+  public float[] toFloats() {
+    float[] array = new float[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public int[] toInts() {
+    int[] array = new int[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public long[] toLongs() {
+    long[] array = new long[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public double[] toDoubles() {
+    double[] array = new double[Transfer.arrayLength(this)];
+    copyTo(array);
+    return array;
+  }
+
+  @Override
+  public void copyFrom(List<? extends T> source) {
+    Transfer.fromList(this, source);
+  }
+
+  @Override
+  public void copyFrom(MemorySegment source) {
+    Transfer.structs(this, source).copyIn();
+  }
+
+  @Override
+  public void copyTo(List<? super T> target) {
+    Transfer.requireLength(this, cellCount(), target.size(), "elements");
+    var places = target.listIterator();
+    for (T value : toList()) {
+      places.next();
+      places.set(value);
+    }
+  }
+
+  @Override
+  public void copyTo(MemorySegment target) {
+    Transfer.structs(this, target).copyOut();
+  }
+
+  @Override
+  public boolean tryCopyTo(WritableByteChannel target) throws IOException {
+    return ChannelTransfer.copy(this, false, target::write);
+  }
+
+  @Override
+  public boolean tryCopyFrom(ReadableByteChannel source) throws IOException {
+    return ChannelTransfer.copy(this, true, source::read);
+  }
+
+  @Override
+  public List<T> toList() {
+    enter();
+    try {
+      reading();
+      List<T> list = new ArrayList<>(Transfer.arrayLength(cellCount(), "A list of " + this));
+      Cursor cursor = cursor();
+      visitAll(
+          at -> {
+            var _ = cursor.seek(at);
+            list.add(cast(values().get(cursor)));
+          });
+      return list;
+    } finally {
+      leave();
+    }
+  }
+
+  @Override
+  public List<T> activeValues() {
+    enter();
+    try {
+      List<T> list = new ArrayList<>();
+      activeIndices().forEach(index -> list.add(get(index)));
+      return list;
+    } finally {
+      leave();
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.weft.internal.runtime.model;
+
+import dev.weft.Axes;
+import dev.weft.math.Index;
+import java.util.function.Consumer;
+
+/** A box without storage, all of whose cells are active. */
+public class HostRange extends HostDomain {
+  HostRange(HostDevice device, int[] shape, int[] origin) {
+    super(device, shape, origin, firstAxes(shape.length));
+    var _ = cellCount();
+  }
+
+  private static int[] firstAxes(int rank) {
+    if (rank > Axes.MAX) {
+      throw new IllegalArgumentException("A range has at most " + Axes.MAX + " axes, not " + rank);
+    }
+    int[] axes = new int[rank];
+    for (int axis = 0; axis < rank; axis++) {
+      axes[axis] = axis;
+    }
+    return axes;
+  }
+
+  static HostRange of(HostDevice device, int[] shape) {
+    int[] sizes = shape.clone();
+    for (int size : sizes) {
+      Extents.ofSize(size);
+    }
+    return new HostRange(device, sizes, new int[shape.length]);
+  }
+
+  static HostRange between(HostDevice device, Index from, Index to) {
+    int[] shape = Extents.between(from, to);
+    return new HostRange(device, shape, from.toArray());
+  }
+
+  @Override
+  public String name() {
+    return "the range";
+  }
+
+  @Override
+  public final void requireOpen() {}
+
+  @Override
+  public final void visit(Consumer<int[]> action) {
+    visitAll(action);
+  }
+
+  @Override
+  public final boolean isActive(Index index) {
+    var _ = locate(index, rank());
+    return true;
+  }
+
+  @Override
+  public final long activeCount() {
+    return cellCount();
+  }
+}

@@ -1,0 +1,161 @@
+package dev.weft.internal.runtime.model;
+
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.NodeSpec;
+import dev.weft.internal.storage.layout.TreeLayout;
+import dev.weft.internal.storage.tree.NativeStorage;
+import dev.weft.internal.storage.tree.Storage;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One child of the root, with all below it. It is laid out and allocated at first use. */
+public final class Tree {
+  private final HostDevice device;
+  private final NodeSpec top;
+  private final boolean planar;
+  private final @Nullable MemorySegment wrapped;
+  private final Lifetime lifetime;
+  private final List<Lifetime> fields = new ArrayList<>();
+  private final List<HostField<?>> placed = new ArrayList<>();
+  private @Nullable Storage storage;
+  private Cleaner.@Nullable Cleanable memory;
+  private long number;
+
+  /** Whether it is one of the {@link Twins}. */
+  boolean hidden;
+
+  Tree(HostDevice device, NodeSpec top, boolean planar, @Nullable MemorySegment wrapped) {
+    this.device = device;
+    this.top = top;
+    this.planar = planar;
+    this.wrapped = wrapped;
+    this.lifetime = new Lifetime(device.trees().generation());
+  }
+
+  HostDevice device() {
+    return device;
+  }
+
+  NodeSpec top() {
+    return top;
+  }
+
+  Lifetime lifetime() {
+    return lifetime;
+  }
+
+  void requireGrowable() {
+    if (storage != null) {
+      throw new IllegalStateException(
+          "This tree is in use, so nothing can be added to it: start a new one from the root");
+    }
+  }
+
+  void addField(Lifetime field) {
+    fields.add(field);
+  }
+
+  /** The fields that {@code place} has returned, open or not. */
+  List<HostField<?>> placed() {
+    return placed;
+  }
+
+  /** The tree's memory. The caller holds the lock, and has checked that the tree is open. */
+  public Storage storage() {
+    Storage known = storage;
+    if (known == null) {
+      known = allocate();
+      number = device.trees().allocated();
+      memory = device.trees().hold(this, known);
+      storage = known;
+    }
+    return known;
+  }
+
+  /** Whether this is its memory. Unlike {@link #storage}, it allocates nothing. */
+  public boolean holds(Storage memory) {
+    return memory.equals(storage);
+  }
+
+  /** How many trees the device had allocated before this one. */
+  public long number() {
+    return number;
+  }
+
+  /** The sizes of its top node. */
+  public int[] topSizes() {
+    return top.sizes();
+  }
+
+  void deactivateAll(NodeLayout node) {
+    Recorder recorder = device.recorder();
+    if (recorder == null) {
+      storage().deactivateAll(node);
+    } else {
+      recorder.deactivateAll(this, node);
+    }
+  }
+
+  private Storage allocate() {
+    int[] sizes = top.sizes();
+    TreeLayout layout;
+    long bytes;
+    try {
+      layout = new TreeLayout(top, planar);
+      bytes = Storage.topBytes(layout, sizes);
+    } catch (ArithmeticException e) {
+      throw new IllegalArgumentException("The size of this tree in bytes overflows a long", e);
+    }
+    Trees trees = device.trees();
+    if (wrapped == null) {
+      return trees.allocate(bytes, () -> device.allocate(layout, sizes));
+    }
+    if (wrapped.byteSize() < bytes) {
+      throw new IllegalArgumentException(
+          String.format(
+              Locale.ROOT,
+              "A field of shape %s needs %,d bytes, but the segment has %,d",
+              Faults.tuple(sizes),
+              bytes,
+              wrapped.byteSize()));
+    }
+    return NativeStorage.wrap(layout, sizes, trees.ledger(), wrapped);
+  }
+
+  NodeLayout layoutOf(NodeSpec spec) {
+    NodeSpec parent = spec.parent();
+    return parent == null
+        ? storage().layout().top()
+        : layoutOf(parent).children().get(parent.children().indexOf(spec));
+  }
+
+  /** Frees the memory if the tree, or the last of its fields, has been closed. */
+  void noteClosed() {
+    if (!fields.isEmpty() && fields.stream().noneMatch(Lifetime::isOpen)) {
+      lifetime.close();
+    }
+    if (!lifetime.isOpen() && memory != null) {
+      Recorder recorder = device.recorder();
+      if (recorder != null) {
+        recorder.freeing(this);
+      }
+      memory.clean();
+    }
+  }
+
+  /** Whether both trees are wrapped around some of the same memory. */
+  public boolean overlaps(Tree other) {
+    return wrapped != null
+        && other.wrapped != null
+        && wrapped.asOverlappingSlice(other.wrapped).isPresent();
+  }
+
+  /** Whether the caller's memory, if that is what this tree lies in, can still be used. */
+  boolean hasLiveMemory() {
+    return wrapped == null || wrapped.scope().isAlive();
+  }
+}

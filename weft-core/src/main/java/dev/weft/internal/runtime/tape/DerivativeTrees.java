@@ -1,0 +1,75 @@
+package dev.weft.internal.runtime.tape;
+
+import dev.weft.internal.runtime.model.Tree;
+import dev.weft.internal.transform.autodiff.Bulk;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The adjoints or tangents of the user's trees. A tree has none until one may be nonzero. */
+final class DerivativeTrees {
+  /** A stack is kept below this many words, by running the iterations in batches. */
+  private static final long STACK_WORDS = 16 << 20;
+
+  /** Fewer iterations than this would leave vectors and threads idle. */
+  private static final int LEAST_BATCH = 256;
+
+  final Store store;
+
+  /** What adjoints take an infinite slope to be. See {@link Cancellation}. */
+  float steepness = Float.POSITIVE_INFINITY;
+
+  /** Whether any adjoint that has run depends on that. */
+  boolean steep;
+
+  private final Map<Track, Tree> trees = new HashMap<>();
+  private @Nullable Tree stack;
+
+  DerivativeTrees(Store store) {
+    this.store = store;
+  }
+
+  @Nullable Tree find(Track track) {
+    return trees.get(track);
+  }
+
+  Tree of(Track track) {
+    return trees.computeIfAbsent(track, _ -> store.zeros(track.layout, track.sizes));
+  }
+
+  void drop(Track track) {
+    Tree tree = trees.remove(track);
+    if (tree != null) {
+      store.giveBack(tree);
+    }
+  }
+
+  void dropAll() {
+    trees.values().forEach(store::giveBack);
+    trees.clear();
+  }
+
+  /** Copies some parts of a tree's derivatives into zeros. */
+  void copy(Track track, BitSet parts, Tree target) {
+    Tree tree = find(track);
+    if (tree != null) {
+      var _ = store.run(Bulk.COPY, tree, target, parts);
+    }
+  }
+
+  /** A log this deep, with all these rows or, if the launch can be split, with some. */
+  Tree stack(int depth, int rows, boolean splits) {
+    int wanted = splits ? (int) Math.min(rows, Math.max(STACK_WORDS / depth, LEAST_BATCH)) : rows;
+    Tree known = stack;
+    if (known == null || known.topSizes()[0] < depth || known.topSizes()[1] < wanted) {
+      if (known != null) {
+        store.free(known);
+      }
+      stack = null;
+      known = store.log(depth, wanted);
+      stack = known;
+    }
+    return known;
+  }
+}

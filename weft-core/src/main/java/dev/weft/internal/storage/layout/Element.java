@@ -1,0 +1,59 @@
+package dev.weft.internal.storage.layout;
+
+import dev.weft.Quant;
+import java.util.List;
+import java.util.Objects;
+
+/** A field, or one member of it, within a laid-out tree. */
+public record Element(ElementType type, List<Slot> slots) {
+  /** No record component can be called so. */
+  private static final String STEPS = "steps#";
+
+  /** The name of the member that is one scalar of a fixed-point element, as it is stored. */
+  public static String stepsOf(int scalar) {
+    return STEPS + scalar;
+  }
+
+  private static int scalarOf(String steps) {
+    return Integer.parseInt(steps.substring(STEPS.length()));
+  }
+
+  /** The part that holds one component of this element's records. */
+  public Element member(String name) {
+    if (name.startsWith(STEPS)) {
+      return new Element(memberType(type, name), List.of(slots.get(scalarOf(name))));
+    }
+    Schema.Component component = component(type, name);
+    int first = component.firstLeaf();
+    return new Element(
+        memberType(type, name), slots.subList(first, first + component.schema().leaves().size()));
+  }
+
+  /** The type of {@link #member}, which is known before the tree is laid out. */
+  public static ElementType memberType(ElementType type, String name) {
+    if (name.startsWith(STEPS)) {
+      if (!(type.packing() instanceof Quant.Fixed fixed)) {
+        throw new IllegalArgumentException("Only fixed point has steps, and not " + type);
+      }
+      Objects.checkIndex(scalarOf(name), type.slotCount());
+      return ElementType.of(Quant.signed(fixed.bits()));
+    }
+    Schema schema = component(type, name).schema();
+    return new ElementType(Schemas.ofField(schema.type()), type.packing());
+  }
+
+  private static Schema.Component component(ElementType type, String name) {
+    if (type.leavesPerSlot() > 1) {
+      throw new IllegalArgumentException(
+          "Floats that share an exponent have no member views: writing one would change the others");
+    }
+    if (type.schema() instanceof Schema.Composite record) {
+      for (Schema.Component component : record.components()) {
+        if (component.name().equals(name)) {
+          return component;
+        }
+      }
+    }
+    throw new IllegalArgumentException(name + " is not a record component of " + type);
+  }
+}

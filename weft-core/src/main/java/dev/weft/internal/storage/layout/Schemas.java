@@ -1,0 +1,128 @@
+package dev.weft.internal.storage.layout;
+
+import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Finds the {@link Schema} of a Java type. */
+public final class Schemas {
+  /** The most scalars that one element may have. */
+  public static final int MAX_LEAVES = 1024;
+
+  private static final ClassValue<Schema> OF_FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Schema computeValue(Class<?> type) {
+          return new Schemas(false).value(type);
+        }
+      };
+
+  private static final ClassValue<Optional<Schema>> OF_ARRAYS =
+      new ClassValue<>() {
+        @Override
+        protected Optional<Schema> computeValue(Class<?> type) {
+          try {
+            return Optional.of(new Schemas(true).position(type));
+          } catch (IllegalArgumentException notPlainData) {
+            return Optional.empty();
+          }
+        }
+      };
+
+  private final boolean unions;
+  private final Set<Class<?>> enclosing = new HashSet<>();
+
+  private Schemas(boolean unions) {
+    this.unions = unions;
+  }
+
+  /**
+   * The schema of a field's element type, which has no unions.
+   *
+   * @throws IllegalArgumentException if a field cannot hold this type
+   */
+  public static Schema ofField(Class<?> type) {
+    return OF_FIELDS.get(Boxes.wrap(type));
+  }
+
+  /** The schema of a captured array's element type, if that is plain data. */
+  public static Optional<Schema> ofArray(Class<?> component) {
+    return OF_ARRAYS.get(component);
+  }
+
+  /** The schema of a variable of this type. */
+  private Schema position(Class<?> type) {
+    if (!unions || type.isPrimitive()) {
+      return value(type);
+    }
+    List<Schema> alternatives = new ArrayList<>();
+    for (Class<?> concrete : concreteTypes(type)) {
+      alternatives.add(value(concrete));
+    }
+    if (alternatives.size() > Byte.MAX_VALUE) {
+      throw unsupported(type, "it has too many subtypes");
+    }
+    return Schema.Union.of(type, alternatives);
+  }
+
+  private static List<Class<?>> concreteTypes(Class<?> type) {
+    if (!type.isInterface() || !type.isSealed()) {
+      return List.of(type);
+    }
+    List<Class<?>> all = new ArrayList<>();
+    for (Class<?> permitted : type.getPermittedSubclasses()) {
+      concreteTypes(permitted).stream().filter(c -> !all.contains(c)).forEach(all::add);
+    }
+    return all;
+  }
+
+  private Schema value(Class<?> type) {
+    if (Boxes.isBox(type) || (type.isPrimitive() && type != void.class)) {
+      return new Schema.Primitive(type, Boxes.unwrap(type));
+    }
+    if (type.isEnum()) {
+      List<?> constants = List.of(type.getEnumConstants());
+      if (constants.isEmpty()) {
+        throw unsupported(type, "it has no constants");
+      }
+      return new Schema.Enumeration(type, constants);
+    }
+    if (!type.isRecord()) {
+      throw unsupported(type, "it is not a number, a boolean, an enum or a record of those");
+    }
+    if (!enclosing.add(type)) {
+      throw unsupported(type, "it contains itself");
+    }
+    try {
+      return composite(type);
+    } catch (InaccessibleObjectException e) {
+      throw unsupported(type, "its module does not open its package (" + e.getMessage() + ")");
+    } finally {
+      enclosing.remove(type);
+    }
+  }
+
+  private Schema composite(Class<?> type) {
+    List<Schema.Component> components = new ArrayList<>();
+    List<Class<?>> leaves = new ArrayList<>();
+    for (RecordComponent declared : type.getRecordComponents()) {
+      Schema schema = position(declared.getType());
+      components.add(new Schema.Component(declared.getName(), schema, leaves.size()));
+      leaves.addAll(schema.leaves());
+      if (leaves.size() > MAX_LEAVES) {
+        throw unsupported(type, "it has more than " + MAX_LEAVES + " scalars");
+      }
+    }
+    return new Schema.Composite(
+        type, List.copyOf(components), Records.of(type), List.copyOf(leaves));
+  }
+
+  private static IllegalArgumentException unsupported(Class<?> type, String reason) {
+    return new IllegalArgumentException(
+        "A field cannot hold " + type.getTypeName() + ": " + reason);
+  }
+}

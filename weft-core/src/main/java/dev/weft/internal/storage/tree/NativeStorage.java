@@ -1,0 +1,321 @@
+package dev.weft.internal.storage.tree;
+
+import dev.weft.internal.storage.layout.Level;
+import dev.weft.internal.storage.layout.NodeKind;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.TreeLayout;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A tree in the host's own memory, whose pools grow by chunks that lie anywhere. */
+public final class NativeStorage extends Storage {
+  private final long base;
+  private final @Nullable MemorySegment wrapped;
+  private final long[] key = new long[4];
+  private @Nullable NativeStorage[] privateCopies = {};
+
+  private NativeStorage(
+      TreeLayout layout,
+      int[] topSizes,
+      Ledger ledger,
+      long base,
+      @Nullable MemorySegment wrapped) {
+    super(layout, topSizes, ledger);
+    this.base = base;
+    this.wrapped = wrapped;
+  }
+
+  /** A zeroed tree, or null if memory is exhausted. */
+  public static @Nullable NativeStorage allocate(TreeLayout layout, int[] topSizes, Ledger ledger) {
+    long header = Header.bytes(layout.pools());
+    long charge = header + topBytes(layout, topSizes);
+    ledger.expect(layout.pools() == 0 ? charge : Long.MAX_VALUE);
+    long start = Heap.claim(ledger.address(), charge + layout.topOffset(), charge);
+    if (start == 0) {
+      return null;
+    }
+    Raw.set(start + header + Header.LEDGER, ledger.address());
+    var storage = new NativeStorage(layout, topSizes, ledger, start + header, null);
+    for (int pool = 0; pool < layout.pools(); pool++) {
+      Pools.create(storage.pool(pool), storage.blockBytes(pool), storage.mostBlocks(pool));
+    }
+    return storage;
+  }
+
+  /** A dense tree over the caller's memory. It has no header. */
+  public static NativeStorage wrap(
+      TreeLayout layout, int[] sizes, Ledger ledger, MemorySegment memory) {
+    return new NativeStorage(layout, sizes, ledger, memory.address(), memory);
+  }
+
+  @Override
+  public long base() {
+    return base;
+  }
+
+  @Override
+  public @Nullable MemorySegment wrapped() {
+    return wrapped;
+  }
+
+  @Override
+  public long read(long position, Scalar scalar) {
+    return wrapped == null
+        ? Raw.load(Raw.ALL, base + position, scalar)
+        : Raw.load(wrapped, position, scalar);
+  }
+
+  @Override
+  public void write(long position, Scalar scalar, long bits) {
+    if (wrapped == null) {
+      Raw.store(Raw.ALL, base + position, scalar, bits);
+    } else {
+      Raw.store(wrapped, position, scalar, bits);
+    }
+  }
+
+  @Override
+  public MemorySegment view(long position, long bytes, boolean writing) {
+    return wrapped == null
+        ? Raw.ALL.asSlice(base + position, bytes)
+        : wrapped.asSlice(position, bytes);
+  }
+
+  @Override
+  protected long decode(long word) {
+    return word;
+  }
+
+  private long pool(int number) {
+    return base + Header.pool(number);
+  }
+
+  @Override
+  protected long activate(int pool, long position) {
+    return Pools.activate(base, Header.pool(pool), position);
+  }
+
+  @Override
+  protected long activate(Level level, long container, int[] index) {
+    long pool = Header.pool(level.node().firstPool());
+    long link =
+        Hashes.activate(
+            base, pool, container, packKey(level, index), key[0], key[1], key[2], key[3]);
+    // No kernel is reading a table that this outgrew, so it can go at once.
+    sweep();
+    return link;
+  }
+
+  @Override
+  protected long find(Level level, long container, int[] index) {
+    return Hashes.find(base, container, packKey(level, index), key[0], key[1], key[2], key[3]);
+  }
+
+  @Override
+  protected void vacate(Level level, long container, int[] index) {
+    Hashes.vacate(base, container, packKey(level, index), key[0], key[1], key[2], key[3]);
+  }
+
+  /** Fills in {@link #key}, and returns how many of its words count. */
+  private int packKey(Level level, int[] index) {
+    Arrays.fill(key, 0);
+    for (int d = 0; d < level.digits().size(); d++) {
+      key[d / 2] |= (long) level.digits().get(d).of(index) << (d % 2 * 32);
+    }
+    return level.node().keyWords();
+  }
+
+  @Override
+  protected void forEachKey(NodeLayout node, long container, KeyVisitor visitor) {
+    forEachEntry(node, base + link(container), visitor);
+  }
+
+  private static void forEachEntry(NodeLayout node, long table, KeyVisitor visitor) {
+    for (long number = 0; number < Hashes.capacity(table); number++) {
+      long entry = Hashes.entry(table, node.keyWords(), number);
+      if (Hashes.link(entry) != 0) {
+        int[] own = new int[node.path().getLast().digits().size()];
+        Arrays.setAll(own, digit -> Hashes.coordinate(entry, digit));
+        visitor.visit(own, Hashes.link(entry));
+      }
+    }
+  }
+
+  @Override
+  protected void releaseTable(NodeLayout node, long container) {
+    if (link(container) != 0) {
+      Heap.free(base, base + link(container));
+    }
+  }
+
+  @Override
+  protected void recycle(int pool, long link) {
+    Pools.recycle(base, pool(pool), link);
+  }
+
+  @Override
+  protected boolean reserve(int pool, long blocks) {
+    return Pools.reserve(base, pool(pool), blocks);
+  }
+
+  @Override
+  protected void noteChange() {
+    Header.noteChange(base);
+  }
+
+  @Override
+  protected boolean takeChange() {
+    boolean changed = wrapped == null && Raw.get(base + Header.CHANGED) != 0;
+    if (changed) {
+      Raw.set(base + Header.CHANGED, 0);
+    }
+    return changed;
+  }
+
+  /** Recycles what the last launch dropped or outgrew. */
+  public void sweep() {
+    if (layout().pools() == 0) {
+      return;
+    }
+    long log = Raw.get(base + Header.LOG);
+    for (long entry = 0; entry < Raw.get(base + Header.LOG_LENGTH); entry++) {
+      long link = Raw.get(log + 16 * entry);
+      int tag = (int) Raw.get(log + 16 * entry + 8);
+      if (tag < 0) {
+        NodeLayout node = layout().nodes().get(~tag);
+        forEachEntry(
+            node,
+            base + link,
+            (_, block) -> Recycling.releaseBlock(this, node, node.firstPool(), block));
+        Heap.free(base, base + link);
+      } else {
+        Recycling.releaseBlock(this, layout().ownerOfPool(tag), tag, link);
+      }
+    }
+    Raw.set(base + Header.LOG_LENGTH, 0);
+    for (long next = Raw.get(base + Header.OUTGROWN); next != 0; ) {
+      long table = next;
+      next = Raw.get(table + Heap.CHAIN);
+      Heap.free(base, table);
+    }
+    Raw.set(base + Header.OUTGROWN, 0);
+  }
+
+  @Override
+  public void deactivateAll(NodeLayout node) {
+    if (node.kind() == NodeKind.DENSE) {
+      node.children().forEach(this::deactivateAll);
+      return;
+    }
+    // Every block of these pools goes, so only tables have to be found one by one.
+    boolean tables = hasTables(node);
+    Containers.of(
+        this,
+        node,
+        (container, _) -> {
+          if (tables) {
+            NodeStorage.of(node).release(this, node, container);
+          }
+          NodeStorage.of(node).zero(this, node, container);
+        });
+    emptyPools(node);
+    noteChange();
+  }
+
+  private static boolean hasTables(NodeLayout node) {
+    return node.kind() == NodeKind.HASH
+        || node.children().stream().anyMatch(NativeStorage::hasTables);
+  }
+
+  private void emptyPools(NodeLayout node) {
+    for (int p = 0; p < node.poolCount(); p++) {
+      Pools.empty(pool(node.firstPool() + p));
+    }
+    node.children().forEach(this::emptyPools);
+  }
+
+  @Override
+  public long linkedBytes(NodeLayout node) {
+    long[] bytes = {0};
+    for (int p = 0; p < node.poolCount(); p++) {
+      bytes[0] += Pools.bytes(pool(node.firstPool() + p));
+    }
+    if (node.kind() == NodeKind.HASH) {
+      Containers.of(
+          this,
+          node,
+          (container, _) ->
+              bytes[0] +=
+                  link(container) == 0 ? 0 : Hashes.bytes(base + link(container), node.keyWords()));
+    }
+    return bytes[0];
+  }
+
+  /** The memory that this tree holds, private copies apart. */
+  public long bytes() {
+    return topBytes() + (wrapped == null ? Raw.get(base + Header.BYTES) : 0);
+  }
+
+  /** About how much memory this tree would hold with every cell active. */
+  public double fullBytes() {
+    double bytes = (double) topBytes();
+    for (NodeLayout node : layout().nodes()) {
+      bytes += node.poolCount() > 0 ? capacity(node) * (double) node.cellBytes() : 0;
+    }
+    return bytes;
+  }
+
+  /**
+   * A tree of the same layout, in which one thread gathers its adds, or null if memory is
+   * exhausted. It is kept, and freed with this tree.
+   */
+  public @Nullable NativeStorage privateCopy(int number) {
+    if (number >= privateCopies.length) {
+      privateCopies = Arrays.copyOf(privateCopies, number + 1);
+    }
+    if (privateCopies[number] == null) {
+      privateCopies[number] = allocate(layout(), topSizes(), ledger());
+    }
+    return privateCopies[number];
+  }
+
+  /** The memory that the device would have left without this tree's private copies. */
+  public double roomForPrivateCopies() {
+    double room = ledger().room();
+    for (NativeStorage privateCopy : privateCopies) {
+      room += privateCopy == null ? 0 : (double) privateCopy.bytes();
+    }
+    return room;
+  }
+
+  /** Frees the private copies, which hold nothing between launches. */
+  @Override
+  public void trim() {
+    for (NativeStorage privateCopy : privateCopies) {
+      if (privateCopy != null) {
+        privateCopy.free();
+      }
+    }
+    privateCopies = new NativeStorage[0];
+  }
+
+  @Override
+  public void free() {
+    trim();
+    if (wrapped != null) {
+      return;
+    }
+    long ledger = ledger().address();
+    for (long next = Raw.get(base + Header.ALLOCATIONS); next != 0; ) {
+      long allocation = next;
+      next = Raw.get(allocation + Heap.NEXT);
+      Heap.refund(ledger, allocation);
+    }
+    if (Raw.get(base + Header.LOG) != 0) {
+      Heap.refund(ledger, Raw.get(base + Header.LOG));
+    }
+    Heap.refund(ledger, base - Header.bytes(layout().pools()));
+  }
+}

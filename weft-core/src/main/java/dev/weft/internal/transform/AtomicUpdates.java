@@ -1,0 +1,237 @@
+package dev.weft.internal.transform;
+
+import dev.weft.internal.analysis.Access;
+import dev.weft.internal.analysis.Dependence;
+import dev.weft.internal.analysis.Effects;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.ReadModifyWrite;
+import dev.weft.internal.analysis.UpdateFinder;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Rewriter;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Slot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes each plain update of a place that iterations may share into the atomic that it means, so
+ * that no update is lost. It needs a program without dead code.
+ *
+ * <pre>
+ * h[k] = h[k] + 1                =>  add h[k], 1
+ * out[n[0]++] = i                =>  out[getAndAdd n[0], 1] = i
+ * if (v &lt; low[0]) low[0] = v     =>  the same, by compare-and-set until that succeeds
+ * x[i * n + j] += v              =>  if (j has at most n values) as it was, else add
+ * </pre>
+ *
+ * <p>An iteration that has a place to itself leaves the same bits there as before. An update whose
+ * old value has another use is left alone, unless it counts.
+ */
+public final class AtomicUpdates extends Rewriter {
+  /** An update, and the condition on which no other iteration can meet it. */
+  private record Shared(ReadModifyWrite update, Value isPrivate) {}
+
+  private final Program program;
+  private final IndexAnalysis indices;
+  private final Effects effects;
+  private final boolean forDerivation;
+  private final Map<Instruction, List<Shared>> shared = new HashMap<>();
+
+  /**
+   * Where the updates are taken to be private if some launch could make them so, the condition for
+   * that.
+   */
+  private @Nullable Value assumed;
+
+  /** A function that is right for the launches whose arguments meet a condition. */
+  public record Speculated(Function function, Value condition) {}
+
+  private AtomicUpdates(Program lifted, boolean forDerivation) {
+    super(new Builder());
+    program = lifted.space() instanceof Program.Once ? lifted : BranchMerging.run(lifted);
+    this.forDerivation = forDerivation;
+    effects = new Effects(program);
+    indices = effects.indices();
+  }
+
+  public static Function run(Program program) {
+    return new AtomicUpdates(program, false).run();
+  }
+
+  /**
+   * As {@link #run}, but it makes only the operations that have derivatives, and chooses no way at
+   * run time. If iterations meet at any other update, a tape's audit says so.
+   */
+  public static Function runForDerivation(Program program) {
+    return new AtomicUpdates(program, true).run();
+  }
+
+  /**
+   * As {@link #run}, but it leaves the choices that depend on a launch's arguments to the caller.
+   */
+  public static Speculated speculate(Program program) {
+    var pass = new AtomicUpdates(program, false);
+    pass.assumed = Value.TRUE;
+    Function function = pass.run();
+    return new Speculated(function, pass.assumed);
+  }
+
+  private Function run() {
+    Region body = program.iteration().body();
+    if (body.parameters().isEmpty()) {
+      return program.iteration();
+    }
+    var finder = new UpdateFinder(body, indices);
+    var dependence = new Dependence(b, program, indices);
+    Map<Access.Member, Value> privacy = new HashMap<>();
+    for (Access store : finder.stores()) {
+      for (int position = 0; position < store.members().size(); position++) {
+        Value isPrivate =
+            privacy.computeIfAbsent(
+                store.members().get(position),
+                member -> effects.changesArePrivate(dependence, member));
+        ReadModifyWrite update = isPrivate.is(1) ? null : finder.find(store, position);
+        if (update == null || !converts(update)) {
+          continue;
+        }
+        if (assumed != null && !isPrivate.isConstant()) {
+          assumed = b.and(assumed, isPrivate);
+        } else {
+          shared
+              .computeIfAbsent(store.instruction(), _ -> new ArrayList<>())
+              .add(new Shared(update, forDerivation ? Value.FALSE : isPrivate));
+        }
+      }
+    }
+    return shared.isEmpty() ? program.iteration() : copy(program.iteration());
+  }
+
+  private boolean converts(ReadModifyWrite update) {
+    Fold fold = Fold.of(update, indices);
+    if (update.changesNothing()) {
+      return !forDerivation || update.member() instanceof Access.OfField;
+    } else if (update.escapes() && !counts(update, fold)) {
+      return false;
+    }
+    return !forDerivation
+        || (fold != null
+            && update.member() instanceof Access.OfField
+            && (fold.how() == Op.Binary.ADD || isOnlyUse(update)));
+  }
+
+  /** Whether each iteration takes a number from a counter, as an atomic add would give it. */
+  private static boolean counts(ReadModifyWrite update, @Nullable Fold fold) {
+    Region region = update.store().instruction().region();
+    return fold != null
+        && fold.how() == Op.Binary.ADD
+        && !update.value().scalar().isFloat()
+        && update.olds().stream().allMatch(old -> old.region() == region)
+        && update.slice().stream().allMatch(step -> step.region() == region);
+  }
+
+  /** A tape takes an atomic minimum or maximum only of a field that has no other use. */
+  private boolean isOnlyUse(ReadModifyWrite update) {
+    return effects.accesses(update.member()).size() == update.olds().size() + 1;
+  }
+
+  @Override
+  protected List<Value> rewrite(Instruction instruction) {
+    List<Shared> updates = shared.get(instruction);
+    if (updates == null) {
+      return super.rewrite(instruction);
+    }
+    List<Value> olds =
+        b.choose(
+            updates.stream().map(Shared::isPrivate).reduce(Value.TRUE, b::and),
+            () -> {
+              var _ = super.rewrite(instruction);
+              return escaping(updates).stream().map(u -> get(u.olds().iterator().next())).toList();
+            },
+            () -> atomically(updates.stream().map(Shared::update).toList()));
+    List<ReadModifyWrite> counters = escaping(updates);
+    for (int c = 0; c < counters.size(); c++) {
+      Value old = olds.get(c);
+      counters.get(c).olds().forEach(read -> bind(read, old));
+    }
+    counters.forEach(c -> c.slice().forEach(step -> bind(step.results(), super.rewrite(step))));
+    return List.of();
+  }
+
+  private static List<ReadModifyWrite> escaping(List<Shared> updates) {
+    return updates.stream().map(Shared::update).filter(ReadModifyWrite::escapes).toList();
+  }
+
+  /** Builds a store, some of whose values are updates. Gives the old values that escape. */
+  private List<Value> atomically(List<ReadModifyWrite> updates) {
+    Access store = updates.getFirst().store();
+    List<Integer> plain =
+        new ArrayList<>(IntStream.range(0, store.members().size()).boxed().toList());
+    List<Value> olds = new ArrayList<>();
+    for (ReadModifyWrite update : updates) {
+      plain.removeIf(position -> position == update.position());
+      var place = new AtomicPlace(b, store, update.position(), get(store.address()));
+      Fold fold = Fold.of(update, indices);
+      if (update.changesNothing()) {
+        continue;
+      }
+      if (fold == null || !place.has(fold.how())) {
+        new Retry(b, this, indices, update, place).build();
+      } else if (update.escapes()) {
+        olds.add(place.update(fold.how(), fold.terms(b, this::get).getFirst()));
+      } else {
+        boolean reorders = fold.how() == Op.Binary.ADD && mayReorder(update, fold);
+        for (Value term : fold.terms(b, this::get)) {
+          if (reorders) {
+            place.add(term);
+          } else {
+            var _ = place.update(fold.how(), term);
+          }
+        }
+      }
+    }
+    if (store.instruction().op() instanceof FieldOp.Write write) {
+      List<Value> operands = get(store.address());
+      plain.forEach(position -> operands.add(get(store.values().get(position))));
+      if (!plain.isEmpty()) {
+        List<Slot> slots = plain.stream().map(write.slots()::get).toList();
+        var _ = b.emit(new FieldOp.Write(write.place(), slots, write.atomic()), operands);
+      } else if (updates.stream().allMatch(ReadModifyWrite::changesNothing)) {
+        var _ = b.emit(new FieldOp.Activate(write.place()), operands);
+      }
+    }
+    return olds;
+  }
+
+  /**
+   * Whether an add may be gathered elsewhere first, as a field's own may. That would change the sum
+   * of several floats in a cell that, as only the data show, one iteration has to itself.
+   */
+  private boolean mayReorder(ReadModifyWrite update, Fold fold) {
+    Access store = update.store();
+    boolean once =
+        fold.count() == 1
+            && effects.accesses(update.member()).stream().filter(each -> !each.isRead()).count()
+                == 1
+            && !isInLoop(store.instruction());
+    return forDerivation
+        || once
+        || !update.value().scalar().isFloat()
+        || store.array() != null
+        || effects.ignoreAnAxis(store.address());
+  }
+
+  private boolean isInLoop(Instruction instruction) {
+    Instruction parent = indices.parent(instruction);
+    return parent != null && (parent.op() == Op.Control.LOOP || isInLoop(parent));
+  }
+}

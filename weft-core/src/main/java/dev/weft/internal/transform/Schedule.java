@@ -1,0 +1,29 @@
+package dev.weft.internal.transform;
+
+import dev.weft.internal.ir.Value;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * How a launch's iterations are run on a thread with vector units.
+ *
+ * @param order the positions of the loop's index, outermost first; empty if the loop has entries
+ * @param lanes the iterations in one vector, along the innermost axis
+ * @param vectors how many vectors along that axis run in step, as a block
+ * @param rows how many rows, along the next axis out, do
+ * @param innerLanes the iterations of an inner loop in one vector, where the launch has one lane
+ */
+public record Schedule(
+    List<Integer> order, int lanes, int vectors, int rows, int innerLanes, boolean isDense) {
+  /** Puts an index whose coordinates are in an order, outermost first, back in its own order. */
+  public static List<Value> restore(List<Integer> order, List<Value> nested) {
+    return IntStream.range(0, order.size())
+        .mapToObj(position -> nested.get(order.indexOf(position)))
+        .toList();
+  }
+
+  /** The same order and lanes, a vector at a time. */
+  public Schedule withoutBlocks() {
+    return new Schedule(order, lanes, 1, 1, innerLanes, isDense);
+  }
+}

@@ -1,0 +1,202 @@
+package dev.weft.internal.transform.autodiff;
+
+import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.ir.Branch;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.transform.autodiff.Derived.Role;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The forward half of {@link Reverse}: it runs an iteration so that every value can be had later.
+ *
+ * <p>A value in a branch becomes a result of that branch when it is asked for. A loop's turn pushes
+ * its {@link Frames frame} as it ends, and {@link #again} computes the rest of the iteration from
+ * that.
+ *
+ * <p>By itself, it builds the program that finds how deep the stack gets.
+ */
+class Sweep extends Rerun {
+  final Frames frames;
+  final Log stack;
+
+  /** This iteration's row of the stack, or null if it only counts words. */
+  @Nullable Value row;
+
+  /** How many words are on the stack. */
+  Value top = Value.i32(0);
+
+  /** For each arm of a branch, what takes a value out of its latest copy. */
+  private final Map<Region, UnaryOperator<Value>> exits = new HashMap<>();
+
+  private @Nullable Iteration repeating;
+
+  /** A turn of a loop whose frame starts at {@code base}. */
+  private record Iteration(Instruction loop, Value base) {}
+
+  Sweep(Subject subject, Set<Object> redone, Frames frames) {
+    super(subject, redone);
+    this.frames = frames;
+    stack = new Log(b, subject.linker(), Role.STACK, subject.sites());
+  }
+
+  @Override
+  int build(List<Value> index) {
+    var _ = inline(subject.body());
+    b.effect(new FieldOp.Contribute(Combiner.MAX), b.cast(Scalar.F64, top));
+    return subject.program().localBytes();
+  }
+
+  /** The copy of a value, from wherever in this iteration it was computed. */
+  final Value primal(Value value) {
+    Value copy = get(value);
+    if (Builder.isVisible(copy)) {
+      return copy;
+    }
+    // An index that came out of a branch would no longer be seen to follow the loop's.
+    if (value.op() instanceof Op.Binary op
+        && !value.scalar().isFloat()
+        && (op == Op.Binary.ADD || op == Op.Binary.SUB)
+        && subject.accesses().isInvariant(value.operand(1))) {
+      return b.binary(op, primal(value.operand(0)), primal(value.operand(1)));
+    } else if (subject.accesses().isInvariant(value)) {
+      Instruction definition = Objects.requireNonNull(value.definition());
+      return b.emit(definition.op(), primal(definition.operands())).getFirst();
+    }
+    for (Region arm = frames.home(value); !Builder.isVisible(copy); arm = frames.around(arm)) {
+      copy = Objects.requireNonNull(exits.get(arm)).apply(copy);
+    }
+    return copy;
+  }
+
+  final List<Value> primal(List<Value> values) {
+    List<Value> copies = new ArrayList<>();
+    values.forEach(value -> copies.add(primal(value)));
+    return copies;
+  }
+
+  /**
+   * Pops an iteration's frame, and computes the iteration's values. The first iteration has number
+   * zero.
+   */
+  final void again(Instruction loop, Value number) {
+    top = b.add(top, -frames.words(loop));
+    var trip = new Iteration(loop, top);
+    List<Value> carried = loop.body().parameters();
+    for (int p = 0; p < carried.size(); p++) {
+      Polynomial step = frames.step(loop, p);
+      bind(
+          carried.get(p),
+          step == null
+              ? popped(trip, carried.get(p))
+              : b.add(
+                  primal(loop.operand(p)),
+                  b.mul(b.cast(step.scalar(), number), step.build(b, this::primal))));
+    }
+    frames.inputs(loop).forEach(input -> bind(input, primal(input)));
+    repeating = trip;
+    var _ = inline(loop.body());
+    repeating = null;
+  }
+
+  private Value popped(Iteration trip, Value value) {
+    int position = frames.position(trip.loop, value);
+    return position < 0
+        ? probe(value, () -> frames.keep(trip.loop, value))
+        : stack.read(b.add(trip.base, position), Objects.requireNonNull(row), value.scalar());
+  }
+
+  @Override
+  protected final List<Value> rewrite(Instruction instruction) {
+    Op op = instruction.op();
+    Iteration trip = repeating;
+    if (op == Op.Control.IF) {
+      return branch(instruction);
+    } else if (op == Op.Control.LOOP && (trip == null || canRepeat(instruction))) {
+      return loop(instruction);
+    } else if (trip == null || op instanceof Op.Call || op == Op.Signal.POLL) {
+      return super.rewrite(instruction);
+    } else if (op == Op.Control.LOOP) {
+      bind(frames.trips(instruction), popped(trip, frames.trips(instruction)));
+    } else if (op.isRemovable() && !isFleeting(instruction)) {
+      return super.rewrite(instruction);
+    }
+    return instruction.results().stream().map(result -> popped(trip, result)).toList();
+  }
+
+  /** Whether an inner loop can simply be run again, which saves keeping its results. */
+  private boolean canRepeat(Instruction loop) {
+    return frames.words(loop) == 0
+        && !loop.body().contains(nested -> isFleeting(nested) || frames.words(nested) > 0);
+  }
+
+  private List<Value> branch(Instruction instruction) {
+    Value before = top;
+    Branch branch = b.branch(get(instruction.operand(0)));
+    List<Value> first = inline(instruction.body());
+    Value afterFirst = top;
+    top = before;
+    branch.otherwise();
+    List<Value> second = inline(instruction.regions().get(1));
+    branch.join();
+    top = branch.merge(afterFirst, top);
+    exits.put(instruction.body(), value -> branch.merge(value, null));
+    exits.put(instruction.regions().get(1), value -> branch.merge(null, value));
+    List<Value> merged = new ArrayList<>();
+    for (int v = 0; v < first.size(); v++) {
+      merged.add(branch.merge(first.get(v), second.get(v)));
+    }
+    return merged;
+  }
+
+  private List<Value> loop(Instruction old) {
+    List<Value> carried = old.body().parameters();
+    List<Value> initial = get(old.operands());
+    Loop loop = b.loop();
+    for (int p = 0; p < carried.size(); p++) {
+      bind(carried.get(p), loop.carry(initial.get(p)));
+    }
+    Value done = loop.carry(Value.i32(0));
+    Value before = top;
+    boolean pushes = repeating == null && frames.pushes(old);
+    Value start = pushes ? loop.carry(top) : top;
+    top = start;
+    var _ = inline(old.body());
+    push(old);
+    for (int p = 0; p < carried.size(); p++) {
+      loop.next(get(carried.get(p)), get(Loop.nextValues(old).get(p)));
+    }
+    Value trips = b.add(done, 1);
+    loop.next(done, trips);
+    loop.next(start, top);
+    loop.end(get(Loop.condition(old)));
+    top = pushes ? loop.export(top) : before;
+    bind(frames.trips(old), loop.export(trips));
+    return Loop.exitValues(old).stream().map(exit -> loop.export(get(exit))).toList();
+  }
+
+  private void push(Instruction loop) {
+    int words = frames.words(loop);
+    if (row != null && words > 0) {
+      stack.require(top, words);
+      for (Value kept : frames.kept(loop)) {
+        stack.write(b.add(top, frames.position(loop, kept)), row, primal(kept));
+      }
+    }
+    top = b.add(top, words);
+  }
+}

@@ -1,0 +1,224 @@
+package dev.weft.internal.back.llvm;
+
+import dev.weft.internal.back.llvm.Code.Term;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Scalar;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/**
+ * Writes one vector load or store, in the cheapest way that its addresses allow: whole vectors that
+ * are shuffled if records are interleaved, {@link LaneAccesses}, or gathers and scatters.
+ */
+final class Vectors {
+  /** The furthest apart, in scalars, that lanes may lie for whole vectors to be worth shuffling. */
+  private static final int WIDEST_STRIDE = 4;
+
+  private final Code code;
+  private final PureOps arithmetic;
+  private final Term base;
+  private final Value offset;
+  private final long stride;
+  private final Value mask;
+  private final Scalar scalar;
+  private final int lanes;
+  private final int size;
+  private final boolean masksAreCheap;
+
+  Vectors(
+      Code code,
+      PureOps arithmetic,
+      Term base,
+      Value offset,
+      long stride,
+      Value mask,
+      Scalar scalar) {
+    this.code = code;
+    this.arithmetic = arithmetic;
+    this.base = base;
+    this.offset = offset;
+    this.stride = stride;
+    this.mask = mask;
+    this.scalar = scalar;
+    lanes = mask.type().lanes();
+    size = scalar.bytes();
+    masksAreCheap = code.module.target.masksAreCheap();
+  }
+
+  /** How many scalars apart the lanes lie, if whole vectors can cover them; otherwise zero. */
+  private int step(int count) {
+    boolean near =
+        !offset.type().isVector()
+            && stride % size == 0
+            && stride / size >= count
+            && stride / size <= WIDEST_STRIDE;
+    return near ? (int) (stride / size) : 0;
+  }
+
+  List<Term> load(int count) {
+    int step = step(count);
+    if (step > 0) {
+      return loadNear(count, step);
+    } else if (!masksAreCheap || LaneAccesses.movesRecords(scalar, count, lanes)) {
+      return eachLane().load(count);
+    }
+    Type type = new Type(scalar, lanes);
+    String gather = "llvm.masked.gather." + Module.suffix(type) + ".v" + lanes + "p0";
+    Term zero = code.of(Value.constant(type, 0));
+    return IntStream.range(0, count)
+        .mapToObj(
+            v -> code.call(zero.type(), gather, addresses(v), Code.i32(1), code.of(mask), zero))
+        .toList();
+  }
+
+  void store(List<Term> values) {
+    int step = step(values.size());
+    if (step > 0 && (masksAreCheap || step == values.size())) {
+      storeNear(values, step);
+      return;
+    } else if (!masksAreCheap || LaneAccesses.movesRecords(scalar, values.size(), lanes)) {
+      eachLane().store(values);
+      return;
+    }
+    String scatter =
+        "llvm.masked.scatter." + Module.suffix(new Type(scalar, lanes)) + ".v" + lanes + "p0";
+    for (int v = 0; v < values.size(); v++) {
+      var _ =
+          code.call("void", scatter, values.get(v), addresses(v), Code.i32(size), code.of(mask));
+    }
+  }
+
+  private List<Term> loadNear(int count, int step) {
+    Type wide = new Type(scalar, lanes * step);
+    Term address = code.advance(base, code.of(offset));
+    // The gaps between lanes can be read, but what follows the last may not exist.
+    Term all =
+        mask.is(1) && count == step
+            ? code.load(Module.type(wide), address, 1)
+            : code.call(
+                Module.type(wide),
+                "llvm.masked.load." + Module.suffix(wide) + ".p0",
+                address,
+                Code.i32(1),
+                spread(
+                    step,
+                    element ->
+                        element % step < count || (mask.is(1) && element < (lanes - 1) * step)),
+                code.of(Value.constant(wide, 0)));
+    return step == 1
+        ? List.of(all)
+        : IntStream.range(0, count)
+            .mapToObj(v -> code.shuffle(all, all, lanes, lane -> lane * step + v))
+            .toList();
+  }
+
+  private void storeNear(List<Term> values, int step) {
+    Term all = interleave(code, values, lanes, step);
+    Term address = code.advance(base, code.of(offset));
+    if (mask.is(1) && values.size() == step) {
+      code.store(all, address, 1);
+    } else if (masksAreCheap) {
+      storeMasked(all, address, values.size(), step);
+    } else {
+      // Some processors take as long for one masked store as for twenty plain ones.
+      String whole = code.label();
+      String part = code.label();
+      String done = code.label();
+      Term bits = arithmetic.maskBits(code.of(mask), lanes);
+      code.branch(
+          code.compare("icmp eq", Type.I64, bits, Code.i64(-1L >>> -lanes)), whole, part, "");
+      code.start(whole);
+      code.store(all, address, 1);
+      code.jump(done);
+      code.start(part);
+      storeMasked(all, address, values.size(), step);
+      code.jump(done);
+      code.start(done);
+    }
+  }
+
+  private void storeMasked(Term all, Term address, int count, int step) {
+    String store = "llvm.masked.store." + Module.suffix(new Type(scalar, lanes * step)) + ".p0";
+    var _ =
+        code.call(
+            "void",
+            store,
+            all,
+            address,
+            Code.i32(1),
+            spread(step, element -> element % step < count));
+  }
+
+  /**
+   * One vector with the lanes' records {@code step} apart. What lies between them is unspecified.
+   */
+  static Term interleave(Code code, List<Term> values, int lanes, int step) {
+    if (step == 1) {
+      return values.getFirst();
+    }
+    int last = values.size() - 1;
+    Term low =
+        code.shuffle(values.get(0), values.get(Math.min(1, last)), 2 * lanes, element -> element);
+    Term high =
+        code.shuffle(
+            values.get(Math.min(2, last)), values.get(last), 2 * lanes, element -> element);
+    return code.shuffle(
+        low,
+        high,
+        lanes * step,
+        element -> Math.min(element % step, last) * lanes + element / step);
+  }
+
+  /** The mask with each lane repeated, and off wherever an element is not wanted. */
+  private Term spread(int step, IntPredicate wanted) {
+    Term off = code.of(mask.like(0));
+    return step == 1
+        ? code.of(mask)
+        : code.shuffle(
+            code.of(mask),
+            off,
+            lanes * step,
+            element -> wanted.test(element) ? element / step : lanes);
+  }
+
+  private Term offsets() {
+    if (offset.type().isVector()) {
+      return code.of(offset);
+    }
+    String steps =
+        IntStream.range(0, lanes)
+            .mapToObj(lane -> "i64 " + lane * stride)
+            .collect(java.util.stream.Collectors.joining(", ", "<", ">"));
+    return new Term(Module.vector(Scalar.I64, lanes), steps);
+  }
+
+  private Term start() {
+    return offset.type().isVector() ? base : code.advance(base, code.of(offset));
+  }
+
+  private Term addresses(int scalarNumber) {
+    Term start = code.advance(start(), Code.i64((long) scalarNumber * size));
+    // With the scale in the address's type, LLVM can use a gather whose indices are 32 bits wide.
+    if (offset.type().isVector()
+        && offset.isA(Op.Binary.MUL)
+        && offset.operand(1).isConstant()
+        && offset.operand(1).bits() > 0) {
+      return code.assign(
+          "<" + lanes + " x ptr>",
+          "getelementptr [",
+          offset.operand(1).bits(),
+          " x i8], ",
+          start,
+          ", ",
+          code.of(offset.operand(0)));
+    }
+    return code.advance(start, offsets());
+  }
+
+  private LaneAccesses eachLane() {
+    return new LaneAccesses(code, arithmetic, start(), offsets(), mask, scalar);
+  }
+}

@@ -1,2 +1,0 @@
-/** The {@code cpu} device: kernels compiled by LLVM, and run on vectors by a pool of threads. */
-package dev.weft.internal.cpu;

@@ -1,2 +1,0 @@
-/** The {@code cuda} device, on NVIDIA's driver API. */
-package dev.weft.internal.cuda;

@@ -1,0 +1,94 @@
+package dev.weft.internal.runtime.cpu;
+
+import dev.weft.internal.storage.layout.Combiner;
+import dev.weft.internal.storage.layout.Handles;
+import dev.weft.internal.storage.tree.NativeStorage;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One run of machine code, and how it ended. */
+final class Job {
+  final MachineCode code;
+  final long[] words;
+
+  /** The memory of each tree, by its number in the kernel. */
+  final List<NativeStorage> trees;
+
+  final @Nullable Combiner reduction;
+
+  /** How many iterations there are, those of inactive cells in a listed box included. */
+  long iterations;
+
+  @Nullable PrivateCopies privateCopies;
+
+  /** Where its reports go; null if its code makes none. */
+  @Nullable ReportQueue mailbox;
+
+  /** The thread whose interruption stops it. */
+  final Thread launcher = Thread.currentThread();
+
+  /** The reduction of each chunk, in order. */
+  double[] partials = {};
+
+  private long @Nullable [] message;
+  private long messageAt = Long.MAX_VALUE;
+  private @Nullable Throwable failure;
+
+  /** The count of iterations matters only where the loop has no entries. */
+  Job(
+      MachineCode code,
+      long[] words,
+      List<NativeStorage> trees,
+      long iterations,
+      @Nullable Combiner reduction) {
+    this.code = code;
+    this.words = words;
+    this.trees = trees;
+    this.iterations = iterations;
+    this.reduction = reduction;
+  }
+
+  /** Keeps the message that a chunk stopped with, if no earlier chunk has stopped. */
+  synchronized void stopped(long begin, long[] with) {
+    if (begin < messageAt) {
+      messageAt = begin;
+      message = with;
+    }
+  }
+
+  synchronized long @Nullable [] message() {
+    return message;
+  }
+
+  /** Keeps the first failure of the host's own code, an interruption included. */
+  synchronized void failed(Throwable cause) {
+    failure = failure == null ? cause : failure;
+  }
+
+  /** Runs a part of the job, and says whether it did not fail. */
+  boolean attempt(Runnable part) {
+    try {
+      part.run();
+      return true;
+    } catch (RuntimeException | Error e) {
+      failed(e);
+      return false;
+    }
+  }
+
+  synchronized void rethrow() {
+    if (failure != null) {
+      throw Handles.unchecked(failure);
+    }
+  }
+
+  double total() {
+    Combiner how = Objects.requireNonNull(reduction);
+    double total = how.identity();
+    for (double partial : partials) {
+      total = how.apply(total, partial);
+    }
+    return total;
+  }
+}

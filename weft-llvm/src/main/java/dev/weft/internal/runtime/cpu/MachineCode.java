@@ -1,0 +1,108 @@
+package dev.weft.internal.runtime.cpu;
+
+import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.lower.Lowered;
+import dev.weft.internal.lower.Nest;
+import dev.weft.internal.pipeline.Assumption;
+import dev.weft.internal.pipeline.Pipeline;
+import dev.weft.internal.storage.layout.Traversal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A kernel's machine code, what running it takes, and what has been learnt from running it. */
+final class MachineCode {
+  /**
+   * The JVM leaves native code some 80 KiB of stack, and running past the end kills the process. A
+   * frame can be a few times the {@link Pressure}.
+   */
+  private static final long SAFE_PRESSURE = 16 << 10;
+
+  /** How the loop covers a node, and that node's tree; null if the loop has no entries. */
+  final @Nullable Traversal traversal;
+
+  final int loopedTree;
+  final Nest nest;
+  final Assumption assumption;
+  final List<Lowered.Scatter> scatters;
+  final Set<AddStrategy> adds;
+  long scratchBytes;
+
+  /** Whether its frame may be too large for the stack that a launching thread has left. */
+  boolean needsLargeStack;
+
+  /** The most details that one site reports. */
+  int details;
+
+  boolean reports;
+
+  /** Whether an iteration has loops, so that its time can be anything. */
+  boolean loops;
+
+  /** The time that one iteration last took on one thread; negative until it has run. */
+  double nanosPerIteration = -1;
+
+  /** That of the latest launch. */
+  Tuning tuning;
+
+  /** Every variant that has been compiled. */
+  final List<Variant> loaded = new ArrayList<>();
+
+  private final Variants variants;
+
+  MachineCode(
+      Program program, Pipeline.Output output, Variants.First first, Variants.Source source) {
+    traversal = program.entries();
+    loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
+    nest = output.nest();
+    assumption = output.assumption();
+    scatters = output.scatters();
+    adds = output.adds();
+    makeRoomFor(first.variant());
+    variants =
+        new Variants(
+            program,
+            first,
+            (lanes, shortSizes) -> {
+              Variant other = source.compile(lanes, shortSizes);
+              makeRoomFor(other);
+              return other;
+            });
+    tuning = variants.usual;
+    output
+        .kernel()
+        .body()
+        .forEachNested(
+            instruction -> {
+              Op op = instruction.op();
+              details =
+                  Math.max(
+                      details,
+                      op instanceof Op.Check || op instanceof Op.Report
+                          ? instruction.operands().size()
+                          : 0);
+              reports |= op instanceof Op.Report;
+              loops |= op == Op.Signal.POLL;
+            });
+  }
+
+  private void makeRoomFor(Variant next) {
+    loaded.add(next);
+    scratchBytes = Math.max(scratchBytes, next.scratchBytes());
+    needsLargeStack |= next.pressure() > SAFE_PRESSURE;
+  }
+
+  /** Chooses the code for a job, before it runs. */
+  void tune(Job job) {
+    tuning = variants.choose(job.words, job.iterations);
+  }
+
+  /** Takes note of a run, between runs. */
+  void ran(long nanos, long iterations) {
+    nanosPerIteration = (double) nanos / (double) iterations;
+    tuning.ran(nanos);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.weft.internal.runtime.cpu;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The variant that launches of one kind use, and those that may yet take its place. */
+final class Tuning {
+  /**
+   * A variant that has not been compiled.
+   *
+   * @param dueNanos how long launches must have run for compiling it to be a small loss at worst
+   * @param mayBeat whether it stands a chance against the variant in use
+   */
+  record Challenger(double dueNanos, Predicate<Variant> mayBeat, Supplier<Variant> compile) {}
+
+  Variant variant;
+  private final Deque<Challenger> challengers;
+  private @Nullable Trial trial;
+  private double nanosRun;
+
+  /** Takes the challengers in the order that they are due. */
+  Tuning(Variant variant, List<Challenger> challengers) {
+    this.variant = variant;
+    this.challengers = new ArrayDeque<>(challengers);
+  }
+
+  /** Has these variants take the chunks in rotation, for ever. */
+  static Tuning rotating(List<Variant> variants) {
+    var tuning = new Tuning(variants.getFirst(), List.of());
+    tuning.trial = Trial.endless(variants);
+    return tuning;
+  }
+
+  /** Runs a chunk, and says whether it ended without a message. */
+  boolean run(Job job, WorkerState worker, long begin, long end) {
+    Trial contest = trial;
+    if (contest == null) {
+      return worker.run(job, variant, begin, end);
+    }
+    Variant next = contest.next();
+    long start = System.nanoTime();
+    boolean finished = worker.run(job, next, begin, end);
+    contest.record(next, (double) (System.nanoTime() - start) / (double) (end - begin));
+    return finished;
+  }
+
+  /** Takes note of a run, between runs. */
+  void ran(long nanos) {
+    nanosRun += (double) nanos;
+    if (trial != null && trial.isOver()) {
+      variant = trial.winner();
+      trial = null;
+    } else if (trial == null
+        && !challengers.isEmpty()
+        && challengers.getFirst().dueNanos() < nanosRun) {
+      Challenger next = challengers.removeFirst();
+      if (next.mayBeat().test(variant)) {
+        trial = new Trial(List.of(variant, next.compile().get()));
+      }
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.weft.internal.runtime.cpu;
+
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.lower.Nest;
+import dev.weft.internal.transform.CostModel;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which other variants of a kernel are worth a trial: code without vectors where it
+ * gathers, or with them where it started without; and code for a launch's own sizes where its rows
+ * are short. Each waits until the kernel has run for some multiple of the time that it took to
+ * compile.
+ */
+final class Variants {
+  private static final double PATIENCE_FOR_ROWS = 0.5;
+  private static final double PATIENCE_IF_UNCERTAIN = 2;
+  private static final double PATIENCE = 4;
+
+  /** A smaller launch takes the usual code, whatever its rows. */
+  private static final long FEWEST_ITERATIONS = 1 << 12;
+
+  /**
+   * A trial would change the order of a reduction's sum from launch to launch, so one with short
+   * rows gets its own code at once if it has this many iterations, and otherwise never.
+   */
+  private static final long FEWEST_REDUCED = 1 << 18;
+
+  /** The values of the option {@code variants}. */
+  enum Policy {
+    /** Trials decide. */
+    TUNED,
+    /** There is only the code that was compiled first. */
+    FIRST,
+    /** Every launch with short rows gets the code for its sizes at once. */
+    ROWS,
+    /** All that might ever have a trial are compiled at once, and take the chunks in rotation. */
+    ALL
+  }
+
+  /** Compiles a variant. */
+  interface Source {
+    Variant compile(int lanes, @Nullable Map<Integer, Integer> shortSizes);
+  }
+
+  /**
+   * How a kernel was first compiled.
+   *
+   * @param lanes the width of its vectors, whether or not the first variant has them
+   * @param fixedWidth whether the user has asked for that width
+   */
+  record First(
+      Variant variant,
+      Nest nest,
+      int lanes,
+      boolean fixedWidth,
+      Policy policy,
+      long compileNanos) {}
+
+  private final First first;
+  private final Source source;
+  private final boolean reduces;
+  private final boolean uncertain;
+  final Tuning usual;
+  private final Map<Map<Integer, Integer>, Tuning> forShortRows = new HashMap<>();
+
+  Variants(Program program, First first, Source source) {
+    this.first = first;
+    this.source = source;
+    reduces = program.reduces();
+    uncertain = new CostModel(program).isUncertain();
+    usual = tuning(null);
+  }
+
+  Tuning choose(long[] words, long iterations) {
+    boolean deserves =
+        switch (first.policy()) {
+          case TUNED -> iterations >= (reduces ? FEWEST_REDUCED : FEWEST_ITERATIONS);
+          case FIRST -> false;
+          case ROWS, ALL -> true;
+        };
+    Map<Integer, Integer> sizes =
+        deserves && first.variant().lanes() > 1 ? first.nest().shortSizes(words) : null;
+    return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, this::tuning);
+  }
+
+  private Tuning tuning(@Nullable Map<Integer, Integer> sizes) {
+    if (reduces || first.policy() == Policy.FIRST || first.policy() == Policy.ROWS) {
+      return new Tuning(
+          sizes == null ? first.variant() : source.compile(first.lanes(), sizes), List.of());
+    }
+    List<Tuning.Challenger> challengers = new ArrayList<>();
+    if (sizes != null) {
+      challengers.add(
+          new Tuning.Challenger(
+              PATIENCE_FOR_ROWS * (double) first.compileNanos(),
+              _ -> true,
+              () -> source.compile(first.lanes(), sizes)));
+    }
+    if (first.lanes() > 1 && !first.fixedWidth()) {
+      challengers.add(otherWidth(sizes));
+    }
+    if (first.policy() == Policy.TUNED) {
+      return new Tuning(first.variant(), challengers);
+    }
+    List<Variant> all = new ArrayList<>(List.of(first.variant()));
+    challengers.forEach(challenger -> all.add(challenger.compile().get()));
+    return Tuning.rotating(all);
+  }
+
+  private Tuning.Challenger otherWidth(@Nullable Map<Integer, Integer> sizes) {
+    return new Tuning.Challenger(
+        (uncertain ? PATIENCE_IF_UNCERTAIN : PATIENCE) * (double) first.compileNanos(),
+        current -> uncertain || current.census().gathers() + current.census().perLane() > 0,
+        () -> source.compile(first.variant().lanes() == 1 ? first.lanes() : 1, sizes));
+  }
+}

@@ -1,0 +1,159 @@
+package dev.weft.internal.back.glsl;
+
+import dev.weft.KernelCompileException;
+import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.GridOp;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.lower.simt.GridKernel;
+import dev.weft.internal.pipeline.Dump;
+import dev.weft.internal.pipeline.Stages;
+import dev.weft.internal.storage.layout.Scalar;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * The text of one compute shader. Its storage buffers are bound from zero, and its arguments next.
+ */
+public final class Shader {
+
+  private final GridKernel kernel;
+  private final Bindings bindings;
+  private final Dialect dialect;
+  private final Map<String, String> declarations = new LinkedHashMap<>();
+  private final BitSet written = new BitSet();
+  private final BitSet watched = new BitSet();
+
+  private Shader(GridKernel kernel, Bindings bindings, Dialect dialect) {
+    this.kernel = kernel;
+    this.bindings = bindings;
+    this.dialect = dialect;
+  }
+
+  /**
+   * Writes a kernel.
+   *
+   * @throws KernelCompileException if it nests too deeply for the driver
+   */
+  public static String write(GridKernel kernel, Bindings bindings, Dialect dialect, Dump dump) {
+    Function indexed = new Stages(dump).finish("indexed", BufferIndexing.run(kernel, bindings));
+    var shader = new Shader(kernel, bindings, dialect);
+    String main = new Statements(shader).function("main", indexed.body());
+    var text = new StringBuilder(dialect.preamble());
+    text.append(main.contains("double") ? dialect.doublePreamble() : "");
+    text.append("layout(local_size_x = ").append(kernel.group()).append(") in;\n");
+    text.append("layout(std140, binding = ").append(bindings.all().size());
+    text.append(") uniform Arguments { ivec4 arguments[")
+        .append(argumentBytes(kernel.arguments().size()) / 16)
+        .append("]; };\n");
+    for (int number = 0; number < bindings.all().size(); number++) {
+      text.append(shader.declaration(number));
+    }
+    shader.declarations.values().forEach(text::append);
+    String glsl = text.append(main).toString();
+    dump.write("shader.comp", () -> glsl);
+    return glsl;
+  }
+
+  /** The size of the block that holds so many arguments. */
+  public static int argumentBytes(int count) {
+    return 16 * Math.max(Math.ceilDiv(count, 2), 1);
+  }
+
+  private String declaration(int number) {
+    Bindings.Binding binding = bindings.all().get(number);
+    boolean aliased =
+        bindings.all().stream()
+            .anyMatch(other -> other.home() == binding.home() && other.view() != binding.view());
+    // Without these, a driver could reorder two views of one word, or keep a stale copy of it.
+    String qualifiers =
+        watched.get(number)
+            ? "coherent volatile"
+            : aliased ? "coherent" : written.get(number) ? "restrict" : "restrict readonly";
+    return "layout(std430, binding = "
+        + number
+        + ") "
+        + (aliased ? dialect.aliased() : "")
+        + qualifiers
+        + " buffer Buffer"
+        + number
+        + " { "
+        + Expressions.type(binding.view())
+        + " buffer"
+        + number
+        + "[]; };\n";
+  }
+
+  String argument(Op.Argument argument) {
+    int slot = kernel.arguments().indexOf(argument.number());
+    String pair = "arguments[" + slot / 2 + "]." + (slot % 2 == 0 ? "xy" : "zw");
+    String low = pair.substring(0, pair.length() - 1);
+    Scalar scalar = argument.scalar();
+    return scalar == Scalar.BOOL
+        ? "(" + low + " & 1) != 0"
+        : Expressions.fromBits(
+            scalar,
+            scalar.bits() == 64 ? "packInt2x32(" + pair + ")" : Expressions.cut(scalar, low));
+  }
+
+  /**
+   * The name of a buffer's elements, for an access that may write, and may have to see other
+   * threads.
+   */
+  String buffer(int number, boolean writes, boolean atomic) {
+    written.set(number, written.get(number) || writes);
+    watched.set(number, watched.get(number) || atomic);
+    return "buffer" + number;
+  }
+
+  /** The name of a shared array, which holds bits. */
+  String shared(GridOp.Shared array) {
+    String name = "shared" + array.id();
+    declarations.putIfAbsent(
+        name,
+        "shared "
+            + Expressions.type(array.scalar().asInteger())
+            + " "
+            + name
+            + "["
+            + array.length()
+            + "];\n");
+    return name;
+  }
+
+  /** The statement that adds to an element of a shared array. */
+  String sharedAdd(GridOp.Shared array, String index, String value) {
+    String name = shared(array);
+    if (!array.scalar().isFloat()) {
+      return "atomicAdd(" + name + "[" + index + "], " + value + ");";
+    }
+    declarations.putIfAbsent(
+        "add_" + name,
+        """
+        void add_NAME(int index, float term) {
+          int seen = NAME[index];
+          while (true) {
+            precise float sum = intBitsToFloat(seen) + term;
+            int old = atomicCompSwap(NAME[index], seen, floatBitsToInt(sum));
+            if (old == seen) break;
+            seen = old;
+          }
+        }
+        """
+            .replace("NAME", name));
+    return "add_" + name + "(" + index + ", " + value + ");";
+  }
+
+  /** The name of a routine that touches no memory. */
+  String routine(Function routine) {
+    String name = routine.name().replace('.', '_');
+    if (!declarations.containsKey(name)) {
+      declarations.put(name, new Statements(this).function(name, routine.body()));
+    }
+    return name;
+  }
+
+  boolean isForSoftware() {
+    return dialect.software();
+  }
+}

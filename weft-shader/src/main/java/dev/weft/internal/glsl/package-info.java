@@ -1,2 +1,0 @@
-/** Writes kernels as GLSL compute shaders, for OpenGL and Vulkan alike. */
-package dev.weft.internal.glsl;

@@ -1,2 +1,0 @@
-/** The {@code opengl} device. */
-package dev.weft.internal.opengl;

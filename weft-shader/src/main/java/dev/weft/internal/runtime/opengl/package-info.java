@@ -1,0 +1,2 @@
+/** The {@code opengl} device. */
+package dev.weft.internal.runtime.opengl;

@@ -1,0 +1,2 @@
+/** The {@code vulkan} device. */
+package dev.weft.internal.runtime.vulkan;

@@ -1,2 +1,0 @@
-/** The {@code vulkan} device. */
-package dev.weft.internal.vulkan;
