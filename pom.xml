@@ -340,7 +340,8 @@
       <id>lint</id>
       <properties>
         <!-- Fields store enums as their ordinals, and kernels take them as such. -->
-        <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF</errorprone>
+        <!-- A type pattern is how a result that may be null is tested and named in one expression. -->
+        <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF -Xep:BadInstanceof:OFF</errorprone>
         <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft -XepOpt:NullAway:JSpecifyMode=true</nullaway>
       </properties>
       <build>

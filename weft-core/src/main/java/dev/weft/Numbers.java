@@ -97,12 +97,13 @@ sealed interface Numbers<T> {
 
     @Override
     public long order(Float value) {
-      return mirrored(Float.floatToIntBits(value)) - NANS;
+      return code(Float.isNaN(value) ? Float.NaN : value);
     }
 
     @Override
     public long code(Float value) {
-      return mirrored(Float.floatToRawIntBits(value)) - NANS;
+      int wrapped = mirrored(Float.floatToRawIntBits(value)) - NANS;
+      return wrapped;
     }
 
     @Override
@@ -130,7 +131,7 @@ sealed interface Numbers<T> {
 
     @Override
     public long order(Double value) {
-      return mirrored(Double.doubleToLongBits(value)) - NANS;
+      return code(Double.isNaN(value) ? Double.NaN : value);
     }
 
     @Override

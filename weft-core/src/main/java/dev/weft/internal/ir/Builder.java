@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,9 @@ public final class Builder {
 
   private final Map<Integer, Integer> fixed;
   private final Simplifier simplifier = new Simplifier(this);
+
+  private int location = Instruction.NOWHERE;
+  private @Nullable IntSupplier locations;
 
   private static final class Key {
     final Op op;
@@ -65,6 +69,20 @@ public final class Builder {
   public Builder(Map<Integer, Integer> fixed) {
     this.fixed = fixed;
     enter(new Region());
+  }
+
+  /**
+   * Gives what is built from now on an {@link Instruction#location}, and returns the one before.
+   */
+  public int locate(int next) {
+    int before = location;
+    location = next;
+    return before;
+  }
+
+  /** Has each instruction that accesses memory or computes a float ask for its location. */
+  public void locateBy(IntSupplier source) {
+    locations = source;
   }
 
   /** Adds a parameter to the function. */
@@ -223,6 +241,8 @@ public final class Builder {
             operands,
             List.of(),
             op instanceof Op.Pure ? home(op, operands) : earliest(op, operands));
+    boolean asks = !(op instanceof Op.Pure) || types.getFirst().scalar().isFloat();
+    instruction.location = locations != null && asks ? locations.getAsInt() : location;
     if (op instanceof Op.Check) {
       assume(operands.getFirst(), instruction.region);
     }

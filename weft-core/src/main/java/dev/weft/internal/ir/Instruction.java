@@ -5,11 +5,15 @@ import java.util.List;
 
 /** An operation with its operands, its results and the regions that it runs. */
 public final class Instruction {
+  /** The {@link #location} of code that stands for no line. */
+  public static final int NOWHERE = -1;
+
   private final Op op;
   final List<Value> operands;
   final List<Value> results = new ArrayList<>(1);
   private final List<Region> regions;
   Region region;
+  int location = NOWHERE;
 
   Instruction(Op op, List<Value> operands, List<Region> regions, Region region) {
     this.op = op;
@@ -38,6 +42,11 @@ public final class Instruction {
 
   public List<Value> results() {
     return results;
+  }
+
+  /** The site whose line it comes from. Only kernels that are lifted to be checked have any. */
+  public int location() {
+    return location;
   }
 
   /** The only result. */

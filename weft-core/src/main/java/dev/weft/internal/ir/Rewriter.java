@@ -42,7 +42,9 @@ public class Rewriter {
 
   /** Copies one instruction, and returns what replaces its results. */
   public final List<Value> copy(Instruction instruction) {
+    int before = b.locate(instruction.location());
     List<Value> results = rewrite(instruction);
+    var _ = b.locate(before);
     bind(instruction.results(), results);
     return results;
   }

@@ -18,7 +18,7 @@ import java.util.List;
  * The program that adds what a private copy has gathered to its tree. It leaves always-active cells
  * of the private copy zero; the host deactivates the rest. Its one site is for exhausted memory.
  *
- * @param private copy the tree that it loops over
+ * @param privateCopy the tree that it loops over
  */
 public record Merging(Program program, TreeRef privateCopy, TreeRef target) {
   /**

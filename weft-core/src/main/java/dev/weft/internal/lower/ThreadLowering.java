@@ -1,6 +1,7 @@
 package dev.weft.internal.lower;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.analysis.LoopNest;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -13,7 +14,6 @@ import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
-import dev.weft.internal.transform.CostModel;
 import dev.weft.internal.transform.Schedule;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -91,7 +91,7 @@ public final class ThreadLowering extends Lowering {
   @Override
   protected List<Value> rewrite(Instruction instruction) {
     int outer = times;
-    times = instruction.op() == Op.Control.LOOP ? CostModel.timesInLoop(times) : times;
+    times = instruction.op() == Op.Control.LOOP ? LoopNest.timesInLoop(times) : times;
     List<Value> results = super.rewrite(instruction);
     times = outer;
     return results;

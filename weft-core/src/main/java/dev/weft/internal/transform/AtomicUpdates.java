@@ -18,8 +18,10 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,7 @@ public final class AtomicUpdates extends Rewriter {
   private final IndexAnalysis indices;
   private final Effects effects;
   private final boolean forDerivation;
+  private final Set<Value> updated = new HashSet<>();
   private final Map<Instruction, List<Shared>> shared = new HashMap<>();
 
   /**
@@ -107,6 +110,7 @@ public final class AtomicUpdates extends Rewriter {
         if (assumed != null && !isPrivate.isConstant()) {
           assumed = b.and(assumed, isPrivate);
         } else {
+          updated.addAll(update.olds());
           shared
               .computeIfAbsent(store.instruction(), _ -> new ArrayList<>())
               .add(new Shared(update, forDerivation ? Value.FALSE : isPrivate));
@@ -147,6 +151,10 @@ public final class AtomicUpdates extends Rewriter {
   @Override
   protected List<Value> rewrite(Instruction instruction) {
     List<Shared> updates = shared.get(instruction);
+    if (instruction.results().stream().anyMatch(updated::contains)) {
+      // The read is now a part of the update, and no access of its own that could race.
+      var _ = b.locate(Instruction.NOWHERE);
+    }
     if (updates == null) {
       return super.rewrite(instruction);
     }

@@ -4,6 +4,8 @@ import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.runtime.model.TreeDomain;
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.storage.tree.Storage;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +58,25 @@ public final class Binding {
       }
     }
     throw new IllegalArgumentException("The launch has not captured this memory");
+  }
+
+  /**
+   * A captured field that has a slot of a node in some memory, if there is one. The layout may be
+   * another tree's.
+   */
+  public @Nullable HostField<?> field(Storage storage, NodeLayout node, Slot slot) {
+    for (Object object : objects) {
+      if (object instanceof HostField<?> field
+          && field.isUsable()
+          && field.tree().holds(storage)
+          && field.layout().id() == node.id()
+          && field.element().slots().stream()
+              .anyMatch(
+                  own -> own.offset() == slot.offset() && own.isPacked() == slot.isPacked())) {
+        return field;
+      }
+    }
+    return null;
   }
 
   /** The captured fields that lie in a tree. */

@@ -18,6 +18,8 @@ public record Site(Purpose purpose, Recipe recipe, List<StackTraceElement> trace
     RETHROW,
     PRINT_OUT,
     PRINT_ERROR,
+    /** Making it is all that is wanted. */
+    OBSERVE,
     /** It is the result of a query. */
     RETURN
   }

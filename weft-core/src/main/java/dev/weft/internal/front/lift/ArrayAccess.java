@@ -179,7 +179,7 @@ final class ArrayAccess {
     }
     Schema schema = Schemas.ofArray(component).orElseThrow();
     Struct struct = Struct.of(schema);
-    Value offset = b.mul(b.index(index), struct.bytes());
+    Value offset = offset(cx, array, index, struct);
     List<Value> leaves = new ArrayList<>();
     for (Class<?> leaf : schema.leaves()) {
       var load =
@@ -192,6 +192,13 @@ final class ArrayAccess {
       leaves.add(b.value(load, array.value(0), offset));
     }
     return Leaves.buildElement(cx, schema, leaves);
+  }
+
+  /** The offset of an element that is about to be accessed. */
+  private static Value offset(Context cx, Val array, Value index, Struct element) {
+    String type = array.type().getSimpleName();
+    cx.locateAs((offset, _) -> "element " + offset[0] / element.bytes() + " of a captured " + type);
+    return cx.b.mul(cx.b.index(index), element.bytes());
   }
 
   /** Any two arrays of one class may be the same array. */
@@ -253,8 +260,8 @@ final class ArrayAccess {
     cx.captures().noteWritten(root);
     Schema schema = Schemas.ofArray(array.type().getComponentType()).orElseThrow();
     Struct struct = Struct.of(schema);
-    Value offset = cx.b.mul(cx.b.index(index), struct.bytes());
     List<Value> leaves = Leaves.flatten(cx, schema, value);
+    Value offset = offset(cx, array, index, struct);
     int site = cx.site(Site.Purpose.THROW, (_, _) -> null);
     for (int l = 0; l < leaves.size(); l++) {
       cx.b.effect(

@@ -5,6 +5,7 @@ import dev.weft.internal.front.capture.Captures;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.runtime.model.Faults;
@@ -67,6 +68,9 @@ final class Context {
 
   int nextId;
 
+  private boolean locates;
+  private @Nullable Trace located;
+  private int location = Instruction.NOWHERE;
   private int steps;
   private int stepLimit = MAX_STEPS;
 
@@ -148,6 +152,27 @@ final class Context {
   int site(Site.Purpose purpose, Site.Recipe recipe) {
     sites.add(new Site(purpose, recipe, Trace.frames(trace)));
     return sites.size() - 1;
+  }
+
+  /** Gives each instruction from now on a location. */
+  void locateAll() {
+    locates = true;
+    b.locateBy(this::location);
+  }
+
+  /** The site of the current line, which is made once for each bytecode. */
+  @SuppressWarnings("ReferenceEquality")
+  int location() {
+    if (locates && located != trace) {
+      locateAs((_, _) -> "a captured array");
+    }
+    return location;
+  }
+
+  /** Says how the element that the current bytecode accesses is named, given its offset. */
+  void locateAs(Site.Recipe element) {
+    located = trace;
+    location = locates ? site(Site.Purpose.OBSERVE, element) : Instruction.NOWHERE;
   }
 
   /** Stops the iteration at a site, by way of any handlers, unless {@code ok}. */

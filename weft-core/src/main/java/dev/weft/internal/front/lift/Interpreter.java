@@ -3,8 +3,10 @@ package dev.weft.internal.front.lift;
 import dev.weft.internal.front.bytecode.ClassFiles;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.storage.layout.Boxes;
 import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.transform.NanTracing;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.ConstantInstruction;
@@ -127,7 +129,16 @@ final class Interpreter {
   private Val constant(ConstantDesc constant) {
     if (constant instanceof Number number) {
       Scalar scalar = Scalar.computing(Boxes.unwrap(number.getClass()));
-      return new Val.Num(Value.constant(Type.of(scalar), Boxes.bits(number)));
+      // The library's functions give a constant where their result is undefined.
+      boolean made =
+          Double.isNaN(number.doubleValue())
+              && cx.trace != null
+              && Faults.isLibrary(cx.trace.method().owner().getName())
+              && cx.location() >= 0;
+      return new Val.Num(
+          made
+              ? NanTracing.madeAt(scalar, cx.location())
+              : Value.constant(Type.of(scalar), Boxes.bits(number)));
     } else if (constant instanceof String text) {
       return Hosts.constant(cx, text.intern());
     } else if (constant instanceof ClassDesc type) {

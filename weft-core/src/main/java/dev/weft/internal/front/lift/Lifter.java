@@ -62,6 +62,9 @@ public final class Lifter {
     while (true) {
       var cx = new Context(new Captures(device, launch), lessons);
       cx.hinting = hinting;
+      if (device.hasChecks()) {
+        cx.locateAll();
+      }
       try {
         return lift(cx, launch);
       } catch (Unwind unwind) {

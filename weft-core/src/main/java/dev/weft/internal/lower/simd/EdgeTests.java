@@ -208,7 +208,8 @@ final class EdgeTests {
   }
 
   private Polynomial stride(Polynomial form) {
-    return affine(form).coefficients().getOrDefault(number, Polynomial.constant(Scalar.I32, 0));
+    Polynomial none = Polynomial.constant(Scalar.I32, 0);
+    return number == null ? none : affine(form).coefficients().getOrDefault(number, none);
   }
 
   private Polynomial.Affine affine(Polynomial form) {
@@ -233,7 +234,8 @@ final class EdgeTests {
     Value first = free(instruction.operand(0));
     if (instruction.op() != Op.Ternary.SELECT) {
       Value decisive = Value.of(instruction.op() == Binary.OR);
-      if (decisive.equals(first) || decisive.equals(free(instruction.operand(1)))) {
+      if (Objects.equals(first, decisive)
+          || Objects.equals(free(instruction.operand(1)), decisive)) {
         fix(result, decisive);
       }
     } else if (first != null && first.isConstant()) {

@@ -69,7 +69,7 @@ final class Expectations {
   static @Nullable Boolean usualArm(Instruction branch) {
     int then = work(branch.body());
     int otherwise = work(branch.regions().get(1));
-    if (then < 0 != otherwise < 0) {
+    if ((then < 0) != (otherwise < 0)) {
       return otherwise < 0;
     }
     // A lone branch around little work is as likely to be a boundary's special case as its guard.

@@ -9,13 +9,10 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
-import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -132,7 +129,7 @@ final class InteriorCode {
     return cells.computeIfAbsent(
         loop,
         _ ->
-            loop.runsToTheLimit() && provesAll(body)
+            (loop.runsToTheLimit() && provesAll(body))
                 ? HeldCell.find(
                     loop, context.indices(), context.aliasing(), value -> isInvariant(value, loop))
                 : List.of());
@@ -208,7 +205,7 @@ final class InteriorCode {
     }
   }
 
-  private Value truth(Value condition, boolean holds) {
+  Value truth(Value condition, boolean holds) {
     return holds ? condition : b.not(condition);
   }
 
@@ -264,156 +261,19 @@ final class InteriorCode {
   }
 
   /** Starts one copy of the code. Its parameters are still to be bound. */
-  Copy copy() {
-    return new Copy();
+  InteriorCopy copy() {
+    return new InteriorCopy(this, context, edges);
   }
 
-  /** Copies the code as it is within the stretch. */
-  final class Copy extends Rewriter {
-    private final Map<Value, Value> replacements = new HashMap<>();
-    private final Map<Instruction, List<Value>> registers = new HashMap<>();
-    private final Set<Region> rebuilt = new HashSet<>();
-    private boolean omitsStores;
+  /** A loop as a window, if it is one. */
+  EdgeTests.@Nullable Window window(Instruction loop) {
+    return windows.get(loop);
+  }
 
-    private Copy() {
-      super(InteriorCode.this.b, context.outside());
-    }
-
-    /** Where a loop counts from. A window counts from zero, so that all lanes leave it together. */
-    Value start(CountedLoop loop) {
-      return windows.containsKey(loop.loop()) ? Value.i32(0) : get(loop.start());
-    }
-
-    Value limit(CountedLoop loop) {
-      EdgeTests.Window window = windows.get(loop.loop());
-      return window != null ? window.span() : get(loop.limit());
-    }
-
-    /**
-     * Binds a loop's counter, given one that goes from {@link #start} to {@link #limit}, and says
-     * how its test comes out.
-     */
-    void bindCounter(CountedLoop loop, Value count, boolean works) {
-      EdgeTests.Window window = windows.get(loop.loop());
-      bind(loop.counter(), window == null ? count : b.add(get(loop.start()), count));
-      if (window != null) {
-        bind(window.offset(), count);
-      }
-      replace(loop.test(), Value.of(works));
-      rebuilt.add(loop.loop().body());
-    }
-
-    /** Has a value of a loop become another, in place of a copy of its instruction. */
-    void replace(Value old, Value replacement) {
-      replacements.put(old, replacement);
-    }
-
-    void omitStores(boolean omits) {
-      omitsStores = omits;
-    }
-
-    /**
-     * Whether an instruction is left out, as the poll of a loop that somebody else is building is.
-     */
-    boolean skips(Instruction instruction) {
-      return instruction.op() == Op.Signal.POLL
-          ? rebuilt.contains(instruction.region())
-          : omitsStores && instruction.op() instanceof Op.Store;
-    }
-
-    /**
-     * Builds the loads of the places that a loop keeps in registers, and gives all their scalars.
-     */
-    List<Value> load(CountedLoop loop) {
-      return heldCells(loop).stream()
-          .flatMap(cell -> cell.load(b, this::invariant).stream())
-          .toList();
-    }
-
-    /** Says what those registers hold at the start of an iteration. */
-    void hold(CountedLoop loop, List<Value> scalars) {
-      Iterator<Value> next = scalars.iterator();
-      for (HeldCell cell : heldCells(loop)) {
-        List<Value> register = new ArrayList<>();
-        cell.types().forEach(_ -> register.add(next.next()));
-        cell.accesses().forEach(access -> registers.put(access, register));
-      }
-    }
-
-    /** What they hold now. */
-    List<Value> held(CountedLoop loop) {
-      return heldCells(loop).stream().flatMap(cell -> register(cell).stream()).toList();
-    }
-
-    /** Builds the stores of what they hold now. */
-    void store(CountedLoop loop) {
-      heldCells(loop).forEach(cell -> cell.store(b, this::invariant, register(cell)));
-    }
-
-    List<Type> heldTypes(CountedLoop loop) {
-      return heldCells(loop).stream().flatMap(cell -> cell.types().stream()).toList();
-    }
-
-    private List<Value> register(HeldCell cell) {
-      return Objects.requireNonNull(registers.get(cell.accesses().getFirst()));
-    }
-
-    private Value invariant(Value old) {
-      return Objects.requireNonNullElseGet(edges.free(old), () -> get(old));
-    }
-
-    /** The condition of a check or a branch, without the parts that need no test. */
-    Value condition(Instruction instruction) {
-      Set<Value> known = proven.get(instruction);
-      if (known == null) {
-        return get(instruction.operand(0));
-      }
-      boolean usual =
-          !Boolean.FALSE.equals(
-              instruction.op() instanceof Op.Check ? null : Expectations.usualArm(instruction));
-      Value[] left = {Value.TRUE};
-      Expectations.forEachPart(
-          instruction.operand(0),
-          usual,
-          (part, holds) ->
-              left[0] = known.contains(part) ? left[0] : b.and(left[0], truth(get(part), holds)));
-      return truth(left[0], usual);
-    }
-
-    @Override
-    protected List<Value> rewrite(Instruction instruction) {
-      Value simpler =
-          instruction.results().size() == 1
-              ? replacements.getOrDefault(
-                  instruction.result(), edges.simplified(instruction.result(), this::get))
-              : null;
-      List<Value> register = registers.get(instruction);
-      if (simpler != null) {
-        return List.of(simpler);
-      } else if (skips(instruction)) {
-        return List.of();
-      } else if (register != null) {
-        if (instruction.op() instanceof Op.Store) {
-          Collections.copy(
-              register, get(instruction.operands().subList(2, instruction.operands().size())));
-        }
-        return List.copyOf(register.subList(0, instruction.results().size()));
-      } else if (instruction.op() == Op.Control.LOOP
-          && context.indices().counted(instruction) instanceof CountedLoop loop
-          && (windows.containsKey(instruction) || !heldCells(loop).isEmpty())) {
-        new Jam(b, context.indices(), List.of(this)).loop(loop);
-        return get(instruction.results());
-      } else if (instruction.op() instanceof Op.Check) {
-        List<Value> operands = get(instruction.operands());
-        operands.set(0, condition(instruction));
-        return b.emit(instruction.op(), operands);
-      } else if (instruction.op() == Op.Control.IF) {
-        return b.choose(
-            condition(instruction),
-            () -> inline(instruction.body()),
-            () -> inline(instruction.regions().get(1)));
-      }
-      return super.rewrite(instruction);
-    }
+  /**
+   * The parts of the condition of a check or a branch that need no test; null if there are none.
+   */
+  @Nullable Set<Value> proven(Instruction instruction) {
+    return proven.get(instruction);
   }
 }

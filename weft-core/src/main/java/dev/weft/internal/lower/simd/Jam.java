@@ -27,10 +27,10 @@ import java.util.stream.Stream;
 final class Jam {
   private final Builder b;
   private final IndexAnalysis indices;
-  private final List<InteriorCode.Copy> copies;
+  private final List<InteriorCopy> copies;
 
   /** Takes the iterations, with their parameters bound. */
-  Jam(Builder b, IndexAnalysis indices, List<InteriorCode.Copy> copies) {
+  Jam(Builder b, IndexAnalysis indices, List<InteriorCopy> copies) {
     this.b = b;
     this.indices = indices;
     this.copies = copies;
@@ -54,7 +54,7 @@ final class Jam {
       } else if (instruction.op() == Op.Signal.POLL && !copies.getFirst().skips(instruction)) {
         b.effect(Op.Signal.POLL);
       } else {
-        for (InteriorCode.Copy copy : copies) {
+        for (InteriorCopy copy : copies) {
           var _ = copy.copy(instruction);
         }
       }
@@ -62,7 +62,7 @@ final class Jam {
     return copies.stream().flatMap(copy -> copy.get(region.yields()).stream()).toList();
   }
 
-  private boolean areAlike(java.util.function.Function<InteriorCode.Copy, Value> value) {
+  private boolean areAlike(java.util.function.Function<InteriorCopy, Value> value) {
     return copies.stream().map(value).distinct().count() == 1;
   }
 
@@ -114,8 +114,8 @@ final class Jam {
    * cells.
    */
   private List<Value> state(
-      java.util.function.Function<InteriorCode.Copy, List<Value>> parameters,
-      java.util.function.Function<InteriorCode.Copy, List<Value>> cells) {
+      java.util.function.Function<InteriorCopy, List<Value>> parameters,
+      java.util.function.Function<InteriorCopy, List<Value>> cells) {
     return copies.stream()
         .flatMap(copy -> Stream.concat(parameters.apply(copy).stream(), cells.apply(copy).stream()))
         .toList();
@@ -127,7 +127,7 @@ final class Jam {
   private List<Value> carry(CountedLoop counted, Loop loop, List<Value> initial) {
     Instruction old = counted.loop();
     List<Value> carried = new ArrayList<>();
-    for (InteriorCode.Copy copy : copies) {
+    for (InteriorCopy copy : copies) {
       for (int p = 0; p < old.operands().size() + copy.heldTypes(counted).size(); p++) {
         Value first = initial.get(carried.size());
         boolean shared =
@@ -146,7 +146,7 @@ final class Jam {
   private void iteration(CountedLoop counted, Value count, List<Value> state, boolean works) {
     List<Value> parameters = counted.loop().body().parameters();
     int at = 0;
-    for (InteriorCode.Copy copy : copies) {
+    for (InteriorCopy copy : copies) {
       copy.bind(parameters, state.subList(at, state.size()));
       copy.bindCounter(counted, count, works);
       copy.hold(counted, state.subList(at + parameters.size(), state.size()));

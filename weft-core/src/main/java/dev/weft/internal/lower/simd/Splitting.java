@@ -155,7 +155,7 @@ public final class Splitting extends Rewriter {
         Value.i32(0),
         Value.i32(lanes),
         (own, lane) -> {
-          List<InteriorCode.Copy> copies = new ArrayList<>();
+          List<InteriorCopy> copies = new ArrayList<>();
           for (int r = 0; r < rows.size(); r++) {
             for (int v = 0; v < schedule.vectors(); v++) {
               Value number = b.add(b.add(first, own), (long) v * lanes);

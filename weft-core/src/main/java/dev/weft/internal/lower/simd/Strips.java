@@ -3,6 +3,7 @@ package dev.weft.internal.lower.simd;
 import dev.weft.internal.analysis.Aliasing.Extent;
 import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Inductions;
 import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.analysis.Reductions;
 import dev.weft.internal.analysis.Uniformity;
@@ -14,7 +15,6 @@ import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,15 +34,8 @@ import org.jspecify.annotations.Nullable;
  * for.
  */
 final class Strips {
-  private static final Op INDEX = new Op.Convert(Op.Conversion.INDEX, Scalar.I64);
-
   /** The most iterations between polls. */
-  private static final int LENGTH = 4096;
-
-  /**
-   * An index with a longer step could go round from one end of the ints to the other in a strip.
-   */
-  private static final int LONGEST_STEP = 1 << 16;
+  private static final int LENGTH = Inductions.LONGEST_RUN;
 
   private static final int LARGEST_UNROLLED = 1000;
   private static final long CACHE_LINE = 64;
@@ -59,16 +52,11 @@ final class Strips {
   private final Builder b;
   private final IndexAnalysis indices;
   private final InteriorCode interior;
-  private final InteriorCode.Copy copy;
+  private final InteriorCopy copy;
   private final CountedLoop counted;
   private final Region body;
 
-  /** The parameters that change by the same amount in each iteration, with that amount. */
-  private final Map<Value, Polynomial> inductions = new HashMap<>();
-
-  /** The widened indices that do. */
-  private final Map<Value, Polynomial> walkers = new LinkedHashMap<>();
-
+  private final Inductions inductions;
   private final boolean staggered;
 
   /**
@@ -85,66 +73,12 @@ final class Strips {
     indices = context.indices();
     copy = interior.copy();
     body = counted.loop().body();
-    for (int p = 0; p < body.parameters().size(); p++) {
-      if (CountedLoop.step(counted.loop(), p, indices) instanceof Polynomial step) {
-        inductions.put(body.parameters().get(p), step);
-      }
-    }
-    body.forEachNested(this::findWalkers);
-  }
-
-  /**
-   * An index whose step is not known may be taken to step without wrapping only if it is always
-   * used.
-   */
-  private void findWalkers(Instruction access) {
-    if (!(access.op() instanceof Op.Memory)) {
-      return;
-    }
-    for (Value atom : indices.polynomial(access.operand(1)).atoms()) {
-      Polynomial step =
-          atom.isA(INDEX) && !isOutside(atom) && atom.operand(0).scalar() == Scalar.I32
-              ? stepOf(atom.operand(0))
-              : null;
-      if (step != null
-          && ((step.isConstant() && Math.abs(step.constant()) <= LONGEST_STEP)
-              || (access.op() instanceof Op.Load || access.op() instanceof Op.Store)
-                  && counted.alwaysRuns(access, indices))) {
-        walkers.put(atom, step);
-      }
-    }
-  }
-
-  private boolean isOutside(Value value) {
-    return !indices.isWithin(value.region(), body);
-  }
-
-  /** How much an i32 grows in each iteration; null unless that is always the same. */
-  private @Nullable Polynomial stepOf(Value value) {
-    Polynomial.Affine form = indices.polynomial(value).affine(this::isOutside);
-    if (form == null || !inductions.keySet().containsAll(form.coefficients().keySet())) {
-      return null;
-    }
-    return form.coefficients().entrySet().stream()
-        .map(term -> term.getValue().times(Objects.requireNonNull(inductions.get(term.getKey()))))
-        .reduce(Polynomial.constant(Scalar.I32, 0), Polynomial::plus);
+    inductions = new Inductions(counted, indices);
   }
 
   /** How many bytes an access moves in each iteration; null unless that is a constant. */
   private @Nullable Long stride(Instruction access) {
-    Polynomial.Affine form = indices.polynomial(access.operand(1)).affine(this::isOutside);
-    if (form == null || !interior.isInvariant(access.operand(0), counted)) {
-      return null;
-    }
-    long total = 0;
-    for (Map.Entry<Value, Polynomial> term : form.coefficients().entrySet()) {
-      Polynomial step = walkers.get(term.getKey());
-      if (step == null || !step.isConstant() || !term.getValue().isConstant()) {
-        return null;
-      }
-      total += step.constant() * term.getValue().constant();
-    }
-    return total;
+    return interior.isInvariant(access.operand(0), counted) ? inductions.stride(access) : null;
   }
 
   /**
@@ -188,7 +122,7 @@ final class Strips {
     if (factor * Math.abs(stride) >= CACHE_LINE && counted.alwaysRuns(walk, indices)) {
       var _ =
           b.emit(
-              new Op.Prefetch(Long.signum(stride) * LINES_AHEAD * CACHE_LINE),
+              new Op.Prefetch(CACHE_LINE * LINES_AHEAD * Long.signum(stride)),
               copy.get(walk.operands().subList(0, 2)));
     }
   }
@@ -271,7 +205,7 @@ final class Strips {
     int scan = Objects.requireNonNull(Reductions.soleScan(counted.loop(), indices));
     Map<Integer, Op.Accumulator> totals = new LinkedHashMap<>();
     for (int p = 0; p < initial.size(); p++) {
-      if (!inductions.containsKey(body.parameters().get(p))) {
+      if (inductions.step(p) == null) {
         totals.put(
             p,
             new Op.Accumulator(
@@ -350,7 +284,7 @@ final class Strips {
   private List<Value> advanced(List<Value> state, Value count, List<Value> others) {
     List<Value> values = new ArrayList<>();
     for (int p = 0; p < state.size(); p++) {
-      Polynomial step = inductions.get(body.parameters().get(p));
+      Polynomial step = inductions.step(p);
       values.add(
           step == null
               ? others.get(p)
@@ -364,12 +298,14 @@ final class Strips {
    */
   private List<Value> iteration(List<Value> state, Value count, List<Value> others) {
     copy.bind(body.parameters(), state);
-    walkers.forEach(
-        (index, step) -> {
-          Value first = b.index(indices.polynomial(index.operand(0)).build(b, copy::get));
-          copy.replace(
-              index, b.add(first, b.mul(count, b.cast(Scalar.I64, step.build(b, copy::get)))));
-        });
+    inductions
+        .walkers()
+        .forEach(
+            (index, step) -> {
+              Value first = b.index(indices.polynomial(index.operand(0)).build(b, copy::get));
+              copy.replace(
+                  index, b.add(first, b.mul(count, b.cast(Scalar.I64, step.build(b, copy::get)))));
+            });
     List<Value> values = advanced(state, count, others);
     copy.bind(body.parameters(), values);
     copy.bindCounter(counted, values.get(counted.counterPosition()), true);

@@ -5,6 +5,7 @@ import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.internal.front.capture.KernelCache;
 import dev.weft.internal.front.lift.Lifter;
+import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.Launch;
@@ -35,8 +36,8 @@ public abstract class CompiledDevice extends HostDevice {
    */
   // Its parts only keep the reference.
   @SuppressWarnings("this-escape")
-  protected CompiledDevice(long memory, int mostKernels) {
-    super(memory);
+  protected CompiledDevice(long memory, int mostKernels, boolean checks) {
+    super(memory, checks);
     kernels =
         new KernelCache<>(
             this, mostKernels, this::compileKernel, UserKernel::plan, UserKernel::free);
@@ -55,7 +56,11 @@ public abstract class CompiledDevice extends HostDevice {
 
   final Executable dumpAndCompile(Program program, String name) {
     sink.accept(program, name);
-    return compile(program, name);
+    boolean located =
+        program.iteration().body().contains(each -> each.location() != Instruction.NOWHERE);
+    return located
+        ? new CheckedKernel(this, program, checked -> compile(checked, name))
+        : compile(program, name);
   }
 
   /** Frees what the back end holds. */

@@ -5,6 +5,8 @@ import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.runtime.model.DeviceLock;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,12 +14,20 @@ import org.jspecify.annotations.Nullable;
  * site's details.
  *
  * @param query whether the launch ends with a message that holds its result
+ * @param added the sites of checks that were added after lifting, which have negative numbers
  */
-public record Messages(List<Site> sites, Binding binding, boolean query) {
+public record Messages(List<Site> sites, Binding binding, boolean query, Map<Integer, Site> added) {
+  public Messages(List<Site> sites, Binding binding, boolean query) {
+    this(sites, binding, query, Map.of());
+  }
+
   /** Acts on the message of a report. */
   public void print(long[] message) {
     boolean error = site(message).purpose() == Site.Purpose.PRINT_ERROR;
-    (error ? System.err : System.out).print(build(message));
+    Object text = build(message);
+    if (site(message).purpose() != Site.Purpose.OBSERVE) {
+      (error ? System.err : System.out).print(text);
+    }
   }
 
   /**
@@ -47,7 +57,8 @@ public record Messages(List<Site> sites, Binding binding, boolean query) {
   }
 
   private Site site(long[] message) {
-    return sites.get((int) message[0] - 1);
+    int number = (int) message[0] - 1;
+    return number < 0 ? Objects.requireNonNull(added.get(number)) : sites.get(number);
   }
 
   private @Nullable Object build(long[] message) {

@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class GpuDevice extends CompiledDevice {
   /** The options that every such device has. */
   private static final Set<String> OPTIONS =
-      Set.of("card", "memory", "cache", "dump", "timing", "shared", "adds", "growth", "kernels");
+      Set.of(
+          "card", "memory", "cache", "check", "dump", "timing", "shared", "adds", "growth",
+          "kernels");
 
   private final String name;
   private final DeviceParts context;
@@ -33,8 +35,9 @@ public final class GpuDevice extends CompiledDevice {
       long memory,
       int kernels,
       boolean timing,
+      boolean checks,
       Program.Cheapest cheapest) {
-    super(memory, kernels);
+    super(memory, kernels, checks);
     this.name = name;
     this.context = context;
     this.timing = timing;
@@ -50,6 +53,7 @@ public final class GpuDevice extends CompiledDevice {
     long memory = options.bytes("memory", 0);
     int kernels = mostKernels(options);
     boolean timing = options.flag("timing", false);
+    boolean checks = options.flag("check", false);
     boolean shares = options.flag("shared", true);
     Program.Cheapest cheapest = options.cheapest();
     Path dumps = Dump.root(options);
@@ -61,6 +65,7 @@ public final class GpuDevice extends CompiledDevice {
           memory == 0 ? gpu.memory() : memory,
           kernels,
           timing,
+          checks,
           cheapest);
     } catch (RuntimeException e) {
       gpu.close();

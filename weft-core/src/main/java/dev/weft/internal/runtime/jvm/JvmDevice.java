@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.jvm;
 import dev.weft.Kernel;
 import dev.weft.Profile;
 import dev.weft.internal.intrinsic.RandomStream;
+import dev.weft.internal.runtime.model.AccessObserver;
 import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.HostDomain;
@@ -16,8 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs each iteration in turn on the calling thread, so breakpoints work. It refuses nothing. */
 final class JvmDevice extends HostDevice {
+  private @Nullable JvmChecker checker;
+
   JvmDevice(Options options) {
-    super(options.bytes("memory", 0));
+    super(options.bytes("memory", 0), options.flag("check", false));
+  }
+
+  @Override
+  protected @Nullable AccessObserver observer() {
+    return checker;
   }
 
   @Override
@@ -45,16 +53,25 @@ final class JvmDevice extends HostDevice {
       return run(launch, null, randomKey);
     }
     var stream = new RandomStream();
+    JvmChecker own = checks() ? new JvmChecker() : null;
+    checker = own;
     try {
-      return ScopedValue.where(INTERPRETING, this)
-          .where(RandomStream.CURRENT, stream)
-          .<@Nullable Object, RuntimeException>call(() -> run(launch, stream, randomKey));
+      Object result =
+          ScopedValue.where(INTERPRETING, this)
+              .where(RandomStream.CURRENT, stream)
+              .<@Nullable Object, RuntimeException>call(() -> run(launch, stream, randomKey));
+      if (own != null) {
+        own.finish();
+      }
+      return result;
     } catch (ArithmeticException e) {
       throw located(e, "/ by zero", ArithmeticException::new);
     } catch (ArrayIndexOutOfBoundsException e) {
       throw located(e, "Index ", ArrayIndexOutOfBoundsException::new);
     } catch (NullPointerException e) {
       throw located(e, "Cannot ", NullPointerException::new);
+    } finally {
+      checker = null;
     }
   }
 
@@ -74,8 +91,7 @@ final class JvmDevice extends HostDevice {
     return result.getClass() == fault.getClass() ? result : fault;
   }
 
-  private static @Nullable Object run(
-      Launch launch, @Nullable RandomStream stream, long randomKey) {
+  private @Nullable Object run(Launch launch, @Nullable RandomStream stream, long randomKey) {
     HostDomain domain = launch.domain();
     if (domain == null) {
       if (stream != null) {
@@ -99,6 +115,9 @@ final class JvmDevice extends HostDevice {
           }
           if (stream != null) {
             stream.restart(key);
+          }
+          if (stream != null && checker != null) {
+            checker.begin(index);
           }
           total[0] = reduction.apply(total[0], iterate(launch, index));
         });

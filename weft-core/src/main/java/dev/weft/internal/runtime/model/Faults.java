@@ -1,7 +1,9 @@
 package dev.weft.internal.runtime.model;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** The wording of the faults that the host and compiled kernels both raise. */
 public final class Faults {
@@ -78,6 +80,26 @@ public final class Faults {
       }
     }
     return message;
+  }
+
+  /** The innermost line of the user's code among some frames. */
+  public static String line(List<StackTraceElement> frames) {
+    return frames.stream()
+        .filter(frame -> !isLibrary(frame.getClassName()))
+        .findFirst()
+        .map(Faults::place)
+        .orElse("a line of Weft's own");
+  }
+
+  /** A cell of a field, given its index from zero. */
+  public static String cell(HostField<?> field, int[] index) {
+    return "cell "
+        + tuple(
+            IntStream.range(0, index.length)
+                .map(axis -> index[axis] + field.origin(axis))
+                .toArray())
+        + " of "
+        + field.name();
   }
 
   /** Ends a message with the line of the user's code that is running now. */

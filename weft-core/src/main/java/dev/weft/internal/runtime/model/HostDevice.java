@@ -49,10 +49,13 @@ public abstract class HostDevice implements Device {
   private long launches;
   private @Nullable Recorder recorder;
   private int asides;
+  private final boolean hasChecks;
+  private boolean suspendsChecks;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
   @SuppressWarnings("this-escape")
-  protected HostDevice(long memory) {
+  protected HostDevice(long memory, boolean hasChecks) {
+    this.hasChecks = hasChecks;
     trees = new Trees(new Ledger(memory), lock, lifetime, this::await);
   }
 
@@ -140,6 +143,34 @@ public abstract class HostDevice implements Device {
   /** What sees all that is done to values, if anything does. It needs the lock. */
   public final @Nullable Recorder recorder() {
     return recorder;
+  }
+
+  /** What sees each access to a cell, if anything does. It needs the lock. */
+  protected @Nullable AccessObserver observer() {
+    return null;
+  }
+
+  /**
+   * Whether launches look for races and NaNs, as the option {@code check} asks. It needs the lock.
+   */
+  public final boolean checks() {
+    return hasChecks && !suspendsChecks;
+  }
+
+  /** Whether the device was opened with that option. */
+  public final boolean hasChecks() {
+    return hasChecks;
+  }
+
+  /** Computes something, with the lock held, by launches that are not checked. */
+  public final <T> T unchecked(Supplier<T> work) {
+    boolean before = suspendsChecks;
+    suspendsChecks = true;
+    try {
+      return work.get();
+    } finally {
+      suspendsChecks = before;
+    }
   }
 
   /** Sets the {@link #recorder}. */

@@ -4,6 +4,7 @@ import dev.weft.Cell;
 import dev.weft.Field;
 import dev.weft.Node;
 import dev.weft.Quant;
+import dev.weft.internal.analysis.AccessKind;
 import dev.weft.internal.front.bytecode.Lambda;
 import dev.weft.internal.front.bytecode.Redefinitions;
 import dev.weft.internal.front.bytecode.Unreadable;
@@ -156,7 +157,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       reading();
       Cursor cursor = cursor();
       var _ = cursor.seek(locate(index, rank()));
-      return values().read(cursor);
+      return observed(index, AccessKind.READ, values().read(cursor));
     } finally {
       leave();
     }
@@ -172,7 +173,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     enter();
     try {
       if (!isRecorded()) {
-        values().write(activated(index), leaves);
+        values().write(activated(index), observed(index, AccessKind.WRITE, leaves));
       } else if (other.device().equals(device())) {
         var _ = locate(index, rank());
         CellKernels.copy(this, index, other, from);
@@ -198,11 +199,19 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         var _ = locate(index, rank());
         CellKernels.set(this, index, value);
       } else {
-        values().write(activated(index), leaves);
+        values().write(activated(index), observed(index, AccessKind.WRITE, leaves));
       }
     } finally {
       leave();
     }
+  }
+
+  private long[] observed(Index index, AccessKind kind, long[] leaves) {
+    AccessObserver observer = device().observer();
+    if (observer != null) {
+      observer.saw(this, locate(index, rank()), kind, leaves);
+    }
+    return leaves;
   }
 
   private Cursor activated(Index index) {
@@ -243,7 +252,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         var _ = locate(index, rank());
         CellKernels.combine(this, index, value, how);
       } else {
-        var _ = values().combine(activated(index), leaves, how);
+        var _ = values().combine(activated(index), observed(index, AccessKind.UPDATE, leaves), how);
       }
     } finally {
       leave();
@@ -272,7 +281,8 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         var _ = locate(index, rank());
         return CellKernels.compareAndSet(this, index, expected, value);
       }
-      return values().compareAndSet(activated(index), before, after);
+      return values()
+          .compareAndSet(activated(index), before, observed(index, AccessKind.UPDATE, after));
     } finally {
       leave();
     }

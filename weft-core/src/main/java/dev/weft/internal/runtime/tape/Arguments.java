@@ -85,7 +85,7 @@ record Arguments(Binding binding, List<Site> sites, Consumer<Throwable> faults) 
     }
     return switch (site.purpose()) {
       case THROW, RETHROW -> fault(site.purpose(), site.recipe(), site.trace());
-      case RETURN -> site;
+      case RETURN, OBSERVE -> site;
       case PRINT_OUT, PRINT_ERROR ->
           prints ? site : new Site(site.purpose(), (_, _) -> "", site.trace());
     };

@@ -34,14 +34,7 @@ final class Cancellation {
       List<Watched> watched,
       Map<Track, Tree> gradients,
       Function<Float, Map<Track, Tree>> pass) {
-    List<Watched> spoilt =
-        watched.stream()
-            .filter(
-                field -> {
-                  Tree gradient = field.track.in(gradients);
-                  return store.run(Bulk.FIND_NAN, gradient, gradient, field.parts);
-                })
-            .toList();
+    List<Watched> spoilt = spoilt(store, watched, gradients);
     if (spoilt.isEmpty()) {
       return;
     }
@@ -53,5 +46,16 @@ final class Cancellation {
       var _ = store.run(Bulk.KEEP_NEAR, found, field.track.in(steep), field.parts, STEEP * largest);
       var _ = store.run(Bulk.REPLACE_NAN, field.track.in(gradients), found, field.parts);
     }
+  }
+
+  /** The fields whose gradients have a NaN. */
+  static List<Watched> spoilt(Store store, List<Watched> watched, Map<Track, Tree> gradients) {
+    return watched.stream()
+        .filter(
+            field -> {
+              Tree gradient = field.track.in(gradients);
+              return store.run(Bulk.FIND_NAN, gradient, gradient, field.parts);
+            })
+        .toList();
   }
 }

@@ -192,15 +192,24 @@ final class HostTape implements Tape {
             ? () -> seed.accept(Twins.field(derivatives.of(track), output))
             : () -> {};
     recording.settle();
-    Map<Track, Tree> first = pass(seeding, Float.POSITIVE_INFINITY);
-    if (derivatives.steep) {
-      Cancellation.resolve(recording.store, watchedFields, first, slope -> pass(seeding, slope));
+    // A NaN may yet be found to stand for a number, so it is looked into only afterwards.
+    Map<Track, Tree> first = device.unchecked(() -> resolved(seeding));
+    if (device.checks() && !Cancellation.spoilt(recording.store, watchedFields, first).isEmpty()) {
+      var _ = pass(seeding, Float.POSITIVE_INFINITY);
     }
     device.sync();
     recording.requireWhole();
     gradients.putAll(first);
     gradients.values().forEach(recording.store::disown);
     finished = true;
+  }
+
+  private Map<Track, Tree> resolved(Runnable seeding) {
+    Map<Track, Tree> first = pass(seeding, Float.POSITIVE_INFINITY);
+    if (recording.derivatives.steep) {
+      Cancellation.resolve(recording.store, watchedFields, first, slope -> pass(seeding, slope));
+    }
+    return first;
   }
 
   /** Runs every derivative, last first, and returns the gradients. It can be done again. */

@@ -120,6 +120,7 @@ final class Reverse extends Sweep {
       if (!matters(instruction)) {
         continue;
       }
+      var _ = b.locate(instruction.location());
       switch (instruction.op()) {
         case Op.Control.IF -> reverseBranch(instruction);
         case Op.Control.LOOP -> reverseLoop(instruction);

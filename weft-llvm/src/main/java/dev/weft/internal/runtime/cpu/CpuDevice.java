@@ -14,7 +14,7 @@ final class CpuDevice extends CompiledDevice {
     int threads = options.count("threads", 1024, Runtime.getRuntime().availableProcessors());
     var checked = new Compiler(options);
     var pinner = new HeapPinner(options);
-    super(options.bytes("memory", 0), mostKernels(options));
+    super(options.bytes("memory", 0), mostKernels(options), options.flag("check", false));
     compiler = checked;
     runner = new Runner(threads, compiler, pinner);
     compiler.start();

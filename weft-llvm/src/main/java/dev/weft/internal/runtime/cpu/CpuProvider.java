@@ -23,6 +23,7 @@ public final class CpuProvider implements DeviceProvider {
                 "lanes",
                 "memory",
                 "cache",
+                "check",
                 "dump",
                 "isa",
                 "variants",

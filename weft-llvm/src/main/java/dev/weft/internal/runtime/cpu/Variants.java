@@ -29,6 +29,12 @@ final class Variants {
    */
   private static final long FEWEST_REDUCED = 1 << 18;
 
+  /**
+   * Nor can a trial show whether its inner loops are long enough for vectors, so with this many
+   * iterations they lie across those.
+   */
+  private static final long FEWEST_ACROSS = 256;
+
   /** The values of the option {@code variants}. */
   enum Policy {
     /** Trials decide. */
@@ -65,6 +71,7 @@ final class Variants {
   private final boolean reduces;
   private final boolean uncertain;
   final Tuning usual;
+  private @Nullable Tuning across;
   private final Map<Map<Integer, Integer>, Tuning> forShortRows = new HashMap<>();
 
   Variants(Program program, First first, Source source) {
@@ -82,6 +89,13 @@ final class Variants {
           case FIRST -> false;
           case ROWS, ALL -> true;
         };
+    if (reduces
+        && first.variant().lanes() < first.lanes()
+        && iterations >= FEWEST_ACROSS
+        && first.policy() != Policy.FIRST) {
+      across = across != null ? across : new Tuning(source.compile(first.lanes(), null), List.of());
+      return across;
+    }
     Map<Integer, Integer> sizes =
         deserves && first.variant().lanes() > 1 ? first.nest().shortSizes(words) : null;
     return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, this::tuning);

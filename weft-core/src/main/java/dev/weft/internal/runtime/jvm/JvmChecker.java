@@ -1,0 +1,123 @@
+package dev.weft.internal.runtime.jvm;
+
+import dev.weft.internal.analysis.AccessKind;
+import dev.weft.internal.runtime.model.AccessObserver;
+import dev.weft.internal.runtime.model.Faults;
+import dev.weft.internal.runtime.model.HostCell;
+import dev.weft.internal.runtime.model.HostField;
+import dev.weft.internal.runtime.model.RaceDetector;
+import dev.weft.internal.runtime.model.Tree;
+import dev.weft.internal.storage.layout.Slot;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The option {@code check} for one launch on {@code jvm}, which sees only what a kernel does to
+ * fields. A line that reads a cell and then writes it, in any iteration, is taken for an update.
+ */
+final class JvmChecker implements AccessObserver {
+  private record Place(Tree tree, Slot slot, int node, List<Integer> index) {}
+
+  /** A call in the user's code. */
+  private record Call(Class<?> owner, String method, int position) {}
+
+  private record Seen(Place place, HostField<?> field, Call call, RaceDetector.Touch touch) {}
+
+  private final List<Seen> all = new ArrayList<>();
+  private final Set<Call> updates = new HashSet<>();
+  private final Map<Place, List<Call>> readByIteration = new HashMap<>();
+  private List<Integer> iteration = List.of();
+  private boolean hasReadNan;
+
+  void begin(int[] index) {
+    iteration = Arrays.stream(index).boxed().toList();
+    readByIteration.clear();
+    hasReadNan = false;
+  }
+
+  @Override
+  public void saw(HostField<?> field, int[] index, AccessKind kind, long[] leaves) {
+    List<StackWalker.StackFrame> frames =
+        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+            .walk(JvmChecker::upToTheUser);
+    StackWalker.StackFrame user = frames.getLast();
+    List<StackTraceElement> line = List.of(user.toStackTraceElement());
+    boolean nan = hasNan(field, leaves);
+    if (nan && kind != AccessKind.READ && !hasReadNan) {
+      throw new ArithmeticException(
+          "A NaN that its iteration has made reaches "
+              + Faults.cell(field, index)
+              + " at "
+              + Faults.line(line));
+    }
+    hasReadNan |= nan;
+    boolean atomic = frames.stream().anyMatch(frame -> frame.getDeclaringClass() == HostCell.class);
+    AccessKind exact =
+        !atomic ? kind : kind == AccessKind.READ ? AccessKind.ATOMIC_READ : AccessKind.UPDATE;
+    var call = new Call(user.getDeclaringClass(), user.getMethodName(), user.getByteCodeIndex());
+    List<Slot> slots = field.element().slots();
+    for (int s = 0; s < slots.size(); s++) {
+      var place =
+          new Place(
+              field.tree(),
+              slots.get(s),
+              field.layout().id(),
+              Arrays.stream(index).boxed().toList());
+      List<Call> reads = readByIteration.computeIfAbsent(place, _ -> new ArrayList<>());
+      if (exact == AccessKind.READ) {
+        reads.add(call);
+      } else if (exact == AccessKind.WRITE && !reads.isEmpty()) {
+        updates.addAll(reads);
+        updates.add(call);
+      }
+      all.add(
+          new Seen(
+              place,
+              field,
+              call,
+              new RaceDetector.Touch(
+                  iteration, exact, exact == AccessKind.WRITE ? leaves[s] : 0, line)));
+    }
+  }
+
+  private static List<StackWalker.StackFrame> upToTheUser(Stream<StackWalker.StackFrame> stack) {
+    List<StackWalker.StackFrame> frames = new ArrayList<>();
+    var _ = stack.anyMatch(frame -> frames.add(frame) && !Faults.isLibrary(frame.getClassName()));
+    return frames;
+  }
+
+  private static boolean hasNan(HostField<?> field, long[] leaves) {
+    List<Class<?>> types = field.element().type().schema().leaves();
+    return IntStream.range(0, leaves.length)
+        .anyMatch(
+            l ->
+                types.get(l) == float.class
+                    ? Float.isNaN(Float.intBitsToFloat((int) leaves[l]))
+                    : types.get(l) == double.class
+                        && Double.isNaN(Double.longBitsToDouble(leaves[l])));
+  }
+
+  /** Throws at the launch's first race. */
+  void finish() {
+    var detector = new RaceDetector();
+    for (Seen seen : all) {
+      RaceDetector.Touch touch = seen.touch();
+      detector.note(
+          seen.place(),
+          updates.contains(seen.call())
+              ? new RaceDetector.Touch(touch.iteration(), AccessKind.UPDATE, 0, touch.frames())
+              : touch,
+          () ->
+              Faults.cell(
+                  seen.field(),
+                  seen.place().index().stream().mapToInt(Integer::intValue).toArray()));
+    }
+  }
+}
