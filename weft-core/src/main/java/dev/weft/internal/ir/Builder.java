@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -148,6 +149,18 @@ public final class Builder {
         }
       }
       return size;
+    }
+
+    /**
+     * Whether any instruction that has been built in this region, or below, since the mark passes a
+     * test.
+     */
+    public boolean anySince(Predicate<Instruction> test) {
+      return region.instructions.subList(length, region.instructions.size()).stream()
+          .anyMatch(
+              each ->
+                  test.test(each)
+                      || each.regions().stream().anyMatch(nested -> nested.contains(test)));
     }
 
     /** Discards all that was built in this region and below since the mark, and what was learnt. */

@@ -2,6 +2,8 @@ package dev.weft.internal.front.lift;
 
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
@@ -25,12 +27,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Loops {
   /** A loop is unrolled for up to this many iterations if it stays within the matching size. */
-  private static final int[] TURNS = {4, 27, 64};
+  private static final int[] TRIPS = {4, 27, 64};
 
   private static final int[] SIZES = {4000, 2500, 200};
 
-  /** Turns that fold away leave no code, so the work of unrolling has a limit of its own. */
+  /** Iterations that fold away leave no code, so the work of unrolling has a limit of its own. */
   private static final int MAX_UNROLLING_STEPS = 300_000;
+
+  /**
+   * Where subscripts of local arrays vary even so, unrolling keeps nothing in registers, and is
+   * slow to compile.
+   */
+  private static final int MOST_WITH_SUBSCRIPTS = 200;
 
   private static final int MAX_WIDENINGS = 24;
 
@@ -101,13 +109,24 @@ final class Loops {
   }
 
   private static boolean isSmall(int trips, Builder.Mark mark, int steps) {
-    for (int limit = 0; limit < TURNS.length; limit++) {
-      if (trips <= TURNS[limit]) {
-        // One turn's code is needed anyway.
-        return trips <= 1 || (steps <= MAX_UNROLLING_STEPS && mark.sizeSince() <= SIZES[limit]);
+    for (int limit = 0; limit < TRIPS.length; limit++) {
+      if (trips <= TRIPS[limit]) {
+        // One iteration's code is needed anyway.
+        return trips <= 1 || (steps <= MAX_UNROLLING_STEPS && fits(mark, SIZES[limit]));
       }
     }
     return false;
+  }
+
+  private static boolean fits(Builder.Mark mark, int most) {
+    int size = mark.sizeSince();
+    return size <= most
+        && (size <= MOST_WITH_SUBSCRIPTS || !mark.anySince(Loops::hasVaryingSubscript));
+  }
+
+  private static boolean hasVaryingSubscript(Instruction access) {
+    return (access.op() instanceof FieldOp.LocalLoad || access.op() instanceof FieldOp.LocalStore)
+        && !access.operand(0).isConstant();
   }
 
   private void undo(Builder.Mark mark) {
