@@ -7,6 +7,7 @@ cache. The exit status is not zero if a checksum differs or a bound is missed.
 import argparse
 import sys
 
+import everyday
 import files
 import gradient
 import scaling
@@ -16,11 +17,15 @@ import startup
 
 
 def peer_names(text: str) -> list[str]:
+    if text == "java":
+        return [text]
     names = list(sides.PEERS) if text == "all" else list(dict.fromkeys(text.split(",")))
     for name in names:
         if name not in sides.PEERS:
             choices = ", ".join(sides.PEERS)
-            raise argparse.ArgumentTypeError(f"unknown peer '{name}'; choose from {choices} or all")
+            raise argparse.ArgumentTypeError(
+                f"unknown peer '{name}'; choose from {choices}, all or java"
+            )
     return names
 
 
@@ -28,11 +33,14 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="./weft bench", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="workloads to run (default: all)")
-    peers = f"all, or some of {','.join(sides.PEERS)} (default: taichi)"
+    peers = (
+        f"all, or some of {','.join(sides.PEERS)} (default: taichi); or java, for everyday loops"
+    )
     add("--peers", type=peer_names, metavar="LIST", help=peers)
     add("--device", default="cpu", choices=["cpu", *sides.PEER_ARCHES], help="where both sides run")
     add("--rounds", type=int, metavar="N", help="runs of each side (default: 3; 7 for --startup)")
     add("--small", action="store_true", help="tiny inputs, to compare checksums quickly")
+    add("--odd", action="store_true", help="with --peers java: sizes that are no round numbers")
     add("--each-at-least", type=float, default=0, metavar="X", help="bound on every ratio")
     add("--mean-at-least", type=float, default=0, metavar="X", help="bound on each geometric mean")
     add("--scale", type=int, metavar="K", help="Weft alone, with K times the cells or particles")
@@ -63,6 +71,14 @@ def main() -> None:
 
     if args.device != "cpu" and (args.files or args.startup or "numba" in (args.peers or [])):
         parser.error("--files, --startup and numba are for the cpu device")
+
+    if args.peers == ["java"] and not args.startup:
+        sizes = ["--small"] if args.small else ["--odd"] if args.odd else []
+        options = [*sizes, "--rounds", str(args.rounds or 3), *args.names]
+        missed = everyday.report(options, args.device, args.each_at_least, args.mean_at_least)
+        sys.exit("\n".join(missed) or None)
+    if args.odd or args.peers == ["java"]:
+        parser.error("--odd goes only with --peers java, and that not with --startup")
 
     if args.files:
         files.report(args.rounds or 5, 1 if args.small else 1024)

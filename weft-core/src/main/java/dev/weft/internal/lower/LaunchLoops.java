@@ -45,7 +45,7 @@ final class LaunchLoops {
     this.b = b;
     lanes = schedule.lanes();
     this.body = body;
-    rows = new Rows(b, schedule.rows());
+    rows = new Rows(b, schedule);
   }
 
   /** Rows of a constant length, up to some, are laid end to end. */
@@ -82,7 +82,6 @@ final class LaunchLoops {
     }
     rows.pieces(
         b.index(cells),
-        _ -> Value.FALSE,
         (row, start, count, _) -> {
           Value from = b.cast(Scalar.I32, start);
           Value to = b.add(from, count);

@@ -7,6 +7,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.transform.Schedule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -20,40 +21,70 @@ final class Rows {
   }
 
   private final Builder b;
+
+  /** How many whole rows should make one piece. */
   private final int together;
+
+  private final int tileWidth;
   final Value begin;
   final Value count;
 
-  /** Takes how many whole rows should make one piece. */
-  Rows(Builder b, int together) {
+  Rows(Builder b, Schedule schedule) {
     this.b = b;
-    this.together = together;
+    together = schedule.rows();
+    tileWidth = schedule.tileWidth();
     begin = b.argument(Abi.BEGIN, Scalar.I64);
     count = b.cast(Scalar.I32, b.sub(b.argument(Abi.END, Scalar.I64), begin));
   }
 
-  /** Takes the i64 length of a row, and builds whether a row can be the first of several. */
-  void pieces(Value length, UnaryOperator<Value> canLead, Piece piece) {
-    Value firstRow = b.binary(Binary.UNSIGNED_DIV, begin, length);
-    Value firstFrom = b.binary(Binary.UNSIGNED_REM, begin, length);
+  /** Takes the i64 length of a row. */
+  void pieces(Value length, Piece piece) {
+    pieces(length, 1, piece);
+  }
+
+  /** The same, with up to some whole rows in a piece. */
+  private void pieces(Value length, int mostRows, Piece piece) {
     Loop loop = b.loop();
-    Value row = loop.carry(firstRow);
-    Value from = loop.carry(firstFrom);
+    Value row = loop.carry(b.binary(Binary.UNSIGNED_DIV, begin, length));
+    Value from = loop.carry(b.binary(Binary.UNSIGNED_REM, begin, length));
     Value left = loop.carry(count);
     Value taken = b.cast(Scalar.I32, b.binary(Binary.MIN, b.index(left), b.sub(length, from)));
-    Value several =
-        b.and(
-            canLead.apply(row),
-            b.and(
-                b.equal(from, Value.i64(0)),
-                b.compare(Op.Compare.LESS_EQUAL, b.mul(length, together), b.index(left))));
-    Value rows = b.select(several, Value.i32(together), Value.i32(1));
+    Value whole = b.binary(Binary.MIN, b.binary(Binary.DIV, left, taken), Value.i32(mostRows));
+    Value rows = mostRows == 1 ? Value.i32(1) : b.select(b.nonZero(from), Value.i32(1), whole);
     piece.build(row, from, taken, rows);
     Value done = b.mul(taken, rows);
     loop.next(row, b.add(row, b.index(rows)));
     loop.next(from, Value.i64(0));
     loop.next(left, b.sub(left, done));
     loop.end(b.less(done, left));
+  }
+
+  /**
+   * Cuts a piece of many rows into tiles, and goes down each before the next, so that what the rows
+   * read alike stays in the cache. Rows are taken {@link #together} wherever one can be the first
+   * of that many.
+   */
+  private Piece inTiles(UnaryOperator<Value> canLead, Piece piece) {
+    return (firstRow, from, taken, rows) -> {
+      Loop across = b.loop();
+      Value column = across.carry(Value.i32(0));
+      Value rest = b.sub(taken, column);
+      Value width =
+          b.select(
+              b.less(Value.i32(together), rows),
+              b.binary(Binary.MIN, rest, Value.i32(tileWidth)),
+              rest);
+      Loop down = b.loop();
+      Value done = down.carry(Value.i32(0));
+      Value row = b.add(firstRow, b.index(done));
+      Value several = b.and(canLead.apply(row), b.less(b.add(done, together - 1), rows));
+      Value height = b.select(several, Value.i32(together), Value.i32(1));
+      piece.build(row, b.add(from, b.index(column)), width, height);
+      down.next(done, b.add(done, height));
+      down.end(b.less(b.add(done, height), rows));
+      across.next(column, b.add(column, width));
+      across.end(b.less(width, rest));
+    };
   }
 
   /**
@@ -93,14 +124,15 @@ final class Rows {
         };
     if (outer.isEmpty()) {
       piece.build(Value.i64(0), begin, count, Value.i32(1));
-    } else {
+    } else if (hasRows) {
       pieces(
-          b.mul(b.index(inner.getFirst()), step),
-          row ->
-              hasRows
-                  ? b.less(digits(row, outer).getLast(), b.add(outer.getLast(), 1L - together))
-                  : Value.FALSE,
-          piece);
+          b.index(inner.getFirst()),
+          Schedule.TILE_HEIGHT,
+          inTiles(
+              row -> b.less(digits(row, outer).getLast(), b.add(outer.getLast(), 1L - together)),
+              piece));
+    } else {
+      pieces(b.mul(b.index(inner.getFirst()), step), piece);
     }
   }
 

@@ -35,6 +35,11 @@ public final class CostModel {
   /** The most instructions in a block, before lowering. */
   private static final int LARGEST_BLOCK = 1000;
 
+  /**
+   * A tile is a few cache lines wide, so that what its rows all read in a long loop fits a cache.
+   */
+  private static final int TILE_WIDTH = 64;
+
   /** So many independent sums keep any machine's arithmetic units busy. */
   private static final int ENOUGH_SUMS = 8;
 
@@ -162,9 +167,10 @@ public final class CostModel {
   public Schedule schedule(int lanes, Machine machine) {
     boolean dense = program.entries() == null;
     List<Integer> order = dense ? order() : List.of();
+    var plain = new Schedule(order, lanes, 1, 1, Schedule.UNTILED, machine.innerLanes(), dense);
     int copies = Integer.highestOneBit(Math.max(LARGEST_BLOCK / Math.max(body.size(), 1), 1));
     if (order.isEmpty() || lanes == 1 || copies == 1 || !canJam()) {
-      return new Schedule(order, lanes, 1, 1, machine.innerLanes(), dense);
+      return plain;
     }
     Value across = body.parameters().get(order.getLast());
     Value down = order.size() > 1 ? body.parameters().get(order.get(order.size() - 2)) : null;
@@ -181,12 +187,13 @@ public final class CostModel {
           lanes,
           1,
           transposes && copies >= 4 ? Math.min(copies, Math.min(lanes, 16)) : 1,
+          Schedule.UNTILED,
           machine.innerLanes(),
           dense);
     }
     List<Use> repeated = nest.repeatedUses();
     if (!nest.loops().stream().allMatch(loop -> isJammed(loop, across, true))) {
-      return new Schedule(order, lanes, 1, 1, machine.innerLanes(), dense);
+      return plain;
     }
     int sums = Math.max(carriedRegisters(across) * lanes / machine.lanes(), 1);
     // The other half of the registers hold what is loaded and computed.
@@ -215,7 +222,14 @@ public final class CostModel {
         gathers
             ? 1
             : Math.min(copies / rows, Integer.highestOneBit(Math.max(ENOUGH_SUMS / sums, 1)));
-    return new Schedule(order, lanes, vectors, rows, machine.innerLanes(), dense);
+    return new Schedule(
+        order,
+        lanes,
+        vectors,
+        rows,
+        Math.max(vectors * lanes, TILE_WIDTH),
+        machine.innerLanes(),
+        dense);
   }
 
   /** Local arrays belong to a lane, and sums over iterations have an order that must not change. */

@@ -11,10 +11,23 @@ import java.util.stream.IntStream;
  * @param lanes the iterations in one vector, along the innermost axis
  * @param vectors how many vectors along that axis run in step, as a block
  * @param rows how many rows, along the next axis out, do
+ * @param tileWidth how far along the innermost axis a tile of many such blocks reaches
  * @param innerLanes the iterations of an inner loop in one vector, where the launch has one lane
  */
 public record Schedule(
-    List<Integer> order, int lanes, int vectors, int rows, int innerLanes, boolean isDense) {
+    List<Integer> order,
+    int lanes,
+    int vectors,
+    int rows,
+    int tileWidth,
+    int innerLanes,
+    boolean isDense) {
+  /** The width of a tile that takes in whole rows. */
+  static final int UNTILED = Integer.MAX_VALUE;
+
+  /** If a block has several rows, the most rows in a tile. */
+  public static final int TILE_HEIGHT = 64;
+
   /** Puts an index whose coordinates are in an order, outermost first, back in its own order. */
   public static List<Value> restore(List<Integer> order, List<Value> nested) {
     return IntStream.range(0, order.size())
@@ -24,6 +37,6 @@ public record Schedule(
 
   /** The same order and lanes, a vector at a time. */
   public Schedule withoutBlocks() {
-    return new Schedule(order, lanes, 1, 1, innerLanes, isDense);
+    return new Schedule(order, lanes, 1, 1, UNTILED, innerLanes, isDense);
   }
 }

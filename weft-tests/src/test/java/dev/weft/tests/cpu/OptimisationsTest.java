@@ -76,7 +76,7 @@ class OptimisationsTest {
         .extracting(Profile.Entry::lanes, Profile.Entry::checks, Profile.Entry::gathers)
         .containsExactly(8, 0, 0);
     String split = Dumps.stage(dump, "split.ir");
-    assertThat(split.substring(split.indexOf("whole_spread"), split.indexOf(" spread ")))
+    assertThat(split.substring(split.indexOf("unmasked_for"), split.indexOf("parallel_for")))
         .doesNotContain(" if ");
     // Every row is reached by its own base, and one offset serves them all.
     assertThat(offsets("stride=4").subList(0, 4)).containsOnly(offsets("stride=4").getFirst());

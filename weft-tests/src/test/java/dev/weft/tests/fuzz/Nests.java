@@ -92,7 +92,7 @@ final class Nests {
         counters.isEmpty() || dice.chance(30)
             ? dice.among(Affine.ofLaunch(g.data))
             : dice.among(counters);
-    switch (dice.pick(0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 5, 6)) {
+    switch (dice.pick(0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8)) {
       case 1 -> to = from.low() == 0 ? operands.captured(most) : from.plus(operands.captured(most));
       case 2 -> {
         from = Affine.of(0);
@@ -108,6 +108,15 @@ final class Nests {
         List<Affine> row = operands.compressedRow(most);
         from = row.getFirst();
         to = row.getLast();
+      }
+      case 7 -> {
+        Affine radius = operands.captured(most / 2);
+        from = outer.minus(radius).atLeast(outer.low());
+        to = outer.plus(radius).atMost(outer.high());
+      }
+      case 8 -> {
+        from = outer.times(Affine.of(most));
+        to = from.plus(Affine.of(from.high() + most / 2).minus(from).atMost(most));
       }
       default -> {}
     }
@@ -132,6 +141,10 @@ final class Nests {
         dice.choice()
             .or(12, !sums.isEmpty(), () -> accumulate(scope, counters, sums))
             .or(5, () -> operands.writeOwn(scope, counters))
+            .or(
+                3,
+                !sums.isEmpty() && !counters.isEmpty(),
+                () -> operands.keep(scope, counters, sums.getLast()))
             .or(3, g.data.shares(), () -> operands.writeShared(scope, counters))
             .or(1, g.fuel > 0, () -> g.statement(scope, "{\n$_}", g.statements.block(scope)))
             .or(1, !counters.isEmpty() && dice.has(Feature.JUMPS), () -> jump(scope, counters))
@@ -163,6 +176,8 @@ final class Nests {
             : type.in("IL")
                 ? g.dice.pick(
                     "@ ^= $_;",
+                    "{ var term = $_; if (term > @) @ = term; }",
+                    "if ($_ > 0) @++;",
                     "@ |= $_ & $_;",
                     "@ = Math.max(@, $_);",
                     "@ = @ * 3 + $_;",

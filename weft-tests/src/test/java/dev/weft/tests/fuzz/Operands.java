@@ -69,7 +69,8 @@ final class Operands {
       case 4, 5 ->
           (long) x.span() * y.span() > MOST_CELLS ? x : x.times(Affine.of(y.span())).plus(y);
       case 6 -> (long) x.span() * y.span() > MOST_CELLS ? x : x.times(captured(y.span())).plus(y);
-      case 7 -> dice.among(List.of(x.over(c), x.shifted(c % 3 + 1), x.minus(y).floorOver(c)));
+      case 7 ->
+          dice.among(List.of(x.over(c), x.over(16), x.shifted(c % 3 + 1), x.minus(y).floorOver(c)));
       case 8 -> dice.among(List.of(x.modulo(c), x.plus(y).over(c).times(Affine.of(c))));
       case 9 -> x.plus(captured(c));
       case 10, 11 -> dice.among(Affine.ofLaunch(g.data)).plus(offset(x));

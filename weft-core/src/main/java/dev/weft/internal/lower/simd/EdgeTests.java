@@ -209,7 +209,8 @@ final class EdgeTests {
 
   private Polynomial stride(Polynomial form) {
     Polynomial none = Polynomial.constant(Scalar.I32, 0);
-    return number == null ? none : affine(form).coefficients().getOrDefault(number, none);
+    Value moving = number;
+    return moving == null ? none : affine(form).coefficients().getOrDefault(moving, none);
   }
 
   private Polynomial.Affine affine(Polynomial form) {

@@ -197,7 +197,9 @@ final class Runner {
     long band = schedule.rows() > 1 ? schedule.rows() * job.code.nest.rowLength(job.words) : 0;
     int block = schedule.vectors() * schedule.lanes();
     if (band > 0 && band <= Math.min(share, LARGEST_CHUNK)) {
-      return band;
+      // A tile is as high as leaves each thread a few.
+      long bands = Math.min(share / (4 * band), Schedule.TILE_HEIGHT / schedule.rows());
+      return band * Math.clamp(bands, 1, LARGEST_CHUNK / band);
     } else if (schedule.vectors() > 1 && block <= share) {
       return block;
     }
