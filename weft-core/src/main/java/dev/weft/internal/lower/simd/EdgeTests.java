@@ -209,8 +209,7 @@ final class EdgeTests {
 
   private Polynomial stride(Polynomial form) {
     Polynomial none = Polynomial.constant(Scalar.I32, 0);
-    Value moving = number;
-    return moving == null ? none : affine(form).coefficients().getOrDefault(moving, none);
+    return number == null ? none : affine(form).coefficients().getOrDefault(number, none);
   }
 
   private Polynomial.Affine affine(Polynomial form) {
@@ -219,7 +218,7 @@ final class EdgeTests {
 
   private boolean hasCounters(Polynomial form) {
     return affine(form).coefficients().keySet().stream()
-        .anyMatch(variable -> !variable.equals(number));
+        .anyMatch(variable -> !Objects.equals(variable, number));
   }
 
   /** The interval of all of a form but the number's term. */

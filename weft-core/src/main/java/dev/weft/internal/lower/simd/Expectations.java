@@ -73,7 +73,9 @@ final class Expectations {
       return otherwise < 0;
     }
     // A lone branch around little work is as likely to be a boundary's special case as its guard.
-    return Math.min(then, otherwise) == 0 && then != otherwise && !testsEquality(branch.operand(0))
+    return (Math.min(then, otherwise) == 0
+            && then != otherwise
+            && !testsEquality(branch.operand(0)))
         ? then > otherwise
         : null;
   }

@@ -112,7 +112,7 @@ final class InteriorCode {
   private boolean isInProvenArm(Instruction instruction) {
     Instruction branch = context.indices().parent(instruction);
     Boolean usual =
-        branch != null && branch.op() == Op.Control.IF ? Expectations.usualArm(branch) : null;
+        (branch != null && branch.op() == Op.Control.IF) ? Expectations.usualArm(branch) : null;
     if (branch == null
         || usual == null
         || instruction.region() == branch.regions().get(usual ? 0 : 1)) {
