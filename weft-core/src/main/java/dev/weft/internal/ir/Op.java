@@ -248,8 +248,10 @@ public sealed interface Op
 
   /**
    * {@code (base, offset, mask, vectors...)}, addressed as a {@link VectorLoad}, lowest lane first.
+   *
+   * @param streams whether it may pass the caches by
    */
-  record VectorStore(long displacement, long stride) implements Memory {}
+  record VectorStore(long displacement, long stride, boolean streams) implements Memory {}
 
   /**
    * Accesses to {@code width} bits, whose operands start with a base and a distance from it in

@@ -22,7 +22,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Runs the passes for threads with vector units, in order. */
 public final class Pipeline {
@@ -45,12 +44,9 @@ public final class Pipeline {
 
   /** Compiles a program for vectors of some width; see {@link ThreadLowering#run}. */
   public static Output run(
-      Program program,
-      boolean speculates,
-      Machine machine,
-      int lanes,
-      @Nullable Map<Integer, Integer> shortSizes,
-      Dump dump) {
+      Program program, boolean speculates, Machine machine, Specialisation variant, Dump dump) {
+    int lanes = variant.lanes();
+    Map<Integer, Integer> shortSizes = variant.shortSizes();
     var stages = new Stages(dump);
     Stages.Forwarded forwarded = speculates ? stages.speculate(program) : stages.forward(program);
     Schedule schedule = new CostModel(forwarded.program()).schedule(lanes, machine);
@@ -70,7 +66,10 @@ public final class Pipeline {
     Census census = Census.of(kernel, lanes);
     kernel =
         stages.finish(
-            "vectorised", Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
+            "vectorised",
+            variant.streams()
+                ? Vectoriser.streaming(kernel, lanes)
+                : Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());

@@ -11,11 +11,14 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -161,6 +164,19 @@ public final class CostModel {
         && repeated.stream()
             .anyMatch(
                 use -> nest.movement(use, body.parameters().get(order.getLast())) == Movement.FAR);
+  }
+
+  /** Whether it stores, once in each iteration, to a tree that it does not read. */
+  public boolean canStream() {
+    Set<TreeRef> written = new HashSet<>();
+    Set<TreeRef> read = new HashSet<>();
+    body.forEachNested(
+        each -> {
+          if (each.op() instanceof FieldOp.CellOp op) {
+            (op instanceof FieldOp.Write ? written : read).add(op.place().tree());
+          }
+        });
+    return nest.loops().isEmpty() && !read.containsAll(written);
   }
 
   /** The schedule for vectors of some width. */

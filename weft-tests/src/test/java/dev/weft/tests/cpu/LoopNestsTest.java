@@ -117,6 +117,22 @@ class LoopNestsTest {
   }
 
   @Test
+  void aVariantStreamsWhatItDoesNotRead() throws IOException {
+    try (Device all = Device.open("cpu:variants=all,dump=" + dump)) {
+      Field<Float> x = all.field(Float.class, 1001);
+      Field<Float> y = all.field(Float.class, 1001);
+      x.forEach(
+          i -> {
+            x.set(i, x.get(i) + 1);
+            y.set(i, (float) i);
+          });
+      assertThat(y.sum(i -> y.get(i))).isEqualTo(500_500);
+      assertThat(count(Dumps.stage(dump, "vectorised.ir").lines().toList(), "streams=true"))
+          .isEqualTo(2);
+    }
+  }
+
+  @Test
   void aFaultInALoopLeavesWhatCameBefore() {
     Field<Integer> x = device.field(Integer.class, 100);
     int[] total = {0};

@@ -11,6 +11,7 @@ import dev.weft.internal.lower.simd.LaneAddresses.Address;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -24,9 +25,15 @@ final class VectorAccesses {
   private final LaneAddresses addresses;
 
   private final boolean mayPermute;
+  private final Predicate<Instruction> streams;
 
   /** Takes whether the code is short enough for some of its gathers to be built in two ways. */
-  VectorAccesses(Widener widener, LaneAddresses addresses, boolean mayPermute) {
+  VectorAccesses(
+      Widener widener,
+      LaneAddresses addresses,
+      boolean mayPermute,
+      Predicate<Instruction> streams) {
+    this.streams = streams;
     this.mayPermute = mayPermute;
     this.addresses = addresses;
     this.w = widener;
@@ -185,7 +192,10 @@ final class VectorAccesses {
     values.forEach(value -> vectors.add(w.vector(value)));
     vectors.replaceAll(vector -> falls ? w.reversed(vector) : vector);
     vectors.addAll(0, List.of(at.base(), at.offset()));
-    var _ = b.emit(new Op.VectorStore(store.displacement(), at.stride()), vectors);
+    var _ =
+        b.emit(
+            new Op.VectorStore(store.displacement(), at.stride(), streams.test(instruction)),
+            vectors);
   }
 
   /** Whether each lane's record lies just below that of the one before. */
@@ -264,7 +274,7 @@ final class VectorAccesses {
       sum = b.select(b.equal(mode, Value.i32(Op.AddMode.PRIVATE_COPY.ordinal())), flipped, sum);
     }
     return b.emit(
-        new Op.VectorStore(add.displacement(), at.stride()),
+        new Op.VectorStore(add.displacement(), at.stride(), false),
         List.of(at.base(), at.offset(), mask, sum));
   }
 

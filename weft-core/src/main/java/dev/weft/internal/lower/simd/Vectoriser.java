@@ -1,5 +1,6 @@
 package dev.weft.internal.lower.simd;
 
+import dev.weft.internal.analysis.Access;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
@@ -12,6 +13,7 @@ import dev.weft.internal.storage.layout.Scalar;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Turns each parallel for of a lowered kernel into a loop over vectors, whose last is masked unless
@@ -26,14 +28,38 @@ public final class Vectoriser extends Rewriter {
 
   private final Set<Op.Accumulator> widened = new HashSet<>();
 
-  private Vectoriser(int lanes) {
+  private final Predicate<Instruction> streams;
+
+  private Vectoriser(int lanes, Predicate<Instruction> streams) {
     super(new Builder());
+    this.streams = streams;
     this.lanes = lanes;
   }
 
   public static Function run(Function kernel, int lanes) {
+    return run(kernel, lanes, _ -> false);
+  }
+
+  /**
+   * The same, where whole vectors pass the caches by on their way to memory that the kernel does
+   * not read.
+   */
+  public static Function streaming(Function kernel, int lanes) {
+    Set<Value> read = new HashSet<>();
+    kernel
+        .body()
+        .forEachNested(
+            each -> {
+              if (each.op() instanceof Op.Load) {
+                read.add(Access.root(each.operand(0)));
+              }
+            });
+    return run(kernel, lanes, store -> !read.contains(Access.root(store.operand(0))));
+  }
+
+  private static Function run(Function kernel, int lanes, Predicate<Instruction> streams) {
     return kernel.body().contains(instruction -> instruction.op().isParallelFor())
-        ? new Vectoriser(lanes).copy(kernel)
+        ? new Vectoriser(lanes, streams).copy(kernel)
         : kernel;
   }
 
@@ -81,7 +107,7 @@ public final class Vectoriser extends Rewriter {
       var _ = inline(parallelFor.body());
       return;
     }
-    var widener = new Widener(this, b, parallelFor.body(), lanes);
+    var widener = new Widener(this, b, parallelFor.body(), lanes, streams);
     Value mask =
         parallelFor.op() == Op.Control.UNMASKED_FOR
             ? Value.constant(new Type(Scalar.BOOL, lanes), 1)

@@ -13,6 +13,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Builds the body of a parallel for for a vector of iterations. A varying value becomes a vector; a
@@ -33,7 +34,7 @@ final class Widener {
   private final Rewriter copies;
   private final VectorAccesses accesses;
 
-  Widener(Rewriter copies, Builder b, Region body, int lanes) {
+  Widener(Rewriter copies, Builder b, Region body, int lanes, Predicate<Instruction> streams) {
     this.copies = copies;
     this.b = b;
     uniformity = new Uniformity(body, 1);
@@ -42,7 +43,8 @@ final class Widener {
         new VectorAccesses(
             this,
             new LaneAddresses(this, body.parameters().getFirst()),
-            lanes >= 8 && lanes <= 16 && body.size() <= LARGEST_PERMUTED);
+            lanes >= 8 && lanes <= 16 && body.size() <= LARGEST_PERMUTED,
+            streams);
   }
 
   /** A value's first lane, if it is not varying. */

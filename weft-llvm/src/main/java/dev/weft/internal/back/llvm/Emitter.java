@@ -48,6 +48,12 @@ final class Emitter {
     code.masks.consider(kernel.body());
     code.store(Code.i64(0), word(Abi.MESSAGE, "ptr"), 8);
     region(kernel.body());
+    if (code.module.target.isX86()
+        && kernel
+            .body()
+            .contains(each -> each.op() instanceof Op.VectorStore store && store.streams())) {
+      var _ = code.call("void", "llvm.x86.sse.sfence");
+    }
     code.line("ret ", code.load("i64", word(Abi.MESSAGE, "ptr"), 8));
     return code.finish(
         "define i64 @" + Module.KERNEL + "(ptr noalias readonly %arguments, i64 %begin, i64 %end)");

@@ -77,7 +77,7 @@ final class Memory {
                 store.stride(),
                 rest.getFirst(),
                 rest.get(1).scalar())
-            .store(rest.subList(1, rest.size()).stream().map(code::of).toList());
+            .store(rest.subList(1, rest.size()).stream().map(code::of).toList(), store.streams());
         yield List.of();
       }
     };

@@ -18,6 +18,7 @@ public final class Module {
   static final String RARE = ", !prof !0";
 
   static final String LIKELY = ", !prof !1";
+  static final String STREAMING = ", !nontemporal !3";
   static final String INVARIANT = ", !invariant.load !2";
 
   private final Map<String, String> definitions = new LinkedHashMap<>();
@@ -52,6 +53,7 @@ public final class Module {
             !0 = !{!"branch_weights", i32 1, i32 2000}
             !1 = !{!"branch_weights", i32 2000, i32 1}
             !2 = !{}
+            !3 = !{i32 1}
             """)
         .toString();
   }

@@ -17,6 +17,8 @@ final class Vectors {
   /** The furthest apart, in scalars, that lanes may lie for whole vectors to be worth shuffling. */
   private static final int WIDEST_STRIDE = 4;
 
+  private static final int ALIGNED_BYTES = 32;
+
   private final Code code;
   private final PureOps arithmetic;
   private final Term base;
@@ -74,9 +76,16 @@ final class Vectors {
         .toList();
   }
 
-  void store(List<Term> values) {
+  void store(List<Term> values, boolean streams) {
     int step = step(values.size());
-    if (step > 0 && (masksAreCheap || step == values.size())) {
+    if (streams
+        && mask.is(1)
+        && step == values.size()
+        && (lanes * stride) % ALIGNED_BYTES == 0
+        && code.module.target.isX86()) {
+      stream(interleave(code, values, lanes, step));
+      return;
+    } else if (step > 0 && (masksAreCheap || step == values.size())) {
       storeNear(values, step);
       return;
     } else if (!masksAreCheap || LaneAccesses.movesRecords(scalar, values.size(), lanes)) {
@@ -89,6 +98,26 @@ final class Vectors {
       var _ =
           code.call("void", scatter, values.get(v), addresses(v), Code.i32(size), code.of(mask));
     }
+  }
+
+  /** Only a store to an aligned address can pass the caches by. */
+  private void stream(Term all) {
+    Term address = code.advance(base, code.of(offset));
+    int alignment =
+        Math.min(Integer.lowestOneBit(Math.toIntExact(lanes * stride)), 2 * ALIGNED_BYTES);
+    Term rest = code.binary("and", code.cast("ptrtoint", address, "i64"), Code.i64(alignment - 1));
+    String aligned = code.label();
+    String other = code.label();
+    String done = code.label();
+    code.branch(code.compare("icmp eq", Type.I64, rest, Code.i64(0)), aligned, other, "");
+    code.start(aligned);
+    code.line("store ", all, ", ", address, ", align ", alignment, Module.STREAMING);
+    code.jump(done);
+    code.start(other);
+    // LLVM would otherwise make one plain store of the two.
+    code.line("store volatile ", all, ", ", address, ", align 1");
+    code.jump(done);
+    code.start(done);
   }
 
   private List<Term> loadNear(int count, int step) {

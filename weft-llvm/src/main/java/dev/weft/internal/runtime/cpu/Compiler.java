@@ -6,10 +6,10 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.pipeline.DiskCache;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Pipeline;
+import dev.weft.internal.pipeline.Specialisation;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.transform.CostModel;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +59,9 @@ final class Compiler {
                   ? 1
                   : lanes != 0 ? lanes : costs.lanes(machine(loaded));
           boolean scalar = lanes == 0 && costs.favoursScalars();
-          Compiled first = compile(loaded, program, speculates, scalar ? 1 : width, null, name);
+          Compiled first =
+              compile(
+                  loaded, program, speculates, new Specialisation(scalar ? 1 : width, null), name);
           Pipeline.Output output = first.output();
           return new MachineCode(
               program,
@@ -71,9 +73,9 @@ final class Compiler {
                   lanes != 0,
                   forcing.variants(),
                   System.nanoTime() - start),
-              (other, sizes) ->
+              other ->
                   LargeStack.apart(
-                      () -> compile(loaded, program, speculates, other, sizes, name).variant()));
+                      () -> compile(loaded, program, speculates, other, name).variant()));
         });
   }
 
@@ -87,21 +89,15 @@ final class Compiler {
   private record Compiled(Variant variant, Pipeline.Output output) {}
 
   private Compiled compile(
-      Jit loaded,
-      Program program,
-      boolean speculates,
-      int width,
-      @Nullable Map<Integer, Integer> shortSizes,
-      String name) {
+      Jit loaded, Program program, boolean speculates, Specialisation wanted, String name) {
     var dump = new Dump(dumps, name);
-    Pipeline.Output output =
-        Pipeline.run(program, speculates, machine(loaded), width, shortSizes, dump);
+    Pipeline.Output output = Pipeline.run(program, speculates, machine(loaded), wanted, dump);
     var variant =
         new Variant(
             loaded.load(output.kernel(), dump),
             output.schedule(),
             output.census(),
-            (long) program.localBytes() * width,
+            (long) program.localBytes() * wanted.lanes(),
             Pressure.of(output.kernel()));
     return new Compiled(variant, output);
   }

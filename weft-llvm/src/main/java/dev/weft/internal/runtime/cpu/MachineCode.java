@@ -66,8 +66,8 @@ final class MachineCode {
         new Variants(
             program,
             first,
-            (lanes, shortSizes) -> {
-              Variant other = source.compile(lanes, shortSizes);
+            wanted -> {
+              Variant other = source.compile(wanted);
               makeRoomFor(other);
               return other;
             });

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.cpu;
 
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Nest;
+import dev.weft.internal.pipeline.Specialisation;
 import dev.weft.internal.transform.CostModel;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +36,11 @@ final class Variants {
    */
   private static final long FEWEST_ACROSS = 256;
 
+  /**
+   * With fewer iterations, what a launch stores may well be in a cache when the next one reads it.
+   */
+  private static final long FEWEST_STREAMED = 1 << 23;
+
   /** The values of the option {@code variants}. */
   enum Policy {
     /** Trials decide. */
@@ -49,7 +55,7 @@ final class Variants {
 
   /** Compiles a variant. */
   interface Source {
-    Variant compile(int lanes, @Nullable Map<Integer, Integer> shortSizes);
+    Variant compile(Specialisation wanted);
   }
 
   /**
@@ -71,7 +77,9 @@ final class Variants {
   private final boolean reduces;
   private final boolean uncertain;
   final Tuning usual;
+  private final boolean canStream;
   private @Nullable Tuning across;
+  private @Nullable Tuning huge;
   private final Map<Map<Integer, Integer>, Tuning> forShortRows = new HashMap<>();
 
   Variants(Program program, First first, Source source) {
@@ -79,7 +87,8 @@ final class Variants {
     this.source = source;
     reduces = program.reduces();
     uncertain = new CostModel(program).isUncertain();
-    usual = tuning(null);
+    canStream = first.variant().lanes() > 1 && new CostModel(program).canStream();
+    usual = tuning(null, false);
   }
 
   Tuning choose(long[] words, long iterations) {
@@ -93,18 +102,30 @@ final class Variants {
         && first.variant().lanes() < first.lanes()
         && iterations >= FEWEST_ACROSS
         && first.policy() != Policy.FIRST) {
-      across = across != null ? across : new Tuning(source.compile(first.lanes(), null), List.of());
+      across =
+          across != null
+              ? across
+              : new Tuning(source.compile(new Specialisation(first.lanes(), null)), List.of());
       return across;
     }
     Map<Integer, Integer> sizes =
         deserves && first.variant().lanes() > 1 ? first.nest().shortSizes(words) : null;
-    return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, this::tuning);
+    if (sizes == null
+        && canStream
+        && iterations >= (first.policy() == Policy.ALL ? 0 : FEWEST_STREAMED)) {
+      huge = huge != null ? huge : tuning(null, true);
+      return huge;
+    }
+    return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, each -> tuning(each, false));
   }
 
-  private Tuning tuning(@Nullable Map<Integer, Integer> sizes) {
+  private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream) {
     if (reduces || first.policy() == Policy.FIRST || first.policy() == Policy.ROWS) {
       return new Tuning(
-          sizes == null ? first.variant() : source.compile(first.lanes(), sizes), List.of());
+          sizes == null
+              ? first.variant()
+              : source.compile(new Specialisation(first.lanes(), sizes)),
+          List.of());
     }
     List<Tuning.Challenger> challengers = new ArrayList<>();
     if (sizes != null) {
@@ -112,7 +133,14 @@ final class Variants {
           new Tuning.Challenger(
               PATIENCE_FOR_ROWS * (double) first.compileNanos(),
               _ -> true,
-              () -> source.compile(first.lanes(), sizes)));
+              () -> source.compile(new Specialisation(first.lanes(), sizes))));
+    }
+    if (mayStream) {
+      challengers.add(
+          new Tuning.Challenger(
+              PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
+              _ -> true,
+              () -> source.compile(new Specialisation(first.lanes(), null, true))));
     }
     if (first.lanes() > 1 && !first.fixedWidth()) {
       challengers.add(otherWidth(sizes));
@@ -129,6 +157,8 @@ final class Variants {
     return new Tuning.Challenger(
         (uncertain ? PATIENCE_IF_UNCERTAIN : PATIENCE) * (double) first.compileNanos(),
         current -> uncertain || current.census().gathers() + current.census().perLane() > 0,
-        () -> source.compile(first.variant().lanes() == 1 ? first.lanes() : 1, sizes));
+        () ->
+            source.compile(
+                new Specialisation(first.variant().lanes() == 1 ? first.lanes() : 1, sizes)));
   }
 }
