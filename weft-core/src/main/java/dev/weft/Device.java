@@ -115,6 +115,12 @@ public interface Device extends AutoCloseable {
   /** As {@link #tape}, for derivatives in forward mode. */
   Tangents tangents();
 
+  /**
+   * Whether a {@link #tape} or {@link #tangents} are open. A library may ask, to leave out a
+   * shortcut that derivatives cannot follow.
+   */
+  boolean isDifferentiating();
+
   Stats stats();
 
   /** The time that each compiled kernel has taken, and what the compiler made of it. */

@@ -103,9 +103,9 @@ final class RadixSort {
   static <K, V> void sort(Field<K> keys, @Nullable Field<V> values, int length) {
     Device device = keys.device();
     Numbers<K> numbers = Numbers.of(keys);
-    // With values, NaNs must be equal so that they keep their order. Without, keys are made from
-    // codes.
-    Coder<K> coder = values != null ? numbers::order : numbers::code;
+    // Keys alone can be made again from their codes, but derivatives follow only cells that move.
+    boolean moves = values != null || device.isDifferentiating();
+    Coder<K> coder = moves ? numbers::order : numbers::code;
     try (var temporaries = new Temporaries(device)) {
       Field<Long> bounds = temporaries.field(Long.class, 2);
       bounds.copyFrom(new long[] {Long.MAX_VALUE, Long.MIN_VALUE});
@@ -124,12 +124,14 @@ final class RadixSort {
           });
       long least = bounds.get(0);
       int bits = Long.SIZE - Long.numberOfLeadingZeros((bounds.get(1) - least) | 1);
-      var sort = new RadixSort(device, length, bits, values != null, temporaries);
+      var sort = new RadixSort(device, length, bits, moves, temporaries);
       Run codes = sort.newRun();
       device.forEach(length, i -> codes.set(i, coder.code(keys.get(i)) - least, i));
       Run sorted = length <= MOST_RANKED ? sort.byRanks(codes) : sort.byDigits(codes);
-      if (values == null) {
+      if (!moves) {
         device.forEach(length, i -> keys.set(i, numbers.decode(sorted.code(i) + least)));
+      } else if (values == null) {
+        sort.gather(keys, sorted).run();
       } else {
         // Both are read before either is written, because the keys may be part of the values.
         List.of(sort.gather(values, sorted), sort.gather(keys, sorted)).forEach(Runnable::run);

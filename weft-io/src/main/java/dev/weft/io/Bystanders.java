@@ -13,7 +13,7 @@ import java.util.Objects;
 /** The fields that a restore is not asked for, but that lie below the sparse nodes that it sets. */
 final class Bystanders {
   /** The rows that a node is to lose or shorten, and the activity that it then has. */
-  record Change(Activity dropped, Activity next) {}
+  record Change(ActiveRows dropped, ActiveRows next) {}
 
   private Bystanders() {}
 
@@ -42,7 +42,7 @@ final class Bystanders {
     Node own = sparse.getLast();
     Node shared = sparse.stream().filter(changes::containsKey).toList().getLast();
     Change change = Objects.requireNonNull(changes.get(shared));
-    Activity dropped = change.dropped;
+    ActiveRows dropped = change.dropped;
     if (dropped.count() == 0) {
       return false;
     }
@@ -54,7 +54,7 @@ final class Bystanders {
       return hasValues(field, cells);
     }
     // Activity that is the field's own, such as a list of zeros, is worth as much as a value.
-    Activity cells = Activity.of(own, field);
+    ActiveRows cells = ActiveRows.of(own, field);
     for (int row = 0; row < cells.count(); row++) {
       Index cell = Index.of(Arrays.copyOf(cells.key(row, own).toArray(), own.rank()));
       if (dropped.find(own.rescale(cell, shared)) >= 0) {

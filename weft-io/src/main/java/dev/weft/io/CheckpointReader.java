@@ -25,7 +25,7 @@ final class CheckpointReader {
   private final Archive archive;
   private final Device device;
   private final Manifest manifest;
-  private final Map<Node, Activity> activities = new HashMap<>();
+  private final Map<Node, ActiveRows> activities = new HashMap<>();
   private final Map<String, Checked> checked = new HashMap<>();
 
   /** Parents come before their children. */
@@ -60,7 +60,7 @@ final class CheckpointReader {
     for (Node node : branch.sparse()) {
       if (!activities.containsKey(node)) {
         String array = manifest.activityArray(node);
-        activities.put(node, naming(array, () -> Activity.read(archive.array(array), node)));
+        activities.put(node, naming(array, () -> ActiveRows.read(archive.array(array), node)));
       }
     }
     requireEnums(name, entry, element);
@@ -173,7 +173,7 @@ final class CheckpointReader {
     targets.values().forEach(transaction::watch);
     matches.forEach(
         (node, match) -> {
-          Activity dropped = transaction.before(node).without(activity(match), node);
+          ActiveRows dropped = transaction.before(node).without(activity(match), node);
           changes.put(node, new Bystanders.Change(dropped, activity(match)));
         });
     Bystanders.requireUnharmed(changes, targets.values());
@@ -204,7 +204,7 @@ final class CheckpointReader {
     return Objects.requireNonNull(checked.get(name));
   }
 
-  private Activity activity(Match match) {
+  private ActiveRows activity(Match match) {
     return Objects.requireNonNull(activities.get(match.saved));
   }
 

@@ -24,7 +24,7 @@ final class CheckpointWriter {
   private final Manifest manifest;
   private final ZipOutputStream zip;
   private final WritableByteChannel member;
-  private final Map<Node, Activity> activities = new HashMap<>();
+  private final Map<Node, ActiveRows> activities = new HashMap<>();
 
   private CheckpointWriter(Manifest manifest, ZipOutputStream zip) {
     this.manifest = manifest;
@@ -58,7 +58,7 @@ final class CheckpointWriter {
     NodePath branch = NodePath.of(field);
     for (Node node : branch.sparse()) {
       if (!activities.containsKey(node)) {
-        Activity activity = Activity.of(node, field);
+        ActiveRows activity = ActiveRows.of(node, field);
         activities.put(node, activity);
         start(manifest.activityArray(node) + Archive.SUFFIX);
         activity.write(member);

@@ -80,21 +80,21 @@ record NodePath(List<Node> nodes) {
   record Contents(Cells cells, List<Long> shape) {}
 
   /** The field's active cells: its whole shape, its blocks or its lists. */
-  Contents contents(Map<Node, Activity> activities) {
+  Contents contents(Map<Node, ActiveRows> activities) {
     if (sparse().isEmpty()) {
       return new Contents(Box.of(shape(), false), NpyHeader.longs(shape()));
     }
     Node node = sparse().getLast();
-    Activity activity = Objects.requireNonNull(activities.get(node));
+    ActiveRows activity = Objects.requireNonNull(activities.get(node));
     return node.kind() == Node.Kind.DYNAMIC ? lists(activity) : blocks(node, activity);
   }
 
-  private static Contents lists(Activity activity) {
+  private static Contents lists(ActiveRows activity) {
     Cells cells = activity.listCells();
     return new Contents(cells, List.of(cells.count()));
   }
 
-  private Contents blocks(Node node, Activity activity) {
+  private Contents blocks(Node node, ActiveRows activity) {
     int[] positions = positionsOf(node);
     int[] block = block(node);
     List<Long> shape = new ArrayList<>(List.of((long) activity.count()));

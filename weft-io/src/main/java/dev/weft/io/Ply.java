@@ -169,7 +169,7 @@ public final class Ply {
     NodePath branch = NodePath.of(field);
     Node last = branch.sparse().isEmpty() ? null : branch.sparse().getLast();
     return branch
-        .contents(last == null ? Map.of() : Map.of(last, Activity.of(last, field)))
+        .contents(last == null ? Map.of() : Map.of(last, ActiveRows.of(last, field)))
         .cells();
   }
 

@@ -35,7 +35,7 @@ final class Transaction {
     void writeWith(Stage.Writer writer) throws IOException;
   }
 
-  private record Before(Activity activity, Field<?> below) {}
+  private record Before(ActiveRows activity, Field<?> below) {}
 
   private record Kept(Field<?> field, Cells cells, MemorySegment array) {}
 
@@ -91,12 +91,12 @@ final class Transaction {
 
   void watch(Field<?> field) {
     for (Node node : NodePath.of(field).sparse()) {
-      nodes.computeIfAbsent(node, _ -> new Before(Activity.of(node, field), field));
+      nodes.computeIfAbsent(node, _ -> new Before(ActiveRows.of(node, field), field));
     }
   }
 
   /** The activity that a node had when it was first watched. */
-  Activity before(Node node) {
+  ActiveRows before(Node node) {
     return Objects.requireNonNull(nodes.get(node)).activity;
   }
 

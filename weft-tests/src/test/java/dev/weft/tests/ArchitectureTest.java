@@ -1,5 +1,8 @@
 package dev.weft.tests;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -96,8 +99,10 @@ class ArchitectureTest {
             "..internal.lower",
             "..internal.lower.simd")
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage("..internal.front..", "..internal.runtime..", "..internal.back..")
+        .dependOnClassesThat(
+            resideInAnyPackage("..internal.front..", "..internal.runtime..", "..internal.back..")
+                // It gives the IR of the routines that Weft has written in Java.
+                .and(not(simpleName("Routines"))))
         .check(CLASSES);
   }
 

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The rewrite rules against folding, which applies none of them. */
@@ -121,6 +122,6 @@ class SimplifierTest {
     }
     return scalar.isFloat()
         ? List.of(Binary.ADD, Binary.SUB, Binary.MUL, Binary.DIV, Binary.MIN, Binary.MAX)
-        : List.of(Binary.values());
+        : Stream.of(Binary.values()).filter(binary -> binary != Binary.SUM).toList();
   }
 }

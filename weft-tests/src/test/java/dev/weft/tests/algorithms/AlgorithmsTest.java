@@ -325,7 +325,7 @@ class AlgorithmsTest {
   @OnEveryDevice
   void aSortWithoutRoomToWorkChangesNothing(DeviceName name) {
     try (Device device = name.with("memory=1m").open()) {
-      List<Integer> keys = listOf(50_000, random::nextInt);
+      List<Integer> keys = listOf(100_000, random::nextInt);
       Field<Integer> field = fieldOf(device, Integer.class, keys);
       assertThatIllegalStateException()
           .isThrownBy(() -> Algorithms.sort(field))

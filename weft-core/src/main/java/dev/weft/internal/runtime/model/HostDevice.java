@@ -145,6 +145,16 @@ public abstract class HostDevice implements Device {
     return recorder;
   }
 
+  @Override
+  public final boolean isDifferentiating() {
+    enter();
+    try {
+      return recorder != null;
+    } finally {
+      leave();
+    }
+  }
+
   /** What sees each access to a cell, if anything does. It needs the lock. */
   protected @Nullable AccessObserver observer() {
     return null;

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * The state of one sparse node, as sorted rows of numbers. A row is the index of an active cell,
  * counted from zero. For a list that is not empty, it is the list's index and then its length.
  */
-final class Activity {
+final class ActiveRows {
   private static final int MAX_NUMBERS = Integer.MAX_VALUE - 8;
   private static final int DIGIT = 11;
   private static final int ROWS_AT_ONCE = 1 << 14;
@@ -25,7 +25,7 @@ final class Activity {
   private final int count;
   private final int width;
 
-  private Activity(int[] rows, int count, int width) {
+  private ActiveRows(int[] rows, int count, int width) {
     this.rows = rows;
     this.count = count;
     this.width = width;
@@ -48,7 +48,7 @@ final class Activity {
   }
 
   /** Reads a node on the way to a field, through which it reaches lists. */
-  static Activity of(Node node, Field<?> below) {
+  static ActiveRows of(Node node, Field<?> below) {
     Device device = node.device();
     Field<?> lists = Stage.fromZero(below);
     int width = node.rank();
@@ -62,7 +62,7 @@ final class Activity {
               .formatted(node, FileFormatException.count(count)));
     }
     if (count * width == 0) {
-      return new Activity(new int[0], (int) count, width);
+      return new ActiveRows(new int[0], (int) count, width);
     }
     try (Field<Integer> rows = device.field(Integer.class, (int) count, width);
         Field<Integer> next = device.field(Integer.class)) {
@@ -77,7 +77,7 @@ final class Activity {
       } else {
         node.forEachIndex(cell -> addRow(rows, next, cell));
       }
-      return new Activity(sorted(rows.toInts(), node.shape(), isList(node)), (int) count, width);
+      return new ActiveRows(sorted(rows.toInts(), node.shape(), isList(node)), (int) count, width);
     }
   }
 
@@ -132,7 +132,7 @@ final class Activity {
   }
 
   /** Reads and checks the rows of a node. Memory grows only as far as they prove to be valid. */
-  static Activity read(Source source, Node node) throws IOException {
+  static ActiveRows read(Source source, Node node) throws IOException {
     var array = new NpyArray(source, NUMBER);
     int width = node.rank();
     long count = array.shape().isEmpty() ? 0 : array.shape().getFirst();
@@ -142,7 +142,7 @@ final class Activity {
     }
     array.check();
     int[] shape = node.shape();
-    var activity = new Activity(new int[0], 0, width);
+    var activity = new ActiveRows(new int[0], 0, width);
     byte[] bytes = new byte[4 * ROWS_AT_ONCE * width];
     try (NpyArray.Reader reader = array.reader(ROWS_AT_ONCE * width)) {
       while (activity.count < count) {
@@ -159,7 +159,7 @@ final class Activity {
             MemorySegment.ofArray(rows),
             4L * done * width,
             4L * more * width);
-        activity = new Activity(rows, done + more, width);
+        activity = new ActiveRows(rows, done + more, width);
         for (int row = done; row < activity.count; row++) {
           activity.check(row, shape, isList(node));
         }
@@ -182,7 +182,7 @@ final class Activity {
     }
   }
 
-  private int compare(int row, Activity other, int otherRow, int keys) {
+  private int compare(int row, ActiveRows other, int otherRow, int keys) {
     int at = row * width;
     int otherAt = otherRow * width;
     return Arrays.compare(rows, at, at + keys, other.rows, otherAt, otherAt + keys);
@@ -190,7 +190,7 @@ final class Activity {
 
   /** The cells of these lists, one list after another. */
   Cells listCells() {
-    return tailsPast(new Activity(new int[0], 0, width));
+    return tailsPast(new ActiveRows(new int[0], 0, width));
   }
 
   /** The index of a row's cell, or of its list. */
@@ -202,7 +202,7 @@ final class Activity {
 
   /** The row that has a {@link #key}, or -1. */
   int find(Index key) {
-    var wanted = new Activity(key.toArray(), 1, key.rank());
+    var wanted = new ActiveRows(key.toArray(), 1, key.rank());
     for (int low = 0, high = count - 1; low <= high; ) {
       int middle = (low + high) >>> 1;
       int order = compare(middle, wanted, 0, key.rank());
@@ -221,7 +221,7 @@ final class Activity {
   }
 
   /** The rows whose cells another activity lacks, or whose lists are shorter there. */
-  Activity without(Activity other, Node node) {
+  ActiveRows without(ActiveRows other, Node node) {
     boolean list = isList(node);
     int keys = list ? width - 1 : width;
     IntStream.Builder kept = IntStream.builder();
@@ -236,11 +236,11 @@ final class Activity {
         found++;
       }
     }
-    return new Activity(kept.build().toArray(), found, width);
+    return new ActiveRows(kept.build().toArray(), found, width);
   }
 
   /** The cells of these lists that lie past their lengths in another activity, which are less. */
-  Cells tailsPast(Activity shorter) {
+  Cells tailsPast(ActiveRows shorter) {
     int last = width - 1;
     BoxList.Placement placement =
         (list, from, size) -> {
@@ -273,7 +273,7 @@ final class Activity {
    * Takes from a node what this activity lacks among some rows. Like {@link #dropOthers}, it
    * launches nothing and needs no device memory, so neither a shortage nor an interrupt stops it.
    */
-  void drop(Activity stale, Node node, Field<?> below) {
+  void drop(ActiveRows stale, Node node, Field<?> below) {
     Field<?> lists = Stage.fromZero(below);
     for (int row = 0; row < stale.count; row++) {
       limit(stale.key(row, node), node, lists);
