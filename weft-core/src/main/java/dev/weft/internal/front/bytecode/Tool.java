@@ -1,8 +1,15 @@
 package dev.weft.internal.front.bytecode;
 
 import java.lang.invoke.MethodHandle;
+import java.util.concurrent.locks.ReentrantLock;
 
-/** An environment of JVMTI, the JVM's standard interface for tools. It needs no agent. */
+/**
+ * One thread's use of JVMTI, the JVM's standard interface for tools. It needs no agent.
+ *
+ * <p>All uses share one environment, in turn, and it is never disposed of. While HotSpot has no
+ * environment it does not free what it knew of the threads that end, and the next environment then
+ * writes to their freed memory.
+ */
 final class Tool implements AutoCloseable {
   // Numbers from the JVMTI specification, which counts functions from one.
   static final int CLASS_FILE_LOAD_HOOK = 54;
@@ -14,17 +21,29 @@ final class Tool implements AutoCloseable {
   private static final int DEALLOCATE = 47;
   private static final int GET_CLASS_SIGNATURE = 48;
   private static final int SET_EVENT_CALLBACKS = 122;
-  private static final int DISPOSE_ENVIRONMENT = 127;
+
   private static final int ADD_CAPABILITIES = 142;
   private static final int RETRANSFORM_CLASSES = 152;
   private static final long CAN_RETRANSFORM_CLASSES = 1L << 37;
 
+  private static final ReentrantLock LOCK = new ReentrantLock();
+  private static long shared;
+
   private final Jni jni;
   private final long env;
+  private int event;
 
   Tool(Jni jni) {
     this.jni = jni;
-    env = jni.environment(VERSION);
+    env = environment(jni);
+    LOCK.lock();
+  }
+
+  private static synchronized long environment(Jni jni) {
+    if (shared == 0) {
+      shared = jni.environment(VERSION);
+    }
+    return shared;
   }
 
   /** The address of a callback that does nothing when all its arguments are zero. */
@@ -41,6 +60,7 @@ final class Tool implements AutoCloseable {
     callbacks[event - FIRST_EVENT] = callback;
     Jni.require(call(SET_EVENT_CALLBACKS, jni.words(callbacks), 8L * callbacks.length));
     Jni.require(call(SET_EVENT_NOTIFICATION_MODE, 1, event, 0));
+    this.event = event;
   }
 
   void allowRetransforming() {
@@ -72,6 +92,12 @@ final class Tool implements AutoCloseable {
 
   @Override
   public void close() {
-    var _ = call(DISPOSE_ENVIRONMENT);
+    try {
+      if (event != 0) {
+        var _ = call(SET_EVENT_NOTIFICATION_MODE, 0, event, 0);
+      }
+    } finally {
+      LOCK.unlock();
+    }
   }
 }

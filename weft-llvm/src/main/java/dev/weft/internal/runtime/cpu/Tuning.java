@@ -19,7 +19,7 @@ final class Tuning {
 
   Variant variant;
   private final Deque<Challenger> challengers;
-  private @Nullable Trial trial;
+  private @Nullable Trial<Variant> trial;
   private double nanosRun;
 
   /** Takes the challengers in the order that they are due. */
@@ -37,7 +37,7 @@ final class Tuning {
 
   /** Runs a chunk, and says whether it ended without a message. */
   boolean run(Job job, WorkerState worker, long begin, long end) {
-    Trial contest = trial;
+    Trial<Variant> contest = trial;
     if (contest == null) {
       return worker.run(job, variant, begin, end);
     }
@@ -59,7 +59,7 @@ final class Tuning {
         && challengers.getFirst().dueNanos() < nanosRun) {
       Challenger next = challengers.removeFirst();
       if (next.mayBeat().test(variant)) {
-        trial = new Trial(List.of(variant, next.compile().get()));
+        trial = Trial.between(variant, next.compile().get());
       }
     }
   }
