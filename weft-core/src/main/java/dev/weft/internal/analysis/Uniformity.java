@@ -13,9 +13,9 @@ import java.util.Map;
 /**
  * How each value differs between iterations that run side by side and reach it together.
  *
- * <p>A shape is a stride. Zero is <em>uniform</em>. Any other number is <em>linear</em>: each lane
- * has that much more than the one before, with wrapping. The rest are {@link #VARYING}. Values from
- * outside the region are uniform.
+ * <p>The answer is a stride. Zero is <em>uniform</em>. Any other number is <em>linear</em>: each
+ * lane has that much more than the one before, with wrapping. The rest are {@link #VARYING}. Values
+ * from outside the region are uniform.
  */
 public final class Uniformity {
   public static final long VARYING = Long.MIN_VALUE;

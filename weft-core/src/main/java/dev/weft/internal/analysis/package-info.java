@@ -9,6 +9,9 @@
  *   <li>{@link dev.weft.internal.analysis.Access} gives a read or a write of a field or of a
  *       captured array in one form.
  *   <li>{@link dev.weft.internal.analysis.Dependence} says when iterations can meet at one place.
+ *   <li>{@link dev.weft.internal.analysis.Effects} sums up the accesses of a launch.
+ *   <li>{@link dev.weft.internal.analysis.Uniformity} says how a value differs between lanes.
+ *   <li>{@link dev.weft.internal.analysis.LoopNest} says how accesses move along axes and loops.
  * </ul>
  *
  * <p>Sizes are arguments of a launch, so many answers are not known while compiling. Such an answer

@@ -143,7 +143,7 @@ final class LocalArrays {
       return cx.refuse(
           "an array of more than "
               + MAX_SEPARATE
-              + " elements is made in one turn of this loop and used in the next; make it before the loop");
+              + " elements is made in one iteration of this loop and used in the next; make it before the loop");
     }
     cx.lessons.arrayForms.put(local.allocation(), Form.SEPARATE);
     return new Unwind(Unwind.Reason.RESTART);

@@ -175,7 +175,7 @@ final class Loops {
       return outcomes.exportedFrom(cx, loop);
     }
     throw cx.refuse(
-        "each turn of this loop may keep more objects alive than the last, as a growing list or string does;"
+        "each iteration of this loop may keep more objects alive than the last, as a growing list or string does;"
             + " keep the data in a field, or in an array of numbers or of records");
   }
 

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
  * parallel for that would do nothing, as on a boundary's row, is skipped:
  *
  * <pre>
- * spread n in [0, 1024) { if (n > 0) y[n] = x[checked n - 1] }
+ * parallel for n in [0, 1024) { if (n > 0) y[n] = x[checked n - 1] }
  *   =>  [0, 16) as it was;  whole [16, 1024) { y[n] = x[n - 1] }
  * </pre>
  *

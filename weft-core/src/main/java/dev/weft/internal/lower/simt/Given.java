@@ -33,7 +33,7 @@ public enum Given {
   /** The iterations of a range in this dispatch. */
   COUNT,
   /** How many of them each thread runs. */
-  TURNS,
+  TRIPS,
   /** The offsets of the counters that are in use in the two lists. */
   INPUT_COUNTER,
   OUTPUT_COUNTER,

@@ -40,7 +40,7 @@ final class GridLowering extends Lowering {
   private static final int PRIVATE_BYTES = 2048;
 
   /** A thread that gathers totals runs up to so many iterations, so that few atomics follow. */
-  private static final int GATHERING_TURNS = 64;
+  private static final int GATHERING_TRIPS = 64;
 
   private static final Value SHARED = Value.i32(Op.AddMode.SHARED.ordinal());
 
@@ -104,7 +104,8 @@ final class GridLowering extends Lowering {
     int scratch = program.localBytes() > PRIVATE_BYTES ? program.localBytes() : 0;
     SharedTiles sharedTiles =
         SharedTiles.find(program, shares && role == Role.PROVIDED ? abilities.sharedBytes() : 0);
-    // A thread with loops of its own takes no more turns: some drivers allow it only so many in
+    // A thread with loops of its own takes only one iteration: some drivers allow it only so many
+    // in
     // all.
     boolean brief =
         !(program.space() instanceof Program.Once)
@@ -137,7 +138,7 @@ final class GridLowering extends Lowering {
             abilities.pointers());
     program.iteration().body().forEachNested(pass::declare);
     boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
-    int trips = !brief ? 1 : gathers ? GATHERING_TURNS : abilities.pace().trips();
+    int trips = !brief ? 1 : gathers ? GATHERING_TRIPS : abilities.pace().trips();
     if (entries == null) {
       Ranges.forEach(
           b,

@@ -24,7 +24,7 @@ public final class GridPipeline {
    *
    * @param scratchBytes the room that each thread needs in {@link Given#SCRATCH}
    * @param trips the most iterations that a thread should run; if it is one, the kernel ignores
-   *     {@link Given#TURNS}
+   *     {@link Given#TRIPS}
    */
   public record Compiled(
       GridKernel kernel,

@@ -21,8 +21,8 @@ public final class Ranges {
 
   private Ranges() {}
 
-  /** Builds this thread's iteration, or with {@code turning} its {@link Given#TURNS} iterations. */
-  static void forEach(Builder b, int rank, int group, boolean turning, Consumer<List<Value>> body) {
+  /** Builds this thread's iteration, or with {@code repeats} its {@link Given#TRIPS}. */
+  static void forEach(Builder b, int rank, int group, boolean repeats, Consumer<List<Value>> body) {
     Value thread = b.value(GridOp.Where.THREAD);
     Value first = b.value(GridOp.Where.GROUP);
     Consumer<Value> tile =
@@ -31,8 +31,8 @@ public final class Ranges {
           b.when(
               b.less(iteration, Given.COUNT.i32(b)), () -> body.accept(index(b, rank, iteration)));
         };
-    if (turning) {
-      Value trips = Given.TURNS.i32(b);
+    if (repeats) {
+      Value trips = Given.TRIPS.i32(b);
       b.count(Value.i32(0), trips, trip -> tile.accept(b.add(b.mul(first, trips), trip)));
     } else {
       tile.accept(first);

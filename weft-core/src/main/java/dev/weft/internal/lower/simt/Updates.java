@@ -15,7 +15,7 @@ final class Updates {
   /**
    * After this many iterations a thread waits more slowly, since some drivers allow only so many.
    */
-  private static final int EAGER_TURNS = 64;
+  private static final int EAGER_TRIPS = 64;
 
   private static final int SLOW_LOOKS = 32;
 
@@ -65,7 +65,7 @@ final class Updates {
             },
             () -> Value.undefined(Type.I64));
     b.when(
-        b.less(Value.i32(EAGER_TURNS), trip),
+        b.less(Value.i32(EAGER_TRIPS), trip),
         () -> {
           for (int look = 0; look < SLOW_LOOKS; look++) {
             var _ = control.atomic(Op.Binary.OR, lock, Value.i32(0));

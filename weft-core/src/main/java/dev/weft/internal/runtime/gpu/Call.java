@@ -65,11 +65,11 @@ final class Call {
   }
 
   /** Dispatches it over a box, in as many parts as a limit on the groups makes necessary. */
-  void over(int[] sizes, int turns, int groups) {
+  void over(int[] sizes, int trips, int groups) {
     long cells = Arrays.stream(sizes).asLongStream().reduce(1, Math::multiplyExact);
-    long tile = (long) loaded.kernel().group() * turns;
+    long tile = (long) loaded.kernel().group() * trips;
     long most = Math.min(Math.min(groups, mostGroups), Ranges.MOST / tile) * tile;
-    give(Given.TURNS, turns);
+    give(Given.TRIPS, trips);
     for (long begin = 0; begin < cells; begin += most) {
       long count = Math.min(cells - begin, most);
       Ranges.describe(sizes, begin, this::give);

@@ -33,8 +33,8 @@ final class Entries {
   /** A list as one listing has left it. */
   record Listed(Stage stage, int counter) {
     /** How many groups leave each at most so many tiles, unless that would be fewer than some. */
-    int groups(int turns, int least) {
-      return Math.clamp(stage.tiling.tiles(stage.room) / turns, least, STRIDING_GROUPS);
+    int groups(int trips, int least) {
+      return Math.clamp(stage.tiling.tiles(stage.room) / trips, least, STRIDING_GROUPS);
     }
 
     /** Dispatches a kernel over it, in at most so many groups if that is not zero. */

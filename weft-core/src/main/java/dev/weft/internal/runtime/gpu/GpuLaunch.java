@@ -221,12 +221,12 @@ final class GpuLaunch {
                   : 0;
       listed.dispatch(call, groups == 0 ? own : groups);
     } else {
-      int turns =
+      int trips =
           Math.clamp(
               invocation.cells() / group / context.gpu().abilities().pace().fill(),
               1,
               compiled.trips());
-      call.over(sizes, turns, groups == 0 ? Integer.MAX_VALUE : groups);
+      call.over(sizes, trips, groups == 0 ? Integer.MAX_VALUE : groups);
     }
   }
 

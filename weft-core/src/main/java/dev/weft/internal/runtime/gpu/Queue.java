@@ -236,7 +236,7 @@ final class Queue {
     return new IllegalStateException(
         "The driver cut the loops of "
             + step.subject()
-            + " short, so what it wrote is wrong. Some versions of Mesa's software drivers allow a thread 65,535 turns in all: use a newer driver, or split the work over more iterations or launches.");
+            + " short, so what it wrote is wrong. Some versions of Mesa's software drivers allow a thread 65,535 iterations in all: use a newer driver, or split the work over more iterations or launches.");
   }
 
   private void abandon(Deque<Command> waiting) {

@@ -205,7 +205,7 @@ final class Reverse extends Sweep {
     }
   }
 
-  /** Only the last iteration's exit values count, and only the other turns' next values. */
+  /** Only the last iteration's exit values count, and only the other iterations' next values. */
   private void reverseLoop(Instruction old) {
     List<Value> carried = old.body().parameters();
     List<Value> seeds = old.results().stream().map(this::adjoint).toList();

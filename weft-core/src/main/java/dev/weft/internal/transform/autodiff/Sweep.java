@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The forward half of {@link Reverse}: it runs an iteration so that every value can be had later.
  *
- * <p>A value in a branch becomes a result of that branch when it is asked for. A loop's turn pushes
- * its {@link Frames frame} as it ends, and {@link #again} computes the rest of the iteration from
- * that.
+ * <p>A value in a branch becomes a result of that branch when it is asked for. Each iteration of a
+ * loop pushes its {@link Frames frame} as it ends, and {@link #again} computes the rest of the
+ * iteration from that.
  *
  * <p>By itself, it builds the program that finds how deep the stack gets.
  */
@@ -45,7 +45,7 @@ class Sweep extends Rerun {
 
   private @Nullable Iteration repeating;
 
-  /** A turn of a loop whose frame starts at {@code base}. */
+  /** An iteration of a loop whose frame starts at {@code base}. */
   private record Iteration(Instruction loop, Value base) {}
 
   Sweep(Subject subject, Set<Object> redone, Frames frames) {
