@@ -23,6 +23,8 @@ public record Profile(List<Profile.Entry> kernels) {
      * were merged.
      */
     COPIES,
+    /** Each thread has summed its floats in a hash table, since copies would not pay. */
+    TABLE,
     /**
      * Each is atomic unless one thread runs alone: the kernel also reads it, or copies would not
      * pay.

@@ -165,7 +165,7 @@ public final class Bounds {
               : choose(isNatural(any), shifted(any, right), Interval.of(0, -1 >>> right.bits()));
       case UNSIGNED_DIV ->
           x == null || y == null || !positive ? null : orAny(isNatural(x), quotient(x, y));
-      case ADD, SUM, SUB, MUL, OR, XOR, SHIFT_LEFT -> null;
+      case ADD, SUM, BINNED, SUB, MUL, OR, XOR, SHIFT_LEFT -> null;
     };
   }
 

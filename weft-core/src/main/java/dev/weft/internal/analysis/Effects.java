@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Slot;
@@ -20,19 +21,24 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a whole launch does to each piece of storage. */
 public final class Effects {
+  /** Comparing more accesses of a slot with its adds would take too long. */
+  private static final int MOST_PAIRS = 1 << 12;
+
   private final Program program;
   private final IndexAnalysis indices;
   private final Map<Access.Member, List<Access>> accesses = new HashMap<>();
   private final Map<Slot, List<Instruction>> touching = new LinkedHashMap<>();
   private final Map<Slot, List<Instruction>> writers = new HashMap<>();
   private final Map<Slot, Boolean> owned = new HashMap<>();
-  private final Map<Slot, Boolean> onlyAdded = new HashMap<>();
-  private final Set<Slot> read = new HashSet<>();
+  private final Map<Slot, Boolean> deferrable = new HashMap<>();
+
   private final Set<String> writtenSpaces = new HashSet<>();
   private final Set<Value> writtenRoots = new HashSet<>();
   private final Set<TreeRef> trees = new LinkedHashSet<>();
@@ -120,7 +126,7 @@ public final class Effects {
       wrapped.add(tree);
     }
     switch (op) {
-      case FieldOp.Read _ -> read.addAll(op.slots());
+      case FieldOp.Read _ -> {}
       case FieldOp.IsActive _,
           FieldOp.Length _,
           FieldOp.Table _,
@@ -135,6 +141,9 @@ public final class Effects {
           FieldOp.Activate _,
           FieldOp.Append _ -> {
         written.add(tree);
+        if (op instanceof FieldOp.Append) {
+          queried.add(tree);
+        }
         if (tree.isWrapped()) {
           changedWraps.put(tree, op.place());
         }
@@ -270,10 +279,33 @@ public final class Effects {
         && areAlwaysPrivate(changes);
   }
 
-  /** Whether an add needs no atomic, since its iteration owns every slot that it changes. */
+  /**
+   * Whether an add can be a read and a write, since its iteration owns every slot that it changes.
+   */
   public boolean isOwned(FieldOp.Add add) {
     return program.cheapest().allows(AddStrategy.PLAIN)
-        && add.slots().stream().allMatch(slot -> isOwned(add.place().tree(), slot));
+        && add.how() == Op.Binary.ADD
+        && add.slots().stream().allMatch(slot -> isOwned(add.place().tree(), slot))
+        && !(program.exact()
+            && canDefer(add)
+            && add.slots().stream().anyMatch(this::takesSeveralFloats));
+  }
+
+  private boolean takesSeveralFloats(Slot slot) {
+    List<Instruction> adds = writers(slot).stream().filter(Effects::isAdd).toList();
+    return slot.scalar().isFloat() && (adds.size() > 1 || outermostLoop(adds.getFirst()) != null);
+  }
+
+  private static boolean isAdd(Instruction instruction) {
+    return instruction.op() instanceof FieldOp.Add;
+  }
+
+  private @Nullable Instruction outermostLoop(Instruction instruction) {
+    Instruction loop = null;
+    for (Instruction outer = instruction; (outer = indices.parent(outer)) != null; ) {
+      loop = outer.op() == Op.Control.LOOP ? outer : loop;
+    }
+    return loop;
   }
 
   public boolean hasOwnedAdd() {
@@ -292,30 +324,73 @@ public final class Effects {
     NodeLayout node = add.place().node();
     boolean activityIsSeen =
         !node.isAlwaysActive() && (queried.contains(tree) || deactivates(tree));
-    if (!program.cheapest().allows(AddStrategy.COPIES)
+    if (!(program.exact() || program.cheapest().allows(AddStrategy.TABLE))
         || mayOverlap(tree)
-        || activityIsSeen
-        || node.kind() == NodeKind.DYNAMIC) {
+        || activityIsSeen) {
       return false;
     }
     return add.slots().stream()
-        .allMatch(slot -> onlyAdded.computeIfAbsent(slot, _ -> isOnlyAdded(slot, new HashSet<>())));
+        .allMatch(slot -> deferrable.computeIfAbsent(slot, _ -> canDefer(slot, new HashSet<>())));
   }
 
   /** One add covers several slots, so whatever keeps one from being deferred keeps them all. */
-  private boolean isOnlyAdded(Slot slot, Set<Slot> seen) {
+  private boolean canDefer(Slot slot, Set<Slot> seen) {
     if (!seen.add(slot)) {
       return true;
     }
-    Set<List<Slot>> groups = new HashSet<>();
-    for (Instruction writer : writers(slot)) {
-      if (!(writer.op() instanceof FieldOp.Add add)) {
+    List<Instruction> all = touching(slot);
+    List<Instruction> adds = all.stream().filter(Effects::isAdd).toList();
+    if ((long) adds.size() * (all.size() - adds.size()) > MOST_PAIRS) {
+      return false;
+    }
+    for (Instruction other : all) {
+      if (!isAdd(other)
+          && (Objects.requireNonNull(Access.of(other)).isAtomic()
+              || adds.stream()
+                  .anyMatch(add -> maySee(other, add, all.indexOf(add) < all.indexOf(other))))) {
         return false;
       }
-      groups.add(add.slots());
     }
-    return !read.contains(slot)
-        && groups.stream().flatMap(List::stream).allMatch(other -> isOnlyAdded(other, seen));
+    return adds.stream()
+        .flatMap(add -> ((CellOp) add.op()).slots().stream())
+        .distinct()
+        .allMatch(other -> canDefer(other, seen));
+  }
+
+  /**
+   * Whether an iteration may read or write a cell after it has added to it. It need not see others'
+   * adds.
+   */
+  private boolean maySee(Instruction access, Instruction add, boolean isLater) {
+    Instruction loop = outermostLoop(add);
+    boolean shareLoop = loop != null && loop.equals(outermostLoop(access));
+    return (isLater || shareLoop)
+        && IntStream.range(0, ((CellOp) add.op()).place().node().rank())
+            .noneMatch(
+                axis -> {
+                  Polynomial distance = indices.difference(access.operand(axis), add.operand(axis));
+                  return distance.isConstant()
+                      && !distance.is(0)
+                      && (!shareLoop || indices.isInvariant(add.operand(axis)));
+                });
+  }
+
+  /** Whether floats may reach a place that iterations share in whatever order threads get there. */
+  public boolean addsInAnyOrder() {
+    return touching.entrySet().stream()
+        .anyMatch(
+            uses ->
+                uses.getKey().scalar().isFloat()
+                    && uses.getValue().stream()
+                        .anyMatch(use -> addsInAnyOrder(uses.getKey(), use.op())));
+  }
+
+  private boolean addsInAnyOrder(Slot slot, Op op) {
+    boolean direct =
+        op instanceof FieldOp.Add add
+            ? !canDefer(add)
+            : op instanceof FieldOp.Update update && update.how() == Combiner.ADD;
+    return direct && !isOwned(((CellOp) op).place().tree(), slot);
   }
 
   /** Whether an add can be summed in a register: it can wait, and all iterations share its cell. */

@@ -41,7 +41,10 @@ public final class Abi {
   /** Not zero if an array that the kernel may write is also reached in another way. */
   public static final int ALIASED = 10;
 
-  public static final int CAPTURED = 11;
+  /** The address of the table that this thread keeps sums of floats in. */
+  public static final int SUM_TABLE = 11;
+
+  public static final int CAPTURED = 12;
 
   /** The most iterations in one call. */
   public static final int MAX_ITERATIONS = 1 << 30;

@@ -57,8 +57,16 @@ public sealed interface FieldOp extends Op {
   /** {@code (index, values)}. It activates the cell, as do the next four. */
   record Write(Place place, List<Slot> slots, boolean atomic) implements CellOp {}
 
-  /** {@code (index, values)}: atomic, but others need not see it before the launch ends. */
-  record Add(Place place, List<Slot> slots) implements CellOp {}
+  /**
+   * {@code (index, values)}: atomic, but others need not see it before the launch ends.
+   *
+   * @param how ADD, or BINNED in a tree of exact sums
+   */
+  record Add(Place place, List<Slot> slots, Binary how) implements CellOp {
+    public Add(Place place, List<Slot> slots) {
+      this(place, slots, Binary.ADD);
+    }
+  }
 
   /** {@code (index, values) -> old values}, atomically. On packed slots, only a wrapping add. */
   record Update(Place place, List<Slot> slots, Combiner how) implements CellOp {}

@@ -1,5 +1,6 @@
 package dev.weft.internal.ir;
 
+import dev.weft.internal.intrinsic.BinnedSums;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +78,7 @@ final class Folding {
           case UNSIGNED_SHIFT_RIGHT -> unsigned(a) >>> distance;
           case MIN -> Math.min(x, y);
           case MAX -> Math.max(x, y);
+          case BINNED -> BinnedSums.merge(x, y);
         });
   }
 

@@ -43,6 +43,8 @@ public sealed interface Op
     ADD,
     /** An {@code ADD} of floats to a running total, whose terms may be added in any fixed order. */
     SUM,
+    /** Of i64s: {@link dev.weft.internal.intrinsic.BinnedSums#merge}. */
+    BINNED,
     SUB,
     MUL,
     /** Signed, towards zero. An integer divisor of zero gives an unspecified result. */
@@ -219,8 +221,10 @@ public sealed interface Op
   /**
    * {@code (base, offset, i32 mode, values...)}: adds to memory in one of the {@link AddMode}s.
    * Offsets and values may be vectors, and then a mask comes last; lanes may share an address.
+   *
+   * @param how ADD or BINNED
    */
-  record AddTo(int count, long displacement) implements Memory {}
+  record AddTo(int count, long displacement, Binary how) implements Memory {}
 
   /** {@code (base, offset)}: a hint that a cache line, which need not exist, will soon be used. */
   record Prefetch(long displacement) implements Memory {}

@@ -12,9 +12,15 @@ import org.jspecify.annotations.Nullable;
  * A kernel before lowering: one iteration, whose parameters are its index counted from zero.
  *
  * @param localBytes the size of one iteration's local arrays
+ * @param exact whether sums of added floats must not depend on their order
  */
 public record Program(
-    Function iteration, Space space, int localBytes, Cheapest cheapest, Arrays arrays) {
+    Function iteration,
+    Space space,
+    int localBytes,
+    Cheapest cheapest,
+    Arrays arrays,
+    boolean exact) {
   /**
    * The captured arrays.
    *
@@ -43,7 +49,7 @@ public record Program(
   }
 
   public Program(Function iteration, Space space, int localBytes) {
-    this(iteration, space, localBytes, Cheapest.ANY, new Arrays(Set.of(), false));
+    this(iteration, space, localBytes, Cheapest.ANY, new Arrays(Set.of(), false), false);
   }
 
   /** What the iterations range over. */
@@ -85,14 +91,18 @@ public record Program(
   }
 
   public Program with(Function changed) {
-    return new Program(changed, space, localBytes, cheapest, arrays);
+    return new Program(changed, space, localBytes, cheapest, arrays, exact);
   }
 
   public Program with(Cheapest allowed) {
-    return new Program(iteration, space, localBytes, allowed, arrays);
+    return new Program(iteration, space, localBytes, allowed, arrays, exact);
   }
 
   public Program with(Arrays captured) {
-    return new Program(iteration, space, localBytes, cheapest, captured);
+    return new Program(iteration, space, localBytes, cheapest, captured, exact);
+  }
+
+  public Program exactly() {
+    return new Program(iteration, space, localBytes, cheapest, arrays, true);
   }
 }

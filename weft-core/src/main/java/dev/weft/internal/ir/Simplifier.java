@@ -152,7 +152,7 @@ final class Simplifier {
       case XOR -> c == 0 ? x : y.is(-1) ? b.not(x) : null;
       case SHIFT_LEFT -> b.mul(x, y.like(1L << (c & (x.scalar().bits() - 1))));
       case SHIFT_RIGHT, UNSIGNED_SHIFT_RIGHT -> (c & (x.scalar().bits() - 1)) == 0 ? x : null;
-      case MIN, MAX, SUM -> null;
+      case MIN, MAX, SUM, BINNED -> null;
     };
   }
 

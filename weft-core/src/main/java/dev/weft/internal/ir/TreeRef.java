@@ -14,13 +14,7 @@ public final class TreeRef {
   /** The address that positions count from. */
   public static final int BASE = 0;
 
-  /** As {@link #BASE}, for the tree that this thread's adds go to: this one, or a private copy. */
-  public static final int ADD_BASE = 1;
-
-  /** The {@link Op.AddMode} of those adds. */
-  public static final int ADD_MODE = 2;
-
-  public static final int SIZES = 3;
+  public static final int SIZES = 1;
 
   private final int id;
   private final TreeLayout layout;
@@ -59,14 +53,14 @@ public final class TreeRef {
   /** Fills in a launch's arguments for a tree of this layout. */
   public void fill(long[] words, long base, IntUnaryOperator topSizes) {
     words[firstArgument + BASE] = base;
-    words[firstArgument + ADD_BASE] = base;
+
     for (int axis = 0; axis < layout.top().rank(); axis++) {
       words[firstArgument + SIZES + axis] = topSizes.applyAsInt(axis);
     }
   }
 
   public Value argument(Builder b, int which) {
-    return b.argument(firstArgument + which, which <= ADD_BASE ? Scalar.I64 : Scalar.I32);
+    return b.argument(firstArgument + which, which == BASE ? Scalar.I64 : Scalar.I32);
   }
 
   /** A level's own size on one of its digits. */

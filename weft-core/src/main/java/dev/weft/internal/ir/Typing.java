@@ -55,6 +55,7 @@ final class Typing {
             switch (binary) {
               case ADD, SUB, MUL, DIV, MIN, MAX -> type.scalar() != Scalar.BOOL;
               case SUM -> type.scalar().isFloat();
+              case BINNED -> type.scalar() == Scalar.I64;
               case AND, OR, XOR -> !type.scalar().isFloat();
               case REM, UNSIGNED_DIV, UNSIGNED_REM, SHIFT_LEFT, SHIFT_RIGHT, UNSIGNED_SHIFT_RIGHT ->
                   type.scalar() == Scalar.I32 || type.scalar() == Scalar.I64;

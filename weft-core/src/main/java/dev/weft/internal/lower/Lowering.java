@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -131,13 +132,13 @@ public abstract class Lowering extends Rewriter {
         lowered);
   }
 
-  protected final Walker walker(FieldOp.Place place, int which) {
+  protected final Walker walker(FieldOp.Place place) {
     return new Walker(
         b,
         pooling,
         place,
-        place.tree().argument(b, which),
-        effects.keepsActivity(place.tree()) && which == TreeRef.BASE);
+        place.tree().argument(b, TreeRef.BASE),
+        effects.keepsActivity(place.tree()));
   }
 
   /** Builds any operation on a cell but an add. */
@@ -145,7 +146,7 @@ public abstract class Lowering extends Rewriter {
     FieldOp.Place place = op.place();
     NodeLayout node = place.node();
     int last = node.path().size() - 1;
-    Walker walker = walker(place, TreeRef.BASE);
+    Walker walker = walker(place);
     return switch (op) {
       case FieldOp.Read read -> {
         // The load of a packed slot takes in whatever lies beside it.
@@ -158,12 +159,11 @@ public abstract class Lowering extends Rewriter {
                             : effects.isConstant(place.tree(), slot));
         Op.Order order =
             read.atomic() ? Op.Order.ATOMIC : constant ? Op.Order.STABLE : Op.Order.PLAIN;
-        yield access(place, TreeRef.BASE, index, false, slots -> slots.read(read.slots(), order));
+        yield access(place, index, false, slots -> slots.read(read.slots(), order));
       }
       case FieldOp.Write write ->
           access(
               place,
-              TreeRef.BASE,
               index,
               true,
               slots -> {
@@ -173,7 +173,6 @@ public abstract class Lowering extends Rewriter {
       case FieldOp.Update update ->
           access(
               place,
-              TreeRef.BASE,
               index,
               true,
               slots -> {
@@ -190,11 +189,10 @@ public abstract class Lowering extends Rewriter {
       case FieldOp.Swap swap ->
           access(
               place,
-              TreeRef.BASE,
               index,
               true,
               slots -> List.of(slots.swap(swap.slots().getFirst(), values.get(0), values.get(1))));
-      case FieldOp.Activate _ -> access(place, TreeRef.BASE, index, true, _ -> List.of());
+      case FieldOp.Activate _ -> access(place, index, true, _ -> List.of());
       case FieldOp.Deactivate _ -> {
         new Deactivation(walker).deactivate(node, index);
         yield List.of();
@@ -243,10 +241,9 @@ public abstract class Lowering extends Rewriter {
     return element;
   }
 
-  /** Finds a cell, in the tree at one of a tree's base arguments, and acts on its slots. */
-  private List<Value> access(
+  /** Finds a cell, and acts on its slots. */
+  final List<Value> access(
       FieldOp.Place place,
-      int which,
       List<Value> index,
       boolean activating,
       Function<Slots, List<Value>> action) {
@@ -254,7 +251,7 @@ public abstract class Lowering extends Rewriter {
     boolean racy = effects.deactivates(place.tree());
     Supplier<List<Value>> general =
         () -> {
-          Walker walker = walker(place, which);
+          Walker walker = walker(place);
           List<Value> results =
               action.apply(new Slots(walker, find(walker, node, index, activating)));
           if (racy) {
@@ -265,8 +262,8 @@ public abstract class Lowering extends Rewriter {
     if (neighbours == null || racy) {
       return general.get();
     }
-    Walker walker = walker(place, which);
-    boolean trusted = place.tree() == looped && which == TreeRef.BASE;
+    Walker walker = walker(place);
+    boolean trusted = place.tree() == looped;
     var request =
         new NeighbourBlocks.Request(
             walker, place, activating, trusted, cell -> action.apply(new Slots(walker, cell)));
@@ -305,35 +302,22 @@ public abstract class Lowering extends Rewriter {
   }
 
   /**
-   * After the last iteration, adds totals to a cell that is the same in every one, if a condition
-   * holds.
+   * After the last iteration, acts on a cell that is the same in every one, if a condition holds.
    */
-  protected final void addAtEnd(
-      FieldOp.Add add,
-      int which,
-      Value condition,
-      List<Value> index,
-      List<Value> totals,
-      Value mode) {
+  protected final void atEnd(Value condition, List<Value> index, Consumer<List<Value>> action) {
     b.faultScope(
-        () ->
-            b.when(
-                condition,
-                () ->
-                    addTo(add, which, index.stream().map(this::outermost).toList(), totals, mode)));
+        () -> b.when(condition, () -> action.accept(index.stream().map(this::outermost).toList())));
   }
 
-  /** Adds to a cell of the tree at one of a tree's base arguments, in an {@link Op.AddMode}. */
-  protected final void addTo(
-      FieldOp.Add add, int which, List<Value> index, List<Value> values, Value mode) {
+  /** Adds to a cell in an {@link Op.AddMode}. */
+  protected final void addTo(FieldOp.Add add, List<Value> index, List<Value> values, Value mode) {
     var _ =
         access(
             add.place(),
-            which,
             index,
             true,
             slots -> {
-              slots.add(add.slots(), values, mode);
+              slots.add(add, values, mode);
               return List.of();
             });
   }

@@ -1,12 +1,17 @@
 package dev.weft.internal.lower;
 
+import dev.weft.internal.front.lift.Routines;
+import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.storage.tree.Bits;
+import dev.weft.internal.storage.tree.SumTables;
 import dev.weft.internal.storage.tree.Walker;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,13 +77,30 @@ final class Slots {
     }
   }
 
-  void add(List<Slot> slots, List<Value> values, Value mode) {
+  void add(FieldOp.Add add, List<Value> values, Value mode) {
+    List<Slot> slots = add.slots();
     for (int s = 0, count; s < slots.size(); s += count) {
       count = run(slots, s, false);
       List<Value> operands = new ArrayList<>(List.of(mode));
       operands.addAll(values.subList(s, s + count));
-      emit(new Op.AddTo(count, displacement(slots.get(s))), slots.get(s), operands);
+      emit(new Op.AddTo(count, displacement(slots.get(s)), add.how()), slots.get(s), operands);
     }
+  }
+
+  /** Adds the words of a sum for a float or a double to this thread's table. */
+  void addToTable(Slot slot, List<Value> words) {
+    Value address = b.add(b.add(walker.base, offset(slot)), displacement(slot));
+    List<Value> arguments =
+        new ArrayList<>(
+            List.of(
+                b.argument(Abi.SUM_TABLE, Scalar.I64),
+                b.add(b.mul(address, 2), slot.scalar() == Scalar.F64 ? 1 : 0)));
+    words.forEach(word -> arguments.add(b.bits(word)));
+    var call =
+        new Op.Call(
+            Routines.get(SumTables.class, words.size() == 1 ? "add" : "addBinned"),
+            Op.Sharing.NONE);
+    walker.requireMemory(b.emit(call, arguments).getFirst());
   }
 
   Value update(Slot slot, Binary how, Value value) {

@@ -1,7 +1,6 @@
 package dev.weft.internal.lower;
 
 import dev.weft.Profile.AddStrategy;
-import dev.weft.internal.analysis.LoopNest;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -11,42 +10,41 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Combiner;
-import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.transform.Schedule;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lowers a program for threads that each run a range of iterations, some side by side.
  *
- * <p>An add that nothing else in the launch can see goes to a register if its cell is the same in
- * every iteration, and otherwise to whichever tree the host gives this thread. Any other add is
- * atomic unless the thread is alone.
+ * <p>An add that nothing else in the launch can see is summed in a register if its cell is the same
+ * in every iteration. It then goes where its {@link Routing} says. Any other add is atomic unless
+ * the thread is alone.
  */
 public final class ThreadLowering extends Lowering {
+  /** What is added to one slot, and whether it goes to this thread's table. */
+  private record Sum(Slot slot, Op.Binary how, List<Value> words, boolean tabled) {}
+
   private final int lanes;
   private final List<Runnable> epilogue = new ArrayList<>();
-  private final Map<NodeLayout, Lowered.Scatter> scatters = new LinkedHashMap<>();
+  private final Routing routing;
   private final Set<AddStrategy> adds = EnumSet.noneOf(AddStrategy.class);
   private int accumulators;
 
-  /** A guess at how often the code being lowered runs in one iteration. */
-  private int times = 1;
-
   private Value lane = Value.i32(0);
 
-  private ThreadLowering(Builder b, Program program, int lanes) {
+  private ThreadLowering(Builder b, Program program, Routing routing, int lanes) {
     super(b, program, new NativePooling(b));
     this.lanes = lanes;
+    this.routing = routing;
   }
 
   /**
@@ -55,12 +53,15 @@ public final class ThreadLowering extends Lowering {
    * @param shortSizes if the code is only for launches with these {@link Nest#shortSizes}
    */
   public static Lowered run(
-      Program program, Schedule schedule, @Nullable Map<Integer, Integer> shortSizes) {
+      Program program,
+      Routing routing,
+      Schedule schedule,
+      @Nullable Map<Integer, Integer> shortSizes) {
     int lanes = schedule.lanes();
     var b = new Builder(shortSizes == null ? Map.of() : shortSizes);
     var nest = new Nest(program, schedule.order());
     int longestJoined = shortSizes == null || lanes == 1 ? lanes / 2 : Nest.LONG_ROW;
-    var pass = new ThreadLowering(b, program, lanes);
+    var pass = new ThreadLowering(b, program, routing, lanes);
     LaunchLoops.Body body =
         (index, lane, box) -> {
           pass.lane = lane;
@@ -69,12 +70,7 @@ public final class ThreadLowering extends Lowering {
     b.faultScope(() -> new LaunchLoops(b, schedule, body).build(program, nest, longestJoined));
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
-    return new Lowered(
-        b.finish("kernel", List.of()),
-        List.copyOf(pass.scatters.values()),
-        pass.adds,
-        nest,
-        pass.privateBases());
+    return new Lowered(b.finish("kernel", List.of()), pass.adds, nest, pass.privateBases());
   }
 
   private Set<Integer> privateBases() {
@@ -86,15 +82,6 @@ public final class ThreadLowering extends Lowering {
       bases.addAll(program.arrays().arguments());
     }
     return bases;
-  }
-
-  @Override
-  protected List<Value> rewrite(Instruction instruction) {
-    int outer = times;
-    times = instruction.op() == Op.Control.LOOP ? LoopNest.timesInLoop(times) : times;
-    List<Value> results = super.rewrite(instruction);
-    times = outer;
-    return results;
   }
 
   @Override
@@ -110,7 +97,7 @@ public final class ThreadLowering extends Lowering {
 
   @Override
   protected void contribute(Combiner how, Value term) {
-    Op.Accumulator total = accumulate(how, term);
+    Op.Accumulator total = accumulate(Op.Binary.of(how), term);
     var store = new Op.Store(0, Op.Order.PLAIN, "partial", -1);
     epilogue.add(
         () ->
@@ -121,8 +108,8 @@ public final class ThreadLowering extends Lowering {
                 b.value(new Op.Total(total))));
   }
 
-  private Op.Accumulator accumulate(Combiner how, Value value) {
-    var accumulator = new Op.Accumulator(accumulators++, value.type(), Op.Binary.of(how));
+  private Op.Accumulator accumulate(Op.Binary how, Value value) {
+    var accumulator = new Op.Accumulator(accumulators++, value.type(), how);
     b.effect(new Op.Accumulate(accumulator), value);
     return accumulator;
   }
@@ -130,43 +117,74 @@ public final class ThreadLowering extends Lowering {
   @Override
   protected void add(Instruction instruction, List<Value> index, List<Value> values) {
     var add = (FieldOp.Add) instruction.op();
-    boolean invariant = effects.canAccumulate(instruction);
-    if (!effects.canDefer(add)) {
-      adds.add(AddStrategy.ATOMIC);
-      addTo(add, TreeRef.BASE, index, values, b.argument(Abi.ADD_MODE, Scalar.I32));
-      return;
+    boolean defers = effects.canDefer(add);
+    List<Sum> sums = new ArrayList<>();
+    for (Value term : values) {
+      Slot slot = add.slots().get(sums.size());
+      Summation summation = Summation.of(slot.scalar(), program.exact());
+      sums.add(
+          defers && slot.scalar().isFloat() && routing.tabled().contains(add.place().tree())
+              ? new Sum(slot, summation.how(), summation.words(b, term), true)
+              : new Sum(slot, add.how(), List.of(term), false));
     }
-    Value mode = add.place().tree().argument(b, TreeRef.ADD_MODE);
-    noteScatter(add, !invariant);
-    if (!invariant) {
-      addTo(add, TreeRef.ADD_BASE, index, values, mode);
+    if (!effects.canAccumulate(instruction)) {
+      sums.forEach(
+          sum ->
+              adds.add(
+                  sum.tabled()
+                      ? AddStrategy.TABLE
+                      : routing.isCopy(add.place().tree())
+                          ? AddStrategy.COPIES
+                          : AddStrategy.ATOMIC));
+      deliver(add, index, sums);
       return;
     }
     adds.add(AddStrategy.REGISTER);
     // The index is checked only where an add runs, so the total must not be stored if none did.
-    Op.Accumulator ran = accumulate(Combiner.MAX, Value.i32(1));
-    List<Op.Accumulator> sums =
-        values.stream().map(value -> accumulate(Combiner.ADD, value)).toList();
+    Op.Accumulator ran = accumulate(Op.Binary.MAX, Value.i32(1));
+    List<Supplier<Sum>> totals = sums.stream().map(this::accumulate).toList();
     epilogue.add(
         () -> {
-          List<Value> totals = sums.stream().map(sum -> b.value(new Op.Total(sum))).toList();
-          addAtEnd(
-              add,
-              TreeRef.ADD_BASE,
+          List<Sum> finished = totals.stream().map(Supplier::get).toList();
+          atEnd(
               b.less(Value.i32(0), b.value(new Op.Total(ran))),
               index,
-              totals,
-              mode);
+              at -> deliver(add, at, finished));
         });
   }
 
-  private void noteScatter(FieldOp.Add add, boolean scattered) {
-    NodeLayout node = add.place().node();
-    Lowered.Scatter old =
-        scatters.getOrDefault(node, new Lowered.Scatter(add.place().tree(), node, List.of(), 0));
-    Set<Slot> slots = new LinkedHashSet<>(old.slots());
-    slots.addAll(add.slots());
-    int count = old.addsPerIteration() + (scattered ? add.slots().size() * times : 0);
-    scatters.put(node, new Lowered.Scatter(old.tree(), node, List.copyOf(slots), count));
+  /** Keeps a sum in registers, and gives what builds its total. */
+  private Supplier<Sum> accumulate(Sum sum) {
+    List<Op.Accumulator> registers =
+        sum.words().stream().map(word -> accumulate(sum.how(), word)).toList();
+    return () ->
+        new Sum(
+            sum.slot(),
+            sum.how(),
+            registers.stream().map(each -> b.value(new Op.Total(each))).toList(),
+            sum.tabled());
+  }
+
+  private void deliver(FieldOp.Add add, List<Value> index, List<Sum> sums) {
+    List<Sum> plain = sums.stream().filter(sum -> !sum.tabled()).toList();
+    Value mode =
+        routing.isCopy(add.place().tree())
+            ? Value.i32(Op.AddMode.PRIVATE_COPY.ordinal())
+            : b.argument(Abi.ADD_MODE, Scalar.I32);
+    var _ =
+        access(
+            add.place(),
+            index,
+            true,
+            slots -> {
+              sums.stream()
+                  .filter(Sum::tabled)
+                  .forEach(sum -> slots.addToTable(sum.slot(), sum.words()));
+              slots.add(
+                  new FieldOp.Add(add.place(), plain.stream().map(Sum::slot).toList(), add.how()),
+                  plain.stream().map(sum -> sum.words().getFirst()).toList(),
+                  mode);
+              return List.of();
+            });
   }
 }

@@ -6,6 +6,8 @@ import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.Nest;
+import dev.weft.internal.lower.Redirection;
+import dev.weft.internal.lower.Routing;
 import dev.weft.internal.lower.ThreadLowering;
 import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.lower.simd.Coalescing;
@@ -19,39 +21,34 @@ import dev.weft.internal.transform.CostModel;
 import dev.weft.internal.transform.CostModel.Machine;
 import dev.weft.internal.transform.Schedule;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Runs the passes for threads with vector units, in order. */
 public final class Pipeline {
-  /**
-   * A kernel that a back end can take.
-   *
-   * @param scatters the adds that the host may send to private copies
-   * @param adds the strategies of the other adds
-   */
+  /** A kernel that a back end can take. */
   public record Output(
-      Function kernel,
-      List<Lowered.Scatter> scatters,
-      Set<AddStrategy> adds,
-      Census census,
-      Nest nest,
-      Schedule schedule,
-      Assumption assumption) {}
+      Function kernel, Set<AddStrategy> adds, Census census, Nest nest, Schedule schedule) {}
 
   private Pipeline() {}
 
   /** Compiles a program for vectors of some width; see {@link ThreadLowering#run}. */
   public static Output run(
-      Program program, boolean speculates, Machine machine, Specialisation variant, Dump dump) {
+      Stages.Forwarded forwarded,
+      Routing routing,
+      Machine machine,
+      Specialisation variant,
+      Stages stages) {
     int lanes = variant.lanes();
     Map<Integer, Integer> shortSizes = variant.shortSizes();
-    var stages = new Stages(dump);
-    Stages.Forwarded forwarded = speculates ? stages.speculate(program) : stages.forward(program);
     Schedule schedule = new CostModel(forwarded.program()).schedule(lanes, machine);
     schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
-    Lowered lowered = ThreadLowering.run(forwarded.program(), schedule, shortSizes);
+    Program program = forwarded.program();
+    Function redirected =
+        routing.copies().isEmpty()
+            ? program.iteration()
+            : stages.finish("redirected", Redirection.run(program, routing.copies()));
+    Lowered lowered = ThreadLowering.run(program.with(redirected), routing, schedule, shortSizes);
     Function kernel = stages.finish("lowered", lowered.kernel());
     kernel = stages.finish("min-max", ComparedMinMax.run(kernel));
     kernel = stages.finish("recombined", IndexRecombination.run(kernel, lanes));
@@ -73,7 +70,6 @@ public final class Pipeline {
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
-    return new Output(
-        kernel, lowered.scatters(), adds, census, lowered.nest(), schedule, forwarded.assumption());
+    return new Output(kernel, adds, census, lowered.nest(), schedule);
   }
 }

@@ -74,4 +74,8 @@ public final class Stages {
     }
     return function;
   }
+
+  public Dump dump() {
+    return dump;
+  }
 }

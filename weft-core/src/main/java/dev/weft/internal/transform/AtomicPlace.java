@@ -54,7 +54,7 @@ final class AtomicPlace {
         switch (member) {
           case Access.OfField(_, Slot slot) -> emit(new FieldOp.Add(place(), List.of(slot)), term);
           case Access.OfArrays(_, long at) ->
-              emit(new Op.AddTo(1, at), b.argument(Abi.ADD_MODE, Scalar.I32), term);
+              emit(new Op.AddTo(1, at, Op.Binary.ADD), b.argument(Abi.ADD_MODE, Scalar.I32), term);
         };
   }
 

@@ -179,8 +179,9 @@ public final class Forwarding extends Rewriter {
     if (held != null
         && held.place().node() == place.node()
         && heldOperands.subList(0, index.size()).equals(index)
+        && held.how() == add.how()
         && effects.canDefer(held) == effects.canDefer(add)) {
-      heldAdd = new FieldOp.Add(held.place(), joined(held.slots(), add.slots()));
+      heldAdd = new FieldOp.Add(held.place(), joined(held.slots(), add.slots()), add.how());
       heldOperands = joined(heldOperands, values);
     } else {
       releaseAdd();

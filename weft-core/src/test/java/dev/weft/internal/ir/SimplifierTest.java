@@ -122,6 +122,9 @@ class SimplifierTest {
     }
     return scalar.isFloat()
         ? List.of(Binary.ADD, Binary.SUB, Binary.MUL, Binary.DIV, Binary.MIN, Binary.MAX)
-        : Stream.of(Binary.values()).filter(binary -> binary != Binary.SUM).toList();
+        : Stream.of(Binary.values())
+            .filter(
+                binary -> binary != Binary.SUM && (binary != Binary.BINNED || scalar == Scalar.I64))
+            .toList();
   }
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Routines {
   /** The routines that other routines call rather than inline, since they are long and shared. */
   private static final Set<String> SHARED =
-      Set.of("claim", "install", "allocate", "take", "lockLog", "probe", "insert");
+      Set.of("claim", "install", "allocate", "take", "lockLog", "probe", "insert", "rehash");
 
   private static final ClassValue<Map<String, Function>> LIFTED =
       new ClassValue<>() {

@@ -234,11 +234,11 @@ final class VectorAccesses {
             .map(w::vector)
             .toList();
     Scalar scalar = values.getFirst().scalar();
-    if (uniformity.areUniform(instruction.operands().subList(0, 2))) {
+    if (add.how() == Op.Binary.ADD && uniformity.areUniform(instruction.operands().subList(0, 2))) {
       List<Value> operands =
           new ArrayList<>(
               List.of(w.scalar(instruction.operand(0)), w.scalar(instruction.operand(1)), mode));
-      Value nothing = new Op.Accumulator(0, values.getFirst().type(), Op.Binary.ADD).identity();
+      Value nothing = new Op.Accumulator(0, values.getFirst().type(), add.how()).identity();
       values.forEach(value -> operands.add(b.value(Op.Lanes.SUM, b.select(mask, value, nothing))));
       var _ = b.emit(add, operands);
       return;
@@ -268,7 +268,7 @@ final class VectorAccesses {
             at.base(),
             at.offset(),
             mask);
-    Value sum = b.add(old, value);
+    Value sum = b.binary(add.how(), old, value);
     if (value.scalar().isFloat()) {
       Value flipped = b.unary(Op.Unary.NEGATE, b.sub(value, old));
       sum = b.select(b.equal(mode, Value.i32(Op.AddMode.PRIVATE_COPY.ordinal())), flipped, sum);

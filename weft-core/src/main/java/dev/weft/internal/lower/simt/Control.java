@@ -7,8 +7,11 @@ public final class Control {
 
   static final int LOCK_COUNT = 1024;
 
+  /** The cache of {@link Compensation}. */
+  static final int FRACTIONS = 4 * LOCK_COUNT;
+
   /** The {@link Totals} of a reduction. */
-  public static final int TOTALS = 4 * LOCK_COUNT;
+  public static final int TOTALS = FRACTIONS + Compensation.BYTES;
 
   /** The serial of the dispatch that halted the device, or zero. No later one does anything. */
   public static final int HALT = TOTALS + Totals.BYTES;

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,9 +46,12 @@ final class GridLowering extends Lowering {
   private static final Value SHARED = Value.i32(Op.AddMode.SHARED.ordinal());
 
   /** A total that a thread keeps. */
-  private record Running(Combiner how, Variables.Variable variable) {
+  private record Running(Op.Binary how, Variables.Variable variable) {
     void fold(Value value) {
-      variable.set(variable.b().binary(Op.Binary.of(how), variable.get(), value));
+      variable.set(
+          variable
+              .b()
+              .binary(how, variable.get(), variable.b().cast(variable.get().scalar(), value)));
     }
   }
 
@@ -63,6 +67,7 @@ final class GridLowering extends Lowering {
 
   private final Map<Instruction, TileStaging> tiled = new HashMap<>();
   private @Nullable Running reduction;
+  private Combiner combiner = Combiner.ADD;
 
   private GridLowering(
       Builder b,
@@ -166,17 +171,25 @@ final class GridLowering extends Lowering {
 
   private void declare(Instruction instruction) {
     if (instruction.op() instanceof FieldOp.Contribute(Combiner how)) {
-      reduction = running(how, Type.of(Scalar.F64));
+      combiner = how;
+      reduction = running(Op.Binary.of(how), Type.of(Scalar.F64));
     } else if (instruction.op() instanceof FieldOp.Add add && effects.canAccumulate(instruction)) {
-      List<Running> totals = new ArrayList<>(List.of(running(Combiner.MAX, Type.I32)));
-      add.slots().forEach(slot -> totals.add(running(Combiner.ADD, Type.of(slot.scalar()))));
+      List<Running> totals = new ArrayList<>(List.of(running(Op.Binary.MAX, Type.I32)));
+      // Without loops, a thread has too few terms for floats to drift.
+      boolean wide = program.iteration().body().contains(each -> each.op() == Op.Control.LOOP);
+      add.slots()
+          .forEach(
+              slot ->
+                  totals.add(
+                      running(
+                          add.how(),
+                          Type.of(wide && slot.scalar().isFloat() ? Scalar.F64 : slot.scalar()))));
       registers.put(instruction, totals);
     }
   }
 
-  private Running running(Combiner how, Type type) {
-    return new Running(
-        how, variables.create(new Op.Accumulator(0, type, Op.Binary.of(how)).identity()));
+  private Running running(Op.Binary how, Type type) {
+    return new Running(how, variables.create(new Op.Accumulator(0, type, how).identity()));
   }
 
   private void entries(TreeRef tree, Traversal traversal) {
@@ -266,8 +279,7 @@ final class GridLowering extends Lowering {
     for (TileStaging shared : all) {
       if (shared.sharedTile().added()) {
         var add = new FieldOp.Add(shared.sharedTile().place(), shared.sharedTile().slots());
-        b.faultScope(
-            () -> shared.empty((index, sums) -> addTo(add, TreeRef.BASE, index, sums, SHARED)));
+        b.faultScope(() -> shared.empty((index, sums) -> addTo(add, index, sums, SHARED)));
       }
     }
     reduce(group.size());
@@ -300,10 +312,10 @@ final class GridLowering extends Lowering {
   /** Hands in the reduction of each run of so many threads, and starts again. */
   private void reduce(int width) {
     if (reduction != null) {
-      Combiner how = reduction.how();
+      Op.Binary how = reduction.how();
       Value total = group.total(how, reduction.variable().get(), width);
-      b.when(group.leads(width), () -> Totals.fold(b, how, total));
-      reduction.variable().set(new Op.Accumulator(0, total.type(), Op.Binary.of(how)).identity());
+      b.when(group.leads(width), () -> Totals.fold(b, combiner, total));
+      reduction.variable().set(new Op.Accumulator(0, total.type(), how).identity());
     }
   }
 
@@ -337,7 +349,7 @@ final class GridLowering extends Lowering {
   protected List<Value> cell(FieldOp.CellOp op, List<Value> index, List<Value> values) {
     if (role == Role.PROBE && op instanceof FieldOp.Activate) {
       NodeLayout node = op.place().node();
-      var _ = walker(op.place(), TreeRef.BASE).cell(node, index, node.lastLinkedDepth(), true);
+      var _ = walker(op.place()).cell(node, index, node.lastLinkedDepth(), true);
       return List.of();
     }
     return super.cell(op, index, values);
@@ -349,7 +361,7 @@ final class GridLowering extends Lowering {
     List<Running> running = registers.get(instruction);
     adds.add(running == null ? Profile.AddStrategy.ATOMIC : Profile.AddStrategy.REGISTER);
     if (running == null) {
-      addTo(add, TreeRef.BASE, index, values, SHARED);
+      addTo(add, index, values, SHARED);
       return;
     }
     running.getFirst().fold(Value.i32(1));
@@ -363,7 +375,11 @@ final class GridLowering extends Lowering {
                   .map(each -> group.total(each.how(), each.variable().get(), group.size()))
                   .toList();
           Value ran = b.and(group.leads(group.size()), b.less(Value.i32(0), totals.getFirst()));
-          addAtEnd(add, TreeRef.BASE, ran, index, totals.subList(1, totals.size()), SHARED);
+          List<Value> sums =
+              IntStream.range(0, values.size())
+                  .mapToObj(v -> b.cast(values.get(v).scalar(), totals.get(v + 1)))
+                  .toList();
+          atEnd(ran, index, at -> addTo(add, at, sums, SHARED));
         });
   }
 }

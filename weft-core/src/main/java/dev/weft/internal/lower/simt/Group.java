@@ -4,7 +4,6 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.EnumMap;
 import java.util.Map;
@@ -41,8 +40,7 @@ final class Group {
    * Folds a value over each run of threads, in a fixed order. The run's first thread has the
    * result.
    */
-  Value total(Combiner how, Value value, int width) {
-    Op.Binary op = Op.Binary.of(how);
+  Value total(Op.Binary op, Value value, int width) {
     int span = 1;
     for (; span < Math.min(warp, width); span *= 2) {
       value = b.binary(op, value, b.value(new GridOp.Shuffle(span), value));

@@ -1,5 +1,7 @@
 package dev.weft.internal.lower.simt;
 
+import dev.weft.internal.front.lift.Routines;
+import dev.weft.internal.intrinsic.BinnedSums;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
@@ -41,7 +43,9 @@ final class Narrowing extends Rewriter {
   @Override
   protected List<Value> rewrite(Instruction instruction) {
     Op op = instruction.op();
-    if (!(op instanceof Op.Memory || op instanceof Op.Packed)) {
+    if (op == Op.Binary.BINNED) {
+      return List.of(binned(get(instruction.operand(0)), get(instruction.operand(1))));
+    } else if (!(op instanceof Op.Memory || op instanceof Op.Packed)) {
       return super.rewrite(instruction);
     }
     List<Value> operands = get(instruction.operands());
@@ -62,11 +66,11 @@ final class Narrowing extends Rewriter {
       }
       case Op.Store store ->
           each(at, rest, (position, value) -> store(words, position, value, store.order()));
-      case Op.AddTo _ ->
+      case Op.AddTo add ->
           each(
               at,
               rest.subList(1, rest.size()),
-              (position, value) -> atomic(words, position, Op.Binary.ADD, value));
+              (position, value) -> add(words, position, add.how(), value));
       case Op.Atomic atomic -> results.add(atomic(words, at, atomic.how(), rest.getFirst()));
       case Op.CompareAndSet _ ->
           results.add(compareAndSet(words, at, b.bits(rest.get(0)), b.bits(rest.get(1))));
@@ -74,6 +78,32 @@ final class Narrowing extends Rewriter {
       default -> throw new IllegalStateException(op + " is not for a grid");
     }
     return results;
+  }
+
+  private Value binned(Value sum, Value more) {
+    return Routines.inline(b, BinnedSums.class, "merge", sum, more);
+  }
+
+  private void add(Words words, Value at, Op.Binary how, Value value) {
+    if (how == Op.Binary.BINNED) {
+      b.when(
+          b.nonZero(value),
+          () -> {
+            var _ = update(words, at, Scalar.I64, old -> binned(old, value));
+          });
+      return;
+    }
+    Value old = atomic(words, at, how, value);
+    if (value.scalar() == Scalar.F32) {
+      Compensation.build(
+          words,
+          at,
+          old,
+          value,
+          step -> {
+            var _ = atomic(words, at, how, step);
+          });
+    }
   }
 
   private void each(Value at, List<Value> values, BiConsumer<Value, Value> action) {

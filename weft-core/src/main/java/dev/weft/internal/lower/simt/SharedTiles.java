@@ -148,6 +148,9 @@ public record SharedTiles(List<Tile> all, Function corners) {
                   .allMatch(slot -> effects.isConstant(op.place().tree(), slot));
       case FieldOp.Add add ->
           effects.canDefer(add)
+              && node.kind() != NodeKind.DYNAMIC
+              && effects.touching(add.slots().getFirst()).stream()
+                  .allMatch(each -> each.op() instanceof FieldOp.Add)
               && node.lastSparseDepth() == node.lastLinkedDepth()
               && add.slots().stream().allMatch(slot -> slot.scalar().bits() == 32);
       default -> false;

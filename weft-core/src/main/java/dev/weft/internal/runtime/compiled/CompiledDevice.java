@@ -9,6 +9,7 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.Launch;
+import dev.weft.internal.runtime.model.Modes;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.runtime.model.Recorder;
 import dev.weft.internal.runtime.tape.Differentiator;
@@ -36,8 +37,8 @@ public abstract class CompiledDevice extends HostDevice {
    */
   // Its parts only keep the reference.
   @SuppressWarnings("this-escape")
-  protected CompiledDevice(long memory, int mostKernels, boolean checks) {
-    super(memory, checks);
+  protected CompiledDevice(long memory, int mostKernels, Modes modes) {
+    super(memory, modes);
     kernels =
         new KernelCache<>(
             this, mostKernels, this::compileKernel, UserKernel::plan, UserKernel::free);
@@ -54,7 +55,8 @@ public abstract class CompiledDevice extends HostDevice {
   /** Compiles a program, with the lock held. The name is for dumps. */
   protected abstract Executable compile(Program program, String name);
 
-  final Executable dumpAndCompile(Program program, String name) {
+  final Executable dumpAndCompile(Program lifted, String name) {
+    Program program = modes().exact() ? lifted.exactly() : lifted;
     sink.accept(program, name);
     boolean located =
         program.iteration().body().contains(each -> each.location() != Instruction.NOWHERE);
@@ -121,5 +123,13 @@ public abstract class CompiledDevice extends HostDevice {
     differentiator.forget();
     record(null);
     releaseBackEnd();
+  }
+
+  /**
+   * Whether a launch's scattered floats have the same sums in every run, even if they are not
+   * exact.
+   */
+  protected boolean repeatsAdds() {
+    return true;
   }
 }

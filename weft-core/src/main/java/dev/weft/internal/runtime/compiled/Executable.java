@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.compiled;
 
 import dev.weft.Profile;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A program that one device has compiled. It is used with that device's lock held. */
@@ -18,4 +19,22 @@ public interface Executable {
 
   /** What the compiler made of it, beside the figures that the caller has kept. */
   Profile.Entry profile(String name, long launches, Duration time, Duration compileTime);
+
+  /** The entry of a program that failed before it had any code. */
+  static Profile.Entry notCompiled(
+      String name, long launches, Duration time, Duration compileTime) {
+    return new Profile.Entry(
+        name,
+        launches,
+        time,
+        compileTime,
+        0,
+        0,
+        0,
+        0,
+        List.of(),
+        List.of(),
+        Profile.Growth.NONE,
+        0);
+  }
 }

@@ -30,6 +30,11 @@ final class TapePrograms implements Backend {
     return new Timed(program, name);
   }
 
+  @Override
+  public boolean repeatsAdds() {
+    return device.repeatsAdds();
+  }
+
   /** Forgets every program without freeing it, for a device that is closing. */
   void forget() {
     loaded.clear();

@@ -15,7 +15,7 @@ final class ControlBuffer {
   /** One read brings this much of the messages along, which is all that most launches have. */
   private static final int FIRST_WORDS = 65;
 
-  private static final int FIRST_BYTES = 32 << 10;
+  private static final int FIRST_BYTES = Control.TOTALS + (28 << 10);
 
   private final Gpu gpu;
   private final Workspace control;

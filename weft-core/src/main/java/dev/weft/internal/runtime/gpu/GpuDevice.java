@@ -5,6 +5,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.runtime.compiled.CompiledDevice;
 import dev.weft.internal.runtime.compiled.Executable;
+import dev.weft.internal.runtime.model.Modes;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.storage.layout.TreeLayout;
 import dev.weft.internal.storage.tree.Storage;
@@ -21,7 +22,7 @@ public final class GpuDevice extends CompiledDevice {
   /** The options that every such device has. */
   private static final Set<String> OPTIONS =
       Set.of(
-          "card", "memory", "cache", "check", "dump", "timing", "shared", "adds", "growth",
+          "card", "memory", "cache", "check", "dump", "exact", "timing", "shared", "adds", "growth",
           "kernels");
 
   private final String name;
@@ -35,9 +36,9 @@ public final class GpuDevice extends CompiledDevice {
       long memory,
       int kernels,
       boolean timing,
-      boolean checks,
+      Modes modes,
       Program.Cheapest cheapest) {
-    super(memory, kernels, checks);
+    super(memory, kernels, modes);
     this.name = name;
     this.context = context;
     this.timing = timing;
@@ -53,7 +54,7 @@ public final class GpuDevice extends CompiledDevice {
     long memory = options.bytes("memory", 0);
     int kernels = mostKernels(options);
     boolean timing = options.flag("timing", false);
-    boolean checks = options.flag("check", false);
+    Modes modes = Modes.of(options);
     boolean shares = options.flag("shared", true);
     Program.Cheapest cheapest = options.cheapest();
     Path dumps = Dump.root(options);
@@ -65,7 +66,7 @@ public final class GpuDevice extends CompiledDevice {
           memory == 0 ? gpu.memory() : memory,
           kernels,
           timing,
-          checks,
+          modes,
           cheapest);
     } catch (RuntimeException e) {
       gpu.close();
@@ -100,7 +101,16 @@ public final class GpuDevice extends CompiledDevice {
 
   @Override
   protected Executable compile(Program program, String kernel) {
-    return LargeStack.run(() -> new GpuKernel(this, context, program.with(cheapest), kernel));
+    return ExactKernel.of(
+        this,
+        program.with(cheapest),
+        kernel,
+        (part, name) -> LargeStack.run(() -> new GpuKernel(this, context, part, name)));
+  }
+
+  @Override
+  protected boolean repeatsAdds() {
+    return false;
   }
 
   /** The layer below, for measuring against. */

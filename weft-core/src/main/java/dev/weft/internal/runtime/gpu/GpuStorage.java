@@ -285,6 +285,7 @@ final class GpuStorage extends Storage {
     context.queue().drain();
     entries.values().forEach(Entries::free);
     entries.clear();
+    super.trim();
   }
 
   /** A step that is queued may have to be submitted again, and would need the tree for that. */

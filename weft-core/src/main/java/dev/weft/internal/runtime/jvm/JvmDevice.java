@@ -7,25 +7,34 @@ import dev.weft.internal.runtime.model.AccessObserver;
 import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.HostDomain;
+import dev.weft.internal.runtime.model.HostSums;
 import dev.weft.internal.runtime.model.Launch;
+import dev.weft.internal.runtime.model.Modes;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.math.Index;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each iteration in turn on the calling thread, so breakpoints work. It refuses nothing. */
 final class JvmDevice extends HostDevice {
   private @Nullable JvmChecker checker;
+  private @Nullable HostSums sums;
 
   JvmDevice(Options options) {
-    super(options.bytes("memory", 0), options.flag("check", false));
+    super(options.bytes("memory", 0), Modes.of(options));
   }
 
   @Override
   protected @Nullable AccessObserver observer() {
     return checker;
+  }
+
+  @Override
+  protected @Nullable HostSums sums() {
+    return INTERPRETING.isBound() ? sums : null;
   }
 
   @Override
@@ -55,6 +64,8 @@ final class JvmDevice extends HostDevice {
     var stream = new RandomStream();
     JvmChecker own = checks() ? new JvmChecker() : null;
     checker = own;
+    var added = new HostSums(modes().exact());
+    sums = added;
     try {
       Object result =
           ScopedValue.where(INTERPRETING, this)
@@ -72,6 +83,8 @@ final class JvmDevice extends HostDevice {
       throw located(e, "Cannot ", NullPointerException::new);
     } finally {
       checker = null;
+      sums = null;
+      added.finish();
     }
   }
 
@@ -115,6 +128,7 @@ final class JvmDevice extends HostDevice {
           }
           if (stream != null) {
             stream.restart(key);
+            Objects.requireNonNull(sums).nextIteration();
           }
           if (stream != null && checker != null) {
             checker.begin(index);

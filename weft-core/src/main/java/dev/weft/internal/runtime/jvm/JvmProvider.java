@@ -15,6 +15,6 @@ public final class JvmProvider implements DeviceProvider {
 
   @Override
   public Device open(Map<String, String> options) {
-    return new JvmDevice(new Options(options, Set.of("memory", "check")));
+    return new JvmDevice(new Options(options, Set.of("memory", "check", "exact")));
   }
 }

@@ -49,13 +49,13 @@ public abstract class HostDevice implements Device {
   private long launches;
   private @Nullable Recorder recorder;
   private int asides;
-  private final boolean hasChecks;
+  private final Modes modes;
   private boolean suspendsChecks;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
   @SuppressWarnings("this-escape")
-  protected HostDevice(long memory, boolean hasChecks) {
-    this.hasChecks = hasChecks;
+  protected HostDevice(long memory, Modes modes) {
+    this.modes = modes;
     trees = new Trees(new Ledger(memory), lock, lifetime, this::await);
   }
 
@@ -155,6 +155,18 @@ public abstract class HostDevice implements Device {
     }
   }
 
+  public final Modes modes() {
+    return modes;
+  }
+
+  /**
+   * What keeps the floats that the running launch adds from drifting, if the host runs it. It needs
+   * the lock.
+   */
+  protected @Nullable HostSums sums() {
+    return null;
+  }
+
   /** What sees each access to a cell, if anything does. It needs the lock. */
   protected @Nullable AccessObserver observer() {
     return null;
@@ -164,12 +176,12 @@ public abstract class HostDevice implements Device {
    * Whether launches look for races and NaNs, as the option {@code check} asks. It needs the lock.
    */
   public final boolean checks() {
-    return hasChecks && !suspendsChecks;
+    return modes.checks() && !suspendsChecks;
   }
 
   /** Whether the device was opened with that option. */
   public final boolean hasChecks() {
-    return hasChecks;
+    return modes.checks();
   }
 
   /** Computes something, with the lock held, by launches that are not checked. */

@@ -207,6 +207,10 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   }
 
   private long[] observed(Index index, AccessKind kind, long[] leaves) {
+    HostSums sums = device().sums();
+    if (sums != null && kind != AccessKind.UPDATE) {
+      sums.used(tree().storage(), layout(), element().slots(), () -> locate(index, rank()));
+    }
     AccessObserver observer = device().observer();
     if (observer != null) {
       observer.saw(this, locate(index, rank()), kind, leaves);
@@ -252,7 +256,19 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         var _ = locate(index, rank());
         CellKernels.combine(this, index, value, how);
       } else {
-        var _ = values().combine(activated(index), observed(index, AccessKind.UPDATE, leaves), how);
+        Cursor cell = activated(index);
+        long[] olds = values().combine(cell, observed(index, AccessKind.UPDATE, leaves), how);
+        HostSums sums = device().sums();
+        if (sums != null && how == Combiner.ADD) {
+          sums.added(
+              tree().storage(),
+              layout(),
+              element().slots(),
+              locate(index, rank()),
+              leaves,
+              olds,
+              cell);
+        }
       }
     } finally {
       leave();

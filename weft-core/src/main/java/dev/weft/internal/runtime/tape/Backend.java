@@ -14,6 +14,12 @@ public interface Backend {
   /** The name is for dumps and the profile. */
   Compiled compile(Program program, String name);
 
+  /**
+   * Whether a launch's scattered floats have the same sums in every run, even if they are not
+   * exact.
+   */
+  boolean repeatsAdds();
+
   /** A program that can be run. */
   interface Compiled {
     /** Returns a {@code Double} for a reduction, the result of a query, or null. */

@@ -80,7 +80,7 @@ public final class Differentiator {
         _ -> {
           String name = "tape " + kind.name().toLowerCase(Locale.ROOT);
           return kind.programs(layout, parts).stream()
-              .map(program -> new LazyProgram(backend, program, name))
+              .map(program -> new LazyProgram(backend, program, name, false))
               .toList();
         });
   }

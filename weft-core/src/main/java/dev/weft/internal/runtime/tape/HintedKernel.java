@@ -43,7 +43,7 @@ final class HintedKernel {
   }
 
   private LazyProgram code(Derived derived, String suffix) {
-    return new LazyProgram(backend, derived, lifted.name() + suffix);
+    return new LazyProgram(backend, derived, lifted.name() + suffix, false);
   }
 
   private RuntimeException exception(Refusal refusal) {
@@ -61,6 +61,10 @@ final class HintedKernel {
   final class Prepared {
     final Primal source;
     final LazyProgram primal;
+
+    /** The same, for a launch that must give the same bits when it is run again. */
+    final LazyProgram replayed;
+
     private final Map<List<BitSet>, Variant> variants = new HashMap<>();
 
     /** The plans of all its variants, in the order that they were made. */
@@ -76,6 +80,10 @@ final class HintedKernel {
       var numbers = new Sites(sites.size(), results);
       source = LargeStack.run(() -> new Primal(lifted.program(), words, numbers, constant));
       primal = code(LargeStack.run(source::primal), "");
+      replayed =
+          backend.repeatsAdds() || !source.sharesFloatAdds()
+              ? primal
+              : new LazyProgram(backend, primal.derived, lifted.name(), true);
     }
 
     /** The kernel's derivative where these parts of its trees vary. It throws if there is none. */

@@ -70,7 +70,13 @@ final class Launches {
     var arguments = new Arguments(binding, kernel.lifted.sites(), recording::fail);
     var launched =
         new Launched(
-            kernel, prepared.primal, arguments, touched, iterations, plan, variant.repeatable);
+            kernel,
+            recording.isReplayed() && variant.repeatable ? prepared.replayed : prepared.primal,
+            arguments,
+            touched,
+            iterations,
+            plan,
+            variant.repeatable);
     if (plan != null || recording.isReplayed()) {
       launched.frozen = arrays.freeze(kernel.lifted.plan().arrays(binding));
     }

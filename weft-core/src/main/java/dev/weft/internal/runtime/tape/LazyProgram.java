@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.tape;
 
 import dev.weft.internal.front.capture.LargeStack;
+import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.transform.autodiff.Derived;
@@ -17,11 +18,13 @@ final class LazyProgram {
   final Derived derived;
   private final Backend backend;
   private final String name;
+  private final boolean exact;
 
   /** By which of its trees are wrapped: the user's may be, and copies of them are not. */
   private final Map<BitSet, Backend.Compiled> compiled = new HashMap<>();
 
-  LazyProgram(Backend backend, Derived derived, String name) {
+  LazyProgram(Backend backend, Derived derived, String name, boolean exact) {
+    this.exact = exact;
     this.backend = backend;
     this.derived = derived;
     this.name = name;
@@ -48,8 +51,11 @@ final class LazyProgram {
       wrapped.set(t, call.trees().get(t).wrapped() != null);
     }
     return compiled
-        .computeIfAbsent(
-            wrapped, _ -> backend.compile(LargeStack.run(() -> derived.wrapping(wrapped)), name))
+        .computeIfAbsent(wrapped, _ -> compile(LargeStack.run(() -> derived.wrapping(wrapped))))
         .run(call);
+  }
+
+  private Backend.Compiled compile(Program program) {
+    return backend.compile(exact ? program.exactly() : program, name);
   }
 }

@@ -1,7 +1,11 @@
 package dev.weft.internal.storage.layout;
 
+import dev.weft.Axes;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The layout of a whole tree, apart from its top node's sizes. */
 public final class TreeLayout {
@@ -37,6 +41,37 @@ public final class TreeLayout {
   /** The same layout with nodes and slots of its own. */
   public TreeLayout twin() {
     return new TreeLayout(spec, top().isPlanar());
+  }
+
+  /** The layout of some of its nodes, with other fields, and of those above them, with none. */
+  public TreeLayout keeping(Map<NodeLayout, List<ElementType>> fields) {
+    return new TreeLayout(keep(spec, top(), null, fields), false);
+  }
+
+  /** The nodes that {@link #keeping} keeps for some, in order. */
+  public List<NodeLayout> pathsTo(Set<NodeLayout> some) {
+    return nodes.stream()
+        .filter(
+            node ->
+                some.stream()
+                    .flatMap(kept -> kept.path().stream())
+                    .anyMatch(level -> level.node().equals(node)))
+        .toList();
+  }
+
+  private NodeSpec keep(
+      NodeSpec old,
+      NodeLayout node,
+      @Nullable NodeSpec above,
+      Map<NodeLayout, List<ElementType>> fields) {
+    var kept = new NodeSpec(above, old.kind(), Axes.of(old.axes()), old.sizes());
+    kept.fields.addAll(fields.getOrDefault(node, List.of()));
+    for (int c = 0; c < node.children().size(); c++) {
+      if (pathsTo(fields.keySet()).contains(node.children().get(c))) {
+        kept.add(keep(old.children.get(c), node.children().get(c), kept, fields));
+      }
+    }
+    return kept;
   }
 
   /** A declaration of this layout with other sizes at the top. */

@@ -18,6 +18,7 @@ public final class Ledger {
 
   private final long address = Libc.calloc(2, 8);
   private boolean limitIsFinal;
+  final Spares spares = new Spares();
 
   /** Takes a limit in bytes, or zero for seven eighths of the machine's memory. */
   public Ledger(long limit) {
@@ -37,17 +38,27 @@ public final class Ledger {
    * Counts bytes as in use if they fit, and says whether they did. Fewer than none are a refund.
    */
   public boolean charge(long bytes) {
-    expect(bytes);
-    boolean fits = bytes <= Raw.get(address + LIMIT) - used();
+    boolean fits = hasRoomFor(bytes);
     if (fits) {
       Raw.set(address + USED, used() + bytes);
     }
     return fits;
   }
 
-  /** How many more bytes fit; very many if nothing has yet come near enough to a limit to ask. */
-  double room() {
-    return limitIsFinal ? (double) (Raw.get(address + LIMIT) - used()) : Double.POSITIVE_INFINITY;
+  public Spares spares() {
+    return spares;
+  }
+
+  /** The limit, or some number of bytes if that is less. */
+  public long limitUpTo(long bytes) {
+    expect(bytes - used());
+    return Math.min(bytes, Raw.get(address + LIMIT));
+  }
+
+  /** Whether so many more bytes fit. */
+  public boolean hasRoomFor(long bytes) {
+    expect(bytes);
+    return bytes <= Raw.get(address + LIMIT) - used();
   }
 
   /** Makes the limit exact if {@code bytes} more could reach it. */

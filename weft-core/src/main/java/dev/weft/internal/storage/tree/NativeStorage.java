@@ -14,7 +14,6 @@ public final class NativeStorage extends Storage {
   private final long base;
   private final @Nullable MemorySegment wrapped;
   private final long[] key = new long[4];
-  private @Nullable NativeStorage[] privateCopies = {};
 
   private NativeStorage(
       TreeLayout layout,
@@ -253,52 +252,16 @@ public final class NativeStorage extends Storage {
     return bytes[0];
   }
 
-  /** The memory that this tree holds, private copies apart. */
-  public long bytes() {
-    return topBytes() + (wrapped == null ? Raw.get(base + Header.BYTES) : 0);
-  }
-
-  /** About how much memory this tree would hold with every cell active. */
-  public double fullBytes() {
-    double bytes = (double) topBytes();
-    for (NodeLayout node : layout().nodes()) {
-      bytes += node.poolCount() > 0 ? capacity(node) * (double) node.cellBytes() : 0;
+  /**
+   * The bytes of the blocks that it has taken since it was last empty. It does not depend on what
+   * it held before.
+   */
+  public long takenBytes() {
+    long bytes = 0;
+    for (int p = 0; p < layout().pools(); p++) {
+      bytes += Pools.takenBytes(pool(p));
     }
     return bytes;
-  }
-
-  /**
-   * A tree of the same layout, in which one thread gathers its adds, or null if memory is
-   * exhausted. It is kept, and freed with this tree.
-   */
-  public @Nullable NativeStorage privateCopy(int number) {
-    if (number >= privateCopies.length) {
-      privateCopies = Arrays.copyOf(privateCopies, number + 1);
-    }
-    if (privateCopies[number] == null) {
-      privateCopies[number] = allocate(layout(), topSizes(), ledger());
-    }
-    return privateCopies[number];
-  }
-
-  /** The memory that the device would have left without this tree's private copies. */
-  public double roomForPrivateCopies() {
-    double room = ledger().room();
-    for (NativeStorage privateCopy : privateCopies) {
-      room += privateCopy == null ? 0 : (double) privateCopy.bytes();
-    }
-    return room;
-  }
-
-  /** Frees the private copies, which hold nothing between launches. */
-  @Override
-  public void trim() {
-    for (NativeStorage privateCopy : privateCopies) {
-      if (privateCopy != null) {
-        privateCopy.free();
-      }
-    }
-    privateCopies = new NativeStorage[0];
   }
 
   @Override

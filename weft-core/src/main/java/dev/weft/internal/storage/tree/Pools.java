@@ -217,4 +217,22 @@ public final class Pools {
   static long bytes(long pool) {
     return Raw.get(pool + CAPACITY) * Raw.get(pool + BLOCK_BYTES);
   }
+
+  /**
+   * The bytes of the blocks that have been taken since it was last empty, those that are free again
+   * included.
+   */
+  static long takenBytes(long pool) {
+    long current = Raw.get(pool + CHUNK);
+    if (current == 0) {
+      return 0;
+    }
+    long bytes = Raw.get(pool + CURSOR) - current;
+    for (long chunk = Raw.get(pool + FIRST_CHUNK);
+        chunk != current;
+        chunk = Raw.get(chunk + Heap.CHAIN)) {
+      bytes += Raw.get(chunk + Heap.END) - chunk;
+    }
+    return bytes;
+  }
 }

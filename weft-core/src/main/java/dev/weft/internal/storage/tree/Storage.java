@@ -100,7 +100,9 @@ public abstract class Storage {
   public abstract long linkedBytes(NodeLayout node);
 
   /** Frees what is kept only for speed. */
-  public abstract void trim();
+  public void trim() {
+    ledger.spares.release(this);
+  }
 
   public abstract void free();
 

@@ -84,17 +84,22 @@ public final class Derivation {
     return !body.contains(dependence::changesDerivatives);
   }
 
-  /** Whether launching it again on the same values gives the same values, rounding aside. */
+  /**
+   * Whether launching it again on the same values gives the same bits. A launch with a journal is
+   * other code than the first, so it could sum its floats in another order.
+   */
   public boolean isRepeatable() {
     return !body.contains(accesses::dependsOnOrder)
+        && !accesses.addsInAnyOrder()
+        && !(accesses.addsFloats() && body.contains(accesses::needsJournal))
         && !rearranges()
         && accesses.slots().stream()
             .allMatch(slot -> !mayRace(slot) || (!isTrivial() && isAudited(slot)));
   }
 
   /**
-   * Whether data decide where values are written, as in a compaction. A replay's data differ in
-   * their rounding, which could move values away from the cells that their adjoints are in.
+   * Whether data decide where values are written, as in a compaction. Iterations may then race for
+   * a cell, and another could win in a replay.
    */
   private boolean rearranges() {
     var frames = new Frames(body);

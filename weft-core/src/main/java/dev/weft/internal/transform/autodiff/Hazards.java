@@ -167,4 +167,14 @@ final class Hazards {
         && instruction.op() instanceof CellOp op
         && (op.slots().isEmpty() || !op.slots().stream().allMatch(this::isPrivate));
   }
+
+  /** Whether iterations may add floats to the same cell. */
+  boolean addsFloats() {
+    return slots().stream()
+        .anyMatch(slot -> slot.scalar().isFloat() && any(slot, Activity::adds) && !isPrivate(slot));
+  }
+
+  boolean addsInAnyOrder() {
+    return effects.addsInAnyOrder();
+  }
 }

@@ -89,4 +89,9 @@ public final class Primal {
   public TreeSummary effects(int tree) {
     return effects.getOrDefault(tree, TreeSummary.none());
   }
+
+  /** Whether its iterations may add floats to the same cell. */
+  public boolean sharesFloatAdds() {
+    return accesses.addsFloats();
+  }
 }

@@ -56,11 +56,12 @@ final class Memory {
       }
       case Op.AddTo add -> {
         if (offset.type().isVector()) {
-          ScatterAdd.call(code, arithmetic, base, offset, rest);
+          ScatterAdd.call(code, arithmetic, add.how(), base, offset, rest);
         } else {
           add(
               code.advance(base, code.of(offset)),
-              code.of(rest.getFirst()),
+              rest.getFirst(),
+              add.how(),
               rest.subList(1, 1 + add.count()));
         }
         yield List.of();
@@ -167,15 +168,17 @@ final class Memory {
     return old;
   }
 
-  private void add(Term address, Term mode, List<Value> values) {
+  private void add(Term address, Value mode, Op.Binary how, List<Value> values) {
     Scalar scalar = values.getFirst().scalar();
     ScatterAdd.byMode(
         code,
         mode,
-        how -> {
+        code.of(mode),
+        each -> {
           for (int v = 0; v < values.size(); v++) {
             ScatterAdd.add(
                 code,
+                each,
                 how,
                 scalar,
                 1,

@@ -1,6 +1,7 @@
 package dev.weft.internal.back.llvm;
 
 import dev.weft.internal.back.llvm.Code.Term;
+import dev.weft.internal.intrinsic.BinnedSums;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
@@ -143,6 +144,7 @@ final class PureOps {
     boolean floating = type.scalar().isFloat();
     return switch (op) {
       case ADD, SUM -> code.binary(floating ? "fadd" : "add", a, b);
+      case BINNED -> binned(type, a, b);
       case SUB -> code.binary(floating ? "fsub" : "sub", a, b);
       case MUL -> code.binary(floating ? "fmul" : "mul", a, b);
       case DIV ->
@@ -167,6 +169,18 @@ final class PureOps {
       case MIN -> floating ? extreme(true, type, a, b) : intrinsic("smin", type, a, b);
       case MAX -> floating ? extreme(false, type, a, b) : intrinsic("smax", type, a, b);
     };
+  }
+
+  private Term binned(Type type, Term a, Term b) {
+    Term tag = code.binary("and", a, constant(type, BinnedSums.TAG));
+    Term other = code.binary("and", b, constant(type, BinnedSums.TAG));
+    return code.binary(
+        "add",
+        code.select(code.compare("icmp sgt", type, other, tag), other, a),
+        code.select(
+            code.compare("icmp sgt", type, tag, other),
+            constant(type, 0),
+            code.binary("sub", b, other)));
   }
 
   /**

@@ -1,14 +1,17 @@
 package dev.weft.internal.back.llvm;
 
 import dev.weft.internal.back.llvm.Code.Term;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.AddMode;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds each lane's record to memory, one lane after another, since two may share a cell. It is one
@@ -20,6 +23,12 @@ final class ScatterAdd {
   private final int count;
   private final int lanes;
   private final int step;
+  private final Op.Binary how;
+
+  /**
+   * Whether floats are added to doubles. They are converted last, since that halves what is moved.
+   */
+  private final boolean widens;
 
   /**
    * Whether the records are in the order that {@link LaneAccesses#transpose} leaves, which is
@@ -31,7 +40,9 @@ final class ScatterAdd {
   private final Term offsets;
   private final Term records;
 
-  private ScatterAdd(Module module, Type type, int count) {
+  private ScatterAdd(Module module, Type type, int count, Op.Binary how, boolean widens) {
+    this.how = how;
+    this.widens = widens;
     this.code = new Code(module);
     this.scalar = type.scalar();
     this.count = count;
@@ -44,26 +55,57 @@ final class ScatterAdd {
   }
 
   /** Calls it. The rest of the operands are the mode, the vectors and the mask. */
-  static void call(Code code, PureOps arithmetic, Term base, Value offset, List<Value> rest) {
-    Type type = rest.get(1).type();
-    int count = rest.size() - 2;
+  static void call(
+      Code code, PureOps arithmetic, Op.Binary how, Term base, Value offset, List<Value> rest) {
+    Value mode = rest.getFirst();
+    List<Value> values = rest.subList(1, rest.size() - 1);
+    boolean widens =
+        !mode.is(AddMode.SHARED.ordinal())
+            && mode.isConstant()
+            && values.stream().allMatch(value -> narrow(value) != null);
+    List<Value> terms =
+        widens
+            ? values.stream().map(value -> Objects.requireNonNull(narrow(value))).toList()
+            : values;
+    Type type = terms.getFirst().type();
+    String name =
+        String.join(
+            ".",
+            "scatter_add",
+            how.name(),
+            mode.isConstant() ? "mode" + mode.bits() : "any",
+            "" + terms.size(),
+            Module.suffix(type) + (widens ? ".wide" : ""));
     String function =
         code.module.require(
-            name(type, count),
-            () -> new ScatterAdd(code.module, type, count).define(name(type, count)));
+            name,
+            () -> new ScatterAdd(code.module, type, terms.size(), how, widens).define(name, mode));
     List<Term> arguments =
         new ArrayList<>(
             List.of(
-                base, arithmetic.maskBits(code.of(rest.getLast()), type.lanes()), code.of(offset)));
-    rest.subList(0, rest.size() - 1).forEach(operand -> arguments.add(code.of(operand)));
+                base,
+                arithmetic.maskBits(code.of(rest.getLast()), type.lanes()),
+                code.of(offset),
+                code.of(mode)));
+    terms.forEach(term -> arguments.add(code.of(term)));
     var _ = code.invoke("fastcc ", "void", function, arguments);
   }
 
-  private static String name(Type type, int count) {
-    return "scatter_add." + count + "." + Module.suffix(type);
+  /** The floats that some doubles were made from; null if they were not. */
+  private static @Nullable Value narrow(Value doubles) {
+    if (doubles.scalar() != Scalar.F64) {
+      return null;
+    } else if (doubles.isConstant()) {
+      return doubles.bits() == Long.MIN_VALUE
+          ? Value.floating(doubles.type().with(Scalar.F32), -0.0)
+          : null;
+    }
+    return doubles.op() instanceof Op.Convert && doubles.operand(0).scalar() == Scalar.F32
+        ? doubles.operand(0)
+        : null;
   }
 
-  private String define(String name) {
+  private String define(String name, Value known) {
     Term bits = code.fresh("i64");
     Term lanesOffsets = code.fresh(Module.vector(Scalar.I64, lanes));
     Term mode = code.fresh("i32");
@@ -81,7 +123,7 @@ final class ScatterAdd {
       Term at = code.advance(records, Code.i64((long) row * lanes * scalar.bytes()));
       code.line("store volatile ", rows.get(row), ", ", at, ", align 16");
     }
-    byMode(code, mode, how -> allLanes(how, bits));
+    byMode(code, known, mode, each -> allLanes(each, bits));
     code.line("ret void");
     List<Term> parameters = new ArrayList<>(List.of(base, bits, lanesOffsets, mode));
     parameters.addAll(values);
@@ -93,43 +135,59 @@ final class ScatterAdd {
                 .collect(Collectors.joining(", ", "(", ") noinline")));
   }
 
-  /** Writes the same code for each mode, and a choice among them. */
-  static void byMode(Code code, Term mode, Consumer<AddMode> body) {
-    String done = code.label();
-    for (AddMode how : AddMode.values()) {
-      String next = code.label();
-      if (how.ordinal() + 1 < AddMode.values().length) {
-        String matched = code.label();
-        code.branch(
-            code.compare("icmp eq", Type.I32, mode, Code.i32(how.ordinal())), matched, next, "");
-        code.start(matched);
-      }
-      body.accept(how);
-      code.jump(done);
-      code.start(how.ordinal() + 1 < AddMode.values().length ? next : done);
+  /**
+   * Writes code for a mode that is a constant, or else for both that a launch can give, and a
+   * choice.
+   */
+  static void byMode(Code code, Value known, Term mode, Consumer<AddMode> body) {
+    if (known.isConstant()) {
+      body.accept(AddMode.values()[(int) known.bits()]);
+      return;
     }
+    String shared = code.label();
+    String owned = code.label();
+    String done = code.label();
+    code.branch(
+        code.compare("icmp eq", Type.I32, mode, Code.i32(AddMode.SHARED.ordinal())),
+        shared,
+        owned,
+        "");
+    code.start(shared);
+    body.accept(AddMode.SHARED);
+    code.jump(done);
+    code.start(owned);
+    body.accept(AddMode.OWNED);
+    code.jump(done);
+    code.start(done);
   }
 
   /** Adds a record of so many scalars, which must be one if the mode is shared. */
-  static void add(Code code, AddMode how, Scalar scalar, int count, Term address, Term value) {
-    String op = scalar.isFloat() ? "fadd" : "add";
-    if (how == AddMode.SHARED) {
-      var _ = code.assign(value.type(), "atomicrmw ", op, " ", address, ", ", value, " monotonic");
+  static void add(
+      Code code, AddMode mode, Op.Binary how, Scalar scalar, int count, Term address, Term value) {
+    if (mode == AddMode.SHARED) {
+      var _ =
+          code.assign(
+              value.type(),
+              "atomicrmw ",
+              scalar.isFloat() ? "fadd " : "add ",
+              address,
+              ", ",
+              value,
+              " monotonic");
       return;
     }
     Term old = code.loadRecord(scalar, count, address);
-    boolean flipped = how == AddMode.PRIVATE_COPY && scalar.isFloat();
     Term sum =
-        flipped
+        mode == AddMode.PRIVATE_COPY && scalar.isFloat()
             ? code.assign(value.type(), "fneg ", code.binary("fsub", value, old))
-            : code.binary(op, old, value);
+            : new PureOps(code).combine(how, new Type(scalar, count == 3 ? 4 : count), old, value);
     code.storeRecord(scalar, count, sum, address);
   }
 
-  private void allLanes(AddMode how, Term bits) {
+  private void allLanes(AddMode mode, Term bits) {
     String some = code.label();
     String done = code.label();
-    if (how != AddMode.SHARED) {
+    if (mode != AddMode.SHARED) {
       String all = code.label();
       code.branch(
           code.compare("icmp eq", Type.I64, bits, Code.i64(-1L >>> -lanes)),
@@ -138,7 +196,7 @@ final class ScatterAdd {
           Module.LIKELY);
       code.start(all);
       for (int lane = 0; lane < lanes; lane++) {
-        oneLane(how, Code.i64(lane));
+        oneLane(mode, Code.i64(lane));
       }
       code.jump(done);
     } else {
@@ -161,7 +219,7 @@ final class ScatterAdd {
     code.jump(loop);
     code.start(loop);
     StringBuilder phi = code.gap();
-    oneLane(how, code.call("i64", "llvm.cttz.i64", left, new Term("i1", "false")));
+    oneLane(mode, code.call("i64", "llvm.cttz.i64", left, new Term("i1", "false")));
     Term rest = code.binary("and", left, code.binary("add", left, Code.i64(-1)));
     phi.append(
         "  "
@@ -188,7 +246,7 @@ final class ScatterAdd {
             code.assign("ptr", "getelementptr i64, ", offsets, ", ", lane)));
   }
 
-  private void oneLane(AddMode how, Term lane) {
+  private void oneLane(AddMode mode, Term lane) {
     Term cell = cell(lane);
     Term place =
         transposed
@@ -199,7 +257,7 @@ final class ScatterAdd {
             : lane;
     Term record =
         code.advance(records, code.binary("mul", place, Code.i64((long) step * scalar.bytes())));
-    int each = how == AddMode.SHARED ? 1 : count;
+    int each = mode == AddMode.SHARED ? 1 : count;
     for (int v = 0; v < count; v += each) {
       Term within = Code.i64((long) v * scalar.bytes());
       Term value =
@@ -207,7 +265,10 @@ final class ScatterAdd {
               Module.vector(scalar, each == 1 ? 1 : step),
               code.advance(record, within),
               scalar.bytes());
-      add(code, how, scalar, each, code.advance(cell, within), value);
+      Scalar sums = widens ? Scalar.F64 : scalar;
+      Term term =
+          widens ? code.cast("fpext", value, Module.vector(sums, each == 1 ? 1 : step)) : value;
+      add(code, mode, how, sums, each, code.advance(cell, within), term);
     }
   }
 }

@@ -3,13 +3,18 @@ package dev.weft.internal.runtime.cpu;
 import dev.weft.internal.back.llvm.Jit;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.lower.Routing;
 import dev.weft.internal.pipeline.DiskCache;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Pipeline;
 import dev.weft.internal.pipeline.Specialisation;
+import dev.weft.internal.pipeline.Stages;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.transform.CostModel;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +50,25 @@ final class Compiler {
     jit = LargeStack.begin(() -> new Jit(cache, avx2Only));
   }
 
+  /** A program after the passes that do not depend on how its adds are routed. */
+  record Unit(Program lifted, Stages.Forwarded forwarded, String name, Deque<Stages> begun) {}
+
   /**
-   * If it speculates, the code is only for launches that meet its {@link MachineCode#assumption}.
+   * If it speculates, the code is only for launches that meet the forwarded program's assumption.
    */
-  MachineCode compile(Program program, boolean speculates, String name) {
+  Unit begin(Program program, boolean speculates, String name) {
+    var stages = new Stages(new Dump(dumps, name));
+    Stages.Forwarded forwarded =
+        LargeStack.apart(() -> speculates ? stages.speculate(program) : stages.forward(program));
+    return new Unit(program, forwarded, name, new ArrayDeque<>(List.of(stages)));
+  }
+
+  /**
+   * Takes whether the order of the iterations shows in the results, so that no trial may change it.
+   */
+  MachineCode compile(Unit unit, Routing routing, boolean ordered) {
     Jit loaded = LargeStack.await(Objects.requireNonNull(jit));
+    Program program = unit.lifted();
     return LargeStack.apart(
         () -> {
           long start = System.nanoTime();
@@ -60,8 +79,7 @@ final class Compiler {
                   : lanes != 0 ? lanes : costs.lanes(machine(loaded));
           boolean scalar = lanes == 0 && costs.favoursScalars();
           Compiled first =
-              compile(
-                  loaded, program, speculates, new Specialisation(scalar ? 1 : width, null), name);
+              compile(loaded, unit, routing, new Specialisation(scalar ? 1 : width, null));
           Pipeline.Output output = first.output();
           return new MachineCode(
               program,
@@ -71,11 +89,10 @@ final class Compiler {
                   output.nest(),
                   width,
                   lanes != 0,
+                  ordered,
                   forcing.variants(),
                   System.nanoTime() - start),
-              other ->
-                  LargeStack.apart(
-                      () -> compile(loaded, program, speculates, other, name).variant()));
+              other -> LargeStack.apart(() -> compile(loaded, unit, routing, other).variant()));
         });
   }
 
@@ -88,16 +105,18 @@ final class Compiler {
 
   private record Compiled(Variant variant, Pipeline.Output output) {}
 
-  private Compiled compile(
-      Jit loaded, Program program, boolean speculates, Specialisation wanted, String name) {
-    var dump = new Dump(dumps, name);
-    Pipeline.Output output = Pipeline.run(program, speculates, machine(loaded), wanted, dump);
+  private Compiled compile(Jit loaded, Unit unit, Routing routing, Specialisation wanted) {
+    // The first code goes on in the dump that the unit began.
+    Stages stages =
+        unit.begun().isEmpty() ? new Stages(new Dump(dumps, unit.name())) : unit.begun().pop();
+    Pipeline.Output output =
+        Pipeline.run(unit.forwarded(), routing, machine(loaded), wanted, stages);
     var variant =
         new Variant(
-            loaded.load(output.kernel(), dump),
+            loaded.load(output.kernel(), stages.dump()),
             output.schedule(),
             output.census(),
-            (long) program.localBytes() * wanted.lanes(),
+            (long) unit.lifted().localBytes() * wanted.lanes(),
             Pressure.of(output.kernel()));
     return new Compiled(variant, output);
   }

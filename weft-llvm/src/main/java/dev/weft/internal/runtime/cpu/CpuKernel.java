@@ -2,6 +2,9 @@ package dev.weft.internal.runtime.cpu;
 
 import dev.weft.Profile;
 import dev.weft.internal.front.capture.ArrayCopies;
+import dev.weft.internal.front.capture.LargeStack;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.runtime.compiled.Executable;
 import dev.weft.internal.runtime.compiled.Invocation;
@@ -11,39 +14,43 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves Java's data to a program's machine code, and its messages back. */
 final class CpuKernel implements Executable {
-  /** Compiles the program, for the usual launch or for any. */
-  interface Source {
-    MachineCode compile(boolean speculates);
-  }
-
-  private record Version(MachineCode code, PrivateCopies privateCopies) {}
-
-  private final Source source;
+  private final Program program;
+  private final String name;
   private final Runner runner;
   private final Printing printing;
-  private final Version usual;
-  private @Nullable Version general;
-  private Version latest;
+  private final boolean reports;
+
+  /** The code for the usual launch, and for any. */
+  private final Versions usual;
+
+  private @Nullable Versions general;
+  private @Nullable MachineCode latest;
   private long copiedBytes;
 
-  CpuKernel(Source source, Runner runner, DeviceLock lock) {
+  CpuKernel(Program program, String name, Runner runner, DeviceLock lock) {
     printing = new Printing(lock);
-    this.source = source;
+    this.program = program;
+    this.name = name;
     this.runner = runner;
     usual = compile(true);
-    latest = usual;
+    latest = usual.only();
+    reports =
+        usual
+            .forwarded()
+            .program()
+            .iteration()
+            .body()
+            .contains(each -> each.op() instanceof Op.Report);
   }
 
-  private Version compile(boolean speculates) {
-    MachineCode code = source.compile(speculates);
-    return new Version(code, new PrivateCopies(code, runner.compiler.forcing.copies()));
+  private Versions compile(boolean speculates) {
+    Compiler.Unit unit = runner.compiler.begin(program, speculates, name);
+    return LargeStack.apart(() -> new Versions(runner.compiler, unit, runner.threads()));
   }
 
   @Override
@@ -74,7 +81,7 @@ final class CpuKernel implements Executable {
         return job[0];
       }
     }
-    if (invocation.arrays().isEmpty() && !usual.code().reports) {
+    if (invocation.arrays().isEmpty() && !reports) {
       Job job = job(invocation);
       run(job);
       return job;
@@ -83,7 +90,7 @@ final class CpuKernel implements Executable {
       copies.copyIn(invocation.arrays(), invocation.words(), (copy, _) -> copy.address());
       copiedBytes = copies.copiedBytes();
       Job job = job(invocation);
-      if (job.code.reports) {
+      if (reports) {
         printing.run(job, invocation.messages(), () -> run(job), copies::copyOut);
       } else {
         run(job);
@@ -93,56 +100,56 @@ final class CpuKernel implements Executable {
     }
   }
 
-  /** Chooses the code for a launch whose arguments are complete. */
-  private Job job(Invocation invocation) {
-    if (usual.code().assumption.holds(invocation.words())) {
-      latest = usual;
-    } else {
-      general = general != null ? general : compile(false);
-      latest = general;
-    }
-    var job =
-        new Job(
-            latest.code(),
-            invocation.words(),
-            trees(invocation),
-            invocation.cells(),
-            invocation.reduction());
-    job.privateCopies = latest.privateCopies();
-    return job;
+  private static Job job(Invocation invocation) {
+    return new Job(
+        invocation.words(), trees(invocation), invocation.cells(), invocation.reduction());
   }
 
+  /** Chooses the code for a job whose arguments are complete, and runs it. */
   private void run(Job job) {
+    Versions versions = usual;
+    if (!usual.forwarded().assumption().holds(job.words)) {
+      general = general != null ? general : compile(false);
+      versions = general;
+    }
     try {
-      runner.run(job);
+      runner.list(job, program);
+      MachineCode only = versions.only();
+      if (only != null) {
+        job.use(only);
+        runner.run(job);
+      } else {
+        new ScatterLaunch(runner, versions, job).run();
+      }
     } finally {
+      latest = job.code != null ? job.code : latest;
       job.trees.forEach(NativeStorage::sweep);
     }
   }
 
   @Override
   public void free() {
-    Stream.of(usual, general)
-        .filter(Objects::nonNull)
-        .forEach(version -> version.code().loaded.forEach(runner.compiler::free));
+    Stream.of(usual, general).filter(Objects::nonNull).forEach(Versions::free);
   }
 
   @Override
   public Profile.Entry profile(String name, long launches, Duration time, Duration compileTime) {
-    MachineCode code = latest.code();
-    Set<Profile.AddStrategy> adds = new TreeSet<>(code.adds);
-    adds.addAll(latest.privateCopies().strategies());
+    MachineCode code = latest;
+    if (code == null) {
+      return Executable.notCompiled(name, launches, time, compileTime);
+    }
+    long compiling = usual.compileNanos + (general == null ? 0 : general.compileNanos);
     Census census = code.tuning.variant.census();
     return new Profile.Entry(
         name,
         launches,
-        time,
-        compileTime,
+        time.minusNanos(compiling),
+        compileTime.plusNanos(compiling),
         code.tuning.variant.lanes(),
         census.checks(),
         census.gathers(),
         census.perLane(),
-        List.copyOf(adds),
+        List.copyOf(code.adds),
         List.of(),
         Profile.Growth.NONE,
         copiedBytes);

@@ -24,6 +24,7 @@ public final class CpuProvider implements DeviceProvider {
                 "memory",
                 "cache",
                 "check",
+                "exact",
                 "dump",
                 "isa",
                 "variants",

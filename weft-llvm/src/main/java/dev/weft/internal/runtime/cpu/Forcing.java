@@ -20,6 +20,11 @@ record Forcing(Variants.Policy variants, Program.Cheapest cheapest) {
     return cheapest.add() == AddStrategy.COPIES;
   }
 
+  /** Whether dense copies are tiled, and sums are merged after every chunk. */
+  boolean merging() {
+    return variants == Variants.Policy.ALL;
+  }
+
   /** Whether adds are atomic even where one thread runs alone. */
   boolean atomics() {
     return cheapest.add() == AddStrategy.ATOMIC;
@@ -27,6 +32,6 @@ record Forcing(Variants.Policy variants, Program.Cheapest cheapest) {
 
   /** Whether even the smallest launch is cut into chunks and shared among all threads. */
   boolean everyThread() {
-    return copies() || atomics() || variants == Variants.Policy.ALL;
+    return !cheapest.allows(AddStrategy.REGISTER) || variants == Variants.Policy.ALL;
   }
 }

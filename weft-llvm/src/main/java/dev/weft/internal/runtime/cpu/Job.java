@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.cpu;
 
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Handles;
+import dev.weft.internal.storage.tree.ActiveCells;
 import dev.weft.internal.storage.tree.NativeStorage;
 import java.util.List;
 import java.util.Objects;
@@ -9,10 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of machine code, and how it ended. */
 final class Job {
-  final MachineCode code;
-  final long[] words;
+  /** Which code runs can depend on the number of iterations, so it is set by {@link #use}. */
+  @SuppressWarnings("NullAway.Init")
+  MachineCode code;
 
-  /** The memory of each tree, by its number in the kernel. */
+  long[] words;
   final List<NativeStorage> trees;
 
   final @Nullable Combiner reduction;
@@ -20,7 +22,11 @@ final class Job {
   /** How many iterations there are, those of inactive cells in a listed box included. */
   long iterations;
 
-  @Nullable PrivateCopies privateCopies;
+  /** The cells that it loops over, if they have to be listed. */
+  @Nullable ActiveCells entries;
+
+  /** Whether it must run in one call, on one thread. */
+  boolean isOneChunk;
 
   /** Where its reports go; null if its code makes none. */
   @Nullable ReportQueue mailbox;
@@ -36,13 +42,8 @@ final class Job {
   private @Nullable Throwable failure;
 
   /** The count of iterations matters only where the loop has no entries. */
-  Job(
-      MachineCode code,
-      long[] words,
-      List<NativeStorage> trees,
-      long iterations,
-      @Nullable Combiner reduction) {
-    this.code = code;
+  Job(long[] words, List<NativeStorage> trees, long iterations, @Nullable Combiner reduction) {
+
     this.words = words;
     this.trees = trees;
     this.iterations = iterations;
@@ -90,5 +91,21 @@ final class Job {
       total = how.apply(total, partial);
     }
     return total;
+  }
+
+  /** Has it run some code, in the variant that suits its sizes. */
+  void use(MachineCode chosen) {
+    code = chosen;
+    chosen.tune(this);
+  }
+
+  void expectPartials(long chunks) {
+    if (reduction != null) {
+      partials = new double[Math.toIntExact(chunks)];
+    }
+  }
+
+  synchronized boolean hasFailed() {
+    return failure != null;
   }
 }

@@ -3,15 +3,11 @@ package dev.weft.internal.runtime.cpu;
 import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
-import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.Nest;
-import dev.weft.internal.pipeline.Assumption;
 import dev.weft.internal.pipeline.Pipeline;
-import dev.weft.internal.storage.layout.Traversal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A kernel's machine code, what running it takes, and what has been learnt from running it. */
 final class MachineCode {
@@ -21,13 +17,7 @@ final class MachineCode {
    */
   private static final long SAFE_PRESSURE = 16 << 10;
 
-  /** How the loop covers a node, and that node's tree; null if the loop has no entries. */
-  final @Nullable Traversal traversal;
-
-  final int loopedTree;
   final Nest nest;
-  final Assumption assumption;
-  final List<Lowered.Scatter> scatters;
   final Set<AddStrategy> adds;
   long scratchBytes;
 
@@ -36,8 +26,6 @@ final class MachineCode {
 
   /** The most details that one site reports. */
   int details;
-
-  boolean reports;
 
   /** Whether an iteration has loops, so that its time can be anything. */
   boolean loops;
@@ -55,11 +43,7 @@ final class MachineCode {
 
   MachineCode(
       Program program, Pipeline.Output output, Variants.First first, Variants.Source source) {
-    traversal = program.entries();
-    loopedTree = program.space() instanceof Program.Cells(var tree, _) ? tree.id() : -1;
     nest = output.nest();
-    assumption = output.assumption();
-    scatters = output.scatters();
     adds = output.adds();
     makeRoomFor(first.variant());
     variants =
@@ -84,7 +68,7 @@ final class MachineCode {
                       op instanceof Op.Check || op instanceof Op.Report
                           ? instruction.operands().size()
                           : 0);
-              reports |= op instanceof Op.Report;
+
               loops |= op == Op.Signal.POLL;
             });
   }

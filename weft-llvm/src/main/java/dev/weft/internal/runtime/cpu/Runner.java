@@ -3,18 +3,24 @@ package dev.weft.internal.runtime.cpu;
 import dev.weft.internal.front.capture.CopyBuffer;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Op.AddMode;
-import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.compiled.CompiledDevice;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.ActiveCells;
 import dev.weft.internal.storage.tree.Raw;
+import dev.weft.internal.storage.tree.SumTables;
 import dev.weft.internal.transform.Schedule;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +52,7 @@ final class Runner {
   private final Buffer stopWord = new Buffer();
   private final long stop = stopWord.reserve(8);
   private final Buffer entries = new Buffer();
+  private final List<Buffer> tables = new ArrayList<>();
   private final Watchdog watchdog = new Watchdog(this::interrupt);
   private WeakReference<@Nullable ActiveCells> listed = new WeakReference<>(null);
   private long listAddress;
@@ -66,22 +73,12 @@ final class Runner {
     Arrays.setAll(workers, _ -> new WorkerState());
   }
 
-  /** Runs a job to its end, its first message or its failure. */
+  /**
+   * Runs a job, which has been {@link #list listed}, to its end, its first message or its failure.
+   */
   void run(Job job) {
-    if (job.code.traversal != null) {
-      list(job, job.code.traversal);
-    }
-    if (job.mailbox != null) {
-      reporter = reporter == null ? new Callback(this::report) : reporter;
-      job.words[Abi.REPORTER] = reporter.address;
-    }
-    job.words[Abi.STOP] = stop;
-    if (stopped) {
-      stopped = false;
-      Raw.set(stop, 0);
-    }
+    begin(job);
     MachineCode code = job.code;
-    code.tune(job);
     double expected = code.nanosPerIteration * (double) job.iterations;
     boolean brief =
         !code.needsLargeStack
@@ -93,37 +90,61 @@ final class Runner {
       runBriefly(job);
     } else if (job.iterations > 0) {
 
-      current = job;
-      watchdog.watch(job.launcher);
-      try {
-        runWatched(job);
-      } finally {
-        watchdog.release();
-        current = null;
-
-        if (job.privateCopies != null) {
-          job.privateCopies.merge(job, this);
-        }
-      }
+      watched(job, () -> runWatched(job));
     }
   }
 
-  private void list(Job job, Traversal traversal) {
-    var storage = job.trees.get(job.code.loopedTree);
+  private void begin(Job job) {
+    if (job.mailbox != null) {
+      reporter = reporter == null ? new Callback(this::report) : reporter;
+      job.words[Abi.REPORTER] = reporter.address;
+    }
+    job.words[Abi.STOP] = stop;
+    if (stopped) {
+      stopped = false;
+      Raw.set(stop, 0);
+    }
+    if (job.entries != null) {
+      place(job.entries);
+      job.words[Abi.ENTRIES] = listAddress;
+    }
+  }
+
+  private void watched(Job job, Runnable work) {
+    current = job;
+    watchdog.watch(job.launcher);
+    try {
+      work.run();
+    } finally {
+      watchdog.release();
+      current = null;
+    }
+  }
+
+  /** Finds a job's iterations, if its program loops over the active cells of a sparse node. */
+  void list(Job job, Program program) {
+    Traversal traversal = program.entries();
+    if (traversal == null) {
+      return;
+    }
+    var storage = job.trees.get(((Program.Cells) program.space()).tree().id());
     // The kernel's own layout is that of the tree that it was first launched on.
     NodeLayout node = storage.layout().nodes().get(traversal.node().id());
     ActiveCells cells =
         storage.active(
             new Traversal(node, traversal.mode(), traversal.anchor(), traversal.boxCells()));
-    MemorySegment contents = cells.contents();
+    job.entries = cells;
+    job.iterations = (long) cells.entries() * traversal.boxCells();
+  }
+
+  private void place(ActiveCells cells) {
     if (!listed.refersTo(cells)) {
+      MemorySegment contents = cells.contents();
       listed.clear();
       listAddress = entries.reserve(contents.byteSize() + 256);
       MemorySegment.copy(contents, 0, Raw.ALL, listAddress, contents.byteSize());
       listed = new WeakReference<>(cells);
     }
-    job.words[Abi.ENTRIES] = listAddress;
-    job.iterations = (long) cells.entries() * traversal.boxCells();
   }
 
   /** Runs what is known to be short in one call, on this thread. */
@@ -137,9 +158,6 @@ final class Runner {
   private void prepare(Job job, int threads) {
     job.words[Abi.ADD_MODE] =
         (threads == 1 && !compiler.forcing.atomics() ? AddMode.OWNED : AddMode.SHARED).ordinal();
-    for (var scatter : job.code.scatters) {
-      job.words[scatter.tree().firstArgument() + TreeRef.ADD_MODE] = job.words[Abi.ADD_MODE];
-    }
     for (int s = 0; s < threads; s++) {
       workers[s].prepare(job);
     }
@@ -147,11 +165,9 @@ final class Runner {
 
   private void runWatched(Job job) {
     MachineCode code = job.code;
-    long size = chunkSize(job);
+    long size = job.isOneChunk ? job.iterations : chunkSize(job);
     long chunks = Math.ceilDiv(job.iterations, size);
-    if (job.reduction != null) {
-      job.partials = new double[Math.toIntExact(chunks)];
-    }
+    job.expectPartials(chunks);
     long done = 0;
     boolean known = code.nanosPerIteration >= 0;
     if (known && !compiler.forcing.everyThread() && threadsFor(job, job.iterations, chunks) == 1) {
@@ -204,7 +220,7 @@ final class Runner {
       return block;
     }
     // A few long iterations are better spread over threads than packed into vectors.
-    return job.code.traversal != null || share >= GRAIN * 8L
+    return job.entries != null || share >= GRAIN * 8L
         ? GRAIN
         : Math.clamp(share, 1, schedule.lanes());
   }
@@ -212,9 +228,6 @@ final class Runner {
   /** Runs a range of chunks on this many threads. */
   private void share(Job job, int threads, long size, long first, long last) {
     prepare(job, threads);
-    if ((threads > 1 || compiler.forcing.copies()) && job.privateCopies != null) {
-      job.privateCopies.assign(job, Arrays.copyOf(workers, threads));
-    }
     AtomicLong[] next = new AtomicLong[threads];
     long[] bounds = new long[threads + 1];
     Arrays.setAll(bounds, t -> first + (last - first) * t / threads);
@@ -226,8 +239,8 @@ final class Runner {
         thread -> {
           long start = System.nanoTime();
           try {
-            for (int turn = 0; turn < threads; turn++) {
-              int owner = (thread + turn) % threads;
+            for (int step = 0; step < threads; step++) {
+              int owner = (thread + step) % threads;
               drain(job, thread, size, next[owner], bounds[owner + 1]);
             }
           } catch (RuntimeException | Error e) {
@@ -251,20 +264,104 @@ final class Runner {
   }
 
   private void drain(Job job, int thread, long size, AtomicLong next, long end) {
-    WorkerState worker = workers[thread];
-    for (long chunk = next.getAndIncrement();
-        chunk < end && !stopped;
-        chunk = next.getAndIncrement()) {
-      if (!job.code.tuning.run(
-          job, worker, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
-        stop();
-      } else if (job.reduction != null) {
-        job.partials[(int) chunk] = worker.partial();
-      }
-      if (job.privateCopies != null) {
-        job.privateCopies.limit(thread, worker);
-      }
+    long chunk = next.getAndIncrement();
+    while (chunk < end && runChunk(job, workers[thread], size, chunk)) {
+      chunk = next.getAndIncrement();
     }
+  }
+
+  /** Runs one chunk unless the job has been stopped, and says whether it ran to its end. */
+  boolean runChunk(Job job, WorkerState worker, long size, long chunk) {
+    if (stopped) {
+      return false;
+    } else if (!job.code.tuning.run(
+        job, worker, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
+      stop();
+      return false;
+    } else if (job.reduction != null) {
+      job.partials[(int) chunk] = worker.partial();
+    }
+    return true;
+  }
+
+  /** A size of chunks near a wanted one, which does not depend on any timing. */
+  long fixedChunk(Job job, long wanted) {
+    long grain = grain(job);
+    return job.reduction != null
+        ? chunkSize(job)
+        : Math.ceilDiv(Math.clamp(wanted, 1, LARGEST_CHUNK), grain) * grain;
+  }
+
+  /** Runs some chunks of a job, and gives the number of their iterations. */
+  interface Partition {
+    long run(WorkerState worker, int number);
+  }
+
+  /** Runs each of a job's partitions on some thread, and says whether the job was not stopped. */
+  boolean runPartitions(Job job, int count, Partition partition) {
+    begin(job);
+    int threads = threadsFor(job, job.iterations, count);
+    prepare(job, threads);
+    var nanos = new AtomicLong();
+    var iterations = new AtomicLong();
+    Runnable all =
+        () ->
+            claimEach(
+                count,
+                threads,
+                !job.code.needsLargeStack,
+                (thread, number) -> {
+                  long start = System.nanoTime();
+                  try {
+                    iterations.addAndGet(partition.run(workers[thread], number));
+                  } catch (RuntimeException | Error e) {
+                    fail(job, e);
+                  }
+                  nanos.addAndGet(System.nanoTime() - start);
+                });
+    watched(job, all);
+    if (!stopped && iterations.get() > 0) {
+      job.code.ran(nanos.get(), iterations.get());
+    }
+    return !stopped;
+  }
+
+  /** Runs the host's own work for each number below a count. It must not throw. */
+  void forEach(int count, IntConsumer work) {
+    claimEach(count, Math.min(count, workers.length), true, (_, number) -> work.accept(number));
+  }
+
+  /** Each thread starts at a number of its own, so that it meets the same data in each launch. */
+  private void claimEach(int count, int threads, boolean here, BiConsumer<Integer, Integer> work) {
+    var claimed = new AtomicIntegerArray(count);
+    team.run(
+        threads,
+        here,
+        thread -> {
+          for (int step = 0; step < count; step++) {
+            int number = (thread * count / threads + step) % count;
+            if (claimed.get(number) == 0 && claimed.compareAndSet(number, 0, 1)) {
+              work.accept(thread, number);
+            }
+          }
+        });
+  }
+
+  /** Some empty {@link SumTables}. */
+  long[] tables(int count, boolean binned) {
+    long[] addresses = new long[count];
+    for (int t = 0; t < count; t++) {
+      if (t == tables.size()) {
+        tables.add(new Buffer());
+      }
+      addresses[t] = tables.get(t).reserve(SumTables.HEADER_BYTES);
+      SumTables.prepare(addresses[t], binned);
+    }
+    return addresses;
+  }
+
+  int threads() {
+    return workers.length;
   }
 
   private void stop() {
@@ -295,6 +392,10 @@ final class Runner {
     Arrays.stream(workers).forEach(WorkerState::free);
     stopWord.free();
     entries.free();
+    for (Buffer table : tables) {
+      SumTables.free(table.reserve(SumTables.HEADER_BYTES));
+      table.free();
+    }
     copyBuffer.close();
     if (reporter != null) {
       reporter.close();

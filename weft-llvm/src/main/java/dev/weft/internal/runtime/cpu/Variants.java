@@ -63,18 +63,21 @@ final class Variants {
    *
    * @param lanes the width of its vectors, whether or not the first variant has them
    * @param fixedWidth whether the user has asked for that width
+   * @param ordered whether the order of its iterations shows in the floats that it adds
    */
   record First(
       Variant variant,
       Nest nest,
       int lanes,
       boolean fixedWidth,
+      boolean ordered,
       Policy policy,
       long compileNanos) {}
 
   private final First first;
   private final Source source;
   private final boolean reduces;
+  private final boolean ordered;
   private final boolean uncertain;
   final Tuning usual;
   private final boolean canStream;
@@ -86,6 +89,7 @@ final class Variants {
     this.first = first;
     this.source = source;
     reduces = program.reduces();
+    ordered = reduces || first.ordered();
     uncertain = new CostModel(program).isUncertain();
     canStream = first.variant().lanes() > 1 && new CostModel(program).canStream();
     usual = tuning(null, false);
@@ -94,7 +98,7 @@ final class Variants {
   Tuning choose(long[] words, long iterations) {
     boolean deserves =
         switch (first.policy()) {
-          case TUNED -> iterations >= (reduces ? FEWEST_REDUCED : FEWEST_ITERATIONS);
+          case TUNED -> iterations >= (ordered ? FEWEST_REDUCED : FEWEST_ITERATIONS);
           case FIRST -> false;
           case ROWS, ALL -> true;
         };
@@ -120,7 +124,7 @@ final class Variants {
   }
 
   private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream) {
-    if (reduces || first.policy() == Policy.FIRST || first.policy() == Policy.ROWS) {
+    if (ordered || first.policy() == Policy.FIRST || first.policy() == Policy.ROWS) {
       return new Tuning(
           sizes == null
               ? first.variant()

@@ -170,6 +170,7 @@ final class Expressions {
             : "max(" + unsigned(scalar, b) + ", " + unsigned(scalar, "1") + ")";
     return switch (op) {
       case ADD, SUM -> a + " + " + b;
+      case BINNED -> throw new IllegalStateException(op + " was not narrowed");
       case SUB -> a + " - " + b;
       case MUL -> a + " * " + b;
       case DIV ->

@@ -1,0 +1,59 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Slot;
+import dev.weft.internal.storage.layout.Traversal;
+import dev.weft.internal.storage.tree.Cursor;
+import dev.weft.internal.storage.tree.Storage;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * What {@link Merging#intoTarget} does, for a tree of doubles and integers with too few cells to be
+ * worth a kernel.
+ */
+public final class HostMerging {
+  private static final int MOST_SCALARS = 512;
+
+  private HostMerging() {}
+
+  /** Merges the sums for one of the target's nodes if they are few, and says whether it did. */
+  public static boolean attempt(SumTree sums, NodeLayout node, Storage source, Storage target) {
+    NodeLayout own = source.layout().nodes().get(sums.node(node).id());
+    Traversal traversal = Traversal.of(own);
+    if (traversal.mode() == Traversal.Mode.RANGE) {
+      traversal = new Traversal(own, Traversal.Mode.BLOCKS, own.path().size() - 1, 1);
+    }
+    double cells =
+        own.isAlwaysActive() ? source.capacity(own) : (double) source.active(traversal).count();
+    Set<Slot> slots = Objects.requireNonNull(sums.scatter.slots().get(node));
+    if (sums.exact || sums.isTiled() || cells * slots.size() > MOST_SCALARS) {
+      return false;
+    }
+    var from = new Cursor(source, own);
+    var to = new Cursor(target, target.layout().nodes().get(node.id()));
+    source
+        .active(traversal)
+        .forEach(
+            index -> {
+              var _ = from.seek(index);
+              to.activate(index);
+              for (Slot slot : slots) {
+                Slot word = sums.words(slot).getFirst();
+                to.write(slot, plus(slot.scalar(), to.read(slot), from.read(word)));
+                from.write(word, 0);
+              }
+            });
+    return true;
+  }
+
+  private static long plus(Scalar scalar, long bits, long stored) {
+    double negated = Double.longBitsToDouble(stored);
+    return switch (scalar) {
+      case F32 -> Float.floatToRawIntBits((float) (Float.intBitsToFloat((int) bits) - negated));
+      case F64 -> Double.doubleToRawLongBits(Double.longBitsToDouble(bits) - negated);
+      case BOOL, I8, I16, I32, I64 -> bits + stored;
+    };
+  }
+}

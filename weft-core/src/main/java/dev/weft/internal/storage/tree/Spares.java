@@ -1,0 +1,84 @@
+package dev.weft.internal.storage.tree;
+
+import dev.weft.internal.storage.layout.TreeLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The trees that a device's launches sum adds in. They are empty between launches, so all trees of
+ * one shape share them. They are freed with the last tree that has used them, or when memory is
+ * short.
+ */
+public final class Spares {
+  private record Shape(String signature, List<Integer> topSizes) {}
+
+  private record Stock(List<Storage> trees, Set<Storage> users) {}
+
+  private final Map<Shape, Stock> stocks = new HashMap<>();
+
+  Spares() {}
+
+  /**
+   * Some trees of one shape; null if memory is exhausted.
+   *
+   * @param taken those that this launch has already, to which the result is added
+   */
+  public @Nullable List<Storage> take(
+      Storage user,
+      TreeLayout layout,
+      int[] topSizes,
+      int count,
+      Set<Storage> taken,
+      Supplier<@Nullable Storage> allocator) {
+    Stock stock =
+        stocks.computeIfAbsent(
+            new Shape(layout.signature(), Arrays.stream(topSizes).boxed().toList()),
+            _ -> new Stock(new ArrayList<>(), new HashSet<>()));
+    stock.users().add(user);
+    List<Storage> found = new ArrayList<>();
+    for (int next = 0; found.size() < count; next++) {
+      if (next == stock.trees().size()) {
+        Storage fresh = allocator.get();
+        if (fresh == null) {
+          found.forEach(this::discard);
+          return null;
+        }
+        stock.trees().add(fresh);
+      }
+      if (!taken.contains(stock.trees().get(next))) {
+        found.add(stock.trees().get(next));
+      }
+    }
+    taken.addAll(found);
+    return found;
+  }
+
+  /** Frees one that may not be empty, or is not worth keeping. */
+  public void discard(Storage tree) {
+    stocks.values().forEach(stock -> stock.trees().remove(tree));
+    tree.free();
+  }
+
+  /** Frees those that only one tree has used. */
+  void release(Storage user) {
+    List<Storage> unused = new ArrayList<>();
+    stocks
+        .values()
+        .removeIf(
+            stock -> {
+              boolean last = stock.users().remove(user) && stock.users().isEmpty();
+              if (last) {
+                unused.addAll(stock.trees());
+              }
+              return last;
+            });
+    unused.forEach(Storage::free);
+  }
+}

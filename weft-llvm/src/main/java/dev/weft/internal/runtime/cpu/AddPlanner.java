@@ -1,0 +1,218 @@
+package dev.weft.internal.runtime.cpu;
+
+import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.lower.Scatter;
+import dev.weft.internal.lower.SumTree;
+import dev.weft.internal.storage.layout.NodeKind;
+import dev.weft.internal.storage.tree.NativeStorage;
+import dev.weft.internal.storage.tree.Storage;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Chooses where a launch's {@link Scatter}s go. The choice depends only on the launch's sizes, the
+ * device's options and the machine, since it decides how floats are rounded.
+ *
+ * <p>The iterations are dealt out to <em>partitions</em> in a fixed way. Each sums its adds apart,
+ * in order, and the partitions' sums are added to the target in order. So it does not matter which
+ * thread runs which, or when.
+ */
+final class AddPlanner {
+  /** Where one scatter goes. */
+  enum Route {
+    /** Straight to its tree. That suits integers, and a few floats from one thread. */
+    DIRECT,
+    /** Its floats to a hash table for each partition, which costs what is added. */
+    TABLE,
+    /** To a tree like its own for each partition. */
+    COPY,
+    /** To the tiles of such a tree that each partition touches. */
+    TILES
+  }
+
+  /**
+   * A launch's plan.
+   *
+   * @param routes one for each scatter
+   * @param allowances for each, the bytes that a partition may take before its sums are merged
+   */
+  record Plan(List<Route> routes, int partitions, List<Long> allowances) {}
+
+  /** About how many bytes of a copy can be merged in the time of one add by the next best route. */
+  private static final double BYTES_PER_FLOAT = 96;
+
+  private static final double BYTES_PER_INTEGER = 4;
+
+  /** So few floats lose little by being added one after another. */
+  private static final long MOST_DIRECT = 1024;
+
+  /** A partition is worth about this much work, in nanoseconds by a rough guess. */
+  private static final double LEAST_WORK = 16_000;
+
+  /**
+   * Partitions that only keep totals are cheap, and with more than one each, threads finish close
+   * together.
+   */
+  private static final int TOTALS_PER_THREAD = 8;
+
+  /** Whole copies of a dense tree may take this much together, or four times what one does. */
+  private static final double WHOLE_BYTES = 256 << 20;
+
+  /** The copies of a tree take at most one part in this many of the device's memory. */
+  private static final int SHARE_OF_MEMORY = 8;
+
+  /**
+   * A table of this size is still quick. One is merged only so often in a launch, though, since
+   * each time rounds.
+   */
+  private static final long TABLE_BYTES = 2 << 20;
+
+  private static final int MOST_TABLE_ROUNDS = 256;
+
+  final List<Scatter> scatters;
+  final boolean exact;
+  private final List<Map<Route, SumTree>> trees = new ArrayList<>();
+  private final Forcing forcing;
+  private final int threads;
+  private final boolean loops;
+  private final double workPerIteration;
+  private final long addsPerIteration;
+
+  /** Takes a program that has been forwarded. */
+  AddPlanner(Program program, Forcing forcing, int threads) {
+    this.forcing = forcing;
+    this.threads = threads;
+    exact = program.exact();
+    scatters =
+        Scatter.of(program, _ -> true).stream()
+            .filter(each -> each.hasFloats() || each.integers() > 0)
+            .toList();
+    scatters.forEach(_ -> trees.add(new EnumMap<>(Route.class)));
+    Region body = program.iteration().body();
+    loops = body.contains(instruction -> instruction.op() == Op.Control.LOOP);
+    addsPerIteration = scatters.stream().mapToLong(each -> each.floats() + each.integers()).sum();
+    workPerIteration = loops ? LEAST_WORK : body.size() / 16.0 + (double) addsPerIteration;
+  }
+
+  /** Whether the order of the iterations shows in the results. */
+  boolean isOrdered() {
+    return !exact && scatters.stream().anyMatch(Scatter::hasFloats);
+  }
+
+  /** The tree of sums for a scatter on a route that has one. */
+  SumTree tree(int scatter, Route route) {
+    return trees
+        .get(scatter)
+        .computeIfAbsent(
+            route,
+            _ ->
+                route == Route.TILES
+                    ? SumTree.tiled(scatters.get(scatter), exact)
+                    : SumTree.like(scatters.get(scatter), exact));
+  }
+
+  Plan plan(long iterations, List<NativeStorage> storages) {
+    int most = addsPerIteration == 0 && !exact ? TOTALS_PER_THREAD * threads : threads;
+    int partitions =
+        forcing.everyThread()
+            ? threads
+            : (int)
+                Math.clamp(
+                    (double) iterations * workPerIteration / LEAST_WORK,
+                    1,
+                    threads == 1 ? 1 : most);
+    boolean few =
+        !exact
+            && !loops
+            && !forcing.everyThread()
+            && addsPerIteration > 0
+            && iterations <= MOST_DIRECT / addsPerIteration;
+    List<Route> routes = new ArrayList<>();
+    List<Long> allowances = new ArrayList<>();
+    for (int s = 0; s < scatters.size(); s++) {
+      Scatter scatter = scatters.get(s);
+      NativeStorage target = storages.get(scatter.tree().id());
+      double worth =
+          forcing.copies() ? Double.MAX_VALUE : (double) iterations * bytesPerIteration(scatter);
+      long together =
+          target.ledger().limitUpTo((long) Math.min(worth * SHARE_OF_MEMORY, 0x1p60))
+              / SHARE_OF_MEMORY;
+      boolean alone = partitions == 1 && !scatter.hasFloats() && !forcing.copies();
+      routes.add(few || alone ? Route.DIRECT : route(s, target, partitions, together / partitions));
+      allowances.add(together / partitions);
+    }
+    return new Plan(routes, few ? 1 : partitions, allowances);
+  }
+
+  private Route route(int s, NativeStorage target, int partitions, long allowance) {
+    Scatter scatter = scatters.get(s);
+    if (!forcing.cheapest().allows(AddStrategy.COPIES)
+        || (scatter.floats() + scatter.integers() == 0 && !forcing.copies())) {
+      return withoutCopies(s);
+    }
+    double whole = topBytes(tree(s, Route.COPY), target);
+    boolean tiles =
+        scatter.canBeTiled()
+            && IntStream.of(target.shape(scatter.slots().keySet().iterator().next()))
+                .allMatch(size -> size > 0 && size <= 1 << 30);
+    boolean large = whole * partitions > Math.max(WHOLE_BYTES, 4 * whole) || forcing.merging();
+    if (whole <= (double) allowance && !(large && tiles)) {
+      return Route.COPY;
+    }
+    // Tiles pay only if adds fall on them many times, which needs many in each iteration or in the
+    // launch.
+    return tiles
+            && whole <= 16.0 * partitions * (double) allowance
+            && topBytes(tree(s, Route.TILES), target) <= (double) allowance
+        ? Route.TILES
+        : withoutCopies(s);
+  }
+
+  private static double topBytes(SumTree sums, Storage target) {
+    double cells =
+        sums.layout().top().kind() == NodeKind.HASH
+            ? 0
+            : IntStream.of(sums.topSizes(target)).asDoubleStream().reduce(1, (a, b) -> a * b);
+    return cells * (double) sums.layout().top().cellBytes() > 0x1p56
+        ? Double.MAX_VALUE
+        : (double) sums.layout().top().containerBytes((long) cells);
+  }
+
+  /** The route for a scatter whose copies do not pay, or do not fit. */
+  Route withoutCopies(int scatter) {
+    return scatters.get(scatter).hasFloats() ? Route.TABLE : Route.DIRECT;
+  }
+
+  /** Whether a copy was worth the bytes that it took for some iterations. */
+  boolean paid(int scatter, long bytes, long iterations) {
+    return forcing.copies()
+        || (double) bytes <= (double) iterations * bytesPerIteration(scatters.get(scatter));
+  }
+
+  private double bytesPerIteration(Scatter scatter) {
+    return scatter.floats() * BYTES_PER_FLOAT + scatter.integers() * BYTES_PER_INTEGER;
+  }
+
+  /** The bytes that a partition's table may take before it is merged. */
+  long tableAllowance(long iterations, int partitions) {
+    return Math.max(
+        TABLE_BYTES,
+        (long)
+            (32.0
+                * (double) iterations
+                * (double) addsPerIteration
+                / partitions
+                / MOST_TABLE_ROUNDS));
+  }
+
+  /** Whether its iterations add to cells of their choice, and not only to totals. */
+  boolean scattersWidely() {
+    return addsPerIteration > 0;
+  }
+}

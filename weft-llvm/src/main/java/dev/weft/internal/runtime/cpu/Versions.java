@@ -1,0 +1,125 @@
+package dev.weft.internal.runtime.cpu;
+
+import dev.weft.internal.front.capture.LargeStack;
+import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.lower.Merging;
+import dev.weft.internal.lower.Redirection;
+import dev.weft.internal.lower.Routing;
+import dev.weft.internal.lower.SumTree;
+import dev.weft.internal.pipeline.Stages;
+import dev.weft.internal.runtime.cpu.AddPlanner.Route;
+import dev.weft.internal.storage.layout.NodeLayout;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A program's machine code for each way of routing its adds. Each is compiled when it is first
+ * needed.
+ */
+final class Versions {
+  /** The code for some routes, and the trees of sums that it takes, by scatter. */
+  record Version(MachineCode code, Map<Integer, Redirection.Target> copies) {}
+
+  private record Key(List<Route> routes, int words, int trees) {}
+
+  private record MergeKey(SumTree sums, NodeLayout node, boolean intoTwin) {}
+
+  /** A program that merges sums, and its code. */
+  record Merger(Merging merging, MachineCode code) {}
+
+  final AddPlanner planner;
+  private final Compiler compiler;
+  private final Compiler.Unit unit;
+  private final Map<Key, Version> versions = new HashMap<>();
+  private final Map<MergeKey, Merger> mergers = new HashMap<>();
+
+  /** The code of a program without scatters. */
+  private final @Nullable MachineCode only;
+
+  /** The time that it has spent on compiling during launches. */
+  long compileNanos;
+
+  Versions(Compiler compiler, Compiler.Unit unit, int threads) {
+    this.compiler = compiler;
+    this.unit = unit;
+    planner = new AddPlanner(unit.forwarded().program(), compiler.forcing, threads);
+    only = planner.scatters.isEmpty() ? compiler.compile(unit, Routing.DIRECT, false) : null;
+  }
+
+  /** Null if the program has scatters. */
+  @Nullable MachineCode only() {
+    return only;
+  }
+
+  Stages.Forwarded forwarded() {
+    return unit.forwarded();
+  }
+
+  /** Takes how many arguments and trees a launch has of its own. */
+  Version of(List<Route> routes, int words, int trees) {
+    return versions.computeIfAbsent(
+        new Key(List.copyOf(routes), words, trees), key -> timed(() -> compile(key)));
+  }
+
+  private Version compile(Key key) {
+    Map<Integer, SumTree> sums = new LinkedHashMap<>();
+    Set<TreeRef> tabled = new HashSet<>();
+    for (int s = 0; s < key.routes().size(); s++) {
+      switch (key.routes().get(s)) {
+        case DIRECT -> {}
+        case TABLE -> tabled.add(planner.scatters.get(s).tree());
+        case COPY, TILES -> sums.put(s, planner.tree(s, key.routes().get(s)));
+      }
+    }
+    List<Redirection.Target> targets =
+        Redirection.targets(List.copyOf(sums.values()), key.trees(), key.words());
+    Map<Integer, Redirection.Target> copies = new LinkedHashMap<>();
+    sums.keySet().forEach(scatter -> copies.put(scatter, targets.get(copies.size())));
+    return new Version(
+        compiler.compile(unit, new Routing(targets, tabled), planner.isOrdered()), copies);
+  }
+
+  Merger merger(SumTree sums, NodeLayout node, boolean intoTwin) {
+    return mergers.computeIfAbsent(
+        new MergeKey(sums, node, intoTwin),
+        _ ->
+            timed(
+                () -> {
+                  Merging merging =
+                      LargeStack.apart(
+                          () ->
+                              intoTwin
+                                  ? Merging.intoTwin(sums, node)
+                                  : Merging.intoTarget(sums, node));
+                  return new Merger(
+                      merging,
+                      compiler.compile(
+                          compiler.begin(merging.program(), false, "merge"),
+                          Routing.DIRECT,
+                          false));
+                }));
+  }
+
+  private <T> T timed(Supplier<T> compilation) {
+    long start = System.nanoTime();
+    T result = compilation.get();
+    compileNanos += System.nanoTime() - start;
+    return result;
+  }
+
+  void free() {
+    Stream.of(
+            Stream.ofNullable(only),
+            versions.values().stream().map(Version::code),
+            mergers.values().stream().map(Merger::code))
+        .flatMap(codes -> codes)
+        .forEach(code -> code.loaded.forEach(compiler::free));
+  }
+}
