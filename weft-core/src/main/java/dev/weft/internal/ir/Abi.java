@@ -44,7 +44,17 @@ public final class Abi {
   /** The address of the table that this thread keeps sums of floats in. */
   public static final int SUM_TABLE = 11;
 
-  public static final int CAPTURED = 12;
+  /**
+   * The address of the totals of each chunk, the number of iterations in a chunk, and that of the
+   * chunks.
+   */
+  public static final int TOTALS = 12;
+
+  public static final int CHUNK = 13;
+
+  public static final int CHUNKS = 14;
+
+  public static final int CAPTURED = 15;
 
   /** The most iterations in one call. */
   public static final int MAX_ITERATIONS = 1 << 30;

@@ -9,9 +9,11 @@ import java.util.Set;
  *
  * @param copies the trees of sums, of which each thread has its own
  * @param tabled the trees whose floats are summed in {@link Abi#SUM_TABLE}
+ * @param totalled those whose floats are all summed in registers, and left among the chunk's {@link
+ *     Abi#TOTALS}
  */
-public record Routing(List<Redirection.Target> copies, Set<TreeRef> tabled) {
-  public static final Routing DIRECT = new Routing(List.of(), Set.of());
+public record Routing(List<Redirection.Target> copies, Set<TreeRef> tabled, Set<TreeRef> totalled) {
+  public static final Routing DIRECT = new Routing(List.of(), Set.of(), Set.of());
 
   boolean isCopy(TreeRef tree) {
     return copies.stream().anyMatch(copy -> copy.ref().equals(tree));

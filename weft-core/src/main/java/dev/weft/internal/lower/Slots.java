@@ -87,14 +87,16 @@ final class Slots {
     }
   }
 
+  /** What {@link SumTables} know a float or a double by. */
+  Value key(Slot slot) {
+    Value address = b.add(b.add(walker.base, offset(slot)), displacement(slot));
+    return b.add(b.mul(address, 2), slot.scalar() == Scalar.F64 ? 1 : 0);
+  }
+
   /** Adds the words of a sum for a float or a double to this thread's table. */
   void addToTable(Slot slot, List<Value> words) {
-    Value address = b.add(b.add(walker.base, offset(slot)), displacement(slot));
     List<Value> arguments =
-        new ArrayList<>(
-            List.of(
-                b.argument(Abi.SUM_TABLE, Scalar.I64),
-                b.add(b.mul(address, 2), slot.scalar() == Scalar.F64 ? 1 : 0)));
+        new ArrayList<>(List.of(b.argument(Abi.SUM_TABLE, Scalar.I64), key(slot)));
     words.forEach(word -> arguments.add(b.bits(word)));
     var call =
         new Op.Call(

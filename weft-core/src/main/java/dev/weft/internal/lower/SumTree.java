@@ -132,7 +132,7 @@ public final class SumTree {
   /** The sizes of its top node, for a target. */
   public int[] topSizes(Storage target) {
     return tile == 0
-        ? IntStream.range(0, layout.top().rank()).map(target::topSize).toArray()
+        ? target.topSizes()
         : IntStream.of(target.shape(nodes.keySet().iterator().next()))
             .map(size -> Math.ceilDiv(size, tile))
             .toArray();

@@ -30,14 +30,15 @@ import org.jspecify.annotations.Nullable;
  * the thread is alone.
  */
 public final class ThreadLowering extends Lowering {
-  /** What is added to one slot, and whether it goes to this thread's table. */
-  private record Sum(Slot slot, Op.Binary how, List<Value> words, boolean tabled) {}
+  /** What is added to one slot, and whether it is kept apart from its tree, by its address. */
+  private record Sum(Slot slot, Op.Binary how, List<Value> words, boolean keyed) {}
 
   private final int lanes;
   private final List<Runnable> epilogue = new ArrayList<>();
   private final Routing routing;
   private final Set<AddStrategy> adds = EnumSet.noneOf(AddStrategy.class);
   private int accumulators;
+  private int totals;
 
   private Value lane = Value.i32(0);
 
@@ -70,7 +71,8 @@ public final class ThreadLowering extends Lowering {
     b.faultScope(() -> new LaunchLoops(b, schedule, body).build(program, nest, longestJoined));
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
-    return new Lowered(b.finish("kernel", List.of()), pass.adds, nest, pass.privateBases());
+    return new Lowered(
+        b.finish("kernel", List.of()), pass.adds, pass.totals, nest, pass.privateBases());
   }
 
   private Set<Integer> privateBases() {
@@ -118,12 +120,15 @@ public final class ThreadLowering extends Lowering {
   protected void add(Instruction instruction, List<Value> index, List<Value> values) {
     var add = (FieldOp.Add) instruction.op();
     boolean defers = effects.canDefer(add);
+    TreeRef tree = add.place().tree();
     List<Sum> sums = new ArrayList<>();
     for (Value term : values) {
       Slot slot = add.slots().get(sums.size());
       Summation summation = Summation.of(slot.scalar(), program.exact());
       sums.add(
-          defers && slot.scalar().isFloat() && routing.tabled().contains(add.place().tree())
+          defers
+                  && slot.scalar().isFloat()
+                  && (routing.tabled().contains(tree) || routing.totalled().contains(tree))
               ? new Sum(slot, summation.how(), summation.words(b, term), true)
               : new Sum(slot, add.how(), List.of(term), false));
     }
@@ -131,7 +136,7 @@ public final class ThreadLowering extends Lowering {
       sums.forEach(
           sum ->
               adds.add(
-                  sum.tabled()
+                  sum.keyed()
                       ? AddStrategy.TABLE
                       : routing.isCopy(add.place().tree())
                           ? AddStrategy.COPIES
@@ -142,10 +147,10 @@ public final class ThreadLowering extends Lowering {
     adds.add(AddStrategy.REGISTER);
     // The index is checked only where an add runs, so the total must not be stored if none did.
     Op.Accumulator ran = accumulate(Op.Binary.MAX, Value.i32(1));
-    List<Supplier<Sum>> totals = sums.stream().map(this::accumulate).toList();
+    List<Supplier<Sum>> kept = sums.stream().map(this::accumulate).toList();
     epilogue.add(
         () -> {
-          List<Sum> finished = totals.stream().map(Supplier::get).toList();
+          List<Sum> finished = kept.stream().map(Supplier::get).toList();
           atEnd(
               b.less(Value.i32(0), b.value(new Op.Total(ran))),
               index,
@@ -162,11 +167,11 @@ public final class ThreadLowering extends Lowering {
             sum.slot(),
             sum.how(),
             registers.stream().map(each -> b.value(new Op.Total(each))).toList(),
-            sum.tabled());
+            sum.keyed());
   }
 
   private void deliver(FieldOp.Add add, List<Value> index, List<Sum> sums) {
-    List<Sum> plain = sums.stream().filter(sum -> !sum.tabled()).toList();
+    List<Sum> plain = sums.stream().filter(sum -> !sum.keyed()).toList();
     Value mode =
         routing.isCopy(add.place().tree())
             ? Value.i32(Op.AddMode.PRIVATE_COPY.ordinal())
@@ -177,14 +182,37 @@ public final class ThreadLowering extends Lowering {
             index,
             true,
             slots -> {
-              sums.stream()
-                  .filter(Sum::tabled)
-                  .forEach(sum -> slots.addToTable(sum.slot(), sum.words()));
+              for (Sum sum : sums) {
+                if (sum.keyed() && routing.tabled().contains(add.place().tree())) {
+                  slots.addToTable(sum.slot(), sum.words());
+                } else if (sum.keyed()) {
+                  leaveTotal(slots.key(sum.slot()), sum.words());
+                }
+              }
               slots.add(
                   new FieldOp.Add(add.place(), plain.stream().map(Sum::slot).toList(), add.how()),
                   plain.stream().map(sum -> sum.words().getFirst()).toList(),
                   mode);
               return List.of();
             });
+  }
+
+  /** Stores a key and its words, after those of the totals and the chunks before. */
+  private void leaveTotal(Value key, List<Value> words) {
+    Value chunk =
+        b.binary(
+            Op.Binary.UNSIGNED_DIV,
+            b.argument(Abi.BEGIN, Scalar.I64),
+            b.argument(Abi.CHUNK, Scalar.I64));
+    Value chunks = b.argument(Abi.CHUNKS, Scalar.I64);
+    Value row = b.argument(Abi.TOTALS, Scalar.I64);
+    Value place = b.mul(b.add(b.mul(chunks, totals++), chunk), 8L * (1 + words.size()));
+    for (int w = 0; w <= words.size(); w++) {
+      b.effect(
+          new Op.Store(8L * w, Op.Order.PLAIN, "totals", -1),
+          row,
+          place,
+          w == 0 ? key : b.bits(words.get(w - 1)));
+    }
   }
 }

@@ -28,7 +28,12 @@ import java.util.Set;
 public final class Pipeline {
   /** A kernel that a back end can take. */
   public record Output(
-      Function kernel, Set<AddStrategy> adds, Census census, Nest nest, Schedule schedule) {}
+      Function kernel,
+      Set<AddStrategy> adds,
+      int totals,
+      Census census,
+      Nest nest,
+      Schedule schedule) {}
 
   private Pipeline() {}
 
@@ -70,6 +75,6 @@ public final class Pipeline {
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
-    return new Output(kernel, adds, census, lowered.nest(), schedule);
+    return new Output(kernel, adds, lowered.totals(), census, lowered.nest(), schedule);
   }
 }

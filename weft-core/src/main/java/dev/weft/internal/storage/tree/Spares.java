@@ -17,11 +17,10 @@ import org.jspecify.annotations.Nullable;
  * short.
  */
 public final class Spares {
-  private record Shape(String signature, List<Integer> topSizes) {}
 
   private record Stock(List<Storage> trees, Set<Storage> users) {}
 
-  private final Map<Shape, Stock> stocks = new HashMap<>();
+  private final Map<String, Stock> stocks = new HashMap<>();
 
   Spares() {}
 
@@ -39,7 +38,7 @@ public final class Spares {
       Supplier<@Nullable Storage> allocator) {
     Stock stock =
         stocks.computeIfAbsent(
-            new Shape(layout.signature(), Arrays.stream(topSizes).boxed().toList()),
+            layout.signature().concat(Arrays.toString(topSizes)),
             _ -> new Stock(new ArrayList<>(), new HashSet<>()));
     stock.users().add(user);
     List<Storage> found = new ArrayList<>();

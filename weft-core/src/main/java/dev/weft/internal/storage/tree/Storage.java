@@ -173,7 +173,8 @@ public abstract class Storage {
     return topSizes[axis];
   }
 
-  final int[] topSizes() {
+  /** The caller must not change them. */
+  public final int[] topSizes() {
     return topSizes;
   }
 

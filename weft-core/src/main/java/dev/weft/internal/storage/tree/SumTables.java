@@ -160,7 +160,8 @@ public final class SumTables {
     return word;
   }
 
-  private static void deliver(long key, double sum) {
+  /** Adds a sum to the scalar that has a key. Host only. */
+  public static void deliver(long key, double sum) {
     long address = key >>> 1;
     if ((key & 1) != 0) {
       Raw.ALL.set(

@@ -10,10 +10,13 @@ import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.tree.NativeStorage;
 import dev.weft.internal.storage.tree.Storage;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses where a launch's {@link Scatter}s go. The choice depends only on the launch's sizes, the
@@ -28,6 +31,8 @@ final class AddPlanner {
   enum Route {
     /** Straight to its tree. That suits integers, and a few floats from one thread. */
     DIRECT,
+    /** Its floats, which all go to the same cells in every iteration, to {@link ChunkTotals}. */
+    TOTALS,
     /** Its floats to a hash table for each partition, which costs what is added. */
     TABLE,
     /** To a tree like its own for each partition. */
@@ -55,10 +60,7 @@ final class AddPlanner {
   /** A partition is worth about this much work, in nanoseconds by a rough guess. */
   private static final double LEAST_WORK = 16_000;
 
-  /**
-   * Partitions that only keep totals are cheap, and with more than one each, threads finish close
-   * together.
-   */
+  /** Totals are cheap, and with several chunks each, threads finish close together. */
   private static final int TOTALS_PER_THREAD = 8;
 
   /** Whole copies of a dense tree may take this much together, or four times what one does. */
@@ -74,6 +76,7 @@ final class AddPlanner {
   private static final long TABLE_BYTES = 2 << 20;
 
   private static final int MOST_TABLE_ROUNDS = 256;
+  private static final int RESTING_LAUNCHES = 64;
 
   final List<Scatter> scatters;
   final boolean exact;
@@ -83,6 +86,13 @@ final class AddPlanner {
   private final boolean loops;
   private final double workPerIteration;
   private final long addsPerIteration;
+  private final boolean ordered;
+  private final int[] resting;
+
+  // Most launches have the sizes of the one before.
+  private @Nullable Plan last;
+  private long lastIterations;
+  private final int[][] lastSizes;
 
   /** Takes a program that has been forwarded. */
   AddPlanner(Program program, Forcing forcing, int threads) {
@@ -94,6 +104,9 @@ final class AddPlanner {
             .filter(each -> each.hasFloats() || each.integers() > 0)
             .toList();
     scatters.forEach(_ -> trees.add(new EnumMap<>(Route.class)));
+    ordered = !exact && scatters.stream().anyMatch(Scatter::hasFloats);
+    resting = new int[scatters.size()];
+    lastSizes = new int[scatters.size()][];
     Region body = program.iteration().body();
     loops = body.contains(instruction -> instruction.op() == Op.Control.LOOP);
     addsPerIteration = scatters.stream().mapToLong(each -> each.floats() + each.integers()).sum();
@@ -102,7 +115,7 @@ final class AddPlanner {
 
   /** Whether the order of the iterations shows in the results. */
   boolean isOrdered() {
-    return !exact && scatters.stream().anyMatch(Scatter::hasFloats);
+    return ordered;
   }
 
   /** The tree of sums for a scatter on a route that has one. */
@@ -118,7 +131,34 @@ final class AddPlanner {
   }
 
   Plan plan(long iterations, List<NativeStorage> storages) {
-    int most = addsPerIteration == 0 && !exact ? TOTALS_PER_THREAD * threads : threads;
+    boolean same = last != null && iterations == lastIterations;
+    for (int s = 0; s < scatters.size(); s++) {
+      int[] sizes = storages.get(scatters.get(s).tree().id()).topSizes();
+      same &= Arrays.equals(sizes, lastSizes[s]);
+      lastSizes[s] = sizes;
+    }
+    lastIterations = iterations;
+    last = same ? Objects.requireNonNull(last) : choose(iterations, storages);
+    return last;
+  }
+
+  /**
+   * The routes that a launch starts with. Where order does not show, a scatter whose copies have
+   * not paid goes without them for some launches.
+   */
+  List<Route> routes(Plan plan) {
+    List<Route> routes = new ArrayList<>(plan.routes());
+    for (int s = 0; s < resting.length; s++) {
+      if (resting[s] > 0) {
+        resting[s]--;
+        routes.set(s, withoutCopies(s));
+      }
+    }
+    return routes;
+  }
+
+  private Plan choose(long iterations, List<NativeStorage> storages) {
+    int most = addsPerIteration == 0 ? TOTALS_PER_THREAD * threads : threads;
     int partitions =
         forcing.everyThread()
             ? threads
@@ -186,13 +226,20 @@ final class AddPlanner {
 
   /** The route for a scatter whose copies do not pay, or do not fit. */
   Route withoutCopies(int scatter) {
-    return scatters.get(scatter).hasFloats() ? Route.TABLE : Route.DIRECT;
+    Scatter adds = scatters.get(scatter);
+    return adds.floats() > 0 ? Route.TABLE : adds.hasFloats() ? Route.TOTALS : Route.DIRECT;
   }
 
-  /** Whether a copy was worth the bytes that it took for some iterations. */
+  /**
+   * Takes the bytes that a scatter's copies took for some iterations, and says whether they were
+   * worth that.
+   */
   boolean paid(int scatter, long bytes, long iterations) {
-    return forcing.copies()
-        || (double) bytes <= (double) iterations * bytesPerIteration(scatters.get(scatter));
+    boolean paid =
+        forcing.copies()
+            || (double) bytes <= (double) iterations * bytesPerIteration(scatters.get(scatter));
+    resting[scatter] = paid || ordered ? 0 : RESTING_LAUNCHES;
+    return paid;
   }
 
   private double bytesPerIteration(Scatter scatter) {

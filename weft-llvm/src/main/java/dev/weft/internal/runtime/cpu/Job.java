@@ -25,8 +25,8 @@ final class Job {
   /** The cells that it loops over, if they have to be listed. */
   @Nullable ActiveCells entries;
 
-  /** Whether it must run in one call, on one thread. */
-  boolean isOneChunk;
+  /** The iterations in a chunk, if its results depend on that; otherwise zero. */
+  long chunkSize;
 
   /** Where its reports go; null if its code makes none. */
   @Nullable ReportQueue mailbox;

@@ -19,6 +19,10 @@ final class MachineCode {
 
   final Nest nest;
   final Set<AddStrategy> adds;
+
+  /** How many {@link ChunkTotals} each chunk leaves. */
+  final int totals;
+
   long scratchBytes;
 
   /** Whether its frame may be too large for the stack that a launching thread has left. */
@@ -45,6 +49,7 @@ final class MachineCode {
       Program program, Pipeline.Output output, Variants.First first, Variants.Source source) {
     nest = output.nest();
     adds = output.adds();
+    totals = output.totals();
     makeRoomFor(first.variant());
     variants =
         new Variants(

@@ -47,6 +47,7 @@ final class Runner {
   final Compiler compiler;
   final HeapPinner pinner;
   final CopyBuffer copyBuffer = new CopyBuffer();
+  final ChunkTotals totals = new ChunkTotals();
   private final Team team;
   private final WorkerState[] workers;
   private final Buffer stopWord = new Buffer();
@@ -85,7 +86,7 @@ final class Runner {
             && !compiler.forcing.everyThread()
             && expected >= 0
             && expected < WORTH_A_THREAD_NANOS
-            && job.iterations <= LARGEST_CHUNK;
+            && job.iterations <= (job.chunkSize > 0 ? job.chunkSize : LARGEST_CHUNK);
     if (brief && !code.loops && job.reduction == null && job.mailbox == null) {
       runBriefly(job);
     } else if (job.iterations > 0) {
@@ -165,7 +166,7 @@ final class Runner {
 
   private void runWatched(Job job) {
     MachineCode code = job.code;
-    long size = job.isOneChunk ? job.iterations : chunkSize(job);
+    long size = job.chunkSize > 0 ? job.chunkSize : chunkSize(job);
     long chunks = Math.ceilDiv(job.iterations, size);
     job.expectPartials(chunks);
     long done = 0;
@@ -397,6 +398,7 @@ final class Runner {
       table.free();
     }
     copyBuffer.close();
+    totals.free();
     if (reporter != null) {
       reporter.close();
     }

@@ -12,14 +12,12 @@ import dev.weft.internal.storage.tree.Ledger;
 import dev.weft.internal.storage.tree.NativeStorage;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.storage.tree.SumTables;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,9 +36,6 @@ final class ScatterLaunch {
 
   private static final int MOST_UNMEASURED = 4096;
 
-  /** Tables of up to so many sums are added together before they are rounded. */
-  private static final int SMALL_TABLE = 64;
-
   private final Runner runner;
   private final Versions versions;
   private final AddPlanner planner;
@@ -56,6 +51,7 @@ final class ScatterLaunch {
   private long chunkSize;
   private long chunks;
   private long stripe;
+  private long remaining;
 
   ScatterLaunch(Runner runner, Versions versions, Job job) {
     this.runner = runner;
@@ -63,19 +59,20 @@ final class ScatterLaunch {
     this.job = job;
     planner = versions.planner;
     ownWords = job.words;
+    remaining = job.iterations;
     plan = planner.plan(job.iterations, job.trees);
-    routes = new ArrayList<>(plan.routes());
+    routes = planner.routes(plan);
     tableAllowance = planner.tableAllowance(job.iterations, plan.partitions());
   }
 
   void run() {
     Versions.Version version = prepare();
-    if (routes.stream().allMatch(route -> route == Route.DIRECT)) {
-      job.isOneChunk = planner.isOrdered();
+    int partitions = plan.partitions();
+    boolean partitioned = !copies.isEmpty() || routes.contains(Route.TABLE);
+    if (job.iterations == 0 || (!partitioned && !planner.isOrdered() && job.code.totals == 0)) {
       runner.run(job);
       return;
     }
-    int partitions = plan.partitions();
     long even =
         Math.ceilDiv(
             job.iterations,
@@ -86,19 +83,31 @@ final class ScatterLaunch {
             grows()
                 ? Math.min(even, Math.clamp(even / 8, FEWEST_UNMEASURED, MOST_UNMEASURED))
                 : even);
+    if (!partitioned) {
+      job.chunkSize = chunkSize;
+      runner.totals.expect(job, chunkSize, planner.exact);
+      runner.run(job);
+      runner.totals.deliver(planner.exact);
+      return;
+    }
     chunks = Math.ceilDiv(job.iterations, chunkSize);
     stripe = Math.max(Math.ceilDiv(even, chunkSize), 1);
-    long[] next = LongStream.range(0, partitions).map(partition -> partition * stripe).toArray();
+    long[] next = new long[partitions];
+    for (int p = 0; p < partitions; p++) {
+      next[p] = p * stripe;
+    }
     job.expectPartials(chunks);
-    while (round(version, next) && LongStream.of(next).anyMatch(chunk -> chunk < chunks)) {
+    while (round(version, next) && remaining > 0) {
       version = prepare();
     }
   }
 
   private boolean grows() {
-    return planner.scattersWidely()
-        && (routes.contains(Route.TABLE)
-            || copies.values().stream().anyMatch(trees -> trees.getFirst().layout().pools() > 0));
+    boolean grows = routes.contains(Route.TABLE);
+    for (List<Storage> trees : copies.values()) {
+      grows |= trees.getFirst().layout().pools() > 0;
+    }
+    return grows;
   }
 
   private NativeStorage target(int scatter) {
@@ -174,7 +183,8 @@ final class ScatterLaunch {
     int partitions = next.length;
     long[] tables = runner.tables(routes.contains(Route.TABLE) ? partitions : 0, planner.exact);
     long[] done = new long[partitions];
-    boolean goesOn = false;
+    runner.totals.expect(job, chunkSize, planner.exact);
+    boolean goesOn;
     try {
       goesOn =
           runner.runPartitions(
@@ -199,8 +209,13 @@ final class ScatterLaunch {
               });
     } finally {
       // What was added before a fault stays.
+      runner.totals.deliver(planner.exact);
       drain(tables);
-      version.copies().forEach((s, copy) -> merge(s, copy.sums(), LongStream.of(done).sum()));
+      long before = remaining;
+      for (long iterations : done) {
+        remaining -= iterations;
+      }
+      version.copies().forEach((s, copy) -> merge(s, copy.sums(), before - remaining));
     }
     return goesOn && !job.hasFailed();
   }
@@ -223,14 +238,12 @@ final class ScatterLaunch {
   }
 
   private void drain(long[] tables) {
-    boolean together =
-        planner.exact
-            || LongStream.of(tables).allMatch(table -> SumTables.count(table) <= SMALL_TABLE);
-    for (int t = 1; together && t < tables.length; t++) {
+
+    for (int t = 1; planner.exact && t < tables.length; t++) {
       SumTables.drain(tables[t], 0, 1, tables[0]);
       SumTables.drained(tables[t]);
     }
-    for (int t = 0; t < (together ? Math.min(tables.length, 1) : tables.length); t++) {
+    for (int t = 0; t < (planner.exact ? Math.min(tables.length, 1) : tables.length); t++) {
       long table = tables[t];
       int parts = Math.clamp(SumTables.count(table) / MOST_UNMEASURED, 1, plan.partitions());
       runner.forEach(parts, part -> SumTables.drain(table, part, parts, 0));
@@ -241,7 +254,10 @@ final class ScatterLaunch {
   /** Adds a scatter's copies to its tree, and empties them. */
   private void merge(int scatter, SumTree sums, long iterations) {
     List<Storage> trees = Objects.requireNonNull(copies.get(scatter));
-    long bytes = trees.stream().mapToLong(tree -> ((NativeStorage) tree).takenBytes()).sum();
+    long bytes = 0;
+    for (int p = 0; p < trees.size(); p++) {
+      bytes += copy(scatter, p).takenBytes();
+    }
     boolean whole =
         job.attempt(
             () -> {

@@ -27,18 +27,14 @@ final class Versions {
   /** The code for some routes, and the trees of sums that it takes, by scatter. */
   record Version(MachineCode code, Map<Integer, Redirection.Target> copies) {}
 
-  private record Key(List<Route> routes, int words, int trees) {}
-
-  private record MergeKey(SumTree sums, NodeLayout node, boolean intoTwin) {}
-
   /** A program that merges sums, and its code. */
   record Merger(Merging merging, MachineCode code) {}
 
   final AddPlanner planner;
   private final Compiler compiler;
   private final Compiler.Unit unit;
-  private final Map<Key, Version> versions = new HashMap<>();
-  private final Map<MergeKey, Merger> mergers = new HashMap<>();
+  private final Map<List<Route>, Version> versions = new HashMap<>();
+  private final Map<List<Object>, Merger> mergers = new HashMap<>();
 
   /** The code of a program without scatters. */
   private final @Nullable MachineCode only;
@@ -62,33 +58,39 @@ final class Versions {
     return unit.forwarded();
   }
 
-  /** Takes how many arguments and trees a launch has of its own. */
+  /** Takes how many arguments and trees a launch has of its own, which is the same for all. */
   Version of(List<Route> routes, int words, int trees) {
-    return versions.computeIfAbsent(
-        new Key(List.copyOf(routes), words, trees), key -> timed(() -> compile(key)));
+    Version known = versions.get(routes);
+    return known != null
+        ? known
+        : versions.computeIfAbsent(
+            List.copyOf(routes), key -> timed(() -> compile(key, words, trees)));
   }
 
-  private Version compile(Key key) {
+  private Version compile(List<Route> routes, int words, int trees) {
     Map<Integer, SumTree> sums = new LinkedHashMap<>();
     Set<TreeRef> tabled = new HashSet<>();
-    for (int s = 0; s < key.routes().size(); s++) {
-      switch (key.routes().get(s)) {
+    Set<TreeRef> totalled = new HashSet<>();
+    for (int s = 0; s < routes.size(); s++) {
+      switch (routes.get(s)) {
         case DIRECT -> {}
+        case TOTALS -> totalled.add(planner.scatters.get(s).tree());
         case TABLE -> tabled.add(planner.scatters.get(s).tree());
-        case COPY, TILES -> sums.put(s, planner.tree(s, key.routes().get(s)));
+        case COPY, TILES -> sums.put(s, planner.tree(s, routes.get(s)));
       }
     }
     List<Redirection.Target> targets =
-        Redirection.targets(List.copyOf(sums.values()), key.trees(), key.words());
+        Redirection.targets(List.copyOf(sums.values()), trees, words);
     Map<Integer, Redirection.Target> copies = new LinkedHashMap<>();
     sums.keySet().forEach(scatter -> copies.put(scatter, targets.get(copies.size())));
     return new Version(
-        compiler.compile(unit, new Routing(targets, tabled), planner.isOrdered()), copies);
+        compiler.compile(unit, new Routing(targets, tabled, totalled), planner.isOrdered()),
+        copies);
   }
 
   Merger merger(SumTree sums, NodeLayout node, boolean intoTwin) {
     return mergers.computeIfAbsent(
-        new MergeKey(sums, node, intoTwin),
+        List.of(sums, node, intoTwin),
         _ ->
             timed(
                 () -> {
