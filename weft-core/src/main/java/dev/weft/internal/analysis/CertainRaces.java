@@ -9,6 +9,7 @@ import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Size;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -53,6 +54,7 @@ public final class CertainRaces {
   private final List<Value> axes;
   private final List<Size> sizes;
   private final IndexAnalysis indices;
+  private final Set<Value> used;
   private final List<Pair> pairs = new ArrayList<>();
 
   /** The loops' parameters that a path depends on, each after those that its first value does. */
@@ -70,6 +72,7 @@ public final class CertainRaces {
     sizes = IntStream.range(0, axes.size()).mapToObj(program::size).toList();
     sizes.stream().filter(size -> size.argument() >= 0).forEach(s -> arguments.set(s.argument()));
     indices = effects.indices();
+    used = body.used();
     // Which cells of a sparse node are active is data too.
     boolean visitsAll =
         !(program.space() instanceof Program.Cells(_, NodeLayout node)) || node.isAlwaysActive();
@@ -84,12 +87,19 @@ public final class CertainRaces {
     if (store == null || writing == null) {
       return;
     }
-    for (Access.Member member : store.members()) {
-      for (Access read : effects.accesses(member)) {
+    for (int m = 0; m < store.members().size(); m++) {
+      Access.Member member = store.members().get(m);
+      for (Access read : mayKeep(store, m) ? List.<Access>of() : effects.accesses(member)) {
         if (pairs.size() == MOST_PAIRS || seen.size() > 16 * MOST_PAIRS) {
           return;
         }
-        Path reading = read.isRead() && !read.isAtomic() ? path(read) : null;
+        Path reading =
+            read.isRead()
+                    && !read.isAtomic()
+                    && used.contains(
+                        read.instruction().results().get(read.members().indexOf(member)))
+                ? path(read)
+                : null;
         boolean samePlace = read.address().equals(store.address());
         // If iterations that share a place store different values there, they race whenever one
         // does.
@@ -106,6 +116,35 @@ public final class CertainRaces {
         }
       }
     }
+  }
+
+  /**
+   * Whether a store may well leave one of its members as it was: it is the old value, or a choice
+   * between that and another, or the tag that says that an element of an array is not null.
+   */
+  private static boolean mayKeep(Access store, int position) {
+    Value value = store.values().get(position);
+    Instruction definition = value.definition();
+    if (definition == null) {
+      return store.array() != null
+          && value.scalar() == Scalar.I8
+          && value.is(1)
+          && ((Access.OfArrays) store.members().get(position)).displacement() == 0;
+    }
+    boolean chooses =
+        definition.op() == Op.Binary.MIN
+            || definition.op() == Op.Binary.MAX
+            || definition.op() == Op.Ternary.SELECT;
+    return (chooses ? definition.operands() : List.of(value))
+        .stream()
+            .anyMatch(
+                old ->
+                    old.definition() != null
+                        && Access.of(old.definition()) instanceof Access read
+                        && read.address().equals(store.address())
+                        && read.members()
+                            .get(read.instruction().results().indexOf(old))
+                            .equals(store.members().get(position)));
   }
 
   private @Nullable Path path(Access access) {

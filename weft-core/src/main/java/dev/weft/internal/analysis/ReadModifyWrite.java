@@ -16,8 +16,9 @@ import java.util.Set;
  * @param slice what computes from them before the store, in order. It lies in the regions that hold
  *     the store, and gives the same if it is run again at the store.
  * @param guards the branches round the store whose conditions depend on them, outermost first.
- *     Nothing else in these has an effect, unless it is a fault.
+ *     Nothing else in these has an effect, unless it is a fault or raises a flag.
  * @param escapes whether they also serve something after the store
+ * @param provisos what must hold for the old values to be those of its place
  */
 public record ReadModifyWrite(
     Access store,
@@ -26,7 +27,8 @@ public record ReadModifyWrite(
     Set<Value> dependent,
     List<Instruction> slice,
     List<Instruction> guards,
-    boolean escapes) {
+    boolean escapes,
+    List<Proviso> provisos) {
   public Value value() {
     return store.values().get(position);
   }

@@ -1,21 +1,23 @@
 package dev.weft.internal.analysis;
 
+import dev.weft.internal.analysis.HeldReads.Candidate;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Slot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,131 +30,145 @@ public final class UpdateFinder {
   private final Region body;
   private final IndexAnalysis indices;
 
-  /** For each member, the values that have been read at each address since it last changed. */
-  private final Map<Access.Member, Map<List<Value>, List<Value>>> held = new HashMap<>();
-
-  private final Map<Instruction, List<List<Value>>> candidates = new LinkedHashMap<>();
-  private final Map<Instruction, Integer> order = new HashMap<>();
-
-  /**
-   * For each store, the place in the order of the last instruction before it that has an effect.
-   */
-  private final Map<Instruction, Integer> previousEffect = new HashMap<>();
-
-  private int lastEffect = -1;
+  private final HeldReads reads;
   private @Nullable Map<Value, List<Instruction>> users;
 
   public UpdateFinder(Region body, IndexAnalysis indices) {
     this.body = body;
     this.indices = indices;
-    body.forEachNested(this::visit);
+    reads = new HeldReads(body, indices);
   }
 
-  /** The stores that follow a read of their place. */
+  /** The stores that may follow a read of their place. */
   public List<Access> stores() {
-    return candidates.keySet().stream()
-        .map(each -> Objects.requireNonNull(Access.of(each)))
-        .toList();
+    return reads.stores().stream().map(each -> Objects.requireNonNull(Access.of(each))).toList();
   }
 
-  private void visit(Instruction instruction) {
-    order.put(instruction, order.size());
-    Access access = Access.of(instruction);
-    if (instruction.op() == Op.Control.LOOP) {
-      instruction.body().forEachNested(this::forgetChanged);
-    } else if (access != null && access.isRead()) {
-      for (int m = 0; m < access.members().size(); m++) {
-        held.computeIfAbsent(access.members().get(m), _ -> new HashMap<>())
-            .computeIfAbsent(access.address(), _ -> new ArrayList<>())
-            .add(instruction.results().get(m));
-      }
-    } else if (access != null && access.isStore()) {
-      List<List<Value>> read =
-          access.members().stream()
-              .map(m -> held.getOrDefault(m, Map.of()).getOrDefault(access.address(), List.of()))
-              .toList();
-      if (read.stream().anyMatch(values -> !values.isEmpty())) {
-        candidates.put(instruction, read);
-        previousEffect.put(instruction, lastEffect);
-      }
-    }
-    forgetChanged(instruction);
-    lastEffect = hasEffect(instruction) ? order.size() - 1 : lastEffect;
-  }
-
-  private void forgetChanged(Instruction instruction) {
-    Access access = Access.of(instruction);
-    if (instruction.op() instanceof FieldOp.Deactivate) {
-      held.keySet().removeIf(member -> member instanceof Access.OfField);
-    } else if (access != null && !access.isRead()) {
-      if (access.members().getFirst() instanceof Access.OfField(var tree, _) && tree.isWrapped()) {
-        held.keySet()
-            .removeIf(
-                m ->
-                    m instanceof Access.OfField(var other, _)
-                        && other != tree
-                        && other.isWrapped());
-      }
-      for (Access.Member member : access.members()) {
-        held.getOrDefault(member, new HashMap<>())
-            .keySet()
-            .removeIf(address -> !isElsewhere(address, access));
-      }
-    }
-  }
-
-  /** Whether an address is a constant distance from that of an access. */
-  private boolean isElsewhere(List<Value> address, Access access) {
-    boolean inArray = access.array() != null;
-    for (int c = inArray ? 1 : 0; c < address.size(); c++) {
-      Value mine = inArray ? Access.subscript(address.get(c)) : address.get(c);
-      Value theirs = inArray ? access.coordinates().getLast() : access.address().get(c);
-      Polynomial distance =
-          mine.scalar() == theirs.scalar() ? indices.difference(mine, theirs) : null;
-      if (distance != null && distance.isConstant() && !distance.is(0)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Whether an instruction itself does more than compute, read or fault. */
-  private static boolean hasEffect(Instruction instruction) {
-    Op op = instruction.op();
-    return !(op.isRemovable()
-        || op instanceof Op.Control
-        || op instanceof Op.Check
-        || op == Op.Signal.POLL
-        || (op instanceof Op.Call call && call.idempotent())
-        || (op instanceof FieldOp.Read));
+  /**
+   * Whether one value of one of the {@link #stores} could be an update, which is quicker to tell
+   * than whether it is.
+   */
+  public boolean followsRead(Access store, int position) {
+    return !reads.candidates(store, position).isEmpty();
   }
 
   /**
    * One value of one of the {@link #stores} as an update. It is null if it is none, or if what was
    * read has another use before the store.
+   *
+   * @param ofOtherArrays whether it may be computed from another array, in case that is the same
+   *     one
    */
-  public @Nullable ReadModifyWrite find(Access store, int position) {
-    List<Value> read = Objects.requireNonNull(candidates.get(store.instruction())).get(position);
-    Value value = store.values().get(position);
-    if (read.contains(value)) {
-      return new ReadModifyWrite(
-          store, position, Set.of(value), Set.of(), List.of(), List.of(), false);
+  public @Nullable ReadModifyWrite find(Access store, int position, boolean ofOtherArrays) {
+    List<Candidate> all = reads.candidates(store, position);
+    ReadModifyWrite own = find(store, position, all.stream().filter(Candidate::sameArray).toList());
+    if (own != null || !ofOtherArrays) {
+      return own;
     }
-    List<Value> feeding = new ArrayList<>();
-    List<Value> deciding = new ArrayList<>();
-    for (Value old : read) {
-      var alone = new Slice(store, position, List.of(old));
+    return all.stream()
+        .filter(other -> !other.sameArray())
+        .map(other -> find(store, position, List.of(other)))
+        .filter(
+            update ->
+                update != null
+                    && update.isArithmetic()
+                    && !update.changesNothing()
+                    && !update.escapes())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private @Nullable ReadModifyWrite find(Access store, int position, List<Candidate> read) {
+    Value value = store.values().get(position);
+    List<Candidate> feeding = new ArrayList<>();
+    List<Candidate> deciding = new ArrayList<>();
+    for (Candidate each : read) {
+      if (each.old().equals(value)) {
+        return new ReadModifyWrite(
+            store, position, Set.of(value), Set.of(), List.of(), List.of(), false, each.provisos());
+      }
+      var alone = new Slice(store, position, List.of(each));
       if (alone.dependent.contains(value)) {
-        feeding.add(old);
+        feeding.add(each);
       }
       if (alone.dependent.contains(value) || !alone.guards.isEmpty()) {
-        deciding.add(old);
+        deciding.add(each);
       }
     }
     ReadModifyWrite whole = new Slice(store, position, deciding).update();
     return whole != null || feeding.equals(deciding)
         ? whole
         : new Slice(store, position, feeding).update();
+  }
+
+  /**
+   * One of the {@link #stores} as the step of a counter whose value has been used since it was
+   * read; or null.
+   */
+  public @Nullable Counter counter(Access store) {
+    Instruction own = store.instruction();
+    Value value = store.values().getFirst();
+    if (store.members().size() > 1
+        || value.scalar().isFloat()
+        || value.scalar().bits() < 32
+        || (store.members().getFirst() instanceof Access.OfField(_, Slot slot)
+            && slot.isPacked())) {
+      return null;
+    }
+    List<Value> olds =
+        reads.candidates(store, 0).stream()
+            .filter(
+                each ->
+                    each.old().region() == own.region()
+                        && each.old().definition().results().size() == 1)
+            .filter(Candidate::sameArray)
+            .map(Candidate::old)
+            .toList();
+    Polynomial step = indices.polynomial(value);
+    Polynomial counted = step.part(atom -> !olds.contains(atom));
+    Polynomial rest = step.minus(counted);
+    if (rest.atoms().size() != 1 || !rest.equals(Polynomial.atom(rest.atoms().iterator().next()))) {
+      return null;
+    }
+    Instruction first = Objects.requireNonNull(olds.getFirst().definition());
+    Access place = Objects.requireNonNull(Access.of(first));
+    List<Instruction> between =
+        own.region().instructions().stream()
+            .filter(each -> orderOf(each) > orderOf(first) && orderOf(each) < orderOf(own))
+            .toList();
+    // Whatever else lies between would see the step too early.
+    List<@Nullable Proviso> provisos = new ArrayList<>();
+    for (Value old : olds) {
+      provisos.addAll(
+          reads.sameAt(
+              Objects.requireNonNull(Access.of(Objects.requireNonNull(old.definition()))), place));
+    }
+    provisos.addAll(reads.sameAt(store, place));
+    Consumer<Instruction> keepApart =
+        each -> {
+          Access other = Access.of(each);
+          if (each.op() instanceof FieldOp.Deactivate) {
+            provisos.add(null);
+          } else if (other != null
+              && other.members().containsAll(store.members())
+              && each.results().stream().noneMatch(olds::contains)
+              && !reads.isElsewhere(other, place)) {
+            provisos.add(reads.apart(other, place, first));
+          }
+        };
+    between.forEach(
+        each -> {
+          keepApart.accept(each);
+          each.regions().forEach(region -> region.forEachNested(keepApart));
+        });
+    boolean used = olds.size() > 1 || find(store, 0, false) == null;
+    return used && !provisos.contains(null) && reads.isVisible(List.copyOf(counted.atoms()), first)
+        ? new Counter(
+            store,
+            olds,
+            counted,
+            provisos.stream().map(Objects::requireNonNull).distinct().toList())
+        : null;
   }
 
   /** The instructions that take a value, or whose regions yield it. */
@@ -172,7 +188,7 @@ public final class UpdateFinder {
   }
 
   private int orderOf(Instruction instruction) {
-    return Objects.requireNonNull(order.get(instruction));
+    return reads.orderOf(instruction);
   }
 
   /** What depends on some reads, up to a store. */
@@ -182,15 +198,17 @@ public final class UpdateFinder {
     private final Access store;
     private final int position;
     private final List<Value> olds;
+    private final List<Proviso> provisos;
     private final Set<Instruction> enclosing = new HashSet<>();
     private final Set<Region> regions = new HashSet<>();
     private final Set<Instruction> steps = new HashSet<>();
     private boolean escapes;
 
-    Slice(Access store, int position, List<Value> olds) {
+    Slice(Access store, int position, List<Candidate> read) {
       this.store = store;
       this.position = position;
-      this.olds = olds;
+      olds = read.stream().map(Candidate::old).toList();
+      provisos = read.stream().flatMap(each -> each.provisos().stream()).distinct().toList();
       for (Instruction at = store.instruction(); at != null; at = indices.parent(at)) {
         enclosing.add(at);
         regions.add(at.region());
@@ -220,7 +238,10 @@ public final class UpdateFinder {
       while (!regions.contains(step.region())) {
         step = Objects.requireNonNull(indices.parent(step));
       }
-      if (enclosing.contains(step) || orderOf(step) > orderOf(store.instruction())) {
+      if (step.op() == Op.Control.IF && enclosing.contains(step)) {
+        // It is in the other arm, which does not run if the store does.
+        return List.of();
+      } else if (enclosing.contains(step) || orderOf(step) > orderOf(store.instruction())) {
         escapes = true;
         return List.of();
       }
@@ -242,13 +263,20 @@ public final class UpdateFinder {
         return null;
       }
       return new ReadModifyWrite(
-          store, position, Set.copyOf(olds), dependent, inOrder(steps), inOrder(guards), escapes);
+          store,
+          position,
+          Set.copyOf(olds),
+          dependent,
+          inOrder(steps),
+          inOrder(guards),
+          escapes,
+          provisos);
     }
 
     private boolean canRepeat(Instruction step) {
-      boolean undisturbed = orderOf(step) > previousEffect.getOrDefault(store.instruction(), 0);
+      boolean undisturbed = orderOf(step) > reads.previousEffect(store.instruction());
       Predicate<Instruction> differs =
-          each -> hasEffect(each) || (!undisturbed && readsMemory(each.op()));
+          each -> HeldReads.hasEffect(each) || (!undisturbed && readsMemory(each.op()));
       return !differs.test(step) && step.regions().stream().noneMatch(r -> r.contains(differs));
     }
 
@@ -256,10 +284,25 @@ public final class UpdateFinder {
       return op instanceof FieldOp || op instanceof Op.Memory;
     }
 
+    /**
+     * Beside the store, its arm may raise flags: whoever gets in before this iteration would raise
+     * them too.
+     */
     private boolean onlyStores(Instruction guard) {
       return store.members().size() == 1
           && guard.regions().stream()
-              .noneMatch(arm -> arm.contains(i -> i != store.instruction() && hasEffect(i)));
+              .noneMatch(
+                  arm ->
+                      arm.contains(
+                          i ->
+                              i != store.instruction()
+                                  && HeldReads.hasEffect(i)
+                                  && !(regions.contains(arm) && isFlag(i))));
+    }
+
+    private boolean isFlag(Instruction instruction) {
+      Access flag = Access.of(instruction);
+      return flag != null && flag.isStore() && indices.areInvariant(flag.values());
     }
 
     private List<Instruction> inOrder(Set<Instruction> some) {

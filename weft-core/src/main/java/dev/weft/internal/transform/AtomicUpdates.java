@@ -1,9 +1,11 @@
 package dev.weft.internal.transform;
 
 import dev.weft.internal.analysis.Access;
+import dev.weft.internal.analysis.Counter;
 import dev.weft.internal.analysis.Dependence;
 import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Proviso;
 import dev.weft.internal.analysis.ReadModifyWrite;
 import dev.weft.internal.analysis.UpdateFinder;
 import dev.weft.internal.ir.Builder;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * h[k] = h[k] + 1                =>  add h[k], 1
  * out[n[0]++] = i                =>  out[getAndAdd n[0], 1] = i
+ * out[n[0]] = i; n[0]++          =>  the same
  * if (v &lt; low[0]) low[0] = v     =>  the same, by compare-and-set until that succeeds
  * x[i * n + j] += v              =>  if (j has at most n values) as it was, else add
  * </pre>
@@ -43,6 +47,9 @@ public final class AtomicUpdates extends Rewriter {
   /** An update, and the condition on which no other iteration can meet it. */
   private record Shared(ReadModifyWrite update, Value isPrivate) {}
 
+  private record Counting(Counter counter, Value isPrivate) {}
+
+  private final Map<Instruction, Counting> counters = new HashMap<>();
   private final Program program;
   private final IndexAnalysis indices;
   private final Effects effects;
@@ -56,12 +63,18 @@ public final class AtomicUpdates extends Rewriter {
    */
   private @Nullable Value assumed;
 
-  /** A function that is right for the launches whose arguments meet a condition. */
+  /**
+   * A function that is right for the launches whose arguments meet a condition, and whose arrays
+   * are distinct.
+   */
   public record Speculated(Function function, Value condition) {}
 
   private AtomicUpdates(Program lifted, boolean forDerivation) {
     super(new Builder());
-    program = lifted.space() instanceof Program.Once ? lifted : BranchMerging.run(lifted);
+    program =
+        lifted.space() instanceof Program.Once
+            ? lifted
+            : StoreMerging.run(BranchMerging.run(lifted));
     this.forDerivation = forDerivation;
     effects = new Effects(program);
     indices = effects.indices();
@@ -99,17 +112,29 @@ public final class AtomicUpdates extends Rewriter {
     Map<Access.Member, Value> privacy = new HashMap<>();
     for (Access store : finder.stores()) {
       for (int position = 0; position < store.members().size(); position++) {
+        if (!finder.followsRead(store, position)) {
+          continue;
+        }
         Value isPrivate =
             privacy.computeIfAbsent(
                 store.members().get(position),
                 member -> effects.changesArePrivate(dependence, member));
-        ReadModifyWrite update = isPrivate.is(1) ? null : finder.find(store, position);
-        if (update == null || !converts(update)) {
+        if (isPrivate.is(1)) {
+          continue;
+        }
+        Counter counter = forDerivation ? null : finder.counter(store);
+        ReadModifyWrite update =
+            counter != null ? null : finder.find(store, position, isPrivate.is(0));
+        if (counter == null && (update == null || !converts(update))) {
           continue;
         }
         if (assumed != null && !isPrivate.isConstant()) {
           assumed = b.and(assumed, isPrivate);
-        } else {
+        } else if (counter != null) {
+          var counting = new Counting(counter, isPrivate);
+          counter.olds().forEach(old -> counters.put(old.definition(), counting));
+          counters.put(store.instruction(), counting);
+        } else if (update != null) {
           updated.addAll(update.olds());
           shared
               .computeIfAbsent(store.instruction(), _ -> new ArrayList<>())
@@ -117,12 +142,53 @@ public final class AtomicUpdates extends Rewriter {
         }
       }
     }
-    return shared.isEmpty() ? program.iteration() : copy(program.iteration());
+    return shared.isEmpty() && counters.isEmpty() ? program.iteration() : copy(program.iteration());
+  }
+
+  /**
+   * Builds whether some provisos hold. One that most launches meet is assumed, if that is allowed.
+   */
+  private Value hold(List<Proviso> provisos) {
+    Value all = Value.TRUE;
+    for (Proviso proviso : provisos) {
+      all =
+          assumed != null && proviso instanceof Proviso.DistinctArrays
+              ? all
+              : b.and(all, proviso.build(b, this::get));
+    }
+    return all;
+  }
+
+  /** Builds one of a counter's reads, or its store. */
+  private List<Value> count(Instruction instruction, Counting counting) {
+    Counter counter = counting.counter();
+    Value atomic = b.and(b.not(counting.isPrivate()), hold(counter.provisos()));
+    return b.choose(
+        atomic,
+        () -> {
+          if (!instruction.equals(counter.firstRead())) {
+            return instruction.results().isEmpty()
+                ? List.of()
+                : List.of(get(counter.olds().getFirst()));
+          }
+          var place =
+              new AtomicPlace(
+                  b,
+                  counter.store(),
+                  0,
+                  get(Objects.requireNonNull(Access.of(instruction)).address()));
+          return List.of(place.update(Op.Binary.ADD, counter.step().build(b, this::get)));
+        },
+        () -> super.rewrite(instruction));
   }
 
   private boolean converts(ReadModifyWrite update) {
     Fold fold = Fold.of(update, indices);
-    if (update.changesNothing()) {
+    if (forDerivation
+        && !update.provisos().isEmpty()
+        && update.member() instanceof Access.OfField) {
+      return false;
+    } else if (update.changesNothing()) {
       return !forDerivation || update.member() instanceof Access.OfField;
     } else if (update.escapes() && !counts(update, fold)) {
       return false;
@@ -150,6 +216,9 @@ public final class AtomicUpdates extends Rewriter {
 
   @Override
   protected List<Value> rewrite(Instruction instruction) {
+    if (counters.get(instruction) instanceof Counting counting) {
+      return count(instruction, counting);
+    }
     List<Shared> updates = shared.get(instruction);
     if (instruction.results().stream().anyMatch(updated::contains)) {
       // The read is now a part of the update, and no access of its own that could race.
@@ -160,18 +229,25 @@ public final class AtomicUpdates extends Rewriter {
     }
     List<Value> olds =
         b.choose(
-            updates.stream().map(Shared::isPrivate).reduce(Value.TRUE, b::and),
+            b.or(
+                updates.stream().map(Shared::isPrivate).reduce(Value.TRUE, b::and),
+                b.not(
+                    hold(
+                        updates.stream()
+                            .flatMap(each -> each.update().provisos().stream())
+                            .distinct()
+                            .toList()))),
             () -> {
               var _ = super.rewrite(instruction);
               return escaping(updates).stream().map(u -> get(u.olds().iterator().next())).toList();
             },
             () -> atomically(updates.stream().map(Shared::update).toList()));
-    List<ReadModifyWrite> counters = escaping(updates);
-    for (int c = 0; c < counters.size(); c++) {
+    List<ReadModifyWrite> escaping = escaping(updates);
+    for (int c = 0; c < escaping.size(); c++) {
       Value old = olds.get(c);
-      counters.get(c).olds().forEach(read -> bind(read, old));
+      escaping.get(c).olds().forEach(read -> bind(read, old));
     }
-    counters.forEach(c -> c.slice().forEach(step -> bind(step.results(), super.rewrite(step))));
+    escaping.forEach(c -> c.slice().forEach(step -> bind(step.results(), super.rewrite(step))));
     return List.of();
   }
 

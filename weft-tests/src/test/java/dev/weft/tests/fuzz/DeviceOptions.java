@@ -15,12 +15,14 @@ final class DeviceOptions {
     var dice = new Dice(~seed, Set.of());
     // Random programs would push the user's own kernels out of the cache.
     DeviceName device = new DeviceName(name).with("cache=off");
+    device = seed % 7 == 3 ? device.with("exact=on") : device;
     if (dice.chance(15)) {
       return device.text();
     }
     device =
         device.with(
-            "adds=" + dice.pick("plain", "plain", "register", "copies", "copies", "atomic"));
+            "adds="
+                + dice.pick("plain", "plain", "register", "copies", "copies", "table", "atomic"));
     if (device.isGpu()) {
       return device
           .with("shared=" + dice.pick("on", "on", "off"))

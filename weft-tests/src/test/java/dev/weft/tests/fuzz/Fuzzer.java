@@ -117,7 +117,10 @@ public final class Fuzzer implements AutoCloseable {
   private Optional<Failure> check(Program program, ClassLoader loader, List<String> on) {
     Oracle oracle;
     try {
-      oracle = new Oracle(load(program, loader));
+      oracle =
+          new Oracle(
+              load(program, loader),
+              DeviceOptions.draw(on.getFirst(), program.seed()).contains("exact=on"));
     } catch (Javac.Rejected | RuntimeException | LinkageError e) {
       if (e instanceof Javac.Rejected
           && e.getMessage().contains("An exception has occurred in the compiler")) {

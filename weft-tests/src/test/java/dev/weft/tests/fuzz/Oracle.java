@@ -24,9 +24,9 @@ final class Oracle {
   /** Null unless the program faults. */
   private final Trace oneByOne;
 
-  Oracle(Class<?> program) {
+  Oracle(Class<?> program, boolean exact) {
     this.program = program;
-    try (Device jvm = Device.open("jvm")) {
+    try (Device jvm = Device.open(exact ? "jvm:exact=on" : "jvm")) {
       whole = Trace.whole(program, jvm);
       oneByOne = whole.faults() ? Trace.oneByOne(program, jvm, false) : null;
     }

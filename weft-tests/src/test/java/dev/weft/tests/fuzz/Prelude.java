@@ -23,6 +23,13 @@ final class Prelude {
       }
       }
 
+      again
+      static int again(int x) {
+      int y = x;
+      for (int k = x & 3; k > 0; k--) y++;
+      return y - (x & 3);
+      }
+
       Pair
       record Pair(int a, float b) {
       Pair plus(Pair other) { return new Pair(a + other.a, b + other.b); }

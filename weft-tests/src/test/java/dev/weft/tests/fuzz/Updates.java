@@ -39,6 +39,8 @@ final class Updates {
             + " = "
             + (compares && type.in("FD") ? "$I % 50 + 0.5f" : value)
             + ";\n");
+    String side = dice.name("side");
+    text.append("boolean " + side + " = $Z;\n");
     Store target = store;
     if (store.twin() != null && dice.chance(30)) {
       target = store.named(dice.name("chosen"));
@@ -46,13 +48,23 @@ final class Updates {
     }
     String test = store.form() == Form.GAPPED ? store.has(at) : dice.chance(25) ? "$Z" : "true";
     text.append(test.equals("true") ? "{\n" : "if (" + test + ") {\n");
+    if (store.form() != Form.GAPPED && dice.chance(25)) {
+      // The same index, which the compiler sees computed afresh at each use.
+      at.replaceAll(part -> "again(" + part + ")");
+    }
     String old = target.get(at);
     if (dice.chance(20)) {
       String name = dice.name("old");
       text.append(type.name() + " " + name + " = " + old + ";\n");
       old = name;
     }
-    text.append(compares ? compared(target, at, old, by) : combined(target, at, old, by));
+    if (!compares && dice.chance(15)) {
+      text.append(
+          "if (%s) { %s; } else { %s; }"
+              .formatted(side, combined(target, at, old, by), combined(target, at, old, by)));
+    } else {
+      text.append(compares ? compared(target, at, old, by) : combined(target, at, old, by));
+    }
     return g.statement(scope, text + ";\n}\n}");
   }
 
@@ -60,9 +72,12 @@ final class Updates {
     String less = store.role() == Role.MIN ? by : old;
     String more = store.role() == Role.MIN ? old : by;
     String test = g.dice.pick("%1$s < %2$s", "%2$s > %1$s", "%1$s <= %2$s").formatted(less, more);
-    return g.dice.chance(80)
-        ? "if (" + test + ") " + store.set(at, by)
-        : store.set(at, test + " ? " + by + " : " + old);
+    String branch = "if (" + test + ") " + store.set(at, by);
+    return g.dice.chance(70)
+        ? branch
+        : g.dice.chance(50)
+            ? branch + "; else " + store.set(at, old)
+            : store.set(at, test + " ? " + by + " : " + old);
   }
 
   private String combined(Store store, List<String> at, String old, String by) {

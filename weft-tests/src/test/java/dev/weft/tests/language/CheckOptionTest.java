@@ -3,6 +3,7 @@ package dev.weft.tests.language;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.Algorithms;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Kernel;
@@ -180,6 +181,20 @@ class CheckOptionTest {
             .isInstanceOf(ArithmeticException.class)
             .hasMessageContainingAll("made at " + product, "of a gradient");
       }
+    }
+  }
+
+  @OnEveryDevice
+  void aNanThatIsCapturedOrSortedIsNoFaultButOneThatIsSummedIs(DeviceName name) {
+    try (Device device = name.with("check=on").open()) {
+      float[] given = {2, Float.NaN, 1};
+      Field<Float> x = device.field(Float.class, 3);
+      x.forEach(i -> x.set(i, given[i]));
+      Algorithms.sort(x);
+      assertThat(x.toFloats()).containsExactly(1, 2, Float.NaN);
+      assertThatThrownBy(() -> device.range(3).sum(i -> Math.log(i - 1.0)))
+          .isInstanceOf(ArithmeticException.class)
+          .hasMessageContaining("reaches the reduction");
     }
   }
 }

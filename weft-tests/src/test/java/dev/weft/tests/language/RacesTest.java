@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.KernelCompileException;
+import dev.weft.math.IVec2;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import java.util.List;
@@ -131,5 +132,25 @@ class RacesTest {
         });
     assertThat(List.of(x.get(0, 1), x.get(1, 0), x.get(1, 1))).containsExactly(2, 1, 1);
     assertThat(found).containsExactly(true);
+  }
+
+  @OnCompiledDevices
+  void storesThatMayLeaveWhatOthersReadAsItWas(Device device) {
+    Field<IVec2> pairs = device.field(IVec2.class, 9);
+    pairs.forEach(i -> pairs.set(i, new IVec2(0, i)));
+    Field<Integer> x = pairs.member(IVec2::x);
+    device.forEach(8, i -> x.set(i, pairs.get(i + 1).y()));
+    device.forEach(
+        8, i -> pairs.set(i, new IVec2(pairs.get(i).x() + pairs.get(i + 1).y(), pairs.get(i).y())));
+    assertThat(x.toInts()).containsExactly(2, 4, 6, 8, 10, 12, 14, 16, 0);
+
+    Field<Integer> paths = device.field(Integer.class, 9, 9);
+    paths.forEach((i, j) -> paths.set(i, j, (i - j) * (i - j)));
+    for (int step = 0; step < 9; step++) {
+      int k = step;
+      paths.forEach(
+          (i, j) -> paths.set(i, j, Math.min(paths.get(i, j), paths.get(i, k) + paths.get(k, j))));
+    }
+    assertThat(paths.get(0, 8)).isEqualTo(8);
   }
 }

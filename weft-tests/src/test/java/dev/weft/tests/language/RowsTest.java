@@ -71,4 +71,12 @@ class RowsTest {
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessage("Row 1 of a captured Shape[][] is a Circle[]; make it a Shape[]");
   }
+
+  @OnCompiledDevices
+  void emptyRowsAreDistinctObjects(Device device) {
+    int[][] rows = {new int[0], new int[0]};
+    boolean[] same = new boolean[2];
+    device.forEach(2, i -> same[i] = rows[0] == rows[i]);
+    assertThat(same).containsExactly(true, false);
+  }
 }

@@ -5,6 +5,7 @@ import static dev.weft.math.Maths.vec3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.Axes;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Quant;
@@ -287,5 +288,153 @@ class UpdatesTest {
     int[] total = {Integer.MAX_VALUE - 10};
     assertThatThrownBy(() -> device.forEach(16, _ -> total[0] = Math.addExact(total[0], 1)))
         .isInstanceOf(ArithmeticException.class);
+  }
+
+  private static int bin(int x) {
+    int bits = 0;
+    for (int rest = x & 255; rest != 0; rest >>= 1) {
+      bits += rest & 1;
+    }
+    return bits % 3;
+  }
+
+  @OnCompiledDevices
+  void anIndexThatIsWrittenTwice(DeviceName name) {
+    sameAsJvm(
+        name,
+        device -> {
+          int[] key = IntStream.range(0, N).map(i -> i * i % 7 % 3).toArray();
+          Field<Integer> keys = device.field(Integer.class, N);
+          keys.copyFrom(key);
+          Field<Integer> dense = device.field(Integer.class, 3);
+          Field<Integer> sparse = device.root().pointer(Axes.I, 3).place(Integer.class);
+          int[] counts = new int[3];
+          int[] binned = new int[3];
+          int[] low = new int[3];
+          int[] capped = new int[3];
+          int[] around = new int[3];
+          int[] other = new int[N];
+          device.forEach(
+              N,
+              i -> {
+                dense.set(keys.get(i), dense.get(keys.get(i)) + 1);
+                sparse.set(keys.get(i), sparse.getOr(keys.get(i), 0) + 2);
+                counts[key[i]] = counts[key[i]] + 1;
+                binned[bin(i)] = binned[bin(i)] + i;
+                if (mix(i) < low[key[i]]) {
+                  low[key[i]] = mix(i);
+                }
+                if (capped[key[i]] < 10) {
+                  capped[key[i]]++;
+                }
+                int old = around[key[i]];
+                other[i] = i;
+                around[key[i]] = old + 3;
+              });
+          return new Object[] {
+            dense.toInts(), sparse.toInts(), counts, binned, low, capped, around
+          };
+        });
+  }
+
+  /** The second read gives another index, so this is a copy. */
+  @OnCompiledDevices
+  void anIndexThatChangesInBetweenMakesNoUpdate(DeviceName name) {
+    sameAsJvm(
+        name,
+        device -> {
+          Field<Integer> key = device.field(Integer.class, N);
+          Field<Integer> x = device.field(Integer.class, 2 * N);
+          key.forEach(i -> key.set(i, 2 * i));
+          x.forEach(i -> x.set(i, mix(i)));
+          device.forEach(
+              N,
+              i -> {
+                int old = x.get(key.get(i));
+                key.set(i, 2 * i + 1);
+                x.set(key.get(i), old + 1);
+              });
+          return new Object[] {x.toInts()};
+        });
+  }
+
+  @OnCompiledDevices
+  void aCounterThatIsUsedAndThenStepped(DeviceName name) {
+    sameAsJvm(
+        name,
+        device -> {
+          int[] key = IntStream.range(0, N).map(i -> i * i % 7 % 3).toArray();
+          int[] kept = new int[N];
+          int[] length = {0};
+          int[][] buckets = new int[3][N];
+          int[] sizes = new int[3];
+          Field<Integer> out = device.field(Integer.class, N);
+          Field<Integer> next = device.field(Integer.class);
+          device.forEach(
+              N,
+              i -> {
+                if (mix(i) > 0) {
+                  kept[length[0]] = key[i] + i;
+                  length[0]++;
+                }
+                buckets[key[i]][sizes[key[i]]] = i + 1;
+                sizes[key[i]] += 1;
+                out.set(next.get(), i + 1);
+                next.set(next.get() + 1);
+              });
+          Arrays.sort(kept);
+          Arrays.stream(buckets).forEach(Arrays::sort);
+          return new Object[] {
+            kept, length, buckets, sizes, IntStream.of(out.toInts()).sorted().toArray()
+          };
+        });
+  }
+
+  @OnCompiledDevices
+  void updatesInBranchesAndSideBySide(DeviceName name) {
+    sameAsJvm(
+        name,
+        device -> {
+          int[] key = IntStream.range(0, N).map(i -> i * i % 7 % 3).toArray();
+          int[] either = new int[3];
+          int[] wrapping = new int[3];
+          int[] low = new int[3];
+          boolean[] changed = {false};
+          int[] moved = new int[6];
+          device.forEach(
+              N,
+              i -> {
+                int k = key[i];
+                int old = either[k];
+                if (mix(i) > 0) {
+                  either[k] = old + 1;
+                } else {
+                  either[k] = old + 1000;
+                }
+                if (wrapping[k] < 96) {
+                  wrapping[k]++;
+                } else {
+                  wrapping[k] = 0;
+                }
+                if (mix(i) < low[k]) {
+                  low[k] = mix(i);
+                  changed[0] = true;
+                }
+                int to = 3 + key[N - 1 - i];
+                int here = moved[k];
+                int there = moved[to];
+                moved[k] = here - 1;
+                moved[to] = there + 1;
+              });
+          int[] one = new int[3];
+          int[] two = new int[3];
+          plusOne(device, key, one, one);
+          plusOne(device, key, one, two);
+          return new Object[] {either, wrapping, low, changed, moved, one, two};
+        });
+  }
+
+  private static void plusOne(Device device, int[] key, int[] from, int[] to) {
+    device.forEach(N, i -> to[key[i]] = from[key[i]] + 1);
   }
 }

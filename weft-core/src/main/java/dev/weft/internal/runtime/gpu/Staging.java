@@ -82,7 +82,8 @@ final class Staging {
                   copy.address(),
                   _ -> {
                     pieces.add(new Piece(copy, bytes, false));
-                    bytes += Struct.align(copy.byteSize(), 8);
+                    // An array is known by its address, so even an empty one needs its own.
+                    bytes += Struct.align(Math.max(copy.byteSize(), 1), 8);
                     return pieces.size() - 1;
                   });
           Piece piece = pieces.get(number);

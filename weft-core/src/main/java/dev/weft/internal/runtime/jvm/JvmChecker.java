@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime.jvm;
 
+import dev.weft.Device;
+import dev.weft.Domain;
 import dev.weft.internal.analysis.AccessKind;
 import dev.weft.internal.runtime.model.AccessObserver;
 import dev.weft.internal.runtime.model.Faults;
@@ -8,12 +10,19 @@ import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.RaceDetector;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.storage.layout.Slot;
+import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,10 +45,69 @@ final class JvmChecker implements AccessObserver {
   private List<Integer> iteration = List.of();
   private boolean hasReadNan;
 
+  /** Whether a NaN could come from somewhere that this does not see. */
+  private final boolean capturesNan;
+
+  JvmChecker(Object kernel) {
+    capturesNan =
+        Faults.isLibrary(kernel.getClass().getName())
+            || holdsNan(kernel, Collections.newSetFromMap(new IdentityHashMap<>()));
+    hasReadNan = capturesNan;
+  }
+
+  private static boolean holdsNan(Object root, Set<Object> seen) {
+    Deque<Object> pending = new ArrayDeque<>(List.of(root));
+    while (!pending.isEmpty()) {
+      switch (pending.pop()) {
+        case Number number when Double.isNaN(number.doubleValue()) -> {
+          return true;
+        }
+        case Number _, Domain _, Device _ -> {}
+        case Object object when !seen.add(object) -> {}
+        case Object array when array.getClass().isArray() ->
+            IntStream.range(0, Array.getLength(array))
+                .mapToObj(e -> Array.get(array, e))
+                .filter(Objects::nonNull)
+                .forEach(pending::push);
+        case List<?> list -> list.stream().filter(Objects::nonNull).forEach(pending::push);
+        case Object object -> fieldsOf(object).forEach(pending::push);
+      }
+    }
+    return false;
+  }
+
+  private static List<Object> fieldsOf(Object object) {
+    List<Object> values = new ArrayList<>();
+    for (Class<?> type = object.getClass(); type != null; type = type.getSuperclass()) {
+      for (java.lang.reflect.Field field : type.getDeclaredFields()) {
+        try {
+          if (!Modifier.isStatic(field.getModifiers())
+              && field.trySetAccessible()
+              && field.get(object) instanceof Object value) {
+            values.add(value);
+          }
+        } catch (IllegalAccessException e) {
+          throw new IllegalStateException(e);
+        }
+      }
+    }
+    return values;
+  }
+
+  /** Takes an iteration's part in a reduction. */
+  void contributed(double term) {
+    if (Double.isNaN(term) && !hasReadNan) {
+      throw new ArithmeticException(
+          "A NaN that iteration "
+              + Faults.tuple(iteration.stream().mapToInt(Integer::intValue).toArray())
+              + " has made reaches the reduction");
+    }
+  }
+
   void begin(int[] index) {
     iteration = Arrays.stream(index).boxed().toList();
     readByIteration.clear();
-    hasReadNan = false;
+    hasReadNan = capturesNan;
   }
 
   @Override

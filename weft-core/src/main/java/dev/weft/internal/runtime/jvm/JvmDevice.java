@@ -62,7 +62,7 @@ final class JvmDevice extends HostDevice {
       return run(launch, null, randomKey);
     }
     var stream = new RandomStream();
-    JvmChecker own = checks() ? new JvmChecker() : null;
+    JvmChecker own = checks() ? new JvmChecker(launch.kernel()) : null;
     checker = own;
     var added = new HostSums(modes().exact());
     sums = added;
@@ -133,7 +133,11 @@ final class JvmDevice extends HostDevice {
           if (stream != null && checker != null) {
             checker.begin(index);
           }
-          total[0] = reduction.apply(total[0], iterate(launch, index));
+          double term = iterate(launch, index);
+          if (stream != null && checker != null) {
+            checker.contributed(term);
+          }
+          total[0] = reduction.apply(total[0], term);
         });
     return launch.reduction() == null ? null : total[0];
   }

@@ -79,7 +79,7 @@ record Arguments(Binding binding, List<Site> sites, Consumer<Throwable> faults) 
       String message =
           Faults.located(
               "One iteration changes a cell that another uses, so this launch has no one result to"
-                  + " take a gradient of; write to a second field, or use add",
+                  + " take a gradient of; write to a second field, or use add, or a Cell's min or max",
               site.trace().toArray(new StackTraceElement[0]));
       return fault(Site.Purpose.THROW, (_, _) -> new IllegalStateException(message), site.trace());
     }
