@@ -160,7 +160,10 @@ public interface Field<T> extends Domain, AutoCloseable {
     return Interpolation.trilinear(this, place, blend);
   }
 
-  /** Adds to a cell, atomically for each scalar of {@code T}. */
+  /**
+   * Adds to a cell, atomically for each scalar of {@code T}. The floats that a launch adds to one
+   * cell are summed without drift, in an order of its own.
+   */
   void add(Index index, T value);
 
   default void add(T value) {

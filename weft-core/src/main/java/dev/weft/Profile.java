@@ -26,8 +26,8 @@ public record Profile(List<Profile.Entry> kernels) {
     /** Each thread has summed its floats in a hash table, since copies would not pay. */
     TABLE,
     /**
-     * Each is atomic unless one thread runs alone: the kernel also reads it, or copies would not
-     * pay.
+     * Each is atomic unless one thread runs alone: the launch could see it, or it is an integer for
+     * which copies would not pay.
      */
     ATOMIC
   }

@@ -178,7 +178,11 @@ public final class Effects {
 
   /** Whether a tree may share memory with another, so that nothing is known about its slots. */
   public boolean mayOverlap(TreeRef tree) {
-    return tree.isWrapped() && wrapped.size() > 1;
+    return tree.isWrapped() && wrapsSeveral() && !program.arrays().areDistinct();
+  }
+
+  public boolean wrapsSeveral() {
+    return wrapped.size() > 1;
   }
 
   public boolean deactivates(TreeRef tree) {
@@ -320,13 +324,16 @@ public final class Effects {
    * elsewhere.
    */
   public boolean canDefer(FieldOp.Add add) {
+    return canDeferValues(add)
+        && (add.place().node().isAlwaysActive() || !queried.contains(add.place().tree()));
+  }
+
+  /** The same, provided that it activates its cell at once. */
+  public boolean canDeferValues(FieldOp.Add add) {
     TreeRef tree = add.place().tree();
-    NodeLayout node = add.place().node();
-    boolean activityIsSeen =
-        !node.isAlwaysActive() && (queried.contains(tree) || deactivates(tree));
     if (!(program.exact() || program.cheapest().allows(AddStrategy.TABLE))
         || mayOverlap(tree)
-        || activityIsSeen) {
+        || (deactivates(tree) && !add.place().node().isAlwaysActive())) {
       return false;
     }
     return add.slots().stream()

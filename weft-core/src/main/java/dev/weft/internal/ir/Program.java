@@ -25,7 +25,8 @@ public record Program(
    * The captured arrays.
    *
    * @param arguments those that hold their addresses
-   * @param areDistinct whether the code is only for launches in which {@link Abi#ALIASED} is zero
+   * @param areDistinct whether the code is only for launches in which {@link Abi#ALIASED} is zero,
+   *     and no wrapped trees overlap
    */
   public record Arrays(Set<Integer> arguments, boolean areDistinct) {
     /**

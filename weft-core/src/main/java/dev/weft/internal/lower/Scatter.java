@@ -24,8 +24,11 @@ import java.util.function.Predicate;
  * @param slots what they add to, by node
  * @param floats roughly how many floats and doubles an iteration adds to cells that depend on it
  * @param integers the same for integers
+ * @param inPlace whether the launch can see which cells are active, so that no copy can take the
+ *     adds
  */
-public record Scatter(TreeRef tree, Map<NodeLayout, Set<Slot>> slots, int floats, int integers) {
+public record Scatter(
+    TreeRef tree, Map<NodeLayout, Set<Slot>> slots, int floats, int integers, boolean inPlace) {
   /** Finds those of a program, to slots of some kind. */
   public static List<Scatter> of(Program program, Predicate<Slot> wanted) {
     Map<TreeRef, Scatter> found = new LinkedHashMap<>();
@@ -42,11 +45,12 @@ public record Scatter(TreeRef tree, Map<NodeLayout, Set<Slot>> slots, int floats
     for (Instruction instruction : region.instructions()) {
       int inside = instruction.op() == Op.Control.LOOP ? LoopNest.timesInLoop(times) : times;
       instruction.regions().forEach(nested -> find(nested, inside, effects, wanted, found));
-      if (instruction.op() instanceof FieldOp.Add add && effects.canDefer(add)) {
+      if (instruction.op() instanceof FieldOp.Add add && effects.canDeferValues(add)) {
         int count = effects.canAccumulate(instruction) ? 0 : times;
         TreeRef tree = add.place().tree();
         for (Slot slot : add.slots().stream().filter(wanted).toList()) {
-          Scatter old = found.getOrDefault(tree, new Scatter(tree, new LinkedHashMap<>(), 0, 0));
+          Scatter old =
+              found.getOrDefault(tree, new Scatter(tree, new LinkedHashMap<>(), 0, 0, false));
           old.slots.computeIfAbsent(add.place().node(), _ -> new LinkedHashSet<>()).add(slot);
           int floats = slot.scalar().isFloat() ? count : 0;
           found.put(
@@ -55,7 +59,8 @@ public record Scatter(TreeRef tree, Map<NodeLayout, Set<Slot>> slots, int floats
                   tree,
                   old.slots,
                   Math.min(old.floats + floats, 1 << 24),
-                  Math.min(old.integers + count - floats, 1 << 24)));
+                  Math.min(old.integers + count - floats, 1 << 24),
+                  old.inPlace || !effects.canDefer(add)));
         }
       }
     }

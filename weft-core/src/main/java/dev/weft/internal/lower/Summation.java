@@ -46,12 +46,14 @@ public enum Summation {
           IntStream.range(0, BinnedSums.WORDS)
               .mapToObj(
                   q ->
-                      Routines.inline(
-                          b,
-                          BinnedSums.class,
-                          "word",
-                          b.bits(b.cast(Scalar.F64, term)),
-                          Value.i32(q)))
+                      b.cast(
+                          Scalar.I64,
+                          Routines.inline(
+                              b,
+                              BinnedSums.class,
+                              term.scalar() == Scalar.F32 ? "floatWord" : "word",
+                              b.bits(term),
+                              Value.i32(q))))
               .toList();
     };
   }

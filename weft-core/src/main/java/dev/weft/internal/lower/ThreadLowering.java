@@ -119,7 +119,7 @@ public final class ThreadLowering extends Lowering {
   @Override
   protected void add(Instruction instruction, List<Value> index, List<Value> values) {
     var add = (FieldOp.Add) instruction.op();
-    boolean defers = effects.canDefer(add);
+    boolean defers = effects.canDeferValues(add);
     TreeRef tree = add.place().tree();
     List<Sum> sums = new ArrayList<>();
     for (Value term : values) {

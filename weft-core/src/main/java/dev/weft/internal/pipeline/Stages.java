@@ -38,11 +38,15 @@ public final class Stages {
     return forward(relaxed, AtomicUpdates.run(relaxed), Assumption.NONE);
   }
 
-  /** For the usual launch, in which no two arrays are one, and updates that may be private are. */
+  /**
+   * For the usual launch, in which no two arrays are one, no wrapped trees overlap, and updates
+   * that may be private are.
+   */
   public Forwarded speculate(Program lifted) {
     Program relaxed = relax(lifted);
     Set<Integer> arrays = lifted.arrays().arguments();
-    boolean distinct = !arrays.isEmpty() && new Effects(relaxed).writesArrays();
+    var effects = new Effects(relaxed);
+    boolean distinct = (!arrays.isEmpty() && effects.writesArrays()) || effects.wrapsSeveral();
     AtomicUpdates.Speculated atomic = AtomicUpdates.speculate(relaxed);
     return forward(
         relaxed.with(new Program.Arrays(arrays, distinct)),

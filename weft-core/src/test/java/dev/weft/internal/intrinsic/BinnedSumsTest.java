@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -36,7 +37,8 @@ class BinnedSumsTest {
   @Test
   void oneTermComesBackWhole() {
     for (long exponent = 0; exponent < 2047; exponent++) {
-      double term = Double.longBitsToDouble((random.nextLong() & ~(0x7FFL << 52)) | exponent << 52);
+      double term =
+          Double.longBitsToDouble((random.nextLong() & ~(0x7FFL << 52)) | (exponent << 52));
       assertThat(sum(term)).isEqualTo((Double) term);
     }
   }
@@ -84,5 +86,29 @@ class BinnedSumsTest {
         assertThat(sum(a, b)).as("%s + %s", a, b).isEqualTo((Double) (a + b));
       }
     }
+  }
+
+  @Test
+  void aFloatHasTheWordsOfItsDouble() {
+    int[] special = {
+      0,
+      Integer.MIN_VALUE,
+      1,
+      0x7F800000,
+      0xFF800000,
+      0x7FC00000,
+      0xFFC00001,
+      0x7F7FFFFF,
+      0x3F800000
+    };
+    IntStream.concat(IntStream.of(special), random.ints(20_000))
+        .forEach(
+            bits -> {
+              for (int q = 0; q < BinnedSums.WORDS; q++) {
+                assertThat((long) BinnedSums.floatWord(bits, q))
+                    .isEqualTo(
+                        BinnedSums.word(Double.doubleToRawLongBits(Float.intBitsToFloat(bits)), q));
+              }
+            });
   }
 }

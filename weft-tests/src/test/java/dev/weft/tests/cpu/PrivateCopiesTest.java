@@ -14,6 +14,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -61,7 +62,7 @@ class PrivateCopiesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"6m", "12m", "24m"})
-  void sparseShadowsDoNotExhaustMemoryThatTheTreeFitsIn(String limit) {
+  void sparseCopiesDoNotExhaustMemoryThatTheTreeFitsIn(String limit) {
     try (Device device = Device.open("cpu:threads=7,memory=" + limit)) {
       Field<Float> x = device.root().pointer(I, 1024).dense(I, 1024).place(Float.class);
       for (int launch = 0; launch < 3; launch++) {
@@ -72,13 +73,52 @@ class PrivateCopiesTest {
   }
 
   @Test
-  void keptShadowsLeaveRoomForAnotherTreeToGrow() {
+  void keptCopiesLeaveRoomForAnotherTreeToGrow() {
     try (Device device = Device.open("cpu:threads=7,memory=9m")) {
       Field<Float> x = device.field(Float.class, 1 << 18);
       Field<Float> y = device.root().pointer(I, 1024).dense(I, 1024).place(Float.class);
       device.forEach(1 << 22, i -> x.add((i * 1031) & 0x3FFFF, 1f));
       device.forEach(1 << 20, i -> y.set(i, 1f));
       assertThat(x.sum(i -> x.get(i)) + y.sum(i -> y.get(i))).isEqualTo(5 << 20);
+    }
+  }
+
+  private static List<AddStrategy> adds(Device device) {
+    return device.profile().kernels().stream().flatMap(kernel -> kernel.adds().stream()).toList();
+  }
+
+  @Test
+  void fewFloatsOnALargeFieldGoToTables() {
+    try (Device device = Device.open("cpu:threads=4")) {
+      Field<Float> x = device.field(Float.class, 1 << 22);
+
+      device.forEach(20_000, i -> x.add((i * i) & 0x3F_FFFF, 1f));
+      assertThat(adds(device)).containsExactly(AddStrategy.TABLE);
+      assertThat(device.stats().bytesInUse()).isLessThan(17L << 20);
+      assertThat(x.sum(i -> x.get(i))).isEqualTo(20_000);
+    }
+  }
+
+  @Test
+  void manyThreadsCopyOnlyTheTilesThatTheyTouch() {
+    try (Device device = Device.open("cpu:threads=64")) {
+      Field<Float> grid = device.field(Float.class, 128, 128, 128);
+      device.forEach(
+          1 << 22, p -> grid.add(p >> 15, ((p * p) >> 9) & 127, ((p * 77) >> 3) & 127, 1f));
+      assertThat(adds(device)).containsExactly(AddStrategy.COPIES);
+      // Whole copies would take a gigabyte.
+      assertThat(device.stats().bytesInUse()).isLessThan(300L << 20);
+      assertThat(grid.sum((i, j, k) -> grid.get(i, j, k))).isEqualTo(1 << 22);
+    }
+  }
+
+  @Test
+  void aSparseCopyThatOutgrowsItsWorthGivesWayToATable() {
+    try (Device device = Device.open("cpu:threads=2")) {
+      Field<Float> x = device.root().pointer(I, 1 << 12).dense(I, 1 << 11).place(Float.class);
+      device.forEach(40_000, i -> x.add((i * 0x9E3779B1) >>> 9, 1f));
+      assertThat(adds(device)).containsExactly(AddStrategy.TABLE);
+      assertThat(x.sum(i -> x.get(i))).isEqualTo(40_000);
     }
   }
 }

@@ -127,7 +127,10 @@ final class Statements {
   private Code assign(List<Variable> targets, Scope scope) {
     Variable target = g.dice.among(targets);
     Variable other = g.dice.among(targets);
-    if (!other.equals(target) && other.type().equals(target.type())) {
+    // A loop that makes mutable objects and swaps them is refused, as the manual says.
+    if (!other.equals(target)
+        && other.type().equals(target.type())
+        && !target.type().name().equals("Tally")) {
       return g.statement(
           scope,
           "{ %1$s %2$s = %3$s; %3$s = %4$s; %4$s = %2$s; }"

@@ -16,6 +16,7 @@ import dev.weft.math.Vec3;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
+import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -37,7 +38,7 @@ class AddsTest {
   record Tally(int count, Vec3 sum, double fine) {}
 
   private static int mix(int i) {
-    return (i * 0x9E3779B1 ^ i >>> 7) * 0x85EBCA6B >>> 8;
+    return (((i * 0x9E3779B1) ^ (i >>> 7)) * 0x85EBCA6B) >>> 8;
   }
 
   /** One after another in floats, these sums are off by a part in a thousand or more. */
@@ -193,6 +194,30 @@ class AddsTest {
           });
       tape.backward(loss);
       assertThat(tape.gradient(x).get()).isCloseTo(loss.get(), withinPercentage(1e-9));
+    }
+  }
+
+  @OnEveryDevice
+  void norInWrappedFieldsOrBesideQuestionsOfActivity(Device device) {
+    int n = 1 << 18;
+    try (Arena arena = Arena.ofShared()) {
+      Field<Float> terms = device.wrap(arena.allocate(4, 4), Float.class, 1);
+      Field<Float> bins = device.wrap(arena.allocate(8, 4), Float.class, 2);
+      Field<Float> sparse = device.root().pointer(I, 2).place(Float.class);
+      terms.set(0, 0.1f);
+      sparse.set(1, 0f);
+      device.forEach(
+          n,
+          i -> {
+            int k = Integer.bitCount(i) % 2;
+            bins.add(k, terms.get(0));
+            if (sparse.isActive(k)) {
+              sparse.add(k, 0.1f);
+            }
+          });
+      assertThat((double) bins.get(1)).isCloseTo(0.05 * n, withinPercentage(1e-3));
+      assertThat((double) sparse.get(1)).isCloseTo(0.05 * n, withinPercentage(1e-3));
+      assertThat(sparse.activeCount()).isEqualTo(1);
     }
   }
 }

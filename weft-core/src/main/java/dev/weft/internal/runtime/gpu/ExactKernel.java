@@ -68,6 +68,7 @@ final class ExactKernel implements Executable {
         LargeStack.run(() -> new Stages(new Dump(null, name)).forward(lifted).program());
     List<SumTree> trees =
         Scatter.of(program, slot -> slot.scalar().isFloat()).stream()
+            .filter(scatter -> !scatter.inPlace())
             .map(scatter -> SumTree.like(scatter, true))
             .toList();
     return trees.isEmpty()

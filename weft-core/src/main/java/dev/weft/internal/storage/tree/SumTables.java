@@ -83,7 +83,7 @@ public final class SumTables {
     while (true) {
       long entry = Raw.get(table + ENTRIES) + (number++ & mask) * Raw.get(table + ENTRY_BYTES);
       long found = Raw.get(entry);
-      if (found == key | found == 0) {
+      if (found == key || found == 0) {
         return entry;
       }
     }

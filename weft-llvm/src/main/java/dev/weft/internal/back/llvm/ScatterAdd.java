@@ -26,7 +26,8 @@ final class ScatterAdd {
   private final Op.Binary how;
 
   /**
-   * Whether floats are added to doubles. They are converted last, since that halves what is moved.
+   * Whether floats are added to doubles, or ints to longs. They are converted last, since that
+   * halves what is moved.
    */
   private final boolean widens;
 
@@ -91,17 +92,20 @@ final class ScatterAdd {
     var _ = code.invoke("fastcc ", "void", function, arguments);
   }
 
-  /** The floats that some doubles were made from; null if they were not. */
-  private static @Nullable Value narrow(Value doubles) {
-    if (doubles.scalar() != Scalar.F64) {
+  /** The floats or ints that some doubles or longs were made from; null if they were not. */
+  private static @Nullable Value narrow(Value wide) {
+    Scalar half = wide.scalar().isFloat() ? Scalar.F32 : Scalar.I32;
+    if (wide.scalar().bits() != 64) {
       return null;
-    } else if (doubles.isConstant()) {
-      return doubles.bits() == Long.MIN_VALUE
-          ? Value.floating(doubles.type().with(Scalar.F32), -0.0)
+    } else if (wide.isConstant()) {
+      return half == Scalar.F32 && wide.bits() == Long.MIN_VALUE
+          ? Value.floating(wide.type().with(half), -0.0)
           : null;
     }
-    return doubles.op() instanceof Op.Convert && doubles.operand(0).scalar() == Scalar.F32
-        ? doubles.operand(0)
+    return wide.op() instanceof Op.Convert convert
+            && convert.how() == Op.Conversion.SIGNED
+            && wide.operand(0).scalar() == half
+        ? wide.operand(0)
         : null;
   }
 
@@ -265,9 +269,14 @@ final class ScatterAdd {
               Module.vector(scalar, each == 1 ? 1 : step),
               code.advance(record, within),
               scalar.bytes());
-      Scalar sums = widens ? Scalar.F64 : scalar;
+      Scalar sums = !widens ? scalar : scalar.isFloat() ? Scalar.F64 : Scalar.I64;
       Term term =
-          widens ? code.cast("fpext", value, Module.vector(sums, each == 1 ? 1 : step)) : value;
+          widens
+              ? code.cast(
+                  scalar.isFloat() ? "fpext" : "sext",
+                  value,
+                  Module.vector(sums, each == 1 ? 1 : step))
+              : value;
       add(code, mode, how, sums, each, code.advance(cell, within), term);
     }
   }

@@ -63,8 +63,11 @@ final class AddPlanner {
   /** Totals are cheap, and with several chunks each, threads finish close together. */
   private static final int TOTALS_PER_THREAD = 8;
 
-  /** Whole copies of a dense tree may take this much together, or four times what one does. */
-  private static final double WHOLE_BYTES = 256 << 20;
+  /**
+   * Whole copies are merged whole. Beyond this part of what they are worth, tiles are likely to be
+   * cheaper.
+   */
+  private static final int WHOLE_SHARE = 12;
 
   /** The copies of a tree take at most one part in this many of the device's memory. */
   private static final int SHARE_OF_MEMORY = 8;
@@ -192,7 +195,8 @@ final class AddPlanner {
 
   private Route route(int s, NativeStorage target, int partitions, long allowance) {
     Scatter scatter = scatters.get(s);
-    if (!forcing.cheapest().allows(AddStrategy.COPIES)
+    if (scatter.inPlace()
+        || !forcing.cheapest().allows(AddStrategy.COPIES)
         || (scatter.floats() + scatter.integers() == 0 && !forcing.copies())) {
       return withoutCopies(s);
     }
@@ -201,7 +205,8 @@ final class AddPlanner {
         scatter.canBeTiled()
             && IntStream.of(target.shape(scatter.slots().keySet().iterator().next()))
                 .allMatch(size -> size > 0 && size <= 1 << 30);
-    boolean large = whole * partitions > Math.max(WHOLE_BYTES, 4 * whole) || forcing.merging();
+    boolean large =
+        (partitions > 2 && whole * WHOLE_SHARE > (double) allowance) || forcing.merging();
     if (whole <= (double) allowance && !(large && tiles)) {
       return Route.COPY;
     }

@@ -108,7 +108,7 @@ final class CpuKernel implements Executable {
   /** Chooses the code for a job whose arguments are complete, and runs it. */
   private void run(Job job) {
     Versions versions = usual;
-    if (!usual.forwarded().assumption().holds(job.words)) {
+    if (!usual.forwarded().assumption().holds(job.words) || wrapsOverlap(job.trees)) {
       general = general != null ? general : compile(false);
       versions = general;
     }
@@ -153,5 +153,18 @@ final class CpuKernel implements Executable {
         List.of(),
         Profile.Growth.NONE,
         copiedBytes);
+  }
+
+  private static boolean wrapsOverlap(List<NativeStorage> trees) {
+    for (int t = 1; t < trees.size(); t++) {
+      MemorySegment one = trees.get(t).wrapped();
+      for (int earlier = 0; one != null && earlier < t; earlier++) {
+        MemorySegment other = trees.get(earlier).wrapped();
+        if (other != null && one.asOverlappingSlice(other).isPresent()) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 }
