@@ -27,6 +27,8 @@ module dev.weft {
   exports dev.weft.internal.lower.simt to
       dev.weft.llvm,
       dev.weft.shader;
+  exports dev.weft.internal.intrinsic to
+      dev.weft.llvm;
   exports dev.weft.internal.ir to
       dev.weft.llvm,
       dev.weft.shader;

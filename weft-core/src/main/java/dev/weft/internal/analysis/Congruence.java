@@ -80,7 +80,7 @@ final class Congruence {
     if (a == null || b == null) {
       return a == null && b == null ? carried(one, other) : Match.DIFFERENT;
     } else if (a.op() instanceof Op.Control) {
-      return a.op() == b.op()
+      return a.op().equals(b.op())
           ? results(a, a.results().indexOf(one), b, b.results().indexOf(other))
           : Match.DIFFERENT;
     }
@@ -95,22 +95,24 @@ final class Congruence {
     boolean same =
         a.op().isRemovable()
             && b.op().isRemovable()
-            && (a.op() instanceof FieldOp.CellOp x && b.op() instanceof FieldOp.CellOp y
-                ? x.getClass() == y.getClass()
-                    && x.place().node().equals(y.place().node())
-                    && x.place().tree().equals(y.place().tree())
-                    && asksTheSame(x, result, y, otherResult)
-                : a.op().equals(b.op()) && result == otherResult);
+            && asksTheSame(a.op(), result, b.op(), otherResult);
     return !same ? Match.DIFFERENT : seeSameMemory.test(a, b) ? Match.EQUAL : Match.ALIKE;
   }
 
-  private static boolean asksTheSame(
-      FieldOp.CellOp x, int result, FieldOp.CellOp y, int otherResult) {
-    return switch (x) {
-      case FieldOp.Read _ -> x.slots().get(result).equals(y.slots().get(otherResult));
-      case FieldOp.IsActive query -> query.depth() == ((FieldOp.IsActive) y).depth();
-      default -> x instanceof FieldOp.Length;
-    };
+  private static boolean asksTheSame(Op one, int result, Op other, int otherResult) {
+    if (!(one instanceof FieldOp.CellOp x && other instanceof FieldOp.CellOp y)) {
+      return one.equals(other) && result == otherResult;
+    }
+    boolean sameNode =
+        x.place().node().equals(y.place().node()) && x.place().tree().equals(y.place().tree());
+    return sameNode
+        && switch (x) {
+          case FieldOp.Read _ ->
+              y instanceof FieldOp.Read && x.slots().get(result).equals(y.slots().get(otherResult));
+          case FieldOp.IsActive query ->
+              y instanceof FieldOp.IsActive alike && query.depth() == alike.depth();
+          default -> x instanceof FieldOp.Length && y instanceof FieldOp.Length;
+        };
   }
 
   private Match results(Instruction a, int result, Instruction b, int otherResult) {

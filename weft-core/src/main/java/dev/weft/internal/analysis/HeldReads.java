@@ -292,12 +292,12 @@ final class HeldReads {
     if (one.op() instanceof Op.Load load && load.order() == Op.Order.STABLE) {
       return true;
     }
-    return first == null || second == null
-        ? previousEffect(one) == previousEffect(other)
-        : first.entrySet().stream()
-            .allMatch(
-                seen ->
-                    seen.getValue().equals(second.getOrDefault(seen.getKey(), seen.getValue())));
+    if (first == null || second == null) {
+      return previousEffect(one) == previousEffect(other);
+    }
+    return first.entrySet().stream()
+        .allMatch(
+            seen -> seen.getValue().equals(second.getOrDefault(seen.getKey(), seen.getValue())));
   }
 
   /**

@@ -120,7 +120,7 @@ public final class UpdateFinder {
             .filter(
                 each ->
                     each.old().region() == own.region()
-                        && each.old().definition().results().size() == 1)
+                        && Objects.requireNonNull(each.old().definition()).results().size() == 1)
             .filter(Candidate::sameArray)
             .map(Candidate::old)
             .toList();

@@ -44,7 +44,7 @@ public final class BinnedSums {
     int distance = above * DIGIT_BITS - shift;
     long piece =
         ((significand << Math.max(-distance, 0)) >>> Math.min(Math.max(distance, 0), 63)) & DIGIT;
-    long tag = ((lowest + above) >> 2) + 1;
+    int tag = ((lowest + above) >> 2) + 1;
     // Negative zero changes nothing, but positive zero changes a negative one.
     boolean counts = (piece != 0) | ((bits == 0) & (q == 0));
     long finite = counts ? ((bits < 0 ? -piece : piece) << TAG_BITS) | tag : 0;

@@ -67,8 +67,9 @@ final class StoreMerging extends Rewriter {
           .filter(arm -> !arm.instructions().isEmpty())
           .flatMap(arm -> lastStores(arm.instructions().getLast()));
     }
-    return Stream.ofNullable(Access.of(instruction))
-        .filter(access -> access.isStore() && !access.isAtomic());
+    return Access.of(instruction) instanceof Access access && access.isStore() && !access.isAtomic()
+        ? Stream.of(access)
+        : Stream.empty();
   }
 
   private static boolean reads(Value value, Access place, Set<Value> seen) {

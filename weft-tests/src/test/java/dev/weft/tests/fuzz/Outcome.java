@@ -20,7 +20,10 @@ record Outcome(Object result, Throwable fault) {
       return fault == null && other.fault == null && Objects.deepEquals(result, other.result);
     }
     if (fault.getClass() != other.fault.getClass()) {
-      return false;
+      // Some of the JDK's lists let their array throw, where List promises only its superclass.
+      return fault instanceof ArrayIndexOutOfBoundsException
+          && other.fault.getClass() == IndexOutOfBoundsException.class
+          && other.fault.getStackTrace()[0].getMethodName().equals("checkIndex");
     }
     String expected = Objects.toString(fault.getMessage(), "");
     String actual = Objects.toString(other.fault.getMessage(), "");

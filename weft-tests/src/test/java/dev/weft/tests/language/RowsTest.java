@@ -73,6 +73,7 @@ class RowsTest {
   }
 
   @OnCompiledDevices
+  @SuppressWarnings("ReferenceEquality")
   void emptyRowsAreDistinctObjects(Device device) {
     int[][] rows = {new int[0], new int[0]};
     boolean[] same = new boolean[2];

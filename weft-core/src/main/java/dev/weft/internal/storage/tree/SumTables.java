@@ -79,7 +79,7 @@ public final class SumTables {
    */
   private static long entry(long table, long key) {
     long mask = Raw.get(table + CAPACITY) - 1;
-    long number = ((key >>> 5) * 0x9E3779B97F4A7C15L >>> 28) + (key >>> 3 & 3);
+    long number = (((key >>> 5) * 0x9E3779B97F4A7C15L) >>> 28) + ((key >>> 3) & 3);
     while (true) {
       long entry = Raw.get(table + ENTRIES) + (number++ & mask) * Raw.get(table + ENTRY_BYTES);
       long found = Raw.get(entry);

@@ -152,7 +152,7 @@ final class ScatterLaunch {
     int[] sizes = sums.topSizes(target);
     if (sums.layout().pools() > 0
         && !ledger.hasRoomFor(
-            2 * plan.partitions() * (plan.allowances().get(scatter) + overshoot(sums)))) {
+            2L * plan.partitions() * (plan.allowances().get(scatter) + overshoot(sums)))) {
       return null;
     }
     return ledger
