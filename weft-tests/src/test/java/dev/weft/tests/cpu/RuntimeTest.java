@@ -170,7 +170,8 @@ class RuntimeTest {
             dense.add((i * 0x9E3779B1) >>> 12, 1f);
             sparse.add((i * 0x9E3779B1) >>> 12, 1f);
           });
-      assertThat(device.stats().bytesInUse()).isLessThan(80 << 20);
+      // Each tree has 64 MiB, and a chunk may go half as far again.
+      assertThat(device.stats().bytesInUse()).isLessThan(192 << 20);
       assertThat(List.of(dense.sum(i -> dense.get(i)), sparse.sum(i -> sparse.get(i))))
           .containsOnly((double) (1 << 23));
     }

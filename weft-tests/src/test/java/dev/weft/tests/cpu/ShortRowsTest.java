@@ -55,7 +55,7 @@ class ShortRowsTest {
     assertThat(a.toInts()).isEqualTo(IntStream.range(0, 6006).toArray());
     assertThat(b.toInts()).isEqualTo(a.toInts());
     assertThat(Dumps.stage(dump, "vectorised.ir"))
-        .contains("VectorStore[displacement=0, stride=4]");
+        .contains("VectorStore[displacement=0, stride=4,");
   }
 
   @Test

@@ -74,14 +74,14 @@ class EmulationTest {
 
   @OnGpus
   void aLaunchThatIsRefusedOnceAPoolHasGrownLosesNoEarlierOne(DeviceName name) {
-    try (Device device = open(name, "bindings=8,window=64k")) {
+    try (Device device = open(name, "bindings=12,window=64k")) {
       Field<Integer> grown = device.root().pointer(I, 200).dense(I, 256).place(Integer.class);
       Field<Integer> earlier = device.root().pointer(I, 8).dense(I, 4).place(Integer.class);
       Field<Integer> large = device.field(Integer.class, 70_000);
       device.forEach(200, i -> grown.set(256 * i, 1));
       device.forEach(8, i -> earlier.set(4 * i, 1));
       device.forEach(4, i -> large.set(i, grown.get(i)));
-      assertThatThrownBy(device::sync).hasMessageContaining("8 buffers");
+      assertThatThrownBy(device::sync).hasMessageContaining("12 buffers");
       assertThat(earlier.sum(i -> earlier.get(i))).isEqualTo(8);
     }
   }

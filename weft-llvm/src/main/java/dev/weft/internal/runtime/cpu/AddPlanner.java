@@ -69,7 +69,14 @@ final class AddPlanner {
    */
   private static final int WHOLE_SHARE = 12;
 
-  /** The copies of a tree take at most one part in this many of the device's memory. */
+  /**
+   * The copies of a tree take at most this much, or eight times its top node, or two bytes for each
+   * add, whichever is most; and never more than an eighth of the device's memory.
+   */
+  private static final double ALLOWANCE = 64 << 20;
+
+  private static final int TIMES_THE_TREE = 8;
+  private static final int BYTES_PER_ADD = 2;
   private static final int SHARE_OF_MEMORY = 8;
 
   /**
@@ -183,17 +190,25 @@ final class AddPlanner {
       NativeStorage target = storages.get(scatter.tree().id());
       double worth =
           forcing.copies() ? Double.MAX_VALUE : (double) iterations * bytesPerIteration(scatter);
+      double adds = (double) iterations * (scatter.floats() + scatter.integers());
+      double allowed =
+          Math.max(
+              ALLOWANCE,
+              Math.max(TIMES_THE_TREE * (double) target.topBytes(), BYTES_PER_ADD * adds));
       long together =
-          target.ledger().limitUpTo((long) Math.min(worth * SHARE_OF_MEMORY, 0x1p60))
+          target
+                  .ledger()
+                  .limitUpTo((long) Math.min(Math.min(worth, allowed) * SHARE_OF_MEMORY, 0x1p60))
               / SHARE_OF_MEMORY;
       boolean alone = partitions == 1 && !scatter.hasFloats() && !forcing.copies();
-      routes.add(few || alone ? Route.DIRECT : route(s, target, partitions, together / partitions));
+      routes.add(
+          few || alone ? Route.DIRECT : route(s, target, partitions, together / partitions, worth));
       allowances.add(together / partitions);
     }
     return new Plan(routes, few ? 1 : partitions, allowances);
   }
 
-  private Route route(int s, NativeStorage target, int partitions, long allowance) {
+  private Route route(int s, NativeStorage target, int partitions, long allowance, double worth) {
     Scatter scatter = scatters.get(s);
     if (scatter.inPlace()
         || !forcing.cheapest().allows(AddStrategy.COPIES)
@@ -206,14 +221,13 @@ final class AddPlanner {
             && IntStream.of(target.shape(scatter.slots().keySet().iterator().next()))
                 .allMatch(size -> size > 0 && size <= 1 << 30);
     boolean large =
-        (partitions > 2 && whole * WHOLE_SHARE > (double) allowance) || forcing.merging();
+        (partitions > 2 && whole * partitions * WHOLE_SHARE > worth) || forcing.merging();
     if (whole <= (double) allowance && !(large && tiles)) {
       return Route.COPY;
     }
-    // Tiles pay only if adds fall on them many times, which needs many in each iteration or in the
-    // launch.
+    // With far fewer adds than cells, most would have a tile to themselves.
     return tiles
-            && whole <= 16.0 * partitions * (double) allowance
+            && whole <= 16 * worth
             && topBytes(tree(s, Route.TILES), target) <= (double) allowance
         ? Route.TILES
         : withoutCopies(s);

@@ -32,7 +32,7 @@ final class ScatterLaunch {
   private static final int STRIPES = 4;
 
   /** Sums that grow are measured after at least and at most so many iterations. */
-  private static final int FEWEST_UNMEASURED = 256;
+  private static final int FEWEST_UNMEASURED = 64;
 
   private static final int MOST_UNMEASURED = 4096;
 
@@ -77,12 +77,7 @@ final class ScatterLaunch {
         Math.ceilDiv(
             job.iterations,
             (long) partitions * (planner.scattersWidely() && partitions > 1 ? STRIPES : 1));
-    chunkSize =
-        runner.fixedChunk(
-            job,
-            grows()
-                ? Math.min(even, Math.clamp(even / 8, FEWEST_UNMEASURED, MOST_UNMEASURED))
-                : even);
+    chunkSize = runner.fixedChunk(job, Math.min(even, unmeasured()));
     if (!partitioned) {
       job.chunkSize = chunkSize;
       runner.totals.expect(job, chunkSize, planner.exact);
@@ -102,12 +97,20 @@ final class ScatterLaunch {
     }
   }
 
-  private boolean grows() {
-    boolean grows = routes.contains(Route.TABLE);
-    for (List<Storage> trees : copies.values()) {
-      grows |= trees.getFirst().layout().pools() > 0;
+  /** How many iterations may run before the sums that grow are measured. */
+  private long unmeasured() {
+    long most = routes.contains(Route.TABLE) ? MOST_UNMEASURED : Long.MAX_VALUE;
+    for (int s : copies.keySet()) {
+      long block = blockBytes(planner.tree(s, routes.get(s)));
+      most =
+          block == 0
+              ? most
+              : Math.min(
+                  most,
+                  Math.clamp(
+                      plan.allowances().get(s) / block / 2, FEWEST_UNMEASURED, MOST_UNMEASURED));
     }
-    return grows;
+    return most;
   }
 
   private NativeStorage target(int scatter) {
@@ -152,7 +155,9 @@ final class ScatterLaunch {
     int[] sizes = sums.topSizes(target);
     if (sums.layout().pools() > 0
         && !ledger.hasRoomFor(
-            2L * plan.partitions() * (plan.allowances().get(scatter) + overshoot(sums)))) {
+            2L
+                * plan.partitions()
+                * (plan.allowances().get(scatter) + FEWEST_UNMEASURED * blockBytes(sums)))) {
       return null;
     }
     return ledger
@@ -166,13 +171,13 @@ final class ScatterLaunch {
             () -> NativeStorage.allocate(sums.layout(), sizes, ledger));
   }
 
-  /** What a copy takes if each iteration of a chunk needs a new block. */
-  private static long overshoot(SumTree sums) {
-    return FEWEST_UNMEASURED
-        * sums.layout().nodes().stream()
-            .filter(node -> node.poolCount() > 0)
-            .mapToLong(NodeLayout::cellBytes)
-            .sum();
+  /** The most that a copy grows by when it gets a new cell. */
+  private static long blockBytes(SumTree sums) {
+    long bytes = 0;
+    for (NodeLayout node : sums.layout().nodes()) {
+      bytes += node.poolCount() > 0 ? node.cellBytes() : 0;
+    }
+    return bytes;
   }
 
   /**
