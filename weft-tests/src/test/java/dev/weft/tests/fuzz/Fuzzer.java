@@ -2,6 +2,7 @@ package dev.weft.tests.fuzz;
 
 import dev.weft.Device;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -178,6 +179,8 @@ public final class Fuzzer implements AutoCloseable {
     // A wrong kernel can bring the JVM down, and this file then tells which one it was.
     Path running = folder.resolve("Running" + first + ".java");
     Map<String, Integer> kinds = new TreeMap<>();
+    // A program that hangs never gives the standard stream back.
+    PrintStream out = System.out;
     try (Fuzzer fuzzer = new Fuzzer(devices, Device::open, excluded())) {
       fuzzer.run(
           first,
@@ -187,15 +190,15 @@ public final class Fuzzer implements AutoCloseable {
             Failure crash = new Failure(device, "crash", false, "if the run ended here");
             write(running, program.standAlone(crash));
             if (program.seed() > first && (program.seed() - first) % 100 == 0) {
-              System.out.println("at seed " + program.seed() + ", failures: " + kinds);
+              out.println("at seed " + program.seed() + ", failures: " + kinds);
             }
           },
           finding -> {
             kinds.merge(finding.failure().kind(), 1, Integer::sum);
-            System.out.println(finding.headline());
-            System.out.println("  " + save(fuzzer.shrink(finding, budget), folder));
+            out.println(finding.headline());
+            out.println("  " + save(fuzzer.shrink(finding, budget), folder));
           });
-      System.out.println(
+      out.println(
           count
               + " programs, "
               + fuzzer.faulting
