@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -168,5 +169,27 @@ class LoopNestsTest {
           x.set(p, c[p]);
         });
     assertThat(Dumps.stage(dump, "lifted.ir").lines().count()).isLessThan(400);
+  }
+
+  @Test
+  void neighboursAreNotJoinedAcrossAnAccessThatMeetsThem() {
+    int[] pairs = new int[2000];
+    int[] seen = new int[1000];
+    try (Device cpu = Device.open("cpu")) {
+      cpu.forEach(
+          1000,
+          i -> {
+            pairs[2 * i + 1] = pairs[2 * i] + i;
+            seen[i] = pairs[2 * i + 1];
+          });
+      assertThat(seen).isEqualTo(IntStream.range(0, 1000).toArray());
+      cpu.forEach(
+          1000,
+          i -> {
+            pairs[2 * i] = -i;
+            pairs[2 * i + 1] = pairs[2 * i] - 1;
+          });
+      assertThat(pairs).isEqualTo(IntStream.range(0, 2000).map(n -> -(n / 2) - n % 2).toArray());
+    }
   }
 }
