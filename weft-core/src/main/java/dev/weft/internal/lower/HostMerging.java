@@ -20,6 +20,9 @@ public final class HostMerging {
 
   /** Merges the sums for one of the target's nodes if they are few, and says whether it did. */
   public static boolean attempt(SumTree sums, NodeLayout node, Storage source, Storage target) {
+    if (sums.exact || sums.isTiled()) {
+      return false;
+    }
     NodeLayout own = source.layout().nodes().get(sums.node(node).id());
     Traversal traversal = Traversal.of(own);
     if (traversal.mode() == Traversal.Mode.RANGE) {
@@ -28,7 +31,7 @@ public final class HostMerging {
     double cells =
         own.isAlwaysActive() ? source.capacity(own) : (double) source.active(traversal).count();
     Set<Slot> slots = Objects.requireNonNull(sums.scatter.slots().get(node));
-    if (sums.exact || sums.isTiled() || cells * slots.size() > MOST_SCALARS) {
+    if (cells * slots.size() > MOST_SCALARS) {
       return false;
     }
     var from = new Cursor(source, own);

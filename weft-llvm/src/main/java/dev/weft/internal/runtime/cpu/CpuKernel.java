@@ -9,6 +9,7 @@ import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.runtime.compiled.Executable;
 import dev.weft.internal.runtime.compiled.Invocation;
 import dev.weft.internal.runtime.model.DeviceLock;
+import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.NativeStorage;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Moves Java's data to a program's machine code, and its messages back. */
 final class CpuKernel implements Executable {
   private final Program program;
+  private final @Nullable Traversal entries;
   private final String name;
   private final Runner runner;
   private final Printing printing;
@@ -35,6 +37,7 @@ final class CpuKernel implements Executable {
   CpuKernel(Program program, String name, Runner runner, DeviceLock lock) {
     printing = new Printing(lock);
     this.program = program;
+    entries = program.entries();
     this.name = name;
     this.runner = runner;
     usual = compile(true);
@@ -113,7 +116,9 @@ final class CpuKernel implements Executable {
       versions = general;
     }
     try {
-      runner.list(job, program);
+      if (entries != null) {
+        runner.list(job, program, entries);
+      }
       MachineCode only = versions.only();
       if (only != null) {
         job.use(only);

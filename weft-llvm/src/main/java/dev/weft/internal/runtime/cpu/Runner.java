@@ -122,12 +122,8 @@ final class Runner {
     }
   }
 
-  /** Finds a job's iterations, if its program loops over the active cells of a sparse node. */
-  void list(Job job, Program program) {
-    Traversal traversal = program.entries();
-    if (traversal == null) {
-      return;
-    }
+  /** Finds the iterations of a job whose program loops over the entries of a traversal. */
+  void list(Job job, Program program, Traversal traversal) {
     var storage = job.trees.get(((Program.Cells) program.space()).tree().id());
     // The kernel's own layout is that of the tree that it was first launched on.
     NodeLayout node = storage.layout().nodes().get(traversal.node().id());

@@ -8,6 +8,7 @@ import dev.weft.internal.lower.Redirection;
 import dev.weft.internal.lower.SumTree;
 import dev.weft.internal.runtime.cpu.AddPlanner.Route;
 import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.Ledger;
 import dev.weft.internal.storage.tree.NativeStorage;
 import dev.weft.internal.storage.tree.Storage;
@@ -298,7 +299,9 @@ final class ScatterLaunch {
     Versions.Merger merger = versions.merger(sums, node, intoTwin);
     Merging merging = merger.merging();
     var merge = new Job(merging.words(from, to), List.of(to, from), merging.cells(from), null);
-    runner.list(merge, merging.program());
+    if (merging.program().entries() instanceof Traversal entries) {
+      runner.list(merge, merging.program(), entries);
+    }
     merge.use(merger.code());
     runner.run(merge);
     merge.rethrow();
