@@ -6,6 +6,7 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
@@ -31,6 +32,9 @@ final class Narrowing extends Rewriter {
 
   private final Abilities abilities;
 
+  /** One for each region that is being built. */
+  private final List<Compensation> compensations = new ArrayList<>();
+
   private Narrowing(Abilities abilities) {
     super(new Builder());
     this.abilities = abilities;
@@ -38,6 +42,19 @@ final class Narrowing extends Rewriter {
 
   static Function run(Function kernel, Abilities abilities) {
     return new Narrowing(abilities).copy(kernel);
+  }
+
+  @Override
+  public List<Value> inline(Region region) {
+    compensations.add(
+        new Compensation(
+            b,
+            (words, at, term) -> {
+              var _ = atomic(words, at, Op.Binary.ADD, term);
+            }));
+    List<Value> yields = super.inline(region);
+    compensations.removeLast().settle();
+    return yields;
   }
 
   @Override
@@ -95,14 +112,7 @@ final class Narrowing extends Rewriter {
     }
     Value old = atomic(words, at, how, value);
     if (value.scalar() == Scalar.F32) {
-      Compensation.build(
-          words,
-          at,
-          old,
-          value,
-          step -> {
-            var _ = atomic(words, at, how, step);
-          });
+      compensations.getLast().note(words, at, old, value);
     }
   }
 
