@@ -9,6 +9,7 @@ import dev.weft.internal.lower.Nest;
 import dev.weft.internal.lower.Redirection;
 import dev.weft.internal.lower.Routing;
 import dev.weft.internal.lower.ThreadLowering;
+import dev.weft.internal.lower.simd.BitSlicing;
 import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.lower.simd.Coalescing;
 import dev.weft.internal.lower.simd.IndexRecombination;
@@ -58,10 +59,14 @@ public final class Pipeline {
     kernel = stages.finish("min-max", ComparedMinMax.run(kernel));
     kernel = stages.finish("recombined", IndexRecombination.run(kernel, lanes));
     var aliasing = new Aliasing(lowered.privateBases());
+    int words = machine.lanes() / 2;
+    kernel = lanes == 1 ? kernel : stages.finish("sliced", BitSlicing.run(kernel, words));
     kernel =
         stages.finish(
             "split",
             lanes == 1 ? Vectoriser.run(kernel, 1) : Splitting.run(kernel, schedule, aliasing));
+    // Without its clamps and wraps, an interior may be sliced where the whole body could not.
+    kernel = stages.finish("interior-sliced", BitSlicing.run(kernel, words));
     kernel = stages.finish("versioned", LoopVersioning.run(kernel, schedule, aliasing));
     kernel = stages.finish("coalesced", Coalescing.run(kernel, lanes, aliasing));
     kernel = stages.finish("unpacked", Unpacking.run(kernel, lanes));
