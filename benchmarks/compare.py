@@ -1,7 +1,8 @@
 """Runs the workloads in Weft and in its peers in turn, and prints how many times faster Weft is.
 
 Each side keeps its best round, since noise only adds time. First steps are from a cold kernel
-cache. The exit status is not zero if a checksum differs or a bound is missed.
+cache. With several peers, the table also names the best on each row. The exit status is not zero if
+a checksum differs or a bound is missed.
 """
 
 import argparse
@@ -10,23 +11,30 @@ import sys
 import everyday
 import files
 import gradient
+import ispc_peer
 import scaling
 import sides
 import speed
 import startup
 
+PEER_NAMES = (*sides.PEERS, ispc_peer.NAME)
+
 
 def peer_names(text: str) -> list[str]:
-    if text == "java":
+    if text in ("all", "java"):
         return [text]
-    names = list(sides.PEERS) if text == "all" else list(dict.fromkeys(text.split(",")))
+    names = list(dict.fromkeys(text.split(",")))
     for name in names:
-        if name not in sides.PEERS:
-            choices = ", ".join(sides.PEERS)
+        if name not in PEER_NAMES:
+            choices = ", ".join(PEER_NAMES)
             raise argparse.ArgumentTypeError(
                 f"unknown peer '{name}'; choose from {choices}, all or java"
             )
     return names
+
+
+def peer(name: str, device: str) -> sides.Side:
+    return ispc_peer.peer() if name == ispc_peer.NAME else sides.peer(name, device)
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -34,7 +42,8 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="workloads to run (default: all)")
     peers = (
-        f"all, or some of {','.join(sides.PEERS)} (default: taichi); or java, for everyday loops"
+        f"all, or some of {','.join(PEER_NAMES)} (default: taichi); or java, for everyday loops."
+        " all leaves out ispc with --small, --startup or a device other than cpu"
     )
     add("--peers", type=peer_names, metavar="LIST", help=peers)
     add("--device", default="cpu", choices=["cpu", *sides.PEER_ARCHES], help="where both sides run")
@@ -69,6 +78,11 @@ def main() -> None:
     if args.files and (alone or bounded or args.names or args.peers or args.startup):
         parser.error("--files goes only with --small and --rounds")
 
+    ispc_fits = args.device == "cpu" and not (args.small or args.startup)
+    if args.peers == ["all"]:
+        args.peers = list(PEER_NAMES if ispc_fits else sides.PEERS)
+    if ispc_peer.NAME in (args.peers or []) and not ispc_fits:
+        parser.error("ispc is for the cpu device, and goes with neither --small nor --startup")
     if args.device != "cpu" and (args.files or args.startup or "numba" in (args.peers or [])):
         parser.error("--files, --startup and numba are for the cpu device")
 
@@ -92,7 +106,7 @@ def main() -> None:
     dense = sides.PEER_ARCHES.get(args.device) == "vulkan" and not alone
     names = [name for name in known if name in (args.names or (sides.DENSE if dense else known))]
     options = ["--small"] if args.small else []
-    peers = [] if alone else [sides.peer(name, args.device) for name in args.peers or ["taichi"]]
+    peers = [] if alone else [peer(name, args.device) for name in args.peers or ["taichi"]]
 
     if args.gradient:
         gradient.report([weft, *peers], options, args.rounds or 3)
@@ -108,8 +122,8 @@ def main() -> None:
         speed.report(ours, theirs)
         faults = [
             fault
-            for title, peer in theirs.items()
-            for fault in speed.faults(ours, title, peer, args.each_at_least, args.mean_at_least)
+            for title, rounds in theirs.items()
+            for fault in speed.faults(ours, title, rounds, args.each_at_least, args.mean_at_least)
         ]
         if faults:
             sys.exit("\n".join(faults))
