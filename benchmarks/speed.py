@@ -33,11 +33,37 @@ def speedups(weft: Rounds, peer: Rounds) -> dict[str, float]:
     return {name: min(theirs).step / min(weft[name]).step for name, theirs in peer.items()}
 
 
+def best_peers(ratios: dict[str, dict[str, float]]) -> dict[str, str]:
+    """For each workload that any peer ran, the title of the peer that was fastest."""
+    best: dict[str, str] = {}
+    for title, each in ratios.items():
+        for name, ratio in each.items():
+            if name not in best or ratio < ratios[best[name]][name]:
+                best[name] = title
+    return best
+
+
+def print_mean(title: str, ratios: dict[str, float]) -> None:
+    if not ratios:
+        return
+    mean = statistics.geometric_mean(ratios.values())
+    line = f"geometric mean {mean:.2f}x {title} over {len(ratios)}"
+    # That workload times a call from the host language, not a kernel.
+    kernels = [ratio for name, ratio in ratios.items() if name != "launch"]
+    if 0 < len(kernels) < len(ratios):
+        line += f", {statistics.geometric_mean(kernels):.2f}x without launch"
+    print(line, flush=True)
+
+
 def report(weft: Rounds, peers: dict[str, Rounds]) -> None:
     ratios = {title: speedups(weft, peer) for title, peer in peers.items()}
+    best = best_peers(ratios) if len(peers) > 1 else {}
+    over_best = {name: ratios[title][name] for name, title in best.items()}
     heading = ["workload", "Weft ms"]
     for title in peers:
         heading += [f"{title} ms", "faster"]
+    if best:
+        heading += ["best peer", "faster"]
     rows = [heading + [f"{title} first s" for title in ("Weft", *peers)]]
     for name in weft:
         row = [name, f"{min(weft[name]).step * 1e3:.3f}"]
@@ -46,20 +72,15 @@ def report(weft: Rounds, peers: dict[str, Rounds]) -> None:
                 row += [f"{min(peer[name]).step * 1e3:.3f}", f"{ratios[title][name]:.2f}"]
             else:
                 row += ["-", "-"]
+        if best:
+            row += [best[name], f"{over_best[name]:.2f}"] if name in best else ["-", "-"]
         for side in weft, *peers.values():
             row.append(f"{min(r.first_step for r in side[name]):.2f}" if name in side else "-")
         rows.append(row)
     print_table(rows)
     for title, each in ratios.items():
-        if not each:
-            continue
-        mean = statistics.geometric_mean(each.values())
-        line = f"geometric mean {mean:.2f}x {title} over {len(each)}"
-        # That workload times a call from the host language, not a kernel.
-        kernels = [ratio for name, ratio in each.items() if name != "launch"]
-        if 0 < len(kernels) < len(each):
-            line += f", {statistics.geometric_mean(kernels):.2f}x without launch"
-        print(line, flush=True)
+        print_mean(title, each)
+    print_mean("the best peer", over_best)
 
 
 def faults(
