@@ -11,6 +11,6 @@ if "--quadrants" in sys.argv:
 else:
     import taichi as ti
 
-ivec2, ivec3 = ti.math.ivec2, ti.math.ivec3
-vec2, vec3 = ti.math.vec2, ti.math.vec3
+ivec2, ivec3, ivec4 = ti.math.ivec2, ti.math.ivec3, ti.math.ivec4
+vec2, vec3, vec4 = ti.math.vec2, ti.math.vec3, ti.math.vec4
 mat2, mat3 = ti.math.mat2, ti.math.mat3

@@ -12,6 +12,8 @@ from harness import Run, choose, measure, pick
 from inputs import noise
 from taichi_applications import advect, histogram, life, pathtrace, spmv
 from taichi_dialect import ivec3, mat2, mat3, ti, vec2, vec3
+from taichi_fluids import lbm, sph
+from taichi_meshes import cubes, fem, rigid
 
 
 def magnitude(field: ti.Field) -> float:
@@ -293,6 +295,7 @@ def launch() -> Run:
 WORKLOADS = (
     *(saxpy, dot, jacobi, julia, nbody, raymarch, mpm2d, mpm3d, shell, splat, bins, launch),
     *(life, pathtrace, spmv, advect, histogram),
+    *(lbm, sph, cubes, rigid, fem),
 )
 
 

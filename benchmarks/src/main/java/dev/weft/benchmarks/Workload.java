@@ -21,7 +21,12 @@ public enum Workload {
   PATHTRACE,
   SPMV,
   ADVECT,
-  HISTOGRAM;
+  HISTOGRAM,
+  LBM,
+  SPH,
+  CUBES,
+  RIGID,
+  FEM;
 
   /** Returns the name used on the command line and in results. */
   public String label() {
@@ -48,6 +53,11 @@ public enum Workload {
       case SPMV -> ConjugateGradient.spmv(device, size);
       case ADVECT -> Advection.advect(device, size);
       case HISTOGRAM -> Fusion.histogram(device, size);
+      case LBM -> LatticeBoltzmann.lbm(device, size);
+      case SPH -> ParticleFluid.sph(device, size);
+      case CUBES -> MarchingCubes.cubes(device, size);
+      case RIGID -> RigidBodies.rigid(device, size);
+      case FEM -> ImplicitFem.fem(device, size);
     };
   }
 }

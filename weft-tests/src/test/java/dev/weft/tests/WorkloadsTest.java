@@ -34,6 +34,11 @@ class WorkloadsTest {
       case SPMV -> 77.16524;
       case ADVECT -> 869.2106;
       case HISTOGRAM -> 27479.0;
+      case LBM -> 269.3681;
+      case SPH -> 936.1522;
+      case CUBES -> 2636.211;
+      case RIGID -> 789.1982;
+      case FEM -> 182.7695;
     };
   }
 
