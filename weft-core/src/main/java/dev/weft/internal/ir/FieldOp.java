@@ -108,8 +108,13 @@ public sealed interface FieldOp extends Op {
    * An array that belongs to one iteration.
    *
    * @param offset of its first byte among the kernel's local arrays
+   * @param shared whether iterations that run side by side have one between them instead
    */
-  record Local(int offset, Scalar scalar, int length) {}
+  record Local(int offset, Scalar scalar, int length, boolean shared) {
+    public Local(int offset, Scalar scalar, int length) {
+      this(offset, scalar, length, false);
+    }
+  }
 
   /** {@code (checked index) -> element}. */
   record LocalLoad(Local array) implements FieldOp {}

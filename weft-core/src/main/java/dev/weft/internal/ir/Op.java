@@ -315,7 +315,8 @@ public sealed interface Op
   record CallC(String name, boolean returns) implements Effectful {}
 
   /**
-   * {@code (integer) -> the least} that it is in any of the iterations that reach this together.
+   * {@code (integer) -> the least} that it is in any of the iterations that reach this together. Of
+   * a condition, it is whether that holds in all.
    */
   record LeastOfLanes() implements Effectful {}
 

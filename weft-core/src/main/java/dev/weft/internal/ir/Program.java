@@ -91,6 +91,11 @@ public record Program(
                     || instruction.op() == Op.Binary.SUM);
   }
 
+  /** The same with another iteration, whose local arrays take some room. */
+  public Program with(Function changed, int bytes) {
+    return new Program(changed, space, bytes, cheapest, arrays, exact);
+  }
+
   public Program with(Function changed) {
     return new Program(changed, space, localBytes, cheapest, arrays, exact);
   }

@@ -89,7 +89,12 @@ public final class ThreadLowering extends Lowering {
   @Override
   protected List<Value> local(FieldOp op, FieldOp.Local array, List<Value> operands) {
     return interleaved(
-        op, array, operands, b.argument(Abi.SCRATCH, Scalar.I64), Value.i32(lanes), lane);
+        op,
+        array,
+        operands,
+        b.argument(Abi.SCRATCH, Scalar.I64),
+        Value.i32(lanes),
+        array.shared() ? Value.i32(0) : lane);
   }
 
   @Override

@@ -20,6 +20,7 @@ import dev.weft.internal.lower.simd.Vectoriser;
 import dev.weft.internal.transform.ComparedMinMax;
 import dev.weft.internal.transform.CostModel;
 import dev.weft.internal.transform.CostModel.Machine;
+import dev.weft.internal.transform.Reconvergence;
 import dev.weft.internal.transform.Schedule;
 import java.util.EnumSet;
 import java.util.Map;
@@ -34,7 +35,8 @@ public final class Pipeline {
       int totals,
       Census census,
       Nest nest,
-      Schedule schedule) {}
+      Schedule schedule,
+      long scratchBytes) {}
 
   private Pipeline() {}
 
@@ -54,7 +56,12 @@ public final class Pipeline {
         routing.copies().isEmpty()
             ? program.iteration()
             : stages.finish("redirected", Redirection.run(program, routing.copies()));
-    Lowered lowered = ThreadLowering.run(program.with(redirected), routing, schedule, shortSizes);
+    program = program.with(redirected);
+    if (lanes > 1) {
+      program = Reconvergence.run(program);
+      var _ = stages.finish("reconverged", program.iteration());
+    }
+    Lowered lowered = ThreadLowering.run(program, routing, schedule, shortSizes);
     Function kernel = stages.finish("lowered", lowered.kernel());
     kernel = stages.finish("min-max", ComparedMinMax.run(kernel));
     kernel = stages.finish("recombined", IndexRecombination.run(kernel, lanes));
@@ -80,6 +87,13 @@ public final class Pipeline {
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
-    return new Output(kernel, adds, lowered.totals(), census, lowered.nest(), schedule);
+    return new Output(
+        kernel,
+        adds,
+        lowered.totals(),
+        census,
+        lowered.nest(),
+        schedule,
+        (long) program.localBytes() * lanes);
   }
 }

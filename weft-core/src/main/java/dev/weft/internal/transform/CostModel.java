@@ -5,6 +5,7 @@ import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.LoopNest;
 import dev.weft.internal.analysis.LoopNest.Movement;
 import dev.weft.internal.analysis.LoopNest.Use;
+import dev.weft.internal.analysis.TreeWalk;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
@@ -149,7 +150,9 @@ public final class CostModel {
    */
   public boolean favoursScalars() {
     return hasIndependentRows()
-        || (isUncertain() && nest.uses().stream().anyMatch(nest::walksFromOwnStart));
+        || (isUncertain()
+            && TreeWalk.find(nest).isEmpty()
+            && nest.uses().stream().anyMatch(nest::walksFromOwnStart));
   }
 
   /**

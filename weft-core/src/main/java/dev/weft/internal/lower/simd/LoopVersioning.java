@@ -8,7 +8,6 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.transform.Schedule;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -115,10 +114,7 @@ public final class LoopVersioning extends HotCodePass {
     if (lanes > 1 && !allowed.isConstant()) {
       // If some lanes took the strips and others not, the counter would differ between them
       // afterwards.
-      allowed =
-          b.nonZero(
-              b.value(
-                  new Op.LeastOfLanes(), b.convert(Op.Conversion.UNSIGNED, Scalar.I32, allowed)));
+      allowed = b.value(new Op.LeastOfLanes(), allowed);
     }
     List<Value> rest =
         b.choose(

@@ -73,6 +73,8 @@ final class VectorAccesses {
       store(store, instruction, mask);
     } else if (op instanceof Op.LeastOfLanes && uniformity.areUniform(operands)) {
       return List.of(w.scalar(operands.getFirst()));
+    } else if (op instanceof Op.LeastOfLanes && operands.getFirst().scalar() == Scalar.BOOL) {
+      return List.of(b.not(b.nonZero(w.bits(b.and(mask, b.not(w.vector(operands.getFirst())))))));
     } else if (op instanceof Op.LeastOfLanes) {
       Value own = w.vector(operands.getFirst());
       return List.of(

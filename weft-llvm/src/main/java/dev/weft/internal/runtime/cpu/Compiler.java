@@ -116,7 +116,7 @@ final class Compiler {
             loaded.load(output.kernel(), stages.dump()),
             output.schedule(),
             output.census(),
-            (long) unit.lifted().localBytes() * wanted.lanes(),
+            output.scratchBytes(),
             Pressure.of(output.kernel()));
     return new Compiled(variant, output);
   }
