@@ -4,6 +4,8 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,9 @@ public final class AddressAnalysis {
 
   private final IndexAnalysis sums = new IndexAnalysis();
   private final boolean relative;
+
+  /** Of the indices that differ only by constants, the first that was seen stands for all. */
+  private final Map<Polynomial, Value> firstOfForm = new HashMap<>();
 
   private AddressAnalysis(boolean relative) {
     this.relative = relative;
@@ -65,9 +70,17 @@ public final class AddressAnalysis {
       return Polynomial.atom(atom);
     }
     Value index = atom.operand(0);
+    if (relative && index.scalar() == Scalar.I32) {
+      Polynomial sum = sums.polynomial(index);
+      Value first = firstOfForm.computeIfAbsent(sum.withoutConstant(), _ -> index);
+      long distance = sum.constant() - sums.polynomial(first).constant();
+      boolean near = Math.abs(distance) < 1 << 30;
+      return Polynomial.constant(Scalar.I64, near ? distance : 0)
+          .plus(Polynomial.atom(near ? first : index));
+    }
     long step =
         index.isA(Op.Binary.ADD) && index.operand(1).isConstant() ? index.operand(1).bits() : 0;
-    boolean comesOut = (relative ? step != 0 : step > 0) && Math.abs(step) < 1 << 30;
+    boolean comesOut = step > 0 && step < 1 << 30;
     return Polynomial.constant(Scalar.I64, comesOut ? step : 0)
         .plus(Polynomial.atom(comesOut ? index.operand(0) : index));
   }

@@ -4,7 +4,9 @@ import dev.weft.Profile.AddStrategy;
 import dev.weft.Profile.Growth;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Traversal;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A kernel before lowering: one iteration, whose parameters are its index counted from zero.
  *
  * @param localBytes the size of one iteration's local arrays
+ * @param origins the arguments that hold origins, which are usually zero
  * @param exact whether sums of added floats must not depend on their order
  */
 public record Program(
@@ -20,6 +23,7 @@ public record Program(
     int localBytes,
     Cheapest cheapest,
     Arrays arrays,
+    List<Integer> origins,
     boolean exact) {
   /**
    * The captured arrays.
@@ -50,7 +54,7 @@ public record Program(
   }
 
   public Program(Function iteration, Space space, int localBytes) {
-    this(iteration, space, localBytes, Cheapest.ANY, new Arrays(Set.of(), false), false);
+    this(iteration, space, localBytes, Cheapest.ANY, new Arrays(Set.of(), false), List.of(), false);
   }
 
   /** What the iterations range over. */
@@ -93,22 +97,33 @@ public record Program(
 
   /** The same with another iteration, whose local arrays take some room. */
   public Program with(Function changed, int bytes) {
-    return new Program(changed, space, bytes, cheapest, arrays, exact);
+    return new Program(changed, space, bytes, cheapest, arrays, origins, exact);
   }
 
   public Program with(Function changed) {
-    return new Program(changed, space, localBytes, cheapest, arrays, exact);
+    return new Program(changed, space, localBytes, cheapest, arrays, origins, exact);
   }
 
   public Program with(Cheapest allowed) {
-    return new Program(iteration, space, localBytes, allowed, arrays, exact);
+    return new Program(iteration, space, localBytes, allowed, arrays, origins, exact);
   }
 
   public Program with(Arrays captured) {
-    return new Program(iteration, space, localBytes, cheapest, captured, exact);
+    return new Program(iteration, space, localBytes, cheapest, captured, origins, exact);
+  }
+
+  public Program withOrigins(List<Integer> arguments) {
+    return new Program(iteration, space, localBytes, cheapest, arrays, arguments, exact);
+  }
+
+  /** The same program for launches in which every origin is zero. */
+  public Program fromZero() {
+    Map<Integer, Integer> zeros = new HashMap<>();
+    origins.forEach(argument -> zeros.put(argument, 0));
+    return with(new Rewriter(new Builder(zeros)).copy(iteration));
   }
 
   public Program exactly() {
-    return new Program(iteration, space, localBytes, cheapest, arrays, true);
+    return new Program(iteration, space, localBytes, cheapest, arrays, origins, true);
   }
 }

@@ -11,4 +11,9 @@ import java.util.Set;
  * @param privateBases the arguments that are the bases of memory that no other base leads to
  */
 public record Lowered(
-    Function kernel, Set<AddStrategy> adds, int totals, Nest nest, Set<Integer> privateBases) {}
+    Function kernel,
+    Set<AddStrategy> adds,
+    int totals,
+    Nest nest,
+    Set<Integer> privateBases,
+    long scratchBytes) {}

@@ -293,7 +293,7 @@ public abstract class Lowering extends Rewriter {
   }
 
   /** An invariant value, computed again here if it is no longer visible. */
-  private Value outermost(Value value) {
+  final Value outermost(Value value) {
     Instruction definition = value.definition();
     return definition == null || Builder.isVisible(value)
         ? value

@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** How the axes of a loop without entries nest, and where a launch has their sizes. */
 public final class Nest {
@@ -52,14 +51,16 @@ public final class Nest {
     return sizes.stream().map(size -> size.build(b)).toList();
   }
 
+  /** Whether a launch's rows are short. */
+  public boolean hasShortRows(long[] words) {
+    return sizes.size() > 1 && sizes.getLast().in(words) < LONG_ROW;
+  }
+
   /**
-   * If a launch's rows are short, its small sizes by their arguments' numbers: code that is
-   * compiled for those can lay rows end to end. Otherwise null.
+   * A launch's small sizes by their arguments' numbers. Code that is compiled for those can lay
+   * short rows end to end, and knows how far apart the lanes lie in a field such as one of n by 9.
    */
-  public @Nullable Map<Integer, Integer> shortSizes(long[] words) {
-    if (sizes.size() < 2 || sizes.getLast().in(words) >= LONG_ROW) {
-      return null;
-    }
+  public Map<Integer, Integer> shortSizes(long[] words) {
     Map<Integer, Integer> small = new HashMap<>();
     for (int argument : inner) {
       if (words[argument] < LONG_ROW) {

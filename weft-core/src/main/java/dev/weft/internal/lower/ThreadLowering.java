@@ -1,12 +1,14 @@
 package dev.weft.internal.lower;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.analysis.Emission;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Combiner;
@@ -37,6 +39,7 @@ public final class ThreadLowering extends Lowering {
   private final List<Runnable> epilogue = new ArrayList<>();
   private final Routing routing;
   private final Set<AddStrategy> adds = EnumSet.noneOf(AddStrategy.class);
+  private final @Nullable EmissionQueue queue;
   private int accumulators;
   private int totals;
 
@@ -46,6 +49,14 @@ public final class ThreadLowering extends Lowering {
     super(b, program, new NativePooling(b));
     this.lanes = lanes;
     this.routing = routing;
+    queue =
+        Emission.find(program, effects) instanceof Emission found
+            ? new EmissionQueue(this, b, found, localBytes(), lanes)
+            : null;
+  }
+
+  private long localBytes() {
+    return (long) program.localBytes() * lanes;
   }
 
   /**
@@ -68,11 +79,36 @@ public final class ThreadLowering extends Lowering {
           pass.lane = lane;
           pass.iteration(index, box);
         };
+    if (pass.queue != null) {
+      pass.queue.clear();
+      pass.epilogue.add(pass.queue::finish);
+    }
     b.faultScope(() -> new LaunchLoops(b, schedule, body).build(program, nest, longestJoined));
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
     return new Lowered(
-        b.finish("kernel", List.of()), pass.adds, pass.totals, nest, pass.privateBases());
+        b.finish("kernel", List.of()),
+        pass.adds,
+        pass.totals,
+        nest,
+        pass.privateBases(),
+        pass.queue == null ? pass.localBytes() : pass.queue.end());
+  }
+
+  @Override
+  protected List<Value> rewrite(Instruction instruction) {
+    return (queue != null && queue.holdsBack(instruction))
+        ? instruction.results().stream().map(result -> Value.undefined(result.type())).toList()
+        : super.rewrite(instruction);
+  }
+
+  @Override
+  public List<Value> inline(Region region) {
+    List<Value> yields = super.inline(region);
+    if (queue != null) {
+      queue.endOf(region, lane);
+    }
+    return yields;
   }
 
   private Set<Integer> privateBases() {

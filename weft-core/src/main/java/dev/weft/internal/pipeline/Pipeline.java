@@ -22,6 +22,7 @@ import dev.weft.internal.transform.CostModel;
 import dev.weft.internal.transform.CostModel.Machine;
 import dev.weft.internal.transform.Reconvergence;
 import dev.weft.internal.transform.Schedule;
+import dev.weft.internal.transform.Unrolling;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -49,9 +50,10 @@ public final class Pipeline {
       Stages stages) {
     int lanes = variant.lanes();
     Map<Integer, Integer> shortSizes = variant.shortSizes();
-    Schedule schedule = new CostModel(forwarded.program()).schedule(lanes, machine);
-    schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
     Program program = forwarded.program();
+    program = program.with(stages.finish("unrolled", Unrolling.run(program.iteration())));
+    Schedule schedule = new CostModel(program).schedule(lanes, machine);
+    schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
     Function redirected =
         routing.copies().isEmpty()
             ? program.iteration()
@@ -88,12 +90,6 @@ public final class Pipeline {
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
     return new Output(
-        kernel,
-        adds,
-        lowered.totals(),
-        census,
-        lowered.nest(),
-        schedule,
-        (long) program.localBytes() * lanes);
+        kernel, adds, lowered.totals(), census, lowered.nest(), schedule, lowered.scratchBytes());
   }
 }

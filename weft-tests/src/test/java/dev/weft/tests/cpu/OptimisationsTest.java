@@ -18,7 +18,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -289,8 +291,8 @@ class OptimisationsTest {
 
   @Test
   void packedValuesInARowMoveAWordAtATime() throws IOException {
-    Field<Integer> a = device.root().dense(IJ, 100).place(Quant.unsigned(1));
-    Field<Integer> b = device.root().dense(IJ, 100).place(Quant.unsigned(1));
+    Field<Integer> a = device.root().dense(IJ, 100).place(Quant.unsigned(2));
+    Field<Integer> b = device.root().dense(IJ, 100).place(Quant.unsigned(2));
     a.forEach((i, j) -> b.set(i, j, a.get(i, j) ^ a.getOr(i, j + 1, 0)));
     assertThat(only())
         .extracting(Profile.Entry::gathers, Profile.Entry::perLane)
@@ -298,6 +300,61 @@ class OptimisationsTest {
     assertThat(Dumps.stage(dump, "vectorised.ir"))
         .contains("Bits.replace")
         .doesNotContain("Bits.update");
+  }
+
+  void aShortLoopThatCanEndEarlyIsUnrolled() throws IOException {
+    int[] cells = new Random(1).ints(1000, 0, 4).toArray();
+    Field<Integer> a = device.field(Integer.class, 1000);
+    Field<Integer> runs = device.field(Integer.class, 990);
+    a.copyFrom(cells);
+    runs.forEach(
+        i -> {
+          int c = 9;
+          for (; c > 0; c -= 2) {
+            if (a.get(i + c) == 0) break;
+          }
+          runs.set(i, c);
+        });
+    assertThat(runs.toInts())
+        .isEqualTo(
+            IntStream.range(0, 990)
+                .map(
+                    i ->
+                        IntStream.of(9, 7, 5, 3, 1)
+                            .filter(c -> cells[i + c] == 0)
+                            .findFirst()
+                            .orElse(-1))
+                .toArray());
+    assertThat(Dumps.stage(dump, "unrolled.ir")).doesNotContain("loop");
+  }
+
+  @Test
+  void aFieldWithAShortLastAxisGetsCodeForThatLength() throws IOException {
+    try (Device eager = Device.open("cpu:variants=rows,cache=off,dump=" + dump)) {
+      Field<Float> wide = eager.field(Float.class, 500, 9).withOrigin(0, -4);
+      wide.fill(-1f);
+      eager.forEach(
+          500,
+          i -> {
+            for (int q = -4; q < 4; q++) wide.set(i, q, 8f * i + q);
+          });
+      assertThat(wide.toFloats())
+          .startsWith(-4, -3, -2, -1, 0, 1, 2, 3, -1, 4, 5)
+          .endsWith(3995, -1);
+      assertThat(Dumps.stage(dump, "vectorised.ir")).contains("stride=36");
+      assertThat(Dumps.stage(dump, "coalesced.ir")).containsPattern("Store.*(, %[0-9]+){5}");
+    }
+  }
+
+  @Test
+  void codeForOriginsOfZeroGivesWayWhenOneMoves() {
+    Field<Integer> cells = device.field(Integer.class, 40);
+    for (int origin : new int[] {0, -5, 0, 9}) {
+      Field<Integer> moved = cells.withOrigin(origin);
+      moved.forEach(i -> moved.set(i, i));
+      assertThat(cells.toInts()).isEqualTo(IntStream.range(origin, origin + 40).toArray());
+    }
+    assertThat(device.stats().compilations()).isEqualTo(1);
   }
 
   @Test

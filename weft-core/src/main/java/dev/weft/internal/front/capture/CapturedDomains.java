@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,8 @@ public final class CapturedDomains {
   private final Captures captures;
   private final Map<Integer, Captured> known = new LinkedHashMap<>();
   private final List<TreeRef> trees = new ArrayList<>();
+
+  private final List<Integer> originArguments = new ArrayList<>();
 
   CapturedDomains(Captures captures) {
     this.captures = captures;
@@ -158,6 +161,10 @@ public final class CapturedDomains {
     return tree;
   }
 
+  public List<Integer> originArguments() {
+    return List.copyOf(originArguments);
+  }
+
   /** Views of one tree with one origin share its arguments, so that equal indices look equal. */
   private int origins(int slot, int rank, @Nullable TreeRef tree) {
     for (Map.Entry<Integer, Captured> entry : known.entrySet()) {
@@ -170,6 +177,7 @@ public final class CapturedDomains {
       }
     }
     int origins = captures.newWords(rank);
+    IntStream.range(origins, origins + rank).forEach(originArguments::add);
     captures.record(
         b -> {
           for (int axis = 0; axis < rank; axis++) {

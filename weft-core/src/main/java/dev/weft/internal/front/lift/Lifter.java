@@ -128,7 +128,8 @@ public final class Lifter {
     }
     var program =
         new Program(iteration, space, (int) cx.memory.bytes())
-            .with(new Program.Arrays(cx.captures().arrayArguments(), false));
+            .with(new Program.Arrays(cx.captures().arrayArguments(), false))
+            .withOrigins(cx.captures().domains().originArguments());
     List<Site> sites = List.copyOf(cx.sites);
     try {
       return new Lifted(

@@ -154,7 +154,7 @@ final class InteriorCode {
         case Op.Check _ -> prove(instruction, true, path, always);
         case Op.Control.IF -> branch(instruction, path, always);
         case Op.Control.LOOP -> loop(instruction, path, always);
-        case Op.Load load when always -> loadAhead(load, instruction, path);
+        case Op.Load load -> loadAhead(load, instruction, path);
         default -> {}
       }
     }

@@ -11,8 +11,10 @@ import dev.weft.internal.lower.simd.LaneAddresses.Address;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Builds the memory accesses and other effects of a vector of iterations. What has no vector form
@@ -154,7 +156,18 @@ final class VectorAccesses {
             load.displacement(),
             at.stride(),
             load.order());
-    return b.emit(vector, List.of(at.base(), at.offset(), mask));
+    return unmaskedIfWhole(
+        at, load.scalar(), mask, on -> b.emit(vector, List.of(at.base(), at.offset(), on)));
+  }
+
+  /** Lanes that lie a known, long way apart need no vector of addresses if all are on. */
+  private List<Value> unmaskedIfWhole(
+      Address at, Scalar scalar, Value mask, Function<Value, List<Value>> access) {
+    if (at.offset().type().isVector() || at.stride() <= 4L * scalar.bytes() || mask.is(1)) {
+      return access.apply(mask);
+    }
+    return b.choose(
+        b.nonZero(w.bits(b.not(mask))), () -> access.apply(mask), () -> access.apply(mask.like(1)));
   }
 
   /**
@@ -193,11 +206,17 @@ final class VectorAccesses {
     List<Value> vectors = new ArrayList<>(List.of(mask));
     values.forEach(value -> vectors.add(w.vector(value)));
     vectors.replaceAll(vector -> falls ? w.reversed(vector) : vector);
-    vectors.addAll(0, List.of(at.base(), at.offset()));
+    var op = new Op.VectorStore(store.displacement(), at.stride(), streams.test(instruction));
     var _ =
-        b.emit(
-            new Op.VectorStore(store.displacement(), at.stride(), streams.test(instruction)),
-            vectors);
+        unmaskedIfWhole(
+            at,
+            values.getFirst().scalar(),
+            vectors.removeFirst(),
+            on ->
+                b.emit(
+                    op,
+                    Stream.concat(Stream.of(at.base(), at.offset(), on), vectors.stream())
+                        .toList()));
   }
 
   /** Whether each lane's record lies just below that of the one before. */

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The text of one LLVM function, as it is written. */
 final class Code {
@@ -35,7 +34,7 @@ final class Code {
 
   private int names;
   private String block = "%entry";
-  private @Nullable Term spare;
+  private final Map<Boolean, Term> spares = new HashMap<>();
 
   Code(Module module) {
     this.module = module;
@@ -198,10 +197,12 @@ final class Code {
     return shuffle(three, three, 4, element -> element < 3 ? element : -1);
   }
 
-  /** The address of 64 bytes that hold nothing. */
-  Term spare() {
-    spare = spare == null ? variable("<8 x i64>", "zeroinitializer") : spare;
-    return spare;
+  /**
+   * The address of 64 bytes that hold nothing. Loads have their own, since they would otherwise
+   * wait for every store before them.
+   */
+  Term spare(boolean forStores) {
+    return spares.computeIfAbsent(forStores, _ -> variable("<8 x i64>", "zeroinitializer"));
   }
 
   /** Stores what {@link #loadRecord} gives. */

@@ -19,7 +19,14 @@ final class LaneAccesses {
   private final int lanes;
   private final int size;
 
-  LaneAccesses(Code code, PureOps arithmetic, Term start, Term offsets, Value mask, Scalar scalar) {
+  LaneAccesses(
+      Code code,
+      PureOps arithmetic,
+      Term start,
+      Term offsets,
+      Value mask,
+      Scalar scalar,
+      boolean stores) {
     this.code = code;
     this.start = start;
     this.scalar = scalar;
@@ -31,7 +38,7 @@ final class LaneAccesses {
       Term spare =
           code.binary(
               "sub",
-              code.cast("ptrtoint", code.spare(), "i64"),
+              code.cast("ptrtoint", code.spare(stores), "i64"),
               code.cast("ptrtoint", start, "i64"));
       this.offsets = code.select(code.of(mask), offsets, arithmetic.splat(spare, lanes));
     }

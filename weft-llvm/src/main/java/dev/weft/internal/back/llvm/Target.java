@@ -23,6 +23,11 @@ public record Target(String triple, String cpu, String features) {
     return has("avx512bw");
   }
 
+  /** Whether its gathers and scatters beat an access for each lane. AMD's are microcoded. */
+  boolean hasQuickGathers() {
+    return masksAreCheap() && !cpu.startsWith("znver");
+  }
+
   /** How many floats its widest vector holds. */
   public int lanes() {
     return has("avx512bw") ? 16 : has("avx2") ? 8 : 4;

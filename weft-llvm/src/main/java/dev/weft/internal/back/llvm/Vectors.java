@@ -60,12 +60,22 @@ final class Vectors {
     return near ? (int) (stride / size) : 0;
   }
 
+  /**
+   * Lanes a known distance apart that are masked are rare, so short code counts for more than
+   * quick.
+   */
+  private boolean gathers() {
+    return offset.type().isVector()
+        ? code.module.target.hasQuickGathers()
+        : masksAreCheap && !mask.is(1);
+  }
+
   List<Term> load(int count) {
     int step = step(count);
     if (step > 0) {
       return loadNear(count, step);
-    } else if (!masksAreCheap || LaneAccesses.movesRecords(scalar, count, lanes)) {
-      return eachLane().load(count);
+    } else if (!gathers() || LaneAccesses.movesRecords(scalar, count, lanes)) {
+      return eachLane(false).load(count);
     }
     Type type = new Type(scalar, lanes);
     String gather = "llvm.masked.gather." + Module.suffix(type) + ".v" + lanes + "p0";
@@ -88,8 +98,8 @@ final class Vectors {
     } else if (step > 0 && (masksAreCheap || step == values.size())) {
       storeNear(values, step);
       return;
-    } else if (!masksAreCheap || LaneAccesses.movesRecords(scalar, values.size(), lanes)) {
-      eachLane().store(values);
+    } else if (!gathers() || LaneAccesses.movesRecords(scalar, values.size(), lanes)) {
+      eachLane(true).store(values);
       return;
     }
     String scatter =
@@ -247,7 +257,7 @@ final class Vectors {
     return code.advance(start, offsets());
   }
 
-  private LaneAccesses eachLane() {
-    return new LaneAccesses(code, arithmetic, start(), offsets(), mask, scalar);
+  private LaneAccesses eachLane(boolean stores) {
+    return new LaneAccesses(code, arithmetic, start(), offsets(), mask, scalar, stores);
   }
 }

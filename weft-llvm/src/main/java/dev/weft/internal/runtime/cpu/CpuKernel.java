@@ -13,6 +13,7 @@ import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.NativeStorage;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -27,10 +28,21 @@ final class CpuKernel implements Executable {
   private final Printing printing;
   private final boolean reports;
 
-  /** The code for the usual launch, and for any. */
-  private final Versions usual;
+  /** What code may take for granted, from the most to the least. */
+  private enum Tier {
+    /** That every origin is zero, and what the next does. */
+    FROM_ZERO,
+    /** What {@link Stages#speculate} does. */
+    USUAL,
+    GENERAL
+  }
 
-  private @Nullable Versions general;
+  /** Each is compiled when a launch first needs it. */
+  private final @Nullable Versions[] tiers = new Versions[Tier.values().length];
+
+  private final int[] origins;
+  private long compileNanos;
+
   private @Nullable MachineCode latest;
   private long copiedBytes;
 
@@ -40,20 +52,38 @@ final class CpuKernel implements Executable {
     entries = program.entries();
     this.name = name;
     this.runner = runner;
-    usual = compile(true);
-    latest = usual.only();
-    reports =
-        usual
-            .forwarded()
-            .program()
-            .iteration()
-            .body()
-            .contains(each -> each.op() instanceof Op.Report);
+    origins = program.origins().stream().mapToInt(Integer::intValue).toArray();
+    reports = program.iteration().body().contains(each -> each.op() instanceof Op.Report);
   }
 
-  private Versions compile(boolean speculates) {
-    Compiler.Unit unit = runner.compiler.begin(program, speculates, name);
-    return LargeStack.apart(() -> new Versions(runner.compiler, unit, runner.threads()));
+  private Versions versions(Tier tier) {
+    Versions known = tiers[tier.ordinal()];
+    if (known == null) {
+      long start = System.nanoTime();
+      known = LargeStack.apart(() -> compile(tier));
+      tiers[tier.ordinal()] = known;
+      compileNanos += System.nanoTime() - start;
+    }
+    return known;
+  }
+
+  private Versions compile(Tier tier) {
+    Program wanted = tier == Tier.FROM_ZERO ? program.fromZero() : program;
+    Compiler.Unit unit = runner.compiler.begin(wanted, tier != Tier.GENERAL, name);
+    return new Versions(runner.compiler, unit, runner.threads());
+  }
+
+  private Stream<Versions> compiled() {
+    return Arrays.stream(tiers).filter(Objects::nonNull);
+  }
+
+  private boolean startsFromZero(long[] words) {
+    for (int argument : origins) {
+      if (words[argument] != 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
@@ -110,10 +140,9 @@ final class CpuKernel implements Executable {
 
   /** Chooses the code for a job whose arguments are complete, and runs it. */
   private void run(Job job) {
-    Versions versions = usual;
-    if (!usual.forwarded().assumption().holds(job.words) || wrapsOverlap(job.trees)) {
-      general = general != null ? general : compile(false);
-      versions = general;
+    Versions versions = versions(startsFromZero(job.words) ? Tier.FROM_ZERO : Tier.USUAL);
+    if (!versions.forwarded().assumption().holds(job.words) || wrapsOverlap(job.trees)) {
+      versions = versions(Tier.GENERAL);
     }
     try {
       if (entries != null) {
@@ -134,7 +163,7 @@ final class CpuKernel implements Executable {
 
   @Override
   public void free() {
-    Stream.of(usual, general).filter(Objects::nonNull).forEach(Versions::free);
+    compiled().forEach(Versions::free);
   }
 
   @Override
@@ -143,7 +172,7 @@ final class CpuKernel implements Executable {
     if (code == null) {
       return Executable.notCompiled(name, launches, time, compileTime);
     }
-    long compiling = usual.compileNanos + (general == null ? 0 : general.compileNanos);
+    long compiling = compileNanos + compiled().mapToLong(each -> each.compileNanos).sum();
     Census census = code.tuning.variant.census();
     return new Profile.Entry(
         name,

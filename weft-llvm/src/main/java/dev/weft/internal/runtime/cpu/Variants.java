@@ -112,8 +112,7 @@ final class Variants {
               : new Tuning(source.compile(new Specialisation(first.lanes(), null)), List.of());
       return across;
     }
-    Map<Integer, Integer> sizes =
-        deserves && first.variant().lanes() > 1 ? first.nest().shortSizes(words) : null;
+    Map<Integer, Integer> sizes = deserves ? worthwhileSizes(words) : null;
     if (sizes == null
         && canStream
         && iterations >= (first.policy() == Policy.ALL ? 0 : FEWEST_STREAMED)) {
@@ -121,6 +120,15 @@ final class Variants {
       return huge;
     }
     return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, each -> tuning(each, false));
+  }
+
+  private @Nullable Map<Integer, Integer> worthwhileSizes(long[] words) {
+    boolean shortRows = first.nest().hasShortRows(words);
+    if (first.variant().lanes() == 1 || (!shortRows && first.variant().census().gathers() == 0)) {
+      return null;
+    }
+    Map<Integer, Integer> sizes = first.nest().shortSizes(words);
+    return (shortRows || !sizes.isEmpty()) ? sizes : null;
   }
 
   private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream) {

@@ -1,0 +1,171 @@
+package dev.weft.internal.lower;
+
+import dev.weft.internal.analysis.Emission;
+import dev.weft.internal.ir.Abi;
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Op.Binary;
+import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Scalar;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Keeps a thread's {@link Emission}s waiting in its scratch memory, so that one atomic add serves
+ * hundreds, and threads write their output far apart. The memory holds a count and then records of
+ * the inputs.
+ */
+final class EmissionQueue {
+  private static final int CAPACITY = 256;
+  private static final int HEADER_BYTES = 64;
+  private static final String SPACE = "queue";
+
+  private final Lowering pass;
+  private final Builder b;
+  private final Emission emission;
+  private final Set<Instruction> deferred;
+  private final long start;
+  private final int lanes;
+
+  /** Where each input that is not invariant lies in a record. */
+  private final Map<Value, Integer> offsets = new LinkedHashMap<>();
+
+  private int recordBytes;
+  private boolean flushing;
+
+  /** Takes how much scratch memory is in use. */
+  EmissionQueue(Lowering pass, Builder b, Emission emission, long used, int lanes) {
+    this.pass = pass;
+    this.b = b;
+    this.emission = emission;
+    this.lanes = lanes;
+    deferred = Set.copyOf(emission.deferred());
+    start = Math.ceilDiv(used, HEADER_BYTES) * HEADER_BYTES;
+    for (Scalar word : List.of(Scalar.I64, Scalar.I32)) {
+      for (Value input : emission.inputs()) {
+        if (word(input) == word && !pass.effects.indices().isInvariant(input)) {
+          offsets.put(input, recordBytes);
+          recordBytes += word.bytes();
+        }
+      }
+    }
+    recordBytes = Math.ceilDiv(recordBytes, Long.BYTES) * Long.BYTES;
+  }
+
+  private static Scalar word(Value value) {
+    return value.scalar().bits() == Long.SIZE ? Scalar.I64 : Scalar.I32;
+  }
+
+  /** How much scratch memory is in use with it. */
+  long end() {
+    return start + HEADER_BYTES + (long) (CAPACITY + lanes) * recordBytes;
+  }
+
+  private Value scratch() {
+    return b.argument(Abi.SCRATCH, Scalar.I64);
+  }
+
+  void clear() {
+    b.effect(new Op.Store(start, Op.Order.PLAIN, SPACE, -1), scratch(), Value.i64(0), Value.i32(0));
+  }
+
+  private Value count() {
+    return b.value(
+        new Op.Load(Scalar.I32, 1, start, Op.Order.PLAIN, SPACE), scratch(), Value.i64(0));
+  }
+
+  /** Whether an instruction is left for a flush. */
+  boolean holdsBack(Instruction instruction) {
+    return !flushing && (instruction.equals(emission.take()) || deferred.contains(instruction));
+  }
+
+  /** Builds what follows a region in place of the instructions that were held back. */
+  void endOf(Region region, Value lane) {
+    if (region != emission.take().region()) {
+      return;
+    }
+    // An atomic, though no other thread has this memory, since that numbers the lanes.
+    Value number = b.value(new Op.Atomic(Binary.ADD, start), scratch(), Value.i64(0), Value.i32(1));
+    offsets.forEach(
+        (input, offset) -> {
+          Value value = pass.get(input);
+          b.effect(
+              new Op.Store(start + HEADER_BYTES + offset, Op.Order.PLAIN, SPACE, -1),
+              scratch(),
+              b.mul(b.index(number), recordBytes),
+              value.scalar().isFloat()
+                  ? b.bits(value)
+                  : b.convert(Op.Conversion.UNSIGNED, word(value), value));
+        });
+    b.when(
+        b.less(Value.i32(CAPACITY - 1), count()),
+        () -> {
+          b.effect(Op.Signal.COLD);
+          flush(lane);
+        });
+  }
+
+  /** Builds the last flush. */
+  void finish() {
+    b.faultScope(() -> b.when(b.nonZero(count()), () -> flush(Value.i32(0))));
+  }
+
+  /** All its values are uniform, so a vector of iterations runs it once. */
+  private void flush(Value lane) {
+    List<Value> inIteration = pass.get(emission.inputs());
+    emission.inputs().stream()
+        .filter(input -> !offsets.containsKey(input))
+        .forEach(input -> pass.bind(input, pass.outermost(pass.get(input))));
+    Value count = count();
+    // A fault below must not leave the records for the last flush to do again.
+    clear();
+    Instruction take = emission.take();
+    Value step = pass.get(take.operands().getLast());
+    Value first = reserve(lane, b.mul(step, b.cast(step.scalar(), count)));
+    flushing = true;
+    b.count(
+        Value.i32(0),
+        count,
+        number -> {
+          pass.bind(take.result(), b.add(first, b.mul(step, b.cast(step.scalar(), number))));
+          offsets.forEach((input, offset) -> pass.bind(input, load(input, number, offset)));
+          emission
+              .deferred()
+              .forEach(
+                  each -> {
+                    var _ = pass.copy(each);
+                  });
+        });
+    flushing = false;
+    pass.bind(emission.inputs(), inIteration);
+  }
+
+  /** Has one lane add to the counter, and gives all the old value. */
+  private Value reserve(Value lane, Value amount) {
+    Instruction take = emission.take();
+    var update = (FieldOp.Update) take.op();
+    Value old =
+        b.pick(
+            lane.isConstant() ? Value.TRUE : b.equal(lane, b.value(new Op.LeastOfLanes(), lane)),
+            () -> pass.cell(update, pass.get(update.index(take)), List.of(amount)).getFirst(),
+            () -> new Op.Accumulator(0, amount.type(), Binary.MIN).identity());
+    return b.value(new Op.LeastOfLanes(), old);
+  }
+
+  private Value load(Value input, Value number, int offset) {
+    Value word =
+        b.value(
+            new Op.Load(word(input), 1, start + HEADER_BYTES + offset, Op.Order.PLAIN, SPACE),
+            scratch(),
+            b.mul(b.index(number), recordBytes));
+    Scalar scalar = input.scalar();
+    return scalar.isFloat()
+        ? b.convert(Op.Conversion.BITS, scalar, word)
+        : scalar == Scalar.BOOL ? b.nonZero(word) : b.cast(scalar, word);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.weft.tests.cpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.Profile;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Lanes that walk a tree together must each visit the same nodes, in the same order, as alone. */
+class TreeWalksTest {
+  private static final int NODES = 1023;
+  private static final int WALKS = 1000;
+
+  /** Gives a hash of the nodes that it visits. */
+  interface Walk extends Serializable {
+    int from(Field<Integer> keys, int seed);
+  }
+
+  private static boolean enters(Field<Integer> keys, int node, int seed) {
+    return 2 * node + 2 < NODES && (keys.get(node) + seed / 3) % 5 != 0;
+  }
+
+  static int popFirst(Field<Integer> keys, int seed) {
+    int[] stack = new int[16];
+    int top = 1, hash = 0;
+    while (top > 0) {
+      int node = stack[--top];
+      hash = 31 * hash + keys.get(node);
+      if (enters(keys, node, seed)) {
+        stack[top++] = 2 * node + 2;
+        stack[top++] = 2 * node + 1;
+      }
+    }
+    return hash;
+  }
+
+  static int ownOrderAndEarlyExit(Field<Integer> keys, int seed) {
+    int[] stack = new int[16];
+    float[] weight = new float[16];
+    int top = 0, hash = 0;
+    stack[0] = seed % 3;
+    while (top >= 0) {
+      int node = stack[top];
+      float own = weight[top--];
+      hash = 31 * hash + keys.get(node) + (int) own;
+      if (hash % 97 == 0) return -hash;
+      if (!enters(keys, node, seed)) continue;
+      int nearer = (seed >> (node & 3)) & 1;
+      for (int child = 0; child < 2; child++) {
+        stack[++top] = 2 * node + 1 + (child ^ nearer);
+        weight[top] = own + seed;
+      }
+    }
+    return hash;
+  }
+
+  static int popLast(Field<Integer> keys, int seed) {
+    int[] stack = new int[16];
+    int top = 0, node = 0, hash = 0;
+    while (true) {
+      hash = 31 * hash + keys.get(node);
+      if (enters(keys, node, seed)) {
+        stack[top++] = 2 * node + 2;
+        node = 2 * node + 1;
+      } else if (top == 0) {
+        return hash;
+      } else {
+        node = stack[--top];
+      }
+    }
+  }
+
+  private static Field<Integer> keys(Device device) {
+    Field<Integer> keys = device.field(Integer.class, NODES);
+    keys.copyFrom(new Random(1).ints(NODES, 0, 1000).toArray());
+    return keys;
+  }
+
+  private static int[] run(Device device, Walk walk) {
+    Field<Integer> keys = keys(device);
+    Field<Integer> hashes = device.field(Integer.class, WALKS);
+    hashes.forEach(i -> hashes.set(i, i % 7 == 0 ? 0 : walk.from(keys, i)));
+    return hashes.toInts();
+  }
+
+  static Stream<Walk> walks() {
+    return Stream.of(
+        TreeWalksTest::popFirst, TreeWalksTest::ownOrderAndEarlyExit, TreeWalksTest::popLast);
+  }
+
+  @ParameterizedTest
+  @MethodSource("walks")
+  void theTreeIsReadWithoutGathersAndEachLaneGoesItsOwnWay(Walk walk) {
+    try (Device jvm = Device.open("jvm")) {
+      int[] expected = run(jvm, walk);
+      for (String options : List.of("variants=first", "lanes=4", "isa=avx2,variants=first")) {
+        try (Device cpu = Device.open("cpu:" + options)) {
+          assertThat(run(cpu, walk)).as(options).isEqualTo(expected);
+          Profile.Entry kernel = cpu.profile().kernels().getFirst();
+          assertThat(kernel.lanes()).isGreaterThan(1);
+          assertThat(kernel.gathers()).as(options).isZero();
+        }
+      }
+    }
+  }
+
+  @Test
+  void aStackThatOverflowsFaultsAsInJava() {
+    try (Device cpu = Device.open("cpu:variants=first")) {
+      Field<Integer> keys = keys(cpu);
+      Field<Integer> depths = cpu.field(Integer.class, 100);
+      assertThatThrownBy(
+              () ->
+                  depths.forEach(
+                      i -> {
+                        int[] stack = new int[20];
+                        int top = 1;
+                        while (top > 0) {
+                          int node = stack[--top];
+                          if (keys.get(node) >= 0 && node < (i == 57 ? 30 : 5)) {
+                            stack[top++] = 30;
+                            stack[top++] = node + 1;
+                          }
+                          depths.set(i, top);
+                        }
+                      }))
+          .isInstanceOf(ArrayIndexOutOfBoundsException.class)
+          .hasMessageContaining("Index 20 out of bounds for length 20");
+    }
+  }
+}
