@@ -5,13 +5,16 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  * only at the values that it is asked about.
  */
 public final class IndexAnalysis {
+  private static final int MOST_NESTED_EDGES = 4;
+
+  /** A shorter wrap changes too many indices to be an edge. */
+  private static final int SHORTEST_PERIOD = 16;
+
   private final Region body;
   private final Map<Value, Boolean> invariant = new HashMap<>();
   private final Map<Value, Polynomial> polynomials = new HashMap<>();
@@ -104,6 +112,48 @@ public final class IndexAnalysis {
       case Op.Unary.NEGATE -> polynomial(value.operand(0)).times(-1);
       case null, default -> Polynomial.atom(value);
     };
+  }
+
+  /**
+   * A guess at what an i32 is away from the edges of its field, where no clamp or wrap changes it.
+   * Only the constant and the terms that are not invariant mean anything.
+   */
+  public Polynomial awayFromEdges(Value value) {
+    return awayFromEdges(value, MOST_NESTED_EDGES);
+  }
+
+  private Polynomial awayFromEdges(Value value, int depth) {
+    return polynomial(value)
+        .substitute(
+            Scalar.I32,
+            atom ->
+                (depth == 0 || isInvariant(atom))
+                    ? Polynomial.atom(atom)
+                    : through(atom, depth - 1));
+  }
+
+  private Polynomial through(Value atom, int depth) {
+    Op op = atom.op();
+    if (op == Op.Binary.MIN || op == Op.Binary.MAX) {
+      return awayFromEdges(atom.operand(isInvariant(atom.operand(0)) ? 1 : 0), depth);
+    } else if (op == Op.Ternary.SELECT) {
+      return Stream.of(atom.operand(1), atom.operand(2))
+          .filter(arm -> !isInvariant(arm))
+          .map(arm -> awayFromEdges(arm, depth))
+          .min(Comparator.comparingLong(arm -> Math.abs(arm.constant())))
+          .orElse(Polynomial.atom(atom));
+    } else if ((op == Op.Binary.REM || op == Op.Binary.AND) && isInvariant(atom.operand(1))) {
+      Polynomial inside = awayFromEdges(atom.operand(0), depth);
+      if (!atom.operand(1).isConstant()) {
+        return inside;
+      }
+      long period = atom.operand(1).bits() + (op == Op.Binary.AND ? 1 : 0);
+      if (period >= SHORTEST_PERIOD) {
+        long nearest = Math.floorMod(inside.constant() + period / 2, period) - period / 2;
+        return inside.withoutConstant().plus(Polynomial.constant(Scalar.I32, nearest));
+      }
+    }
+    return Polynomial.atom(atom);
   }
 
   /** The first integer less the second. */

@@ -9,6 +9,7 @@ import dev.weft.internal.transform.BlockStencil;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * The links to the blocks at the corners of a {@link BlockStencil}, looked up once, from which each
@@ -23,7 +24,7 @@ final class Corners {
   private final List<Value> high = new ArrayList<>();
 
   /** In the order in which the first axis with a span changes most slowly. */
-  private final List<Value> links = new ArrayList<>();
+  private final List<Value> links;
 
   /** Looks the blocks up, given how the footprint's values have been lowered. */
   Corners(Walker walker, NodeLayout node, BlockStencil footprint, UnaryOperator<Value> lowered) {
@@ -39,23 +40,37 @@ final class Corners {
               low.getLast(),
               b.binary(Binary.MIN, b.sub(last, low.getLast()), Value.i32(footprint.span(axis)))));
     }
-    lookUp(walker, List.of());
+    links = lookUp(walker, List.of());
   }
 
-  private void lookUp(Walker walker, List<Value> leading) {
+  /** Along an axis, the further blocks are looked up only if they are others. */
+  private List<Value> lookUp(Walker walker, List<Value> leading) {
     int axis = leading.size();
     if (axis == node.rank()) {
-      links.add(walker.cell(node, leading, node.path().size() - 2, false).cells());
-      return;
+      return List.of(walker.cell(node, leading, node.path().size() - 2, false).cells());
     }
-    for (Value coordinate :
-        footprint.span(axis) > 0
-            ? List.of(low.get(axis), high.get(axis))
-            : List.of(low.get(axis))) {
-      List<Value> longer = new ArrayList<>(leading);
-      longer.add(coordinate);
-      lookUp(walker, longer);
+    List<Value> nearer = lookUp(walker, with(leading, low.get(axis)));
+    if (footprint.span(axis) == 0) {
+      return nearer;
     }
+    List<Value> all = new ArrayList<>(nearer);
+    all.addAll(
+        b.choose(
+            isInLow(axis, high.get(axis)),
+            () -> nearer,
+            () -> lookUp(walker, with(leading, high.get(axis)))));
+    return all;
+  }
+
+  private static List<Value> with(List<Value> leading, Value next) {
+    return Stream.concat(leading.stream(), Stream.of(next)).toList();
+  }
+
+  private Value isInLow(int axis, Value coordinate) {
+    Value size = Value.i32(BlockStencil.blockSize(node, axis));
+    return b.equal(
+        b.binary(Binary.UNSIGNED_DIV, coordinate, size),
+        b.binary(Binary.UNSIGNED_DIV, low.get(axis), size));
   }
 
   /** The link, as it was, to the block of a checked index of the footprint. */
@@ -63,11 +78,7 @@ final class Corners {
     List<Value> left = links;
     for (int axis = 0; axis < index.size(); axis++) {
       if (footprint.span(axis) > 0) {
-        Value size = Value.i32(BlockStencil.blockSize(node, axis));
-        Value inLow =
-            b.equal(
-                b.binary(Binary.UNSIGNED_DIV, index.get(axis), size),
-                b.binary(Binary.UNSIGNED_DIV, low.get(axis), size));
+        Value inLow = isInLow(axis, index.get(axis));
         List<Value> chosen = new ArrayList<>();
         for (int corner = 0; corner < left.size() / 2; corner++) {
           chosen.add(b.select(inLow, left.get(corner), left.get(left.size() / 2 + corner)));

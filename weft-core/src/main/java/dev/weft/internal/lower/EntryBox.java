@@ -19,4 +19,9 @@ public record EntryBox(
     List<Value> start,
     Value number,
     List<Value> local,
-    Consumer<NodeLayout> prefetch) {}
+    Consumer<NodeLayout> prefetch) {
+  /** How far an entry's position is past the cell that holds its box. */
+  static long pastParent(Traversal traversal) {
+    return traversal.mode() == Traversal.Mode.MASKED ? traversal.node().offset() : 0;
+  }
+}

@@ -159,7 +159,7 @@ final class LaunchLoops {
     Consumer<NodeLayout> prefetch =
         node -> {
           if (fetched.add(node)) {
-            prefetch(entry.tree, node, ahead, number);
+            prefetch(entry.tree, node, b.add(ahead, -EntryBox.pastParent(entry.traversal)), number);
           }
         };
     Scalar word = lanes <= 32 ? Scalar.I32 : Scalar.I64;

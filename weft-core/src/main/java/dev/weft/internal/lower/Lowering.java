@@ -1,7 +1,6 @@
 package dev.weft.internal.lower;
 
 import dev.weft.internal.analysis.Effects;
-import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
@@ -23,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -197,6 +197,8 @@ public abstract class Lowering extends Rewriter {
         new Deactivation(walker).deactivate(node, index);
         yield List.of();
       }
+      case FieldOp.IsActive query when query.depth() == last ->
+          reach(place, index, false, (_, cell) -> List.of(cell.active()));
       case FieldOp.IsActive query ->
           List.of(walker.cell(node, index, query.depth(), false).active());
       case FieldOp.Length _ ->
@@ -247,32 +249,36 @@ public abstract class Lowering extends Rewriter {
       List<Value> index,
       boolean activating,
       Function<Slots, List<Value>> action) {
+    return reach(place, index, activating, (walker, cell) -> action.apply(new Slots(walker, cell)));
+  }
+
+  private List<Value> reach(
+      FieldOp.Place place,
+      List<Value> index,
+      boolean activating,
+      BiFunction<Walker, Walker.Cell, List<Value>> action) {
     NodeLayout node = place.node();
     boolean racy = effects.deactivates(place.tree());
     Supplier<List<Value>> general =
         () -> {
           Walker walker = walker(place);
-          List<Value> results =
-              action.apply(new Slots(walker, find(walker, node, index, activating)));
+          List<Value> results = action.apply(walker, find(walker, node, index, activating));
           if (racy) {
             walker.confirmActive();
           }
           return results;
         };
-    if (neighbours == null || racy) {
+    int[] distances = neighbours == null || racy ? null : neighbours.distances(index);
+    if (neighbours == null || distances == null) {
       return general.get();
     }
+    // The general way is then a rare branch, in which corners could not be shared.
+    footprint = null;
     Walker walker = walker(place);
-    boolean trusted = place.tree() == looped;
     var request =
         new NeighbourBlocks.Request(
-            walker, place, activating, trusted, cell -> action.apply(new Slots(walker, cell)));
-    List<Polynomial> distances = neighbours.distances(index);
-    if (!distances.isEmpty()) {
-      // The general way is then a rare branch, in which corners could not be shared.
-      footprint = null;
-    }
-    return neighbours.access(request, distances, general);
+            walker, place, activating, place.tree() == looped, cell -> action.apply(walker, cell));
+    return neighbours.access(request, index, distances, general);
   }
 
   /** Walks from the top of the tree, unless the access shares its blocks with others. */

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds cells from the box that the loop is in, rather than from the top of the tree.
@@ -27,6 +28,9 @@ import java.util.function.UnaryOperator;
  * becomes two contiguous accesses:
  *
  * <pre>j % 8 + 1 &lt; 8 ? block[n + 1] : lookUp(i0, j0 + 8)[n + 1 - 8]</pre>
+ *
+ * <p>An index that is clamped or wrapped is taken to be at such a distance, and the lanes in which
+ * it is not search from the top.
  */
 final class NeighbourBlocks {
   /** Each axis with an offset doubles the code of an access. */
@@ -58,40 +62,42 @@ final class NeighbourBlocks {
   /**
    * Builds an access by a shortcut if one applies, and otherwise by {@code general}.
    *
-   * @param distances from the loop's index on each axis, or empty if they are not all invariant
+   * @param distances what {@link #distances} gave for the index
    */
-  List<Value> access(Request request, List<Polynomial> distances, Supplier<List<Value>> general) {
+  List<Value> access(
+      Request request, List<Value> index, int[] distances, Supplier<List<Value>> general) {
     NodeLayout node = request.place().node();
     Traversal traversal = box.traversal();
-    if (distances.isEmpty()) {
-      return general.get();
+    Value usual = Value.TRUE;
+    for (int axis = 0; axis < distances.length; axis++) {
+      // Where this is invariant, it is the difference of two origins.
+      Polynomial apart = indices.difference(index.get(axis), loopIndex.get(axis));
+      Value actual =
+          indices.areInvariant(List.copyOf(apart.atoms()))
+              ? apart.build(b, UnaryOperator.identity())
+              : b.sub(index.get(axis), loopIndex.get(axis));
+      usual = b.and(usual, b.equal(actual, Value.i32(distances[axis])));
     }
+    long moved = Arrays.stream(distances).filter(distance -> distance != 0).count();
     if (request.trusted()
         && node == traversal.node()
         && node.kind() != NodeKind.DYNAMIC
-        && distances.stream().allMatch(d -> d.is(0))) {
+        && moved == 0
+        && usual.is(1)) {
       if (traversal.mode() == Traversal.Mode.MASKED) {
         return request.action().apply(Cell.at(node, box.position(), b.index(box.number())));
       } else if (traversal.boxLevels().isEmpty()) {
         return request.action().apply(Cell.at(node, box.position(), Value.i64(0)));
       }
     }
-    int[] constant = new int[distances.size()];
-    Value aligned = Value.TRUE;
-    for (int axis = 0; axis < constant.length; axis++) {
-      constant[axis] = (int) distances.get(axis).constant();
-      // What is left is the difference of two origins, which is usually zero.
-      Value rest = distances.get(axis).withoutConstant().build(b, UnaryOperator.identity());
-      aligned = b.and(aligned, b.equal(rest, Value.i32(0)));
-    }
-    if (!hasSameBlocks(node) || Arrays.stream(constant).filter(c -> c != 0).count() > MOST_AXES) {
+    if (!hasSameBlocks(node) || moved > MOST_AXES) {
       return general.get();
     }
     if (isBesideLoop(request)) {
       box.prefetch().accept(node);
     }
     return b.choose(
-        aligned, () -> cross(request, constant, 0, new int[constant.length], 0), general);
+        usual, () -> cross(request, distances, 0, new int[distances.length], 0), general);
   }
 
   /**
@@ -108,10 +114,10 @@ final class NeighbourBlocks {
 
   private boolean hasSameBlocks(NodeLayout node) {
     List<Level> levels = box.traversal().boxLevels();
-    if (box.traversal().mode() != Traversal.Mode.BLOCKS
+    if (box.traversal().node().kind() == NodeKind.DYNAMIC
         || levels.size() != 1
         || node.isTop()
-        || node.kind() != NodeKind.DENSE) {
+        || (node.kind() != NodeKind.DENSE && node.kind() != NodeKind.BITMASKED)) {
       return false;
     }
     List<Level.Digit> own = levels.getFirst().digits();
@@ -160,22 +166,36 @@ final class NeighbourBlocks {
       own &= block[axis] == 0;
       start.add(b.add(box.start().get(axis), block[axis]));
     }
-    Value container =
+    Walker walker = request.walker();
+    int above = node.path().size() - 2;
+    Cell parent =
         own
-            ? b.add(box.position(), node.offset())
-            : request.walker().container(node, start, node.path().size() - 1, request.activating());
-    return request.action().apply(Cell.at(node, container, b.index(b.add(box.number(), shift))));
+            ? Cell.at(
+                node, b.add(box.position(), -EntryBox.pastParent(box.traversal())), Value.i64(0))
+            : walker.cell(node, start, above, request.activating());
+    Value container = b.add(parent.position(b), node.offset());
+    Cell cell =
+        walker.inContainer(
+            node, container, b.index(b.add(box.number(), shift)), request.activating());
+    return request.action().apply(cell.within(b, parent));
   }
 
-  /** The distance of an index from the loop's on each axis; empty unless each is invariant. */
-  List<Polynomial> distances(List<Value> index) {
-    List<Polynomial> distances = new ArrayList<>();
-    for (int axis = 0; axis < index.size() && index.size() == loopIndex.size(); axis++) {
-      Polynomial distance = indices.difference(index.get(axis), loopIndex.get(axis));
+  /**
+   * How far an index usually is from the loop's on each axis, where no clamp or wrap changes it and
+   * origins are alike; null if that is not constant.
+   */
+  int @Nullable [] distances(List<Value> index) {
+    if (index.size() != loopIndex.size()) {
+      return null;
+    }
+    int[] distances = new int[index.size()];
+    for (int axis = 0; axis < distances.length; axis++) {
+      Polynomial distance =
+          indices.awayFromEdges(index.get(axis)).minus(indices.awayFromEdges(loopIndex.get(axis)));
       if (!distance.atoms().stream().allMatch(indices::isInvariant)) {
-        return List.of();
+        return null;
       }
-      distances.add(distance);
+      distances[axis] = (int) distance.constant();
     }
     return distances;
   }

@@ -17,9 +17,9 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Accesses in one region to a dense block under a link, at constant distances from one index, that
- * are too close together to touch more than two blocks on any axis. The 27 cells around a particle
- * are one, and need 8 blocks looked up.
+ * Accesses in one region to a dense or bitmasked block under a link, at constant distances from one
+ * index, that are too close together to touch more than two blocks on any axis. The 27 cells around
+ * a particle are one, and need 8 blocks looked up.
  */
 public final class BlockStencil {
   private final List<Polynomial> centre;
@@ -36,7 +36,7 @@ public final class BlockStencil {
     Arrays.fill(most, Integer.MIN_VALUE);
   }
 
-  /** The footprint of each access that has one in which there are more cells than blocks. */
+  /** The footprint of each access that has one in which there are no fewer cells than blocks. */
   public static Map<Instruction, BlockStencil> find(Region body, IndexAnalysis analysis) {
     Map<Instruction, BlockStencil> found = new HashMap<>();
     findIn(body, analysis, found);
@@ -69,7 +69,9 @@ public final class BlockStencil {
 
   private static boolean isBlock(NodeLayout node) {
     NodeLayout parent = node.parent();
-    return node.kind() == NodeKind.DENSE && parent != null && parent.kind().isLinked();
+    return (node.kind() == NodeKind.DENSE || node.kind() == NodeKind.BITMASKED)
+        && parent != null
+        && parent.kind().isLinked();
   }
 
   private void include(Instruction access, List<Polynomial> index) {
@@ -89,7 +91,7 @@ public final class BlockStencil {
       }
       blocks *= span(axis) > 0 ? 2 : 1;
     }
-    return indices.size() > blocks;
+    return indices.size() > 1 && indices.size() >= blocks;
   }
 
   /** A dense node's own size at a position of its index. */

@@ -8,16 +8,45 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of a {@link Traversal}: a snapshot of which cells of a node are active. */
 public final class ActiveCells {
+  private static final int MOST_WORDS = Integer.MAX_VALUE - 8;
+  private static final int ENTRIES_FOR_A_THREAD = 2048;
+
+  /** Threads that can list parts of a tree. */
+  public interface Helpers {
+    Helpers NONE =
+        new Helpers() {
+          @Override
+          public int threads() {
+            return 1;
+          }
+
+          @Override
+          public void forEach(int count, IntConsumer work) {
+            IntStream.range(0, count).forEach(work);
+          }
+        };
+
+    int threads();
+
+    /** Does the work for each number below a count, and throws what any of it threw. */
+    void forEach(int count, IntConsumer work);
+  }
+
   private final Storage storage;
   private final Traversal traversal;
   private final int stride;
   private long[] words;
   private int length;
   private long count;
+
+  /** What each thread listed, which is kept for its memory. */
+  private ActiveCells[] pieces = {};
 
   /** How many loops on the host are going through this list now. */
   private int readers;
@@ -30,15 +59,55 @@ public final class ActiveCells {
   }
 
   /** Lists the cells, in the memory of an outdated list if that is free. */
-  static ActiveCells list(Storage storage, Traversal traversal, @Nullable ActiveCells outdated) {
+  static ActiveCells list(
+      Storage storage, Traversal traversal, @Nullable ActiveCells outdated, Helpers helpers) {
     var cells = new ActiveCells(storage, traversal, outdated);
-    if (traversal.mode() == Traversal.Mode.MASKED) {
-      Containers.of(storage, traversal.node(), cells::addMasks);
-    } else {
-      Containers.cells(
-          storage, traversal.node(), traversal.anchor(), (at, index) -> cells.add(at, 0, 0, index));
+    // The list before tells whether there is work enough to share.
+    int parts =
+        outdated == null
+            ? 1
+            : Math.min(outdated.entries() / ENTRIES_FOR_A_THREAD, helpers.threads());
+    long[] top = parts > 1 ? cells.walk().topCells() : null;
+    if (outdated == null || top == null) {
+      cells.walk().walkAll();
+      return cells;
     }
+    cells.pieces = Arrays.copyOf(outdated.pieces, parts);
+    ActiveCells[] pieces = cells.pieces;
+    Arrays.setAll(pieces, p -> p == 0 ? cells : new ActiveCells(storage, traversal, pieces[p]));
+    helpers.forEach(parts, p -> pieces[p].walk().walkSome(top, p, parts));
+    Arrays.stream(pieces).skip(1).forEach(cells::append);
     return cells;
+  }
+
+  private Containers walk() {
+    boolean masked = traversal.mode() == Traversal.Mode.MASKED;
+    return new Containers(
+        storage,
+        traversal.node(),
+        traversal.anchor(),
+        !masked,
+        masked ? this::addMasks : (at, index) -> add(at, 0, 0, index));
+  }
+
+  private void append(ActiveCells more) {
+    makeRoom(more.length);
+    System.arraycopy(more.words, 0, words, length, more.length);
+    length += more.length;
+    count += more.count;
+  }
+
+  private void makeRoom(int more) {
+    if (more > words.length - length) {
+      if (more > MOST_WORDS - length) {
+        throw new IllegalStateException(
+            String.format(
+                Locale.ROOT,
+                "A loop cannot list more than %,d blocks: make blocks larger",
+                MOST_WORDS / stride));
+      }
+      words = Arrays.copyOf(words, Math.clamp(2L * words.length, length + more, MOST_WORDS));
+    }
   }
 
   private void addMasks(long container, int[] index) {
@@ -48,16 +117,7 @@ public final class ActiveCells {
   }
 
   private void add(long position, long mask, long first, int[] index) {
-    if (length > words.length - stride) {
-      if (length > Integer.MAX_VALUE / 2) {
-        throw new IllegalStateException(
-            String.format(
-                Locale.ROOT,
-                "A loop cannot list more than %,d blocks: make blocks larger",
-                entries()));
-      }
-      words = Arrays.copyOf(words, (int) Math.min(2L * words.length, Integer.MAX_VALUE - 8));
-    }
+    makeRoom(stride);
     words[length + Traversal.POSITION] = position;
     words[length + Traversal.MASK] = mask;
     words[length + Traversal.FIRST] = first;
@@ -107,10 +167,21 @@ public final class ActiveCells {
         }
         long number = words[entry + Traversal.FIRST] + cell;
         for (int level = levels.size() - 1; level >= 0; level--) {
-          number = Containers.move(storage, levels.get(level), number, index, 1);
+          number = move(levels.get(level), number, index);
         }
         action.accept(index);
       }
     }
+  }
+
+  /** Adds the coordinates of a level's cell to an index, and gives what is left of the number. */
+  private long move(Level level, long number, int[] index) {
+    for (int d = level.digits().size() - 1; d >= 0; d--) {
+      Level.Digit digit = level.digits().get(d);
+      int size = storage.size(level, d);
+      index[digit.position()] += (int) (number % size) * digit.below();
+      number /= size;
+    }
+    return number;
   }
 }

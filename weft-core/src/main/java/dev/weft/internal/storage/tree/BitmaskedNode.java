@@ -49,6 +49,23 @@ enum BitmaskedNode implements NodeStorage {
         Value.TRUE);
   }
 
+  /** As {@code find}, in a form in which the cells of a row share one access to the mask. */
+  static Walker.Cell numbered(
+      Walker walker, NodeLayout node, Value container, Value number, boolean activating) {
+    Builder b = walker.b;
+    Value bit = b.add(b.mul(b.add(container, node.maskOffset(node.cells())), 8), number);
+    Value active = walker.loadBit(bit);
+    if (activating) {
+      b.when(
+          b.not(active),
+          () -> {
+            b.effect(new Op.StoreBits(1), walker.base, bit, Value.i32(1));
+            walker.pooling.noteChange(walker);
+          });
+    }
+    return new Walker.Cell(node, container, number, activating ? Value.TRUE : active, Value.TRUE);
+  }
+
   private static long maskWord(Storage storage, NodeLayout node, long container, long cell) {
     return container + node.maskOffset(storage.cells(node)) + (cell >>> 6) * 8;
   }
@@ -76,7 +93,7 @@ enum BitmaskedNode implements NodeStorage {
         (first, mask) -> {
           for (; mask != 0; mask &= mask - 1) {
             long cell = first + Long.numberOfTrailingZeros(mask);
-            walk.enter(level, cell, container + cell * level.node().cellBytes());
+            walk.enter(cell, container + cell * level.node().cellBytes());
           }
         });
   }

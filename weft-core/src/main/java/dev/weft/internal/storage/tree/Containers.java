@@ -1,8 +1,11 @@
 package dev.weft.internal.storage.tree;
 
 import dev.weft.internal.storage.layout.Level;
+import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
 import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Walks what is active in a tree, in an order that depends on nothing but what is active. */
 final class Containers {
@@ -12,82 +15,126 @@ final class Containers {
   }
 
   final Storage storage;
-  private final List<Level> path;
-  private final int[] index;
+  private final Level[] path;
+
+  /** For each depth, the index at which its container starts; and last, that of a cell. */
+  private final int[][] starts;
+
+  /** For each depth, the size, position and weight of each digit, the fastest first. */
+  private final int[][] digits;
+
   private final int depth;
   private final boolean ofCells;
   private final Visitor visitor;
+  private int at;
 
-  private Containers(
-      Storage storage, NodeLayout node, int depth, boolean ofCells, Visitor visitor) {
+  /** While it only finds the top node's cells: the number and the position of each. */
+  private LongStream.@Nullable Builder found;
+
+  /**
+   * Visits each active cell of the node at a depth of a node's path, or else each of its containers
+   * that lies in an active cell.
+   */
+  Containers(Storage storage, NodeLayout node, int depth, boolean ofCells, Visitor visitor) {
     this.storage = storage;
-    this.path = node.path();
-    this.index = new int[node.rank()];
     this.depth = depth;
     this.ofCells = ofCells;
     this.visitor = visitor;
+    path = node.path().toArray(new Level[0]);
+    starts = new int[path.length + 1][node.rank()];
+    digits = new int[path.length][];
+    for (int d = 0; d < path.length; d++) {
+      List<Level.Digit> own = path[d].digits();
+      digits[d] = new int[3 * own.size()];
+      for (int n = 0; n < own.size(); n++) {
+        int slot = 3 * (own.size() - 1 - n);
+        digits[d][slot] = storage.size(path[d], n);
+        digits[d][slot + 1] = own.get(n).position();
+        digits[d][slot + 2] = own.get(n).below();
+      }
+    }
   }
 
   /** Visits each container of a node that lies in an active cell. */
   static void of(Storage storage, NodeLayout node, Visitor visitor) {
-    new Containers(storage, node, node.path().size() - 1, false, visitor)
-        .walk(0, storage.layout().topOffset());
+    new Containers(storage, node, node.path().size() - 1, false, visitor).walkAll();
   }
 
-  /** Visits each active cell of the node at a depth of a node's path. */
-  static void cells(Storage storage, NodeLayout node, int depth, Visitor visitor) {
-    new Containers(storage, node, depth, true, visitor).walk(0, storage.layout().topOffset());
-  }
-
-  private void walk(int at, long container) {
-    if (at == depth && !ofCells) {
-      visitor.visit(container, index);
-      return;
-    }
-    NodeStorage.of(path.get(at).node()).forEachCell(this, path.get(at), container);
-  }
-
-  /** Goes into the cell that has a key, at a position. */
-  void enter(Level level, int[] key, long position) {
-    shift(level, key, 1);
-    descend(level, position);
-    shift(level, key, -1);
-  }
-
-  private void shift(Level level, int[] key, int sign) {
-    for (int d = 0; d < key.length; d++) {
-      Level.Digit digit = level.digits().get(d);
-      index[digit.position()] += sign * key[d] * digit.below();
-    }
-  }
-
-  /** Goes into the cell that has a number, at a position. */
-  void enter(Level level, long cell, long position) {
-    move(storage, level, cell, index, 1);
-    descend(level, position);
-    move(storage, level, cell, index, -1);
-  }
-
-  private void descend(Level level, long cell) {
-    int at = level.node().path().size() - 1;
-    if (at == depth) {
-      visitor.visit(cell, index);
-    } else {
-      walk(at + 1, cell + path.get(at + 1).node().offset());
-    }
+  void walkAll() {
+    walk(storage.layout().topOffset());
   }
 
   /**
-   * Adds to an index, or takes from it, the coordinates of a level's cell. Returns what is left of
-   * the number, which belongs to the levels above.
+   * The active cells of the top node, for {@link #walkSome}; null if a walk cannot be cut there.
    */
-  static long move(Storage storage, Level level, long number, int[] index, int sign) {
-    for (int d = level.digits().size() - 1; d >= 0; d--) {
-      Level.Digit digit = level.digits().get(d);
-      int size = storage.size(level, d);
-      index[digit.position()] += sign * (int) (number % size) * digit.below();
-      number /= size;
+  long @Nullable [] topCells() {
+    if ((depth == 0 && !ofCells) || path[0].node().kind() == NodeKind.HASH) {
+      return null;
     }
-    return number;
+    LongStream.Builder cells = LongStream.builder();
+    found = cells;
+    walkAll();
+    found = null;
+    return cells.build().toArray();
+  }
+
+  /** Walks one of some equal parts of the top node's cells. */
+  void walkSome(long[] topCells, int part, int parts) {
+    long count = topCells.length / 2;
+    for (int n = (int) (count * part / parts); n < count * (part + 1) / parts; n++) {
+      enter(topCells[2 * n], topCells[2 * n + 1]);
+    }
+  }
+
+  private void walk(long container) {
+    if (at == depth && !ofCells) {
+      visitor.visit(container, starts[at]);
+    } else {
+      NodeStorage.of(path[at].node()).forEachCell(this, path[at], container);
+    }
+  }
+
+  /** Goes into the cell that has a key, at a position. */
+  void enter(int[] key, long position) {
+    int[] index = inner();
+    for (int d = 0; d < key.length; d++) {
+      Level.Digit digit = path[at].digits().get(d);
+      index[digit.position()] += key[d] * digit.below();
+    }
+    descend(position);
+  }
+
+  /** Goes into the cell that has a number, at a position. */
+  void enter(long cell, long position) {
+    if (found != null) {
+      found.add(cell).add(position);
+      return;
+    }
+    int[] index = inner();
+    int[] own = digits[at];
+    for (int d = 0; d < own.length; d += 3) {
+      long rest = d + 3 == own.length ? 0 : cell / own[d];
+      index[own[d + 1]] += (int) (cell - rest * own[d]) * own[d + 2];
+      cell = rest;
+    }
+    descend(position);
+  }
+
+  private int[] inner() {
+    int[] index = starts[at + 1];
+    for (int axis = 0; axis < index.length; axis++) {
+      index[axis] = starts[at][axis];
+    }
+    return index;
+  }
+
+  private void descend(long cell) {
+    if (at == depth) {
+      visitor.visit(cell, starts[at + 1]);
+    } else {
+      at++;
+      walk(cell + path[at].node().offset());
+      at--;
+    }
   }
 }

@@ -24,7 +24,7 @@ enum DenseNode implements NodeStorage {
   @Override
   public void forEachCell(Containers walk, Level level, long container) {
     for (long cell = 0; cell < walk.storage.cells(level.node()); cell++) {
-      walk.enter(level, cell, container + cell * level.node().cellBytes());
+      walk.enter(cell, container + cell * level.node().cellBytes());
     }
   }
 

@@ -36,7 +36,7 @@ enum HashNode implements LinkedNode {
   public void forEachCell(Containers walk, Level level, long container) {
     Map<int[], Long> links = new TreeMap<>(Arrays::compare);
     walk.storage.forEachKey(level.node(), container, links::put);
-    links.forEach((key, link) -> walk.enter(level, key, link));
+    links.forEach((key, link) -> walk.enter(key, link));
   }
 
   @Override

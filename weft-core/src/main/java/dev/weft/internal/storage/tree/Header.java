@@ -11,6 +11,9 @@ public final class Header {
   /** Lets one thread at a time activate a large block. */
   static final int LARGE_BLOCK_LOCK = -48;
 
+  /** The position of the {@link Touched} marks, or zero if the tree has none. */
+  static final int MARKS = -40;
+
   /** Guards the list of allocations and the log. */
   static final int LOCK = -128;
 

@@ -29,13 +29,16 @@ public final class NativeStorage extends Storage {
   /** A zeroed tree, or null if memory is exhausted. */
   public static @Nullable NativeStorage allocate(TreeLayout layout, int[] topSizes, Ledger ledger) {
     long header = Header.bytes(layout.pools());
-    long charge = header + topBytes(layout, topSizes);
+    long end = layout.topOffset() + topBytes(layout, topSizes);
+    long marks = Touched.bytes(layout, end);
+    long charge = header + topBytes(layout, topSizes) + marks;
     ledger.expect(layout.pools() == 0 ? charge : Long.MAX_VALUE);
     long start = Heap.claim(ledger.address(), charge + layout.topOffset(), charge);
     if (start == 0) {
       return null;
     }
     Raw.set(start + header + Header.LEDGER, ledger.address());
+    Raw.set(start + header + Header.MARKS, marks == 0 ? 0 : end);
     var storage = new NativeStorage(layout, topSizes, ledger, start + header, null);
     for (int pool = 0; pool < layout.pools(); pool++) {
       Pools.create(storage.pool(pool), storage.blockBytes(pool), storage.mostBlocks(pool));
@@ -85,6 +88,16 @@ public final class NativeStorage extends Storage {
   @Override
   protected long decode(long word) {
     return word;
+  }
+
+  @Override
+  void forEachLinked(NodeLayout node, long container, Touched.Visitor visitor) {
+    long marks = node.isTop() ? Raw.get(base + Header.MARKS) : 0;
+    if (marks == 0) {
+      super.forEachLinked(node, container, visitor);
+    } else {
+      Touched.forEach(this, marks, visitor);
+    }
   }
 
   private long pool(int number) {
@@ -219,6 +232,10 @@ public final class NativeStorage extends Storage {
           }
           NodeStorage.of(node).zero(this, node, container);
         });
+    if (node.isTop() && Raw.get(base + Header.MARKS) != 0) {
+      long marks = Raw.get(base + Header.MARKS);
+      zero(marks, Touched.bytes(layout(), marks));
+    }
     emptyPools(node);
     noteChange();
   }

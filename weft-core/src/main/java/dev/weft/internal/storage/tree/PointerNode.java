@@ -39,11 +39,26 @@ enum PointerNode implements LinkedNode {
 
   @Override
   public void forEachCell(Containers walk, Level level, long container) {
-    WordScan.forEachNonZero(
-        walk.storage,
+    forEachLink(walk.storage, level.node(), container, (cell, link) -> walk.enter(cell, link));
+  }
+
+  private static void forEachLink(
+      Storage storage, NodeLayout node, long container, WordScan.Visitor visitor) {
+    storage.forEachLinked(
+        node,
         container,
-        walk.storage.cells(level.node()),
-        (cell, word) -> walk.enter(level, cell, walk.storage.decode(word)));
+        (position, bytes) ->
+            WordScan.forEachNonZero(
+                storage,
+                position,
+                bytes / 8,
+                (number, word) ->
+                    visitor.visit((position - container) / 8 + number, storage.decode(word))));
+  }
+
+  @Override
+  public void zero(Storage storage, NodeLayout node, long container) {
+    storage.forEachLinked(node, container, storage::zero);
   }
 
   @Override
@@ -61,9 +76,11 @@ enum PointerNode implements LinkedNode {
 
   @Override
   public void release(Storage storage, NodeLayout node, long container) {
-    for (long cell = 0; cell < storage.cells(node); cell++) {
-      Recycling.releaseBlock(storage, node, node.firstPool(), storage.link(container + 8 * cell));
-    }
+    forEachLink(
+        storage,
+        node,
+        container,
+        (_, link) -> Recycling.releaseBlock(storage, node, node.firstPool(), link));
   }
 
   @Override

@@ -30,6 +30,7 @@ public final class Pools {
   }
 
   private static long install(long base, long pool, long offset) {
+    Touched.mark(base, offset);
     enterIfLarge(base, pool);
     long link = Raw.acquire(base + offset);
     while (link == 0) {

@@ -200,6 +200,11 @@ public abstract class Storage {
     return decode(read(position, Scalar.I64));
   }
 
+  /** Visits parts of a pointer node's container, outside which all its links are zero. */
+  void forEachLinked(NodeLayout node, long container, Touched.Visitor visitor) {
+    visitor.visit(container, 8 * cells(node));
+  }
+
   /** The number, in its container, of the cell of an index. */
   final long number(Level level, int[] index) {
     long cell = 0;
@@ -215,13 +220,18 @@ public abstract class Storage {
 
   /** The active cells of a node as they are now. The list is kept until activity changes. */
   public final ActiveCells active(Traversal traversal) {
+    return active(traversal, ActiveCells.Helpers.NONE);
+  }
+
+  /** The same, with help if the list must be made. */
+  public final ActiveCells active(Traversal traversal, ActiveCells.Helpers helpers) {
     if (takeChange()) {
       outdated.putAll(listed);
       listed.clear();
     }
     ActiveCells cells = listed.get(traversal.node());
     if (cells == null) {
-      cells = ActiveCells.list(this, traversal, outdated.remove(traversal.node()));
+      cells = ActiveCells.list(this, traversal, outdated.remove(traversal.node()), helpers);
       listed.put(traversal.node(), cells);
     }
     return cells;

@@ -27,6 +27,11 @@ public final class Walker {
       return new Cell(node, cells, number, Value.TRUE, Value.TRUE);
     }
 
+    /** The same cell, which is active only if the one above it is. */
+    public Cell within(Builder b, Cell above) {
+      return new Cell(node, cells, number, b.and(above.active, active), present);
+    }
+
     public Value position(Builder b) {
       return b.add(cells, b.mul(number, node.cellBytes()));
     }
@@ -80,22 +85,30 @@ public final class Walker {
   public Cell cell(NodeLayout node, List<Value> index, int depth, boolean activating) {
     Cell above = parent(node, index, depth, activating);
     Level level = node.path().get(depth);
-    Cell cell =
-        NodeStorage.of(level.node())
-            .find(this, level, container(above, node, depth), index, activating);
-    return new Cell(
-        cell.node(),
-        cell.cells(),
-        cell.number(),
-        b.and(above.active(), cell.active()),
-        cell.present());
+    return NodeStorage.of(level.node())
+        .find(this, level, container(above, node, depth), index, activating)
+        .within(b, above);
   }
 
-  /** The cell of a dense node, given its block's link, which may be a stale zero if activating. */
+  /**
+   * The cell of a dense or bitmasked node, other than the top one, by its number in a container.
+   * Nothing may deactivate it.
+   */
+  public Cell inContainer(NodeLayout node, Value container, Value number, boolean activating) {
+    return node.kind() == NodeKind.BITMASKED
+        ? BitmaskedNode.numbered(this, node, container, number, activating)
+        : Cell.at(node, container, number);
+  }
+
+  /**
+   * The cell of a dense or bitmasked node, given its block's link, which may be a stale zero if
+   * activating.
+   */
   public Cell inBlock(NodeLayout node, Value link, List<Value> index, boolean activating) {
     int depth = node.path().size() - 1;
     Value block = activating ? orAllocate(link, () -> activateBlock(node, index)) : link;
-    return Cell.at(node, b.add(block, node.offset()), number(node.path().get(depth), index));
+    Level level = node.path().get(depth);
+    return NodeStorage.of(node).find(this, level, b.add(block, node.offset()), index, activating);
   }
 
   private Value activateBlock(NodeLayout node, List<Value> index) {
@@ -154,6 +167,11 @@ public final class Walker {
   /** Loads a word that changes only when some cell's activity does. */
   public Value load(Scalar scalar, Value position) {
     return b.value(new Op.Load(scalar, 1, 0, order, Op.ANY_SPACE), base, position);
+  }
+
+  /** Loads a bit of a mask, at a distance in bits from the base. */
+  Value loadBit(Value bit) {
+    return b.nonZero(b.value(new Op.LoadBits(Scalar.I32, 1, order), base, bit));
   }
 
   /**

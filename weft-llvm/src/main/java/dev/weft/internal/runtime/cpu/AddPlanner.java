@@ -88,6 +88,17 @@ final class AddPlanner {
   private static final int MOST_TABLE_ROUNDS = 256;
   private static final int RESTING_LAUNCHES = 64;
 
+  /** A guess at the bytes that a partition touches of a large copy. */
+  private static final double USUAL_COPY = 4 << 20;
+
+  /**
+   * The bytes that all of a large machine merges in a nanosecond, and what a float takes in a table
+   * that has outgrown the caches.
+   */
+  private static final double MERGED_PER_NANO = 64;
+
+  private static final double TABLE_NANOS = 20;
+
   final List<Scatter> scatters;
   final boolean exact;
   private final List<Map<Route, SumTree>> trees = new ArrayList<>();
@@ -183,29 +194,63 @@ final class AddPlanner {
             && !forcing.everyThread()
             && addsPerIteration > 0
             && iterations <= MOST_DIRECT / addsPerIteration;
+    for (int s = 0; s < scatters.size() && !forcing.everyThread(); s++) {
+      partitions =
+          Math.min(
+              partitions, mostPartitions(s, storages.get(scatters.get(s).tree().id()), iterations));
+    }
     List<Route> routes = new ArrayList<>();
     List<Long> allowances = new ArrayList<>();
     for (int s = 0; s < scatters.size(); s++) {
       Scatter scatter = scatters.get(s);
       NativeStorage target = storages.get(scatter.tree().id());
-      double worth =
-          forcing.copies() ? Double.MAX_VALUE : (double) iterations * bytesPerIteration(scatter);
-      double adds = (double) iterations * (scatter.floats() + scatter.integers());
-      double allowed =
-          Math.max(
-              ALLOWANCE,
-              Math.max(TIMES_THE_TREE * (double) target.topBytes(), BYTES_PER_ADD * adds));
-      long together =
-          target
-                  .ledger()
-                  .limitUpTo((long) Math.min(Math.min(worth, allowed) * SHARE_OF_MEMORY, 0x1p60))
-              / SHARE_OF_MEMORY;
+      double worth = worth(scatter, iterations);
+      long together = allowance(scatter, target, iterations);
       boolean alone = partitions == 1 && !scatter.hasFloats() && !forcing.copies();
       routes.add(
           few || alone ? Route.DIRECT : route(s, target, partitions, together / partitions, worth));
       allowances.add(together / partitions);
     }
     return new Plan(routes, few ? 1 : partitions, allowances);
+  }
+
+  private double worth(Scatter scatter, long iterations) {
+    return forcing.copies() ? Double.MAX_VALUE : (double) iterations * bytesPerIteration(scatter);
+  }
+
+  /** The bytes that all of a scatter's copies may take together. */
+  private long allowance(Scatter scatter, NativeStorage target, long iterations) {
+    double adds = (double) iterations * (scatter.floats() + scatter.integers());
+    double allowed =
+        Math.max(
+            ALLOWANCE, Math.max(TIMES_THE_TREE * (double) target.topBytes(), BYTES_PER_ADD * adds));
+    double wanted = Math.min(worth(scatter, iterations), allowed);
+    return target.ledger().limitUpTo((long) Math.min(wanted * SHARE_OF_MEMORY, 0x1p60))
+        / SHARE_OF_MEMORY;
+  }
+
+  /**
+   * Each partition has a copy to merge, and less room for it. Past some number, a launch is quicker
+   * if it leaves threads idle; unless its adds are so small a part of it that all should go on with
+   * tables.
+   */
+  private int mostPartitions(int s, NativeStorage target, long iterations) {
+    Scatter scatter = scatters.get(s);
+    if (threads <= 2 || scatter.inPlace() || scatter.floats() == 0) {
+      return Integer.MAX_VALUE;
+    }
+    SumTree sums = tree(s, Route.COPY);
+    double bytes =
+        sums.layout().pools() > 0 ? USUAL_COPY : Math.min(topBytes(sums, target), USUAL_COPY);
+    double work = (double) iterations * workPerIteration;
+    double best =
+        Math.max(
+            2,
+            Math.min(
+                Math.sqrt(work * MERGED_PER_NANO / bytes),
+                (double) allowance(scatter, target, iterations) / bytes));
+    double withTables = work + TABLE_NANOS * (double) iterations * scatter.floats();
+    return work / best < withTables / threads ? (int) best : Integer.MAX_VALUE;
   }
 
   private Route route(int s, NativeStorage target, int partitions, long allowance, double worth) {
@@ -221,7 +266,8 @@ final class AddPlanner {
             && IntStream.of(target.shape(scatter.slots().keySet().iterator().next()))
                 .allMatch(size -> size > 0 && size <= 1 << 30);
     boolean large =
-        (partitions > 2 && whole * partitions * WHOLE_SHARE > worth) || forcing.merging();
+        (partitions > 2 && whole > USUAL_COPY && whole * partitions * WHOLE_SHARE > worth)
+            || forcing.merging();
     if (whole <= (double) allowance && !(large && tiles)) {
       return Route.COPY;
     }

@@ -5,6 +5,7 @@ import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Op.AddMode;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.compiled.CompiledDevice;
+import dev.weft.internal.storage.layout.Handles;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.ActiveCells;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Runs jobs, one at a time. It cuts the iterations into chunks, and each thread takes those of its
  * own share first, so that it meets the same data in each launch, and then helps the others.
  */
-final class Runner {
+final class Runner implements ActiveCells.Helpers {
   /** Less work than this is over before a helper could make up for waking it. */
   private static final double WORTH_A_THREAD_NANOS = 8_000;
 
@@ -129,7 +131,7 @@ final class Runner {
     NodeLayout node = storage.layout().nodes().get(traversal.node().id());
     ActiveCells cells =
         storage.active(
-            new Traversal(node, traversal.mode(), traversal.anchor(), traversal.boxCells()));
+            new Traversal(node, traversal.mode(), traversal.anchor(), traversal.boxCells()), this);
     job.entries = cells;
     job.iterations = (long) cells.entries() * traversal.boxCells();
   }
@@ -323,9 +325,23 @@ final class Runner {
     return !stopped;
   }
 
-  /** Runs the host's own work for each number below a count. It must not throw. */
-  void forEach(int count, IntConsumer work) {
-    claimEach(count, Math.min(count, workers.length), true, (_, number) -> work.accept(number));
+  @Override
+  public void forEach(int count, IntConsumer work) {
+    var failure = new AtomicReference<@Nullable Throwable>();
+    claimEach(
+        count,
+        Math.min(count, workers.length),
+        true,
+        (_, number) -> {
+          try {
+            work.accept(number);
+          } catch (RuntimeException | Error e) {
+            failure.set(e);
+          }
+        });
+    if (failure.get() instanceof Throwable e) {
+      throw Handles.unchecked(e);
+    }
   }
 
   /** Each thread starts at a number of its own, so that it meets the same data in each launch. */
@@ -357,7 +373,8 @@ final class Runner {
     return addresses;
   }
 
-  int threads() {
+  @Override
+  public int threads() {
     return workers.length;
   }
 
