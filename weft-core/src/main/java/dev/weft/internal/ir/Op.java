@@ -18,6 +18,9 @@ public sealed interface Op
   /** The space of memory that a tree wraps. */
   String USER_SPACE = "wrapped";
 
+  /** The space of local arrays, which no other thread has. */
+  String LOCAL_SPACE = "local";
+
   /** An operation whose result depends on its operands alone. It may run early, or needlessly. */
   sealed interface Pure extends Op {}
 

@@ -127,8 +127,8 @@ public abstract class Lowering extends Rewriter {
     lowered.addFirst(buffer);
     return b.emit(
         op instanceof FieldOp.LocalLoad
-            ? new Op.Load(array.scalar(), 1, 0, Op.Order.PLAIN, "local")
-            : new Op.Store(0, Op.Order.PLAIN, "local", -1),
+            ? new Op.Load(array.scalar(), 1, 0, Op.Order.PLAIN, Op.LOCAL_SPACE)
+            : new Op.Store(0, Op.Order.PLAIN, Op.LOCAL_SPACE, -1),
         lowered);
   }
 

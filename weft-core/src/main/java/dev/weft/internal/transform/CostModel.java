@@ -50,6 +50,9 @@ public final class CostModel {
   /** A loop that carries more values than this would run out of registers at twice the width. */
   private static final int MOST_CARRIED = 6;
 
+  /** Loops over lists and sparse rows tend to be short, and pay for each lane of a gather. */
+  private static final int GATHERED_LANES = 8;
+
   /**
    * A processor's vector units.
    *
@@ -186,7 +189,12 @@ public final class CostModel {
   public Schedule schedule(int lanes, Machine machine) {
     boolean dense = program.entries() == null;
     List<Integer> order = dense ? order() : List.of();
-    var plain = new Schedule(order, lanes, 1, 1, Schedule.UNTILED, machine.innerLanes(), dense);
+
+    int inner =
+        nest.loops().stream().anyMatch(nest::isIrregular)
+            ? Math.min(machine.innerLanes(), GATHERED_LANES)
+            : machine.innerLanes();
+    var plain = new Schedule(order, lanes, 1, 1, Schedule.UNTILED, inner, dense);
     int copies = Integer.highestOneBit(Math.max(LARGEST_BLOCK / Math.max(body.size(), 1), 1));
     if (order.isEmpty() || lanes == 1 || copies == 1 || !canJam()) {
       return plain;

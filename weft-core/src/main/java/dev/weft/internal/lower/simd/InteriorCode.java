@@ -97,15 +97,16 @@ final class InteriorCode {
 
   /** Whether it leaves out every check of some code. */
   boolean provesAll(Region region) {
-    return !region.contains(
-        instruction -> {
-          if (!(instruction.op() instanceof Op.Check) || isInProvenArm(instruction)) {
-            return false;
-          }
-          List<Value> parts = new ArrayList<>();
-          Expectations.forEachPart(instruction.operand(0), true, (part, _) -> parts.add(part));
-          return !proven.getOrDefault(instruction, Set.of()).containsAll(parts);
-        });
+    return !region.contains(this::isCheckThatStays);
+  }
+
+  boolean isCheckThatStays(Instruction instruction) {
+    if (!(instruction.op() instanceof Op.Check) || isInProvenArm(instruction)) {
+      return false;
+    }
+    List<Value> parts = new ArrayList<>();
+    Expectations.forEachPart(instruction.operand(0), true, (part, _) -> parts.add(part));
+    return !proven.getOrDefault(instruction, Set.of()).containsAll(parts);
   }
 
   /** Whether an instruction lies in the arm of a branch that is never taken. */

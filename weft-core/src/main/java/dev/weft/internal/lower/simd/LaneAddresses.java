@@ -6,6 +6,7 @@ import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.HashSet;
@@ -80,6 +81,27 @@ final class LaneAddresses {
     return own.terms().size() == 1 && own.factor(index) == bytes && index.scalar() == Scalar.I32
         ? new Indexed(scalar(shared), index)
         : null;
+  }
+
+  /**
+   * An address at which the lanes that are off repeat the first that is on, so that a load needs no
+   * mask; null unless it has one i32 index. Loads from several fields can then share the work of
+   * taking that index apart.
+   */
+  @Nullable Address withoutMask(Instruction access, Value mask) {
+    Polynomial address = addresses.of(access);
+    Polynomial shared = address.part(uniformity::isUniform);
+    Polynomial own = address.minus(shared);
+    Value index = own.atoms().stream().findFirst().orElse(number);
+    if (own.terms().size() != 1 || own.factor(index) <= 0 || index.scalar() != Scalar.I32) {
+      return null;
+    }
+    Value all = w.vector(index);
+    Value safe =
+        mask.is(1)
+            ? all
+            : b.select(mask, all, b.value(Op.Lanes.PERMUTE, all, w.splat(w.lowest(w.bits(mask)))));
+    return new Address(scalar(shared), b.mul(b.index(safe), own.factor(index)), 0);
   }
 
   private Address inRow(Instruction access, long stride) {

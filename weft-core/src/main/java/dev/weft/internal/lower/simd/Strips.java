@@ -160,19 +160,58 @@ final class Strips {
   }
 
   /**
-   * Whether iterations are independent but for reductions and one scan, and reach memory in order.
+   * Whether iterations are independent but for reductions and one scan, and either reach memory in
+   * order or only read it.
    */
   boolean canVectorise() {
     List<Extent> accesses = context.aliasing().extents(body);
-    return accesses != null
-        && interior.provesAll(body)
-        && Reductions.soleScan(counted.loop(), indices) instanceof Integer scan
+    if (accesses == null
+        || !(Reductions.soleScan(counted.loop(), indices) instanceof Integer scan)) {
+      return false;
+    } else if (scan < 0 && accesses.stream().allMatch(Extent::isLoad) && checks() <= 1) {
+      // A check reports its lowest lane. With two, the first to fail might not be Java's.
+      return true;
+    }
+    return checks() == 0
         && (scan < 0 || loadsComeFirst(accesses))
         && accesses.stream()
             .allMatch(
                 access ->
                     isInOrder(access)
                         && accesses.stream().allMatch(other -> areIndependent(access, other)));
+  }
+
+  private boolean gathers() {
+    return body.contains(
+        each -> context.aliasing().extent(each) instanceof Extent at && !isInOrder(at));
+  }
+
+  private int checks() {
+    int[] count = {0};
+    body.forEachNested(each -> count[0] += interior.isCheckThatStays(each) ? 1 : 0);
+    return count[0];
+  }
+
+  /**
+   * Has the lanes of a vector share {@code counter >>> k}, as they do if it starts at a multiple of
+   * them. A list's segment is such a value.
+   */
+  private void shareQuotients(Value first, int lanes) {
+    if (counted.step() != 1
+        || !counted.start().isConstant()
+        || counted.start().bits() % lanes != 0) {
+      return;
+    }
+    body.forEachNested(
+        each -> {
+          if (each.op() == Op.Binary.UNSIGNED_SHIFT_RIGHT
+              && each.operand(0).equals(counted.counter())
+              && each.operand(1).isConstant()
+              && (1L << (each.operand(1).bits() & 31)) >= lanes) {
+            copy.replace(
+                each.result(), b.binary(Op.Binary.UNSIGNED_SHIFT_RIGHT, first, each.operand(1)));
+          }
+        });
   }
 
   /** A scan's terms are computed without the iteration's stores. */
@@ -221,7 +260,9 @@ final class Strips {
           List<Value> values = new ArrayList<>(state);
           totals.forEach((p, total) -> values.set(p, total.identity()));
           BiConsumer<Value, Value> term =
-              (number, _) -> {
+              (number, lane) -> {
+                shareQuotients(
+                    b.add(state.get(counted.counterPosition()), b.sub(number, lane)), lanes);
                 List<Value> own = new ArrayList<>(values);
                 if (scan >= 0) {
                   copy.omitStores(true);
@@ -242,8 +283,11 @@ final class Strips {
                     });
               };
           Value end = b.cast(Scalar.I32, length);
-          Value whole = b.and(end, Value.i32(-lanes));
-          b.parallelFor(Op.Control.UNMASKED_FOR, Value.i32(0), whole, term);
+          // A mask adds little to the cost of a gather, and such loops are often short.
+          Value whole = gathers() ? Value.i32(0) : b.and(end, Value.i32(-lanes));
+          if (!whole.is(0)) {
+            b.parallelFor(Op.Control.UNMASKED_FOR, Value.i32(0), whole, term);
+          }
           b.parallelFor(Op.Control.PARALLEL_FOR, whole, end, term);
           totals.forEach(
               (p, total) ->

@@ -49,7 +49,8 @@ final class VectorAccesses {
     if (op instanceof Op.Load load && load.order() != Op.Order.ATOMIC && load.count() == 1) {
       return uniformity.isUniform(instruction.operand(0))
           && uniformity.of(instruction.operand(1)) == load.scalar().bytes()
-          && load.scalar().bytes() >= 4;
+          && load.scalar().bytes() >= 4
+          && !load.space().equals(Op.LOCAL_SPACE);
     }
     return arm.instructions().size() <= 12
         && (op instanceof Op.Pure || op instanceof Op.Accumulate);
@@ -129,7 +130,17 @@ final class VectorAccesses {
           .map(w::reversed)
           .toList();
     }
-    Supplier<List<Value>> usual = () -> load(load, addresses.of(instruction), mask);
+    if (isLocalRow(load.space(), instruction, load.scalar())) {
+      return load(load, addresses.of(instruction), mask.like(1));
+    }
+    Supplier<List<Value>> usual =
+        () -> {
+          Address spared =
+              addresses.stride(instruction) > 0 ? null : addresses.withoutMask(instruction, mask);
+          return spared != null
+              ? load(load, spared, mask.like(1))
+              : load(load, addresses.of(instruction), mask);
+        };
     LaneAddresses.Indexed near =
         mayPermute
                 && load.count() == 1
@@ -140,6 +151,11 @@ final class VectorAccesses {
     return near != null && Slopes.isGentle(near.index(), uniformity)
         ? permuted(load, near, mask, usual)
         : usual.get();
+  }
+
+  /** Such a row is moved whole, since a load must wait for a masked store to reach the cache. */
+  private boolean isLocalRow(String space, Instruction access, Scalar scalar) {
+    return space.equals(Op.LOCAL_SPACE) && addresses.stride(access) == scalar.bytes();
   }
 
   private List<Value> load(Op.Load load, Address at, Value mask) {
@@ -201,6 +217,21 @@ final class VectorAccesses {
 
   private void store(Op.Store store, Instruction instruction, Value mask) {
     List<Value> values = instruction.operands().subList(2, instruction.operands().size());
+    if (isLocalRow(store.space(), instruction, values.getFirst().scalar()) && !mask.is(1)) {
+      Address at = addresses.of(instruction);
+      var load =
+          new Op.Load(
+              values.getFirst().scalar(), 1, store.displacement(), Op.Order.PLAIN, store.space());
+      Value merged =
+          b.select(mask, w.vector(values.getFirst()), load(load, at, mask.like(1)).getFirst());
+      b.effect(
+          new Op.VectorStore(store.displacement(), at.stride(), false),
+          at.base(),
+          at.offset(),
+          mask.like(1),
+          merged);
+      return;
+    }
     boolean falls = falls(instruction, values.getFirst().scalar(), values.size());
     Address at = falls ? addresses.reversed(instruction) : addresses.of(instruction);
     List<Value> vectors = new ArrayList<>(List.of(mask));

@@ -57,13 +57,10 @@ public enum DynamicNode implements NodeStorage {
   public static Walker.Cell element(
       Walker walker, NodeLayout node, Value list, Value element, boolean activating) {
     Builder b = walker.b;
-    boolean zerosCoverFirst =
-        Segments.FIRST * node.cellBytes() + 8 <= walker.tree.layout().topOffset();
+    Value run = b.shiftRight(element, Segments.FIRST_SHIFT);
     List<Value> found =
         b.choose(
-            walker.isStable() && zerosCoverFirst
-                ? b.less(element, Value.i32(Segments.FIRST))
-                : Value.FALSE,
+            walker.isStable() && zerosCoverRun(walker, node) ? b.not(b.nonZero(run)) : Value.FALSE,
             () ->
                 List.of(
                     firstSegment(walker, list),
@@ -82,6 +79,11 @@ public enum DynamicNode implements NodeStorage {
         activating ? Value.TRUE : b.nonZero(found.getFirst()));
   }
 
+  /** Whether a link of zero leads to as many cells as a first segment has. */
+  private static boolean zerosCoverRun(Walker walker, NodeLayout node) {
+    return Segments.FIRST * node.cellBytes() + 8 <= walker.tree.layout().topOffset();
+  }
+
   /**
    * The link to an element's segment, and the element's position: that of zeros, if it has none.
    */
@@ -98,8 +100,15 @@ public enum DynamicNode implements NodeStorage {
         activating
             ? walker.orAllocate(found, () -> walker.pooling.allocate(walker, pool, position))
             : found;
+    if (!activating && zerosCoverRun(walker, node)) {
+      // The elements of an aligned run then lie in a row, even if they have no segment.
+      Value run = b.mul(b.shiftRight(element, Segments.FIRST_SHIFT), Segments.FIRST);
+      start = b.select(b.nonZero(link), start, run);
+    }
     Value own = b.add(link, b.mul(b.index(b.sub(element, start)), node.cellBytes()));
-    return List.of(link, activating ? own : b.select(b.nonZero(link), own, link));
+    return List.of(
+        link,
+        (activating || zerosCoverRun(walker, node)) ? own : b.select(b.nonZero(link), own, link));
   }
 
   /** The segment of a list that holds an element. */

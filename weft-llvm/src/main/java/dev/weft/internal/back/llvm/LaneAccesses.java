@@ -1,47 +1,30 @@
 package dev.weft.internal.back.llvm;
 
 import dev.weft.internal.back.llvm.Code.Term;
-import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Writes a vector load or store as an access for each lane. A masked lane uses some spare bytes, so
- * there are no branches; LLVM's own gathers and scatters have them, on a machine that lacks either.
+ * Writes a vector load or store as an access for each lane. It has no branches, as LLVM's own
+ * gathers and scatters have on a machine that lacks either.
  */
 final class LaneAccesses {
   private final Code code;
-  private final Term start;
-  private final Term offsets;
+  private final IntFunction<Term> addresses;
   private final Scalar scalar;
   private final int lanes;
   private final int size;
 
-  LaneAccesses(
-      Code code,
-      PureOps arithmetic,
-      Term start,
-      Term offsets,
-      Value mask,
-      Scalar scalar,
-      boolean stores) {
+  /** Takes what writes the address of a lane. */
+  LaneAccesses(Code code, IntFunction<Term> addresses, int lanes, Scalar scalar) {
     this.code = code;
-    this.start = start;
+    this.addresses = addresses;
     this.scalar = scalar;
-    lanes = mask.type().lanes();
+    this.lanes = lanes;
     size = scalar.bytes();
-    if (mask.is(1)) {
-      this.offsets = offsets;
-    } else {
-      Term spare =
-          code.binary(
-              "sub",
-              code.cast("ptrtoint", code.spare(stores), "i64"),
-              code.cast("ptrtoint", start, "i64"));
-      this.offsets = code.select(code.of(mask), offsets, arithmetic.splat(spare, lanes));
-    }
   }
 
   /** Whether each lane's scalars move at once, and are transposed. */
@@ -77,7 +60,7 @@ final class LaneAccesses {
   }
 
   private Term address(int lane) {
-    return code.advance(start, code.assign("i64", "extractelement ", offsets, ", i32 ", lane));
+    return addresses.apply(lane);
   }
 
   private Term loadEach(int scalarNumber) {

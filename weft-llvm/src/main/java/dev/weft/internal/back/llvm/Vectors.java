@@ -6,6 +6,7 @@ import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -258,6 +259,49 @@ final class Vectors {
   }
 
   private LaneAccesses eachLane(boolean stores) {
-    return new LaneAccesses(code, arithmetic, start(), offsets(), mask, scalar, stores);
+    Value index =
+        offset.isA(Op.Binary.MUL) && offset.operand(1).isConstant() ? offset.operand(0) : offset;
+    if (mask.is(1)
+        && offset.type().isVector()
+        && index.op() instanceof Op.Convert(var how, _)
+        && how == Op.Conversion.INDEX
+        && index.operand(0).scalar() == Scalar.I32) {
+      return new LaneAccesses(
+          code,
+          inPairs(index.operand(0), index.equals(offset) ? 1 : offset.operand(1).bits()),
+          lanes,
+          scalar);
+    }
+    Term start = start();
+    Term offsets =
+        mask.is(1)
+            ? offsets()
+            : code.select(
+                code.of(mask), offsets(), arithmetic.splat(toSpare(start, stores), lanes));
+    return new LaneAccesses(
+        code,
+        lane -> code.advance(start, code.assign("i64", "extractelement ", offsets, ", i32 ", lane)),
+        lanes,
+        scalar);
+  }
+
+  /** A masked lane uses some spare bytes. */
+  private Term toSpare(Term start, boolean stores) {
+    return code.binary(
+        "sub",
+        code.cast("ptrtoint", code.spare(stores), "i64"),
+        code.cast("ptrtoint", start, "i64"));
+  }
+
+  /** The addresses of lanes with i32 indices, which leave their register two at a time. */
+  private IntFunction<Term> inPairs(Value index, long scale) {
+    Term pairs = code.cast("bitcast", code.of(index), "<" + lanes / 2 + " x i64>");
+    return lane -> {
+      Term pair = code.assign("i64", "extractelement ", pairs, ", i32 ", lane / 2);
+      Term own =
+          code.binary(
+              "ashr", lane % 2 == 0 ? code.binary("shl", pair, Code.i64(32)) : pair, Code.i64(32));
+      return code.advance(base, code.binary("mul", own, Code.i64(scale)));
+    };
   }
 }
