@@ -52,7 +52,12 @@ def make_parser() -> argparse.ArgumentParser:
     add("--odd", action="store_true", help="with --peers java: sizes that are no round numbers")
     add("--each-at-least", type=float, default=0, metavar="X", help="bound on every ratio")
     add("--mean-at-least", type=float, default=0, metavar="X", help="bound on each geometric mean")
-    add("--scale", type=int, metavar="K", help="Weft alone, with K times the cells or particles")
+    add(
+        "--scale",
+        type=int,
+        metavar="K",
+        help="K times the cells; Weft alone without --peers",
+    )
     add("--scaling", action="store_true", help="Weft's time and memory at scale 1 and 10, or K")
     add("--startup", action="store_true", help="a one-kernel program, start to finish")
     add("--files", action="store_true", help="saving and loading 1 GiB, beside NumPy")
@@ -63,12 +68,14 @@ def make_parser() -> argparse.ArgumentParser:
 def main() -> None:
     parser = make_parser()
     args = parser.parse_intermixed_args()
-    alone = args.scaling or args.scale is not None
+    alone = args.scaling or (args.scale is not None and not args.peers)
     bounded = args.each_at_least or args.mean_at_least
     if args.rounds is not None and args.rounds < 1:
         parser.error("--rounds must be at least 1")
     if alone and (args.peers or bounded):
-        parser.error("--scale and --scaling run Weft alone, without peers or bounds")
+        parser.error("--scaling runs Weft alone, and --scale has bounds only with --peers")
+    if args.scale is not None and (args.startup or set(args.peers or []) - {"taichi", "quadrants"}):
+        parser.error("--scale goes with no peers but taichi and quadrants, nor with --startup")
     if args.startup and (alone or bounded or args.names or args.small):
         parser.error("--startup goes only with --peers and --rounds")
     if args.gradient and (
@@ -116,7 +123,7 @@ def main() -> None:
         scale = 10 if args.scale is None else args.scale
         scaling.report(weft, names, options, args.rounds or 3, scale)
     else:
-        options += ["--scale", str(args.scale)] if alone else []
+        options += [] if args.scale is None else ["--scale", str(args.scale)]
         theirs = speed.measure([weft, *peers], names, options, args.rounds or 3)
         ours = theirs.pop(weft.title)
         speed.report(ours, theirs)

@@ -1,12 +1,14 @@
 """The command line and the timing that the peers' workload programs share."""
 
 import argparse
+import math
 import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
 
 SMALL = "--small" in sys.argv
+SCALE = int(sys.argv[sys.argv.index("--scale") + 1]) if "--scale" in sys.argv else 1
 
 # The number of steps, one step, and the checksum of the state after them.
 Run = tuple[int, Callable[[], object], Callable[[], float]]
@@ -17,11 +19,17 @@ def pick(small: int, full: int) -> int:
     return small if SMALL else full
 
 
+def scaled(small: int, full: int, dimensions: int = 1, block: int = 1) -> int:
+    """A count, or the side in whole blocks of a grid, that grows as in WorkloadSize."""
+    return block * math.floor(pick(small, full) * SCALE ** (1 / dimensions) / block + 0.5)
+
+
 def choose(parser: argparse.ArgumentParser, workloads: Sequence[Workload]) -> argparse.Namespace:
     """Parses the command line. The result's `workloads` are those to run."""
     known = {workload.__name__: workload for workload in workloads}
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--small", action="store_true")
+    parser.add_argument("--scale", type=int)
     parser.add_argument("--list", action="store_true")
     args = parser.parse_intermixed_args()
     if args.list:

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 import inputs
-from harness import Run, pick
+from harness import Run, pick, scaled
 from inputs import LAMP, MATTE, METAL, noise, weighted
 from taichi_dialect import ivec2, ivec3, ti, vec2, vec3
 
@@ -18,7 +18,7 @@ def filled(dtype: object, values: np.ndarray) -> ti.Field:
 
 
 def life() -> Run:
-    n = pick(64, 2048)
+    n = scaled(64, 2048, 2, 32)
     bit = ti.types.quant.int(1, signed=False)
     a, b = ti.field(bit), ti.field(bit)
     # A margin of dead cells saves testing for the edges.
@@ -56,7 +56,7 @@ def life() -> Run:
 
 
 def pathtrace() -> Run:
-    n, bounces, near, far = pick(40, 256), 5, 1e-2, 1e9
+    n, bounces, near, far = scaled(40, 256, 2), 5, 1e-2, 1e9
     cloud, tree = inputs.scene(pick(60, 1000), 1 / pick(2, 5))
     sphere_type = ti.types.struct(centre=vec3, radius=ti.f32, colour=vec3, material=ti.i32)
     box_type = ti.types.struct(low=vec3, high=vec3, first=ti.i32, held=ti.i32)
@@ -148,7 +148,7 @@ def pathtrace() -> Run:
 
 
 def spmv() -> Run:
-    n = pick(300, 1 << 17)
+    n = scaled(300, 1 << 17)
     starts, columns, values = map(filled, (ti.i32, ti.i32, ti.f64), inputs.laplacian(n))
     b = filled(ti.f64, noise(n, 4, 1, -0.5).astype(np.float64))
     x, r, p, q = (ti.field(ti.f64, n) for _ in range(4))
@@ -197,7 +197,7 @@ def spmv() -> Run:
 
 
 def advect() -> Run:
-    n = pick(30, 1024)
+    n = scaled(30, 1024, 2)
     a, b = ((vec2.field(shape=(n, n)), vec3.field(shape=(n, n))) for _ in range(2))
     a[0].from_numpy(inputs.swirl(n))
     a[1].from_numpy(noise(3 * n * n, 2, 1, -0.5).reshape(n, n, 3))
@@ -222,7 +222,7 @@ def advect() -> Run:
 
 
 def histogram() -> Run:
-    width, n, extent, bins = pick(40, 1000), pick(32, 512), 40960, 256
+    width, n, extent, bins = scaled(40, 1000, 2), scaled(32, 512, 2, 32), 40960, 256
     depth, counts = filled(ti.i32, inputs.depth_image(width, extent // n)), ti.field(ti.i32, bins)
     # Taichi has no hash node.
     hits, top = ti.field(ti.i32), ti.root.pointer(ti.ijk, n // 32)

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from harness import Run, pick
+from harness import Run, pick, scaled
 from inputs import noise, weighted
 from taichi_dialect import ivec3, ti, vec2, vec3
 
 
 def lbm() -> Run:
-    height = pick(18, 512)
+    height = scaled(18, 512, 2)
     width, relaxation, inflow = 2 * height, 1.7, vec2(0.1, 0.02)
     dx, dy = (0, 1, 0, -1, 0, 1, -1, -1, 1), (0, 0, 1, 0, -1, 1, 1, -1, -1)
     opposite, weight = (0, 3, 4, 1, 2, 7, 8, 5, 6), (4 / 9, *[1 / 9] * 4, *[1 / 36] * 4)
@@ -56,7 +56,7 @@ def lbm() -> Run:
 
 
 def sph() -> Run:
-    side = pick(6, 26)
+    side = scaled(6, 26, 3)
     count, cells = side**3, side // 2 + 4
     dt, mass, stiffness, viscosity, wall_stiffness = 0.01, 0.125, 15.0, 0.05, 500.0
     poly6, spiky = 315 / (64 * math.pi), 45 / math.pi

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 import meshes
-from harness import Run, pick
+from harness import Run, pick, scaled
 from inputs import noise, weighted
 from taichi_applications import filled
 from taichi_dialect import ivec3, ivec4, mat3, ti, vec2, vec3, vec4
@@ -13,7 +13,7 @@ from taichi_dialect import ivec3, ivec4, mat3, ti, vec2, vec3, vec4
 
 def cubes() -> Run:
     # With five blocks a side, Taichi 1.7.4 loses two cells of each block.
-    n = pick(48, 320)
+    n = scaled(48, 320, 2, 8)
     distance, weight, count = ti.field(ti.f32), ti.field(ti.f32), ti.field(ti.i32, ())
     ti.root.pointer(ti.ijk, n // 8).dense(ti.ijk, 8).place(distance, weight)
     cases = filled(ti.i32, meshes.case_table())
@@ -72,7 +72,7 @@ def cubes() -> Run:
 
 
 def rigid() -> Run:
-    count, side = pick(40, 4096), pick(8, 128)
+    count, side = scaled(40, 4096), scaled(8, 128, 2)
     dt, reach, stiffness, damping = 0.01, 0.4, 100.0, 5.0
     gravity, inertia = vec3(0, -9.8, 0), vec3(0.13, 0.29, 0.34) / 3
     mesh, tree = meshes.ground(side)
@@ -167,7 +167,7 @@ def rigid() -> Run:
 
 
 def fem() -> Run:
-    n, dt, mu, lam, gravity = pick(4, 16), 0.05, 400.0, 600.0, vec3(0, -2, 0)
+    n, dt, mu, lam, gravity = scaled(4, 16, 3), 0.05, 400.0, 600.0, vec3(0, -2, 0)
     vertices, mesh = meshes.block(n)
     count, first_free = len(vertices), (n + 1) ** 2
     tetrahedra = ivec4.field(shape=len(mesh))

@@ -8,7 +8,7 @@ import argparse
 
 import numpy as np
 
-from harness import Run, choose, measure, pick
+from harness import Run, choose, measure, pick, scaled
 from inputs import noise
 from taichi_applications import advect, histogram, life, pathtrace, spmv
 from taichi_dialect import ivec3, mat2, mat3, ti, vec2, vec3
@@ -21,7 +21,7 @@ def magnitude(field: ti.Field) -> float:
 
 
 def saxpy() -> Run:
-    n = pick(1000, 1 << 24)
+    n = scaled(1000, 1 << 24)
     x, y = ti.field(ti.f32, n), ti.field(ti.f32, n)
     x.from_numpy(noise(n, 1))
 
@@ -34,7 +34,7 @@ def saxpy() -> Run:
 
 
 def dot() -> Run:
-    n = pick(1000, 1 << 21)
+    n = scaled(1000, 1 << 21)
     x, y, total = ti.field(ti.f32, n), ti.field(ti.f32, n), ti.field(ti.f64, ())
     x.from_numpy(noise(n, 1))
     y.from_numpy(noise(n, 2))
@@ -48,7 +48,7 @@ def dot() -> Run:
 
 
 def jacobi() -> Run:
-    n = pick(20, 1024)
+    n = scaled(20, 1024, 2)
     a, b = ti.field(ti.f32, (n, n)), ti.field(ti.f32, (n, n))
     a.from_numpy(noise(n * n, 1).reshape(n, n))
 
@@ -62,7 +62,7 @@ def jacobi() -> Run:
 
 
 def julia() -> Run:
-    n = pick(64, 1024)
+    n = scaled(64, 1024, 2)
     escape = ti.field(ti.i32, (n, n))
 
     @ti.kernel
@@ -79,7 +79,7 @@ def julia() -> Run:
 
 
 def nbody() -> Run:
-    n = pick(50, 4096)
+    n = scaled(50, 4096)
     x, force = vec3.field(shape=n), vec3.field(shape=n)
     x.from_numpy(noise(3 * n, 1).reshape(n, 3))
 
@@ -97,7 +97,7 @@ def nbody() -> Run:
 
 
 def raymarch() -> Run:
-    n = pick(24, 512)
+    n = scaled(24, 512, 2)
     depth = ti.field(ti.f32, (n, n))
 
     @ti.func
@@ -189,20 +189,20 @@ def mpm(dim: int, count: int, n: int, sparse: bool) -> Run:
 
 
 def mpm2d() -> Run:
-    return mpm(2, pick(300, 1 << 16), pick(32, 256), sparse=False)
+    return mpm(2, scaled(300, 1 << 16), scaled(32, 256, 2), sparse=False)
 
 
 def mpm3d() -> Run:
-    return mpm(3, pick(200, 1 << 18), pick(32, 256), sparse=True)
+    return mpm(3, scaled(200, 1 << 18), scaled(32, 256, 3, 8), sparse=True)
 
 
 def shell() -> Run:
-    n = pick(64, 512)
+    n = scaled(64, 512, 2, 32)
     a, b, total = ti.field(ti.f32), ti.field(ti.f32), ti.field(ti.f64, ())
     block = ti.root.pointer(ti.ijk, n // 32).pointer(ti.ijk, 4)
     block.dense(ti.ijk, 8).place(a)
     block.dense(ti.ijk, 8).place(b)
-    radius = pick(9, 200)
+    radius = scaled(9, 200, 2)
 
     @ti.kernel
     def seed():
@@ -234,7 +234,7 @@ def shell() -> Run:
 
 
 def splat() -> Run:
-    count, n = pick(500, 1 << 20), pick(64, 1024)
+    count, n = scaled(500, 1 << 20), scaled(64, 1024, 2, 32)
     x, hits, occupied = vec2.field(shape=count), ti.field(ti.i32), ti.field(ti.i64, ())
     top = ti.root.pointer(ti.ijk, n // 32)
     top.pointer(ti.ijk, 4).bitmasked(ti.ijk, 8).place(hits)
@@ -252,7 +252,7 @@ def splat() -> Run:
 
 
 def bins() -> Run:
-    count, n = pick(300, 1 << 18), pick(8, 256)
+    count, n = scaled(300, 1 << 18), scaled(8, 256, 2)
     x, near, members = vec2.field(shape=count), ti.field(ti.i32, count), ti.field(ti.i32)
     ti.root.dense(ti.ij, n).dynamic(ti.k, 1024, chunk_size=16).place(members)
     x.from_numpy(noise(2 * count, 1).reshape(count, 2))
@@ -278,7 +278,7 @@ def bins() -> Run:
 
 
 def launch() -> Run:
-    x = ti.field(ti.f32, 16)
+    x = ti.field(ti.f32, scaled(16, 16))
 
     @ti.kernel
     def bump(by: ti.f32):

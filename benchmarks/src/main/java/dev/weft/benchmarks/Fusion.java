@@ -29,7 +29,7 @@ final class Fusion {
   }
 
   static Run histogram(Device device, WorkloadSize size) {
-    int width = size.side(40, 1000), n = size.side(32, 512, 2, 8);
+    int width = size.side(40, 1000), n = size.side(32, 512, 2, 32);
     int voxel = EXTENT / n, bins = 256, binWidth = EXTENT / bins;
     Field<Integer> depth = device.field(Integer.class, width * width);
     Field<Integer> histogram = device.field(Integer.class, bins);

@@ -41,6 +41,7 @@ public final class Builder {
 
   private int location = Instruction.NOWHERE;
   private @Nullable IntSupplier locations;
+  private boolean speculating;
 
   private static final class Key {
     final Op op;
@@ -84,6 +85,19 @@ public final class Builder {
   /** Has each instruction that accesses memory or computes a float ask for its location. */
   public void locateBy(IntSupplier source) {
     locations = source;
+  }
+
+  /**
+   * Builds code without branches whose stable loads and idempotent calls change nothing, and are
+   * safe wherever their operands are known. They leave loops as pure work does.
+   */
+  public <T> T speculatively(Supplier<T> code) {
+    speculating = true;
+    try {
+      return code.get();
+    } finally {
+      speculating = false;
+    }
   }
 
   /** Adds a parameter to the function. */
@@ -243,17 +257,18 @@ public final class Builder {
       }
     }
     operands = List.copyOf(operands);
-    Key key = isRepeatable(op) ? new Key(op, operands) : null;
+    boolean free =
+        op instanceof Op.Pure
+            || (speculating
+                && (isRepeatable(op) || (op instanceof Op.Call call && call.idempotent())));
+    Key key = free || isRepeatable(op) ? new Key(op, operands) : null;
     Instruction known = key == null ? null : numbered.get(key);
     if (known != null && known.region.depth >= 0) {
       return known.results;
     }
     var instruction =
         new Instruction(
-            op,
-            operands,
-            List.of(),
-            op instanceof Op.Pure ? home(op, operands) : earliest(op, operands));
+            op, operands, List.of(), free ? home(op, operands) : earliest(op, operands));
     boolean asks = !(op instanceof Op.Pure) || types.getFirst().scalar().isFloat();
     instruction.location = locations != null && asks ? locations.getAsInt() : location;
     if (op instanceof Op.Check) {

@@ -195,4 +195,9 @@ final class NativePooling implements Pooling {
   public boolean keepsLinks(TreeRef tree) {
     return false;
   }
+
+  @Override
+  public boolean findsWithoutBranches() {
+    return true;
+  }
 }

@@ -4,6 +4,7 @@ import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Level;
 import dev.weft.internal.storage.layout.NodeKind;
@@ -167,17 +168,35 @@ final class NeighbourBlocks {
       start.add(b.add(box.start().get(axis), block[axis]));
     }
     Walker walker = request.walker();
-    int above = node.path().size() - 2;
+
     Cell parent =
         own
             ? Cell.at(
                 node, b.add(box.position(), -EntryBox.pastParent(box.traversal())), Value.i64(0))
-            : walker.cell(node, start, above, request.activating());
+            : lookUp(request, start);
     Value container = b.add(parent.position(b), node.offset());
     Cell cell =
         walker.inContainer(
             node, container, b.index(b.add(box.number(), shift)), request.activating());
     return request.action().apply(cell.within(b, parent));
+  }
+
+  /** The cell that holds a block. If the tree keeps its blocks, that is found once for the box. */
+  private Cell lookUp(Request request, List<Value> start) {
+    Walker walker = request.walker();
+    NodeLayout node = request.place().node();
+    int depth = node.path().size() - 2;
+    if (request.activating() || !walker.isStable() || !walker.pooling.findsWithoutBranches()) {
+      return walker.cell(node, start, depth, request.activating());
+    }
+    // A block outside the shape has no cell that passes its check, so any other will do.
+    List<Value> inside = new ArrayList<>();
+    for (int axis = 0; axis < start.size(); axis++) {
+      Value last = b.add(walker.tree.size(b, node, axis), -1);
+      inside.add(
+          b.binary(Op.Binary.MAX, b.binary(Op.Binary.MIN, start.get(axis), last), Value.i32(0)));
+    }
+    return b.speculatively(() -> walker.cell(node, inside, depth, false));
   }
 
   /**

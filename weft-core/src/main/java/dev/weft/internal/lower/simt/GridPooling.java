@@ -255,4 +255,9 @@ final class GridPooling implements Pooling {
     return !preparations.dropsLinks(tree)
         && (role == Role.PROVIDED || !preparations.allocates(tree));
   }
+
+  @Override
+  public boolean findsWithoutBranches() {
+    return false;
+  }
 }

@@ -67,4 +67,7 @@ public interface Pooling {
 
   /** Whether the links of a tree stay as they are even though its cells are activated. */
   boolean keepsLinks(TreeRef tree);
+
+  /** Whether {@link #link} and {@link #find} build only loads and calls. */
+  boolean findsWithoutBranches();
 }

@@ -131,6 +131,25 @@ final class Vectors {
     code.start(done);
   }
 
+  /** Whether each lane's record can move as one i64, for which the mask need not be spread. */
+  private boolean isPair(int count, int step) {
+    return count == 2 && step == 2 && size == 4;
+  }
+
+  private Term loadPairs(Term address) {
+    Type pairs = new Type(Scalar.I64, lanes);
+    Term zero = code.of(Value.constant(pairs, 0));
+    Term all =
+        code.call(
+            zero.type(),
+            "llvm.masked.load." + Module.suffix(pairs) + ".p0",
+            address,
+            Code.i32(1),
+            code.of(mask),
+            zero);
+    return code.cast("bitcast", all, Module.vector(scalar, 2 * lanes));
+  }
+
   private List<Term> loadNear(int count, int step) {
     Type wide = new Type(scalar, lanes * step);
     Term address = code.advance(base, code.of(offset));
@@ -138,16 +157,18 @@ final class Vectors {
     Term all =
         mask.is(1) && count == step
             ? code.load(Module.type(wide), address, 1)
-            : code.call(
-                Module.type(wide),
-                "llvm.masked.load." + Module.suffix(wide) + ".p0",
-                address,
-                Code.i32(1),
-                spread(
-                    step,
-                    element ->
-                        element % step < count || (mask.is(1) && element < (lanes - 1) * step)),
-                code.of(Value.constant(wide, 0)));
+            : isPair(count, step)
+                ? loadPairs(address)
+                : code.call(
+                    Module.type(wide),
+                    "llvm.masked.load." + Module.suffix(wide) + ".p0",
+                    address,
+                    Code.i32(1),
+                    spread(
+                        step,
+                        element ->
+                            element % step < count || (mask.is(1) && element < (lanes - 1) * step)),
+                    code.of(Value.constant(wide, 0)));
     return step == 1
         ? List.of(all)
         : IntStream.range(0, count)
@@ -181,15 +202,16 @@ final class Vectors {
   }
 
   private void storeMasked(Term all, Term address, int count, int step) {
-    String store = "llvm.masked.store." + Module.suffix(new Type(scalar, lanes * step)) + ".p0";
+    boolean pairs = isPair(count, step);
+    Type type = pairs ? new Type(Scalar.I64, lanes) : new Type(scalar, lanes * step);
     var _ =
         code.call(
             "void",
-            store,
-            all,
+            "llvm.masked.store." + Module.suffix(type) + ".p0",
+            code.cast("bitcast", all, Module.type(type)),
             address,
             Code.i32(1),
-            spread(step, element -> element % step < count));
+            pairs ? code.of(mask) : spread(step, element -> element % step < count));
   }
 
   /**
