@@ -11,19 +11,26 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A loop that iterations leave at different times, that keeps a stack in a local array, and that
- * reads memory at the node which each round visits.
+ * A loop that iterations leave at different times, and that reads memory at the node which each
+ * round visits.
  *
- * @param depth the loop's parameter that indexes the stack
- * @param node another parameter, or a load of the stack's top that no store of the round comes
- *     before
- * @param offset the top is at {@code depth + offset}
+ * @param node a parameter of the loop, or a load of the stack's top that no store of the round
+ *     comes before
+ * @param stack null if it only follows links, as in a tree whose nodes say where to skip to
  */
-public record TreeWalk(Instruction loop, FieldOp.Local stack, Value depth, Value node, int offset) {
+public record TreeWalk(Instruction loop, Value node, @Nullable Stack stack) {
   /** The most operations between a node and an index. */
   private static final int NEAR = 6;
+
+  /**
+   * A local array of nodes to visit.
+   *
+   * @param depth a parameter of the loop. The top is at {@code depth + offset}.
+   */
+  public record Stack(FieldOp.Local array, Value depth, int offset) {}
 
   public static List<TreeWalk> find(LoopNest nest) {
     return nest.loops().stream()
@@ -31,6 +38,10 @@ public record TreeWalk(Instruction loop, FieldOp.Local stack, Value depth, Value
         .flatMap(
             loop -> candidates(nest.indices(), loop).filter(walk -> walk.readsNode(nest)).limit(1))
         .toList();
+  }
+
+  public boolean hasStack() {
+    return stack != null;
   }
 
   private static Stream<TreeWalk> candidates(IndexAnalysis indices, Instruction loop) {
@@ -59,7 +70,8 @@ public record TreeWalk(Instruction loop, FieldOp.Local stack, Value depth, Value
                 .forEach(
                     node ->
                         walks.add(
-                            new TreeWalk(loop, array, depth, node, (int) offset.constant() - 1)));
+                            new TreeWalk(
+                                loop, node, new Stack(array, depth, (int) offset.constant() - 1))));
           }
         } else if (access.op() instanceof FieldOp.LocalLoad(var array)
             && offset.isConstant()
@@ -67,9 +79,18 @@ public record TreeWalk(Instruction loop, FieldOp.Local stack, Value depth, Value
             && !stored.contains(array)
             && accesses.stream().anyMatch(each -> each.op().equals(new FieldOp.LocalStore(array)))
             && runsOnceInRound(indices, access, loop)) {
-          walks.add(new TreeWalk(loop, array, depth, access.result(), (int) offset.constant()));
+          walks.add(
+              new TreeWalk(
+                  loop, access.result(), new Stack(array, depth, (int) offset.constant())));
         }
       }
+    }
+    if (indices.counted(loop) == null) {
+      carried.stream()
+          .filter(
+              node ->
+                  CountedLoop.step(loop, loop.body().parameters().indexOf(node), indices) == null)
+          .forEach(node -> walks.add(new TreeWalk(loop, node, null)));
     }
     return walks.stream();
   }

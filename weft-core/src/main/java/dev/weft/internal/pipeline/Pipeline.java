@@ -60,7 +60,7 @@ public final class Pipeline {
             : stages.finish("redirected", Redirection.run(program, routing.copies()));
     program = program.with(redirected);
     if (lanes > 1) {
-      program = Reconvergence.run(program);
+      program = Reconvergence.run(program, variant.wager() == Specialisation.Wager.SHARED_LINKS);
       var _ = stages.finish("reconverged", program.iteration());
     }
     Lowered lowered = ThreadLowering.run(program, routing, schedule, shortSizes);
@@ -83,7 +83,7 @@ public final class Pipeline {
     kernel =
         stages.finish(
             "vectorised",
-            variant.streams()
+            variant.wager() == Specialisation.Wager.STREAMING
                 ? Vectoriser.streaming(kernel, lanes)
                 : Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
     Set<AddStrategy> adds =

@@ -7,11 +7,18 @@ import org.jspecify.annotations.Nullable;
  * What tells one variant of a kernel's code from the others.
  *
  * @param shortSizes if the code is only for launches with these {@code Nest.shortSizes}
- * @param streams whether its stores pass the caches by, which pays if they would not fit there
  */
-public record Specialisation(
-    int lanes, @Nullable Map<Integer, Integer> shortSizes, boolean streams) {
+public record Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes, Wager wager) {
+  /** A change that only a trial can show to pay. */
+  public enum Wager {
+    NONE,
+    /** Stores pass the caches by, which pays if they would not fit there. */
+    STREAMING,
+    /** Lanes that follow links wait for each other, which pays if they go much the same way. */
+    SHARED_LINKS
+  }
+
   public Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes) {
-    this(lanes, shortSizes, false);
+    this(lanes, shortSizes, Wager.NONE);
   }
 }

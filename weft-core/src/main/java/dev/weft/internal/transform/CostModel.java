@@ -154,7 +154,7 @@ public final class CostModel {
   public boolean favoursScalars() {
     return hasIndependentRows()
         || (isUncertain()
-            && TreeWalk.find(nest).isEmpty()
+            && TreeWalk.find(nest).stream().noneMatch(TreeWalk::hasStack)
             && nest.uses().stream().anyMatch(nest::walksFromOwnStart));
   }
 
@@ -170,6 +170,13 @@ public final class CostModel {
         && repeated.stream()
             .anyMatch(
                 use -> nest.movement(use, body.parameters().get(order.getLast())) == Movement.FAR);
+  }
+
+  /**
+   * Whether it has a {@link TreeWalk} without a stack. That may as well be a list for each lane.
+   */
+  public boolean followsLinks() {
+    return !TreeWalk.find(nest).stream().allMatch(TreeWalk::hasStack);
   }
 
   /** Whether it stores, once in each iteration, to a tree that it does not read. */

@@ -50,15 +50,21 @@ public final class Reconvergence extends Rewriter {
     localBytes = Math.ceilDiv(usedBytes, Integer.BYTES) * Integer.BYTES;
     for (TreeWalk walk : found) {
       walks.put(walk.loop(), walk);
-      guides.computeIfAbsent(walk.stack(), stack -> new Guide(shared(1), shared(stack.length())));
+      if (walk.stack() instanceof TreeWalk.Stack stack) {
+        guides.computeIfAbsent(
+            stack.array(), array -> new Guide(shared(1), shared(array.length())));
+      }
     }
   }
 
-  public static Program run(Program program) {
+  /** Takes whether to do so for walks without a stack too, where the least node goes first. */
+  public static Program run(Program program, boolean alongLinks) {
     List<TreeWalk> walks =
-        program.localBytes() == 0
+        (program.localBytes() == 0 && !alongLinks)
             ? List.of()
-            : TreeWalk.find(new LoopNest(program.iteration().body()));
+            : TreeWalk.find(new LoopNest(program.iteration().body())).stream()
+                .filter(walk -> alongLinks || walk.hasStack())
+                .toList();
     if (walks.isEmpty()) {
       return program;
     }
@@ -108,12 +114,18 @@ public final class Reconvergence extends Rewriter {
     waiting.addAll(carried);
     Loop.exitValues(walk.loop()).forEach(exit -> waiting.add(Value.undefined(exit.type())));
 
-    List<Value> round = choose(walk);
-    bind(walk.depth(), round.get(1));
-    if (walk.node().definition() instanceof Instruction pop) {
-      popped.put(pop, round.get(2));
+    List<Value> round;
+    if (walk.stack() instanceof TreeWalk.Stack stack) {
+      round = choose(walk, stack);
+      bind(stack.depth(), round.get(1));
     } else {
-      bind(walk.node(), round.get(2));
+      Value node = least(get(walk.node()));
+      round = List.of(b.equal(get(walk.node()), node), node);
+    }
+    if (walk.node().definition() instanceof Instruction pop) {
+      popped.put(pop, round.getLast());
+    } else {
+      bind(walk.node(), round.getLast());
     }
     List<Value> yields = b.choose(round.getFirst(), () -> inline(body), () -> waiting);
 
@@ -125,31 +137,33 @@ public final class Reconvergence extends Rewriter {
   }
 
   /** Builds whether a lane runs in this round, and the depth and the node of those that do. */
-  private List<Value> choose(TreeWalk walk) {
-    Guide guide = Objects.requireNonNull(guides.get(walk.stack()));
-    Value depth = get(walk.depth());
-    Value guessed = b.add(peek(guide.top(), Value.i32(0)), -walk.offset());
+  private List<Value> choose(TreeWalk walk, TreeWalk.Stack stack) {
+    Guide guide = Objects.requireNonNull(guides.get(stack.array()));
+    Value depth = get(stack.depth());
+    Value guessed = b.add(peek(guide.top(), Value.i32(0)), -stack.offset());
     List<Value> guess =
         round(
             walk,
+            stack,
             guessed,
             walk.node().definition() == null
                 ? null
-                : peek(guide.nodes(), b.add(guessed, walk.offset())));
+                : peek(guide.nodes(), b.add(guessed, stack.offset())));
     Value noneDeeper = least(b.compare(Op.Compare.LESS_EQUAL, depth, guessed));
     return b.choose(
         b.and(noneDeeper, b.not(least(b.not(guess.getFirst())))),
         () -> guess,
-        () -> round(walk, b.not(least(b.not(depth))), null));
+        () -> round(walk, stack, b.not(least(b.not(depth))), null));
   }
 
   /** The same for a depth, and a node or else the least one at that depth. */
-  private List<Value> round(TreeWalk walk, Value depth, @Nullable Value guessedNode) {
-    Value there = b.equal(get(walk.depth()), depth);
+  private List<Value> round(
+      TreeWalk walk, TreeWalk.Stack stack, Value depth, @Nullable Value guessedNode) {
+    Value there = b.equal(get(stack.depth()), depth);
     Value own =
         walk.node().definition() == null
             ? get(walk.node())
-            : peek(walk.stack(), b.add(depth, walk.offset()));
+            : peek(stack.array(), b.add(depth, stack.offset()));
     Value node =
         guessedNode != null
             ? guessedNode

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Profile;
+import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -109,6 +112,26 @@ class TreeWalksTest {
           assertThat(kernel.gathers()).as(options).isZero();
         }
       }
+    }
+  }
+
+  /** Takes a node's key for how far it may skip. */
+  static int skipping(Field<Integer> keys, int seed) {
+    int hash = 0;
+    for (int node = seed % 2;
+        node < NODES;
+        node += enters(keys, node, seed) ? 1 : 1 + keys.get(node) % 50) {
+      hash = 31 * hash + node;
+    }
+    return hash;
+  }
+
+  @Test
+  void aWalkWithoutAStackHasAVariantInWhichLanesWait(@TempDir Path dump) throws IOException {
+    try (Device jvm = Device.open("jvm");
+        Device cpu = Device.open("cpu:variants=all,cache=off,dump=" + dump)) {
+      assertThat(run(cpu, TreeWalksTest::skipping)).isEqualTo(run(jvm, TreeWalksTest::skipping));
+      assertThat(Dumps.stage(dump, "reconverged.ir")).contains("LeastOfLanes");
     }
   }
 

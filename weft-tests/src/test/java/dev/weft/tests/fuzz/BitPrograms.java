@@ -16,7 +16,7 @@ final class BitPrograms {
       import dev.weft.*;
       import java.util.*;
 
-      public class %s {
+      public class NAME {
         static Field<Integer> bits(Node node, long seed) {
           Field<Integer> field = node.place(Quant.unsigned(1));
           field.copyFrom(new Random(seed).ints(field.size(0) * field.size(1), 0, 2).toArray());
@@ -32,7 +32,7 @@ final class BitPrograms {
           perRow.copyFrom(new Random(5).ints(rows, -1, 4).toArray());
           try {
             device.forEach(rows, columns, (i, j) -> {
-              %s
+              BODY
             });
           } catch (IndexOutOfBoundsException e) {
             return e.getMessage();
@@ -58,7 +58,7 @@ final class BitPrograms {
   }
 
   static String source(long seed) {
-    return FRAME.formatted(className(seed), new BitPrograms(seed).body());
+    return FRAME.replace("NAME", className(seed)).replace("BODY", new BitPrograms(seed).body());
   }
 
   private String body() {

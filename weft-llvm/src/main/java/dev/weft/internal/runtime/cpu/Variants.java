@@ -79,6 +79,7 @@ final class Variants {
   private final boolean reduces;
   private final boolean ordered;
   private final boolean uncertain;
+  private final boolean followsLinks;
   final Tuning usual;
   private final boolean canStream;
   private @Nullable Tuning across;
@@ -90,8 +91,10 @@ final class Variants {
     this.source = source;
     reduces = program.reduces();
     ordered = reduces || first.ordered();
-    uncertain = new CostModel(program).isUncertain();
-    canStream = first.variant().lanes() > 1 && new CostModel(program).canStream();
+    var costs = new CostModel(program);
+    uncertain = costs.isUncertain();
+    followsLinks = costs.followsLinks();
+    canStream = first.variant().lanes() > 1 && costs.canStream();
     usual = tuning(null, false);
   }
 
@@ -152,7 +155,19 @@ final class Variants {
           new Tuning.Challenger(
               PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
               _ -> true,
-              () -> source.compile(new Specialisation(first.lanes(), null, true))));
+              () ->
+                  source.compile(
+                      new Specialisation(first.lanes(), null, Specialisation.Wager.STREAMING))));
+    }
+    if (first.lanes() > 1 && followsLinks) {
+      challengers.add(
+          new Tuning.Challenger(
+              PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
+              _ -> true,
+              () ->
+                  source.compile(
+                      new Specialisation(
+                          first.lanes(), sizes, Specialisation.Wager.SHARED_LINKS))));
     }
     if (first.lanes() > 1 && !first.fixedWidth()) {
       challengers.add(otherWidth(sizes));
