@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,16 @@ import java.util.Set;
 final class EmissionQueue {
   private static final int CAPACITY = 256;
   private static final int HEADER_BYTES = 64;
+
+  /**
+   * The header has the count of records, how many of a flush's are not yet begun, and the counter
+   * as the flush left it.
+   */
+  private static final int COUNT = 0;
+
+  private static final int UNBEGUN = 4;
+  private static final int RESERVED = 8;
+
   private static final String SPACE = "queue";
 
   private final Lowering pass;
@@ -70,13 +81,22 @@ final class EmissionQueue {
     return b.argument(Abi.SCRATCH, Scalar.I64);
   }
 
-  void clear() {
-    b.effect(new Op.Store(start, Op.Order.PLAIN, SPACE, -1), scratch(), Value.i64(0), Value.i32(0));
+  void begin() {
+    set(COUNT, Value.i32(0));
+    set(UNBEGUN, Value.i32(0));
+  }
+
+  private void set(int word, Value value) {
+    b.effect(new Op.Store(start + word, Op.Order.PLAIN, SPACE, -1), scratch(), Value.i64(0), value);
+  }
+
+  private Value get(int word, Scalar scalar) {
+    return b.value(
+        new Op.Load(scalar, 1, start + word, Op.Order.PLAIN, SPACE), scratch(), Value.i64(0));
   }
 
   private Value count() {
-    return b.value(
-        new Op.Load(Scalar.I32, 1, start, Op.Order.PLAIN, SPACE), scratch(), Value.i64(0));
+    return get(COUNT, Scalar.I32);
   }
 
   /** Whether an instruction is left for a flush. */
@@ -90,7 +110,8 @@ final class EmissionQueue {
       return;
     }
     // An atomic, though no other thread has this memory, since that numbers the lanes.
-    Value number = b.value(new Op.Atomic(Binary.ADD, start), scratch(), Value.i64(0), Value.i32(1));
+    Value number =
+        b.value(new Op.Atomic(Binary.ADD, start + COUNT), scratch(), Value.i64(0), Value.i32(1));
     offsets.forEach(
         (input, offset) -> {
           Value value = pass.get(input);
@@ -113,6 +134,25 @@ final class EmissionQueue {
   /** Builds the last flush. */
   void finish() {
     b.faultScope(() -> b.when(b.nonZero(count()), () -> flush(Value.i32(0))));
+    Value unbegun = get(UNBEGUN, Scalar.I32);
+    b.when(b.nonZero(unbegun), () -> giveBack(unbegun));
+  }
+
+  /**
+   * After a fault in a flush, returns the slots that it did not reach, unless later ones have been
+   * handed out.
+   */
+  private void giveBack(Value unbegun) {
+    var update = (FieldOp.Update) emission.take().op();
+    List<Value> index =
+        new ArrayList<>(
+            pass.get(emission.take().operands()).stream().map(pass::outermost).toList());
+    Value step = index.removeLast();
+    Value reserved = get(RESERVED, step.scalar());
+    Value reached = b.sub(reserved, b.mul(step, b.cast(step.scalar(), unbegun)));
+    var _ =
+        pass.cell(
+            new FieldOp.Swap(update.place(), update.slots()), index, List.of(reserved, reached));
   }
 
   /** All its values are uniform, so a vector of iterations runs it once. */
@@ -123,15 +163,18 @@ final class EmissionQueue {
         .forEach(input -> pass.bind(input, pass.outermost(pass.get(input))));
     Value count = count();
     // A fault below must not leave the records for the last flush to do again.
-    clear();
+    set(COUNT, Value.i32(0));
     Instruction take = emission.take();
     Value step = pass.get(take.operands().getLast());
-    Value first = reserve(lane, b.mul(step, b.cast(step.scalar(), count)));
+    Value amount = b.mul(step, b.cast(step.scalar(), count));
+    Value first = reserve(lane, amount);
+    set(RESERVED, b.add(first, amount));
     flushing = true;
     b.count(
         Value.i32(0),
         count,
         number -> {
+          set(UNBEGUN, b.sub(count, b.add(number, 1)));
           pass.bind(take.result(), b.add(first, b.mul(step, b.cast(step.scalar(), number))));
           offsets.forEach((input, offset) -> pass.bind(input, load(input, number, offset)));
           emission

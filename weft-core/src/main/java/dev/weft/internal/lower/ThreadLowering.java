@@ -80,7 +80,7 @@ public final class ThreadLowering extends Lowering {
           pass.iteration(index, box);
         };
     if (pass.queue != null) {
-      pass.queue.clear();
+      pass.queue.begin();
       pass.epilogue.add(pass.queue::finish);
     }
     b.faultScope(() -> new LaunchLoops(b, schedule, body).build(program, nest, longestJoined));

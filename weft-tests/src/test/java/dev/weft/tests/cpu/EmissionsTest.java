@@ -100,6 +100,7 @@ class EmissionsTest {
           .isInstanceOf(IndexOutOfBoundsException.class)
           .hasMessageContaining("1000");
       assertThat(out.toInts()).doesNotContain(0).doesNotHaveDuplicates();
+      assertThat(count.get()).isEqualTo(1001);
       assertThat(queued()).isTrue();
     }
   }
@@ -122,6 +123,29 @@ class EmissionsTest {
           .isInstanceOf(ArithmeticException.class);
       assertThat(count.get()).isEqualTo(2);
       assertThat(out.toInts()).startsWith(5, 10, 0);
+      assertThat(queued()).isTrue();
+    }
+  }
+
+  @Test
+  void aFaultInTheOutputStopsTheCounterThere() throws IOException {
+    try (Device device = open("threads=2")) {
+      Field<Integer> out = device.field(Integer.class, 8);
+      Field<Integer> count = device.field(Integer.class);
+      for (int trips : new int[] {20, 1000}) {
+        count.set(0);
+        assertThatThrownBy(
+                () ->
+                    device.forEach(
+                        1,
+                        _ -> {
+                          for (int j = 0; j < trips; j++)
+                            out.set(count.at().getAndAdd(1), 60 / (3 - j));
+                        }))
+            .isInstanceOf(ArithmeticException.class);
+        assertThat(count.get()).isEqualTo(4);
+        assertThat(out.toInts()).startsWith(20, 30, 60, 0);
+      }
       assertThat(queued()).isTrue();
     }
   }

@@ -40,6 +40,17 @@ class PrivateCopiesTest {
     assertThat((int) mprotect.invokeExact(pages, pages.byteSize(), access)).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {8, 1000})
+  void aSmallLaunchIsSummedApartToo(int terms) {
+    try (Device device = Device.open("cpu")) {
+      Field<Float> sums = device.field(Float.class, 3);
+      sums.fill(1e8f);
+      device.forEach(terms, i -> sums.add(i / terms, 1f));
+      assertThat(sums.get(0)).isEqualTo(1e8f + terms);
+    }
+  }
+
   @Test
   @EnabledOnOs(OS.LINUX)
   void aMergeReadsNothingPastWrappedMemory() throws Throwable {

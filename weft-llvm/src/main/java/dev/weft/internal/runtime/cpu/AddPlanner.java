@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class AddPlanner {
   /** Where one scatter goes. */
   enum Route {
-    /** Straight to its tree. That suits integers, and a few floats from one thread. */
+    /** Straight to its tree. That suits integers. */
     DIRECT,
     /** Its floats, which all go to the same cells in every iteration, to {@link ChunkTotals}. */
     TOTALS,
@@ -53,9 +53,6 @@ final class AddPlanner {
   private static final double BYTES_PER_FLOAT = 96;
 
   private static final double BYTES_PER_INTEGER = 4;
-
-  /** So few floats lose little by being added one after another. */
-  private static final long MOST_DIRECT = 1024;
 
   /** A partition is worth about this much work, in nanoseconds by a rough guess. */
   private static final double LEAST_WORK = 16_000;
@@ -104,7 +101,7 @@ final class AddPlanner {
   private final List<Map<Route, SumTree>> trees = new ArrayList<>();
   private final Forcing forcing;
   private final int threads;
-  private final boolean loops;
+
   private final double workPerIteration;
   private final long addsPerIteration;
   private final boolean ordered;
@@ -129,7 +126,7 @@ final class AddPlanner {
     resting = new int[scatters.size()];
     lastSizes = new int[scatters.size()][];
     Region body = program.iteration().body();
-    loops = body.contains(instruction -> instruction.op() == Op.Control.LOOP);
+    boolean loops = body.contains(instruction -> instruction.op() == Op.Control.LOOP);
     addsPerIteration = scatters.stream().mapToLong(each -> each.floats() + each.integers()).sum();
     workPerIteration = loops ? LEAST_WORK : body.size() / 16.0 + (double) addsPerIteration;
   }
@@ -188,12 +185,6 @@ final class AddPlanner {
                     (double) iterations * workPerIteration / LEAST_WORK,
                     1,
                     threads == 1 ? 1 : most);
-    boolean few =
-        !exact
-            && !loops
-            && !forcing.everyThread()
-            && addsPerIteration > 0
-            && iterations <= MOST_DIRECT / addsPerIteration;
     for (int s = 0; s < scatters.size() && !forcing.everyThread(); s++) {
       partitions =
           Math.min(
@@ -207,11 +198,10 @@ final class AddPlanner {
       double worth = worth(scatter, iterations);
       long together = allowance(scatter, target, iterations);
       boolean alone = partitions == 1 && !scatter.hasFloats() && !forcing.copies();
-      routes.add(
-          few || alone ? Route.DIRECT : route(s, target, partitions, together / partitions, worth));
+      routes.add(alone ? Route.DIRECT : route(s, target, partitions, together / partitions, worth));
       allowances.add(together / partitions);
     }
-    return new Plan(routes, few ? 1 : partitions, allowances);
+    return new Plan(routes, partitions, allowances);
   }
 
   private double worth(Scatter scatter, long iterations) {
