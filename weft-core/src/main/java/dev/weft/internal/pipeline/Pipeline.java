@@ -52,15 +52,17 @@ public final class Pipeline {
     Map<Integer, Integer> shortSizes = variant.shortSizes();
     Program program = forwarded.program();
     program = program.with(stages.finish("unrolled", Unrolling.run(program.iteration())));
-    Schedule schedule = new CostModel(program).schedule(lanes, machine);
+    var costs = new CostModel(program);
+    Schedule schedule = costs.schedule(lanes, machine);
     schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
     Function redirected =
         routing.copies().isEmpty()
             ? program.iteration()
             : stages.finish("redirected", Redirection.run(program, routing.copies()));
     program = program.with(redirected);
-    if (lanes > 1) {
-      program = Reconvergence.run(program, variant.wager() == Specialisation.Wager.SHARED_LINKS);
+    boolean everyWalk = variant.wager() == Specialisation.Wager.SHARED_WALKS;
+    if (lanes > 1 && (everyWalk || costs.favoursSharedStacks())) {
+      program = Reconvergence.run(program, everyWalk);
       var _ = stages.finish("reconverged", program.iteration());
     }
     Lowered lowered = ThreadLowering.run(program, routing, schedule, shortSizes);

@@ -14,8 +14,8 @@ public record Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSiz
     NONE,
     /** Stores pass the caches by, which pays if they would not fit there. */
     STREAMING,
-    /** Lanes that follow links wait for each other, which pays if they go much the same way. */
-    SHARED_LINKS
+    /** Lanes that walk a tree wait for each other, which pays if they go much the same way. */
+    SHARED_WALKS
   }
 
   public Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes) {

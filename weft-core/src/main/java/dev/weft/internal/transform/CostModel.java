@@ -152,10 +152,25 @@ public final class CostModel {
    * lane walks along memory from a start of its own, as through a row of a sparse matrix.
    */
   public boolean favoursScalars() {
-    return hasIndependentRows()
-        || (isUncertain()
-            && TreeWalk.find(nest).stream().noneMatch(TreeWalk::hasStack)
-            && nest.uses().stream().anyMatch(nest::walksFromOwnStart));
+    return hasIndependentRows() || (walksAlongOwnRows() && !favoursSharedStacks());
+  }
+
+  private boolean walksAlongOwnRows() {
+    return isUncertain() && nest.uses().stream().anyMatch(nest::walksFromOwnStart);
+  }
+
+  /**
+   * Whether lanes should take its {@link TreeWalk}s with stacks together from the start. That is
+   * slow if they go different ways, but lanes that go apart are slow anyway if each loops over a
+   * leaf of its own.
+   */
+  public boolean favoursSharedStacks() {
+    return walksAlongOwnRows() && TreeWalk.find(nest).stream().anyMatch(TreeWalk::hasStack);
+  }
+
+  /** Whether it has a {@link TreeWalk} that only a trial can show to be worth taking together. */
+  public boolean mayShareWalks() {
+    return !favoursSharedStacks() && !TreeWalk.find(nest).isEmpty();
   }
 
   /**
@@ -170,13 +185,6 @@ public final class CostModel {
         && repeated.stream()
             .anyMatch(
                 use -> nest.movement(use, body.parameters().get(order.getLast())) == Movement.FAR);
-  }
-
-  /**
-   * Whether it has a {@link TreeWalk} without a stack. That may as well be a list for each lane.
-   */
-  public boolean followsLinks() {
-    return !TreeWalk.find(nest).stream().allMatch(TreeWalk::hasStack);
   }
 
   /** Whether it stores, once in each iteration, to a tree that it does not read. */

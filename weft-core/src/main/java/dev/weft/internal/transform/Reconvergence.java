@@ -60,11 +60,9 @@ public final class Reconvergence extends Rewriter {
   /** Takes whether to do so for walks without a stack too, where the least node goes first. */
   public static Program run(Program program, boolean alongLinks) {
     List<TreeWalk> walks =
-        (program.localBytes() == 0 && !alongLinks)
-            ? List.of()
-            : TreeWalk.find(new LoopNest(program.iteration().body())).stream()
-                .filter(walk -> alongLinks || walk.hasStack())
-                .toList();
+        TreeWalk.find(new LoopNest(program.iteration().body())).stream()
+            .filter(walk -> alongLinks || walk.hasStack())
+            .toList();
     if (walks.isEmpty()) {
       return program;
     }

@@ -96,22 +96,52 @@ class TreeWalksTest {
 
   static Stream<Walk> walks() {
     return Stream.of(
-        TreeWalksTest::popFirst, TreeWalksTest::ownOrderAndEarlyExit, TreeWalksTest::popLast);
+        TreeWalksTest::popFirst,
+        TreeWalksTest::ownOrderAndEarlyExit,
+        TreeWalksTest::popLast,
+        TreeWalksTest::skipping);
   }
 
   @ParameterizedTest
   @MethodSource("walks")
-  void theTreeIsReadWithoutGathersAndEachLaneGoesItsOwnWay(Walk walk) {
+  void eachLaneGoesItsOwnWay(Walk walk, @TempDir Path dump) throws IOException {
     try (Device jvm = Device.open("jvm")) {
       int[] expected = run(jvm, walk);
-      for (String options : List.of("variants=first", "lanes=4", "isa=avx2,variants=first")) {
-        try (Device cpu = Device.open("cpu:" + options)) {
+      for (String options : List.of("threads=1", "lanes=4", "isa=avx2")) {
+        try (Device cpu = Device.open("cpu:variants=all,cache=off,dump=" + dump + "," + options)) {
           assertThat(run(cpu, walk)).as(options).isEqualTo(expected);
-          Profile.Entry kernel = cpu.profile().kernels().getFirst();
-          assertThat(kernel.lanes()).isGreaterThan(1);
-          assertThat(kernel.gathers()).as(options).isZero();
         }
       }
+    }
+    assertThat(Dumps.stage(dump, "reconverged.ir")).contains("LeastOfLanes");
+  }
+
+  /** Takes some nodes for leaves, each with a range of keys. */
+  static int withLeaves(Field<Integer> keys, int seed) {
+    int[] stack = new int[16];
+    int top = 1, hash = 0;
+    while (top > 0) {
+      int node = stack[--top];
+      if (enters(keys, node, seed)) {
+        stack[top++] = 2 * node + 2;
+        stack[top++] = 2 * node + 1;
+      } else {
+        int first = keys.get(node);
+        for (int k = first; k < first + first % 4; k++) hash = 31 * hash + keys.get(k);
+      }
+    }
+    return hash;
+  }
+
+  @Test
+  void aTreeWithLeavesIsReadWithoutGathersFromTheStart() {
+    try (Device jvm = Device.open("jvm");
+        Device cpu = Device.open("cpu:variants=first")) {
+      assertThat(run(cpu, TreeWalksTest::withLeaves))
+          .isEqualTo(run(jvm, TreeWalksTest::withLeaves));
+      Profile.Entry kernel = cpu.profile().kernels().getFirst();
+      assertThat(kernel.lanes()).isGreaterThan(1);
+      assertThat(kernel.gathers()).isZero();
     }
   }
 
@@ -127,17 +157,8 @@ class TreeWalksTest {
   }
 
   @Test
-  void aWalkWithoutAStackHasAVariantInWhichLanesWait(@TempDir Path dump) throws IOException {
-    try (Device jvm = Device.open("jvm");
-        Device cpu = Device.open("cpu:variants=all,cache=off,dump=" + dump)) {
-      assertThat(run(cpu, TreeWalksTest::skipping)).isEqualTo(run(jvm, TreeWalksTest::skipping));
-      assertThat(Dumps.stage(dump, "reconverged.ir")).contains("LeastOfLanes");
-    }
-  }
-
-  @Test
   void aStackThatOverflowsFaultsAsInJava() {
-    try (Device cpu = Device.open("cpu:variants=first")) {
+    try (Device cpu = Device.open("cpu:variants=all")) {
       Field<Integer> keys = keys(cpu);
       Field<Integer> depths = cpu.field(Integer.class, 100);
       assertThatThrownBy(

@@ -79,7 +79,7 @@ final class Variants {
   private final boolean reduces;
   private final boolean ordered;
   private final boolean uncertain;
-  private final boolean followsLinks;
+  private final boolean mayShareWalks;
   final Tuning usual;
   private final boolean canStream;
   private @Nullable Tuning across;
@@ -93,7 +93,7 @@ final class Variants {
     ordered = reduces || first.ordered();
     var costs = new CostModel(program);
     uncertain = costs.isUncertain();
-    followsLinks = costs.followsLinks();
+    mayShareWalks = costs.mayShareWalks();
     canStream = first.variant().lanes() > 1 && costs.canStream();
     usual = tuning(null, false);
   }
@@ -159,7 +159,7 @@ final class Variants {
                   source.compile(
                       new Specialisation(first.lanes(), null, Specialisation.Wager.STREAMING))));
     }
-    if (first.lanes() > 1 && followsLinks) {
+    if (first.lanes() > 1 && mayShareWalks) {
       challengers.add(
           new Tuning.Challenger(
               PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
@@ -167,7 +167,7 @@ final class Variants {
               () ->
                   source.compile(
                       new Specialisation(
-                          first.lanes(), sizes, Specialisation.Wager.SHARED_LINKS))));
+                          first.lanes(), sizes, Specialisation.Wager.SHARED_WALKS))));
     }
     if (first.lanes() > 1 && !first.fixedWidth()) {
       challengers.add(otherWidth(sizes));
