@@ -6,6 +6,8 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Size;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.NodeKind;
+import dev.weft.internal.storage.layout.NodeLayout;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +25,9 @@ public final class Nest {
   /** The arguments that are sizes of the loop or of a tree, other than outermost ones. */
   private final Set<Integer> inner = new HashSet<>();
 
+  /** Those that are the lengths of the rows of plain fields. */
+  private final Set<Integer> fieldRows = new HashSet<>();
+
   Nest(Program program, List<Integer> order) {
     this.order = order;
     sizes = order.stream().map(program::size).toList();
@@ -37,6 +42,10 @@ public final class Nest {
                 for (int digit = 1; digit < tree.layout().top().rank(); digit++) {
                   inner.add(tree.firstArgument() + TreeRef.SIZES + digit);
                 }
+                NodeLayout node = op.place().node();
+                if (node.isTop() && node.kind() == NodeKind.DENSE && node.rank() > 1) {
+                  fieldRows.add(tree.firstArgument() + TreeRef.SIZES + node.rank() - 1);
+                }
               }
             });
   }
@@ -49,6 +58,16 @@ public final class Nest {
   /** The sizes, outermost first. */
   List<Value> sizes(Builder b) {
     return sizes.stream().map(size -> size.build(b)).toList();
+  }
+
+  /** Whether a launch uses a field whose rows are short. */
+  public boolean hasShortField(long[] words) {
+    for (int argument : fieldRows) {
+      if (words[argument] < LONG_ROW) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether a launch's rows are short. */

@@ -126,12 +126,11 @@ final class Variants {
   }
 
   private @Nullable Map<Integer, Integer> worthwhileSizes(long[] words) {
-    boolean shortRows = first.nest().hasShortRows(words);
-    if (first.variant().lanes() == 1 || (!shortRows && first.variant().census().gathers() == 0)) {
-      return null;
-    }
-    Map<Integer, Integer> sizes = first.nest().shortSizes(words);
-    return (shortRows || !sizes.isEmpty()) ? sizes : null;
+    Nest nest = first.nest();
+    boolean pays =
+        nest.hasShortRows(words)
+            || (first.variant().census().gathers() > 0 && nest.hasShortField(words));
+    return (pays && first.variant().lanes() > 1) ? nest.shortSizes(words) : null;
   }
 
   private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream) {
