@@ -11,9 +11,7 @@ import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Gives each iteration of a parallel for one bit of a vector, if it only reads and writes rows of
@@ -80,20 +78,13 @@ public final class BitSlicing extends Rewriter {
 
   /** How far before a first iteration to start, so that a body's first store is of whole words. */
   private Value lead(Region body, Value from) {
-    var copies = new Rewriter(b, this);
-    copies.bind(body.parameters(), List.of(from, Value.i32(0)));
-    Set<Value> unknown = new HashSet<>();
+    var preview = new Preview(b, this, body, List.of(from, Value.i32(0)));
     List<Value> bits = new ArrayList<>();
     body.forEachNested(
         each -> {
-          if (each.op() instanceof Op.StoreBits && !unknown.contains(each.operand(1))) {
-            bits.add(copies.get(each.operand(1)));
-          } else if (each.op() instanceof Op.Pure
-              && each.operands().stream().noneMatch(unknown::contains)) {
-            var _ = copies.copy(each);
-          } else {
-            unknown.addAll(each.results());
-            each.regions().forEach(nested -> unknown.addAll(nested.parameters()));
+          if (each.op() instanceof Op.StoreBits
+              && preview.of(List.of(each.operand(1))) instanceof List<Value> bit) {
+            bits.addAll(bit);
           }
         });
     return bits.isEmpty()

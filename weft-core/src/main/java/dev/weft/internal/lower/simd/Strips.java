@@ -40,6 +40,7 @@ final class Strips {
   private static final int LARGEST_UNROLLED = 1000;
   private static final long CACHE_LINE = 64;
   private static final int LINES_AHEAD = 4;
+  private static final int ITERATIONS_AHEAD = 256;
 
   /**
    * Builds the iterations of one strip, given its i64 length, and gives what the loop then carries.
@@ -104,6 +105,9 @@ final class Strips {
    */
   List<Value> inLanes(List<Value> initial, Uniformity uniformity, int lanes) {
     List<Instruction> walks = lanes < 4 ? List.of() : rowWalks(uniformity);
+    if (lanes == 1 && counted.start().op() instanceof Op.Load) {
+      prefetchLaterRows(initial);
+    }
     int longest =
         walks.stream()
             .mapToInt(
@@ -125,6 +129,26 @@ final class Strips {
               new Op.Prefetch(CACHE_LINE * LINES_AHEAD * Long.signum(stride)),
               copy.get(walk.operands().subList(0, 2)));
     }
+  }
+
+  /**
+   * A loop that starts where data say, as over a row of a sparse matrix, is short and ends
+   * unforeseeably, which stalls the processor's own prefetching. Later rows usually follow in
+   * memory.
+   */
+  private void prefetchLaterRows(List<Value> initial) {
+    var preview = new Preview(b, copy, body, initial);
+    body.forEachNested(
+        each -> {
+          if (each.op() instanceof Op.Load
+              && stride(each) instanceof Long stride
+              && stride > 0
+              && stride <= CACHE_LINE
+              && preview.of(each.operands().subList(0, 2)) instanceof List<Value> address) {
+            var _ = b.emit(new Op.Prefetch(stride * ITERATIONS_AHEAD), address);
+            var _ = b.emit(new Op.Prefetch(stride * ITERATIONS_AHEAD + CACHE_LINE), address);
+          }
+        });
   }
 
   /**
