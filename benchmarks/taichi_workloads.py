@@ -206,10 +206,12 @@ def shell() -> Run:
 
     @ti.kernel
     def seed():
-        for i, j, k in ti.ndrange(n, n, n):
-            d = ivec3(i, j, k) - n // 2
-            if (radius - 2) ** 2 < d.dot(d) < (radius + 2) ** 2:
-                a[i, j, k] = 1
+        # At a large scale, one range of all three would not fit in 32 bits.
+        for i, j in ti.ndrange(n, n):
+            for k in range(n):
+                d = ivec3(i, j, k) - n // 2
+                if (radius - 2) ** 2 < d.dot(d) < (radius + 2) ** 2:
+                    a[i, j, k] = 1
 
     @ti.kernel
     def diffuse(src: ti.template(), dst: ti.template()):
