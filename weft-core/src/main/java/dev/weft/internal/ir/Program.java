@@ -101,7 +101,7 @@ public record Program(
   }
 
   public Program with(Function changed) {
-    return new Program(changed, space, localBytes, cheapest, arrays, origins, exact);
+    return with(changed, localBytes);
   }
 
   public Program with(Cheapest allowed) {

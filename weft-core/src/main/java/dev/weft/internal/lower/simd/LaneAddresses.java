@@ -12,6 +12,7 @@ import dev.weft.internal.storage.layout.Scalar;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,17 +70,23 @@ final class LaneAddresses {
     return new Address(b.add(first.base(), stride * (w.lanes - 1)), first.offset(), -stride);
   }
 
-  /** An address as a base that lanes share, and one index of the old code. */
-  record Indexed(Value base, Value index) {}
+  /** An address as a base that lanes share, and one i32 index of the old code times some bytes. */
+  record Indexed(Value base, Value index, long scale) {}
 
   /** Null unless an access is to an element, of this size, of an array that lanes share. */
   @Nullable Indexed indexed(Instruction access, int bytes) {
+    return indexed(access, scale -> scale == bytes);
+  }
+
+  private @Nullable Indexed indexed(Instruction access, LongPredicate wantedScale) {
     Polynomial address = addresses.of(access);
     Polynomial shared = address.part(uniformity::isUniform);
     Polynomial own = address.minus(shared);
     Value index = own.atoms().stream().findFirst().orElse(number);
-    return own.terms().size() == 1 && own.factor(index) == bytes && index.scalar() == Scalar.I32
-        ? new Indexed(scalar(shared), index)
+    return own.terms().size() == 1
+            && wantedScale.test(own.factor(index))
+            && index.scalar() == Scalar.I32
+        ? new Indexed(scalar(shared), index, own.factor(index))
         : null;
   }
 
@@ -89,19 +96,16 @@ final class LaneAddresses {
    * taking that index apart.
    */
   @Nullable Address withoutMask(Instruction access, Value mask) {
-    Polynomial address = addresses.of(access);
-    Polynomial shared = address.part(uniformity::isUniform);
-    Polynomial own = address.minus(shared);
-    Value index = own.atoms().stream().findFirst().orElse(number);
-    if (own.terms().size() != 1 || own.factor(index) <= 0 || index.scalar() != Scalar.I32) {
+    Indexed at = indexed(access, scale -> scale > 0);
+    if (at == null) {
       return null;
     }
-    Value all = w.vector(index);
+    Value all = w.vector(at.index());
     Value safe =
         mask.is(1)
             ? all
             : b.select(mask, all, b.value(Op.Lanes.PERMUTE, all, w.splat(w.lowest(w.bits(mask)))));
-    return new Address(scalar(shared), b.mul(b.index(safe), own.factor(index)), 0);
+    return new Address(at.base(), b.mul(b.index(safe), at.scale()), 0);
   }
 
   private Address inRow(Instruction access, long stride) {

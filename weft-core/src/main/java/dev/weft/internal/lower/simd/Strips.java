@@ -196,7 +196,7 @@ final class Strips {
       // A check reports its lowest lane. With two, the first to fail might not be Java's.
       return true;
     }
-    return checks() == 0
+    return interior.provesAll(body)
         && (scan < 0 || loadsComeFirst(accesses))
         && accesses.stream()
             .allMatch(

@@ -29,9 +29,10 @@ public final class NativeStorage extends Storage {
   /** A zeroed tree, or null if memory is exhausted. */
   public static @Nullable NativeStorage allocate(TreeLayout layout, int[] topSizes, Ledger ledger) {
     long header = Header.bytes(layout.pools());
-    long end = layout.topOffset() + topBytes(layout, topSizes);
+    long top = topBytes(layout, topSizes);
+    long end = layout.topOffset() + top;
     long marks = Touched.bytes(layout, end);
-    long charge = header + topBytes(layout, topSizes) + marks;
+    long charge = header + top + marks;
     ledger.expect(layout.pools() == 0 ? charge : Long.MAX_VALUE);
     long start = Heap.claim(ledger.address(), charge + layout.topOffset(), charge);
     if (start == 0) {
@@ -92,12 +93,17 @@ public final class NativeStorage extends Storage {
 
   @Override
   void forEachLinked(NodeLayout node, long container, Touched.Visitor visitor) {
-    long marks = node.isTop() ? Raw.get(base + Header.MARKS) : 0;
+    long marks = marks(node);
     if (marks == 0) {
       super.forEachLinked(node, container, visitor);
     } else {
       Touched.forEach(this, marks, visitor);
     }
+  }
+
+  /** The position of a node's {@link Touched} marks, or zero if it has none. */
+  private long marks(NodeLayout node) {
+    return node.isTop() ? Raw.get(base + Header.MARKS) : 0;
   }
 
   private long pool(int number) {
@@ -232,8 +238,8 @@ public final class NativeStorage extends Storage {
           }
           NodeStorage.of(node).zero(this, node, container);
         });
-    if (node.isTop() && Raw.get(base + Header.MARKS) != 0) {
-      long marks = Raw.get(base + Header.MARKS);
+    long marks = marks(node);
+    if (marks != 0) {
       zero(marks, Touched.bytes(layout(), marks));
     }
     emptyPools(node);

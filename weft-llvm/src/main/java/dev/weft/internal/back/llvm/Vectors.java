@@ -136,39 +136,32 @@ final class Vectors {
     return count == 2 && step == 2 && size == 4;
   }
 
-  private Term loadPairs(Term address) {
-    Type pairs = new Type(Scalar.I64, lanes);
-    Term zero = code.of(Value.constant(pairs, 0));
-    Term all =
-        code.call(
-            zero.type(),
-            "llvm.masked.load." + Module.suffix(pairs) + ".p0",
-            address,
-            Code.i32(1),
-            code.of(mask),
-            zero);
-    return code.cast("bitcast", all, Module.vector(scalar, 2 * lanes));
+  private Term loadMasked(Type type, Term address, Term on) {
+    Term zero = code.of(Value.constant(type, 0));
+    return code.call(
+        zero.type(),
+        "llvm.masked.load." + Module.suffix(type) + ".p0",
+        address,
+        Code.i32(1),
+        on,
+        zero);
   }
 
   private List<Term> loadNear(int count, int step) {
     Type wide = new Type(scalar, lanes * step);
     Term address = code.advance(base, code.of(offset));
-    // The gaps between lanes can be read, but what follows the last may not exist.
-    Term all =
-        mask.is(1) && count == step
-            ? code.load(Module.type(wide), address, 1)
-            : isPair(count, step)
-                ? loadPairs(address)
-                : code.call(
-                    Module.type(wide),
-                    "llvm.masked.load." + Module.suffix(wide) + ".p0",
-                    address,
-                    Code.i32(1),
-                    spread(
-                        step,
-                        element ->
-                            element % step < count || (mask.is(1) && element < (lanes - 1) * step)),
-                    code.of(Value.constant(wide, 0)));
+    Term all;
+    if (mask.is(1) && count == step) {
+      all = code.load(Module.type(wide), address, 1);
+    } else if (isPair(count, step)) {
+      Term pairs = loadMasked(new Type(Scalar.I64, lanes), address, code.of(mask));
+      all = code.cast("bitcast", pairs, Module.type(wide));
+    } else {
+      // The gaps between lanes can be read, but what follows the last may not exist.
+      IntPredicate wanted =
+          element -> element % step < count || (mask.is(1) && element < (lanes - 1) * step);
+      all = loadMasked(wide, address, spread(step, wanted));
+    }
     return step == 1
         ? List.of(all)
         : IntStream.range(0, count)

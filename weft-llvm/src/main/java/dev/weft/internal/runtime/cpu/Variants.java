@@ -150,23 +150,10 @@ final class Variants {
               () -> source.compile(new Specialisation(first.lanes(), sizes))));
     }
     if (mayStream) {
-      challengers.add(
-          new Tuning.Challenger(
-              PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
-              _ -> true,
-              () ->
-                  source.compile(
-                      new Specialisation(first.lanes(), null, Specialisation.Wager.STREAMING))));
+      challengers.add(wager(null, Specialisation.Wager.STREAMING));
     }
     if (first.lanes() > 1 && mayShareWalks) {
-      challengers.add(
-          new Tuning.Challenger(
-              PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
-              _ -> true,
-              () ->
-                  source.compile(
-                      new Specialisation(
-                          first.lanes(), sizes, Specialisation.Wager.SHARED_WALKS))));
+      challengers.add(wager(sizes, Specialisation.Wager.SHARED_WALKS));
     }
     if (first.lanes() > 1 && !first.fixedWidth()) {
       challengers.add(otherWidth(sizes));
@@ -177,6 +164,14 @@ final class Variants {
     List<Variant> all = new ArrayList<>(List.of(first.variant()));
     challengers.forEach(challenger -> all.add(challenger.compile().get()));
     return Tuning.rotating(all);
+  }
+
+  private Tuning.Challenger wager(
+      @Nullable Map<Integer, Integer> sizes, Specialisation.Wager wager) {
+    return new Tuning.Challenger(
+        PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
+        _ -> true,
+        () -> source.compile(new Specialisation(first.lanes(), sizes, wager)));
   }
 
   private Tuning.Challenger otherWidth(@Nullable Map<Integer, Integer> sizes) {
