@@ -12,6 +12,7 @@ module dev.weft {
   exports dev.weft;
   exports dev.weft.math;
   exports dev.weft.internal.analysis to
+      dev.weft.llvm,
       dev.weft.shader;
   exports dev.weft.internal.front.bytecode to
       dev.weft.llvm;
@@ -38,6 +39,8 @@ module dev.weft {
   exports dev.weft.internal.lower to
       dev.weft.llvm;
   exports dev.weft.internal.transform to
+      dev.weft.llvm;
+  exports dev.weft.internal.transform.tiling to
       dev.weft.llvm;
   exports dev.weft.internal.storage.tree to
       dev.weft.llvm;

@@ -86,6 +86,15 @@ public interface Device extends AutoCloseable {
     return value;
   }
 
+  /**
+   * Runs host code whose launches may be held back, fused and run tile by tile. That changes the
+   * time that they take, and nothing else: captured values are read when a launch is called, the
+   * host waits for what it reads, and a fault is thrown by the end of the batch, with earlier
+   * launches whole and later ones not begun. A field that is made and closed inside may never be
+   * stored. Batches nest, and other threads may use the device meanwhile.
+   */
+  void batch(Runnable work);
+
   /** Waits for earlier launches. */
   void sync();
 

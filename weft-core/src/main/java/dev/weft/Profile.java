@@ -10,8 +10,9 @@ import java.util.Locale;
  * is a table.
  *
  * @param kernels those that took the most time first
+ * @param batches what became of the launches in {@linkplain Device#batch batches}
  */
-public record Profile(List<Profile.Entry> kernels) {
+public record Profile(List<Profile.Entry> kernels, List<Profile.Batched> batches) {
   /** How a kernel's {@code add}s run, cheapest first. */
   public enum AddStrategy {
     /** No other iteration changes the cell, so it is a read and a write. */
@@ -85,6 +86,39 @@ public record Profile(List<Profile.Entry> kernels) {
       Growth growth,
       long copiedBytes) {}
 
+  /** What a batch did with some launches. */
+  public enum Treatment {
+    /** Several became one kernel. */
+    FUSED,
+    /** They ran a tile at a time, or side by side in slabs. */
+    TILED,
+    /** They ran one after another: from a list of calls in native code, or from a GPU's queue. */
+    CHAINED,
+    /** They did not run, since nothing read what they wrote. */
+    DROPPED,
+    /** They ran as they would have without a batch. */
+    APART
+  }
+
+  /**
+   * Launches that batches have treated alike. A fused kernel's own launches have a row too.
+   *
+   * @param kernels the source lines of their kernels, each once
+   * @param note why no more was done, and which fields were never stored
+   */
+  public record Batched(Treatment treatment, List<String> kernels, long launches, String note) {
+    @Override
+    public String toString() {
+      return String.format(
+          Locale.ROOT,
+          "%-7s %9d  %s%s",
+          treatment.name().toLowerCase(Locale.ROOT),
+          launches,
+          String.join(", ", kernels),
+          note.isEmpty() ? "" : ": " + note);
+    }
+  }
+
   @Override
   public String toString() {
     int width = kernels.stream().mapToInt(entry -> entry.name().length()).max().orElse(0);
@@ -117,6 +151,10 @@ public record Profile(List<Profile.Entry> kernels) {
               entry.perLane(),
               String.join(", ", notes));
       table.append(row.stripTrailing()).append('\n');
+    }
+    if (!batches.isEmpty()) {
+      table.append("\nbatches  launches  kernels\n");
+      batches.forEach(row -> table.append(row).append('\n'));
     }
     return table.toString();
   }

@@ -29,6 +29,8 @@ public abstract class CompiledDevice extends HostDevice {
   private final TapePrograms tapePrograms;
   private final Differentiator differentiator;
 
+  private final BatchLog log = new BatchLog();
+  private final LaunchQueue queue;
   private long compilations;
 
   /**
@@ -40,8 +42,9 @@ public abstract class CompiledDevice extends HostDevice {
   protected CompiledDevice(long memory, int mostKernels, Modes modes) {
     super(memory, modes);
     kernels =
-        new KernelCache<>(
-            this, mostKernels, this::compileKernel, UserKernel::plan, UserKernel::free);
+        new KernelCache<>(this, mostKernels, this::compileKernel, UserKernel::plan, this::free);
+    queue = new LaunchQueue(this, log);
+    useBacklog(queue);
     // Most kernels under a tape have two programs: their own, and their derivative's.
     tapePrograms = new TapePrograms(this, 2 * mostKernels);
     differentiator = new Differentiator(this, tapePrograms, mostKernels);
@@ -99,20 +102,61 @@ public abstract class CompiledDevice extends HostDevice {
       return recorder.launch(launch, randomKey);
     }
     KernelCache.Found<UserKernel> found = kernels.find(launch);
-    return found.kernel().run(launch, found.binding(), randomKey);
+    return queue.submit(
+        found.kernel().code, found.kernel().invocation(launch, found.binding(), randomKey));
+  }
+
+  private void free(UserKernel kernel) {
+    queue.finish();
+    kernel.code.executable().free();
+  }
+
+  /** Whether launches return before they have run. */
+  protected abstract boolean queuesLaunches();
+
+  /**
+   * Runs what a thread's batches have held back, with the lock held. An interrupt must not stop it.
+   *
+   * @return the result of the launch that closes the sequence, if there is one
+   */
+  protected abstract @Nullable Object runTogether(LaunchSequence sequence, Thread owner);
+
+  /** Whether this thread is in a batch. It needs the lock. */
+  protected final boolean isBatching() {
+    return queue.isBatching();
+  }
+
+  protected final BatchLog batchLog() {
+    return log;
+  }
+
+  @Override
+  protected final List<Profile.Batched> batched() {
+    return log.rows();
+  }
+
+  /** Compiles a program whose making began at some {@link System#nanoTime}. */
+  final LoadedProgram load(Program program, String name, long start) {
+    Executable executable = dumpAndCompile(program, name);
+    return new LoadedProgram(
+        program, name, executable, Duration.ofNanos(System.nanoTime() - start));
   }
 
   private UserKernel compileKernel(Launch launch) {
     long start = System.nanoTime();
     Lifter.Lifted lifted = Lifter.lift(this, launch);
-    Executable executable = dumpAndCompile(lifted.program(), lifted.name());
+    LoadedProgram code = load(lifted.program(), lifted.name(), start);
     compilations += launch.counted() ? 1 : 0;
-    return new UserKernel(launch, lifted, executable, Duration.ofNanos(System.nanoTime() - start));
+    return new UserKernel(lifted, code);
   }
 
   @Override
   protected final List<Profile.Entry> kernels() {
-    return Stream.concat(kernels.kernels().map(UserKernel::profile), tapePrograms.profile())
+    return Stream.of(
+            kernels.kernels().map(kernel -> kernel.code.profile()),
+            queue.profile(),
+            tapePrograms.profile())
+        .flatMap(entries -> entries)
         .toList();
   }
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.compiled;
 
 import dev.weft.Profile;
+import dev.weft.internal.analysis.Obstacle;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,11 @@ public interface Executable {
    * @return a {@code Double} for a reduction, the result of a query, or null
    */
   @Nullable Object run(Invocation invocation);
+
+  /** What keeps this device from holding a launch back, beyond what its footprint says. */
+  default @Nullable Obstacle obstacle(Invocation invocation) {
+    return null;
+  }
 
   /** Unloads its code, once the launches that are queued have run. It is not run again. */
   void free();

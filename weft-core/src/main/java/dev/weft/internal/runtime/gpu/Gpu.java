@@ -61,6 +61,11 @@ public interface Gpu extends AutoCloseable {
   /** The most bytes that trees should take, or zero if they lie in the host's memory. */
   long memory();
 
+  /** How many bytes of trees a kernel can use at once, however they are divided. */
+  default long surelyBound() {
+    return Long.MAX_VALUE;
+  }
+
   /** A zeroed buffer of a multiple of eight bytes, or null if there is no room. */
   @Nullable Buffer allocate(long bytes);
 

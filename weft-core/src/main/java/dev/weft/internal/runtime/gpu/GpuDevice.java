@@ -1,15 +1,19 @@
 package dev.weft.internal.runtime.gpu;
 
+import dev.weft.Profile;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.runtime.compiled.CompiledDevice;
 import dev.weft.internal.runtime.compiled.Executable;
+import dev.weft.internal.runtime.compiled.HeldLaunch;
+import dev.weft.internal.runtime.compiled.LaunchSequence;
 import dev.weft.internal.runtime.model.Modes;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.storage.layout.TreeLayout;
 import dev.weft.internal.storage.tree.Storage;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -23,7 +27,7 @@ public final class GpuDevice extends CompiledDevice {
   private static final Set<String> OPTIONS =
       Set.of(
           "card", "memory", "cache", "check", "dump", "exact", "timing", "shared", "adds", "growth",
-          "kernels");
+          "kernels", "batches");
 
   private final String name;
   private final DeviceParts context;
@@ -91,6 +95,7 @@ public final class GpuDevice extends CompiledDevice {
 
   @Override
   protected void settle() {
+    finishHeld();
     context.queue().settle();
   }
 
@@ -106,6 +111,23 @@ public final class GpuDevice extends CompiledDevice {
         program.with(cheapest),
         kernel,
         (part, name) -> LargeStack.run(() -> new GpuKernel(this, context, part, name)));
+  }
+
+  @Override
+  protected boolean queuesLaunches() {
+    return true;
+  }
+
+  @Override
+  protected @Nullable Object runTogether(LaunchSequence sequence, Thread owner) {
+    List<HeldLaunch> launches = sequence.launches();
+    context
+        .queue()
+        .addFor(owner, () -> launches.forEach(launch -> launch.code().run(launch.invocation())));
+    batchLog()
+        .tally(Profile.Treatment.CHAINED, LaunchSequence.names(launches), "")
+        .add(launches.size());
+    return null;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.gpu;
 
 import dev.weft.Profile;
+import dev.weft.internal.analysis.Obstacle;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.simt.GridPipeline;
@@ -62,6 +63,15 @@ final class GpuKernel implements Executable {
   public @Nullable Object run(Invocation invocation) {
     context.queue().admit();
     return new GpuLaunch(this, invocation).run(device);
+  }
+
+  @Override
+  public @Nullable Obstacle obstacle(Invocation invocation) {
+    long bytes = 0;
+    for (TreeRef tree : resident) {
+      bytes += ((GpuStorage) invocation.trees().get(tree.id())).bytes();
+    }
+    return bytes > context.gpu().surelyBound() ? Obstacle.LARGE : null;
   }
 
   @Override

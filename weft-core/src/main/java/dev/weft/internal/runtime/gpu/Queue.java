@@ -69,6 +69,29 @@ final class Queue {
     return draining ? owner : Thread.currentThread();
   }
 
+  /**
+   * Has launches that cannot fault add their steps, unless an earlier one of a thread's has
+   * faulted.
+   */
+  void addFor(Thread thread, Runnable launches) {
+    if (thread.equals(Thread.currentThread())) {
+      launches.run();
+      return;
+    }
+    drain();
+    if (!verdicts.containsKey(thread)) {
+      // This thread's own fault is no reason to leave them out.
+      Supplier<@Nullable Object> own = verdicts.remove(Thread.currentThread());
+      try {
+        launches.run();
+      } finally {
+        if (own != null) {
+          verdicts.put(Thread.currentThread(), own);
+        }
+      }
+    }
+  }
+
   /** Counts host memory that a step holds until it is retired. */
   void hold(long bytes) {
     heldBytes += bytes;

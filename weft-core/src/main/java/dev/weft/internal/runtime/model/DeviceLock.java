@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,26 @@ public final class DeviceLock {
   /** Takes the lock. No kernel is running on the host when it returns. */
   void lock() {
     lock.lock();
+    awaitKernel();
+  }
+
+  /**
+   * The same, unless this thread is interrupted while it waits for another. It stays interrupted.
+   */
+  void lockInterruptibly() {
+    try {
+      if (!lock.tryLock()) {
+        lock.lockInterruptibly();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException(
+          "This thread was interrupted while it waited for another to finish with the device");
+    }
+    awaitKernel();
+  }
+
+  private void awaitKernel() {
     Runnable finish = unfinished;
     if (finish != null) {
       unfinished = null;

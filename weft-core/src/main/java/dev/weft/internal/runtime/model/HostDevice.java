@@ -25,6 +25,7 @@ import dev.weft.math.Index;
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +52,30 @@ public abstract class HostDevice implements Device {
   private int asides;
   private final Modes modes;
   private boolean suspendsChecks;
+  private Backlog backlog = Backlog.NONE;
+
+  /** How many batches are open, on any thread. */
+  private volatile int batches;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
   @SuppressWarnings("this-escape")
   protected HostDevice(long memory, Modes modes) {
     this.modes = modes;
-    trees = new Trees(new Ledger(memory), lock, lifetime, this::await);
+    trees = new Trees(new Ledger(memory), lock, lifetime, this);
+  }
+
+  /** Has batches hold launches back. */
+  protected final void useBacklog(Backlog own) {
+    backlog = own;
+  }
+
+  /** Runs the backlog. It needs the lock. */
+  protected final void finishHeld() {
+    backlog.finish();
+  }
+
+  final Backlog backlog() {
+    return backlog;
   }
 
   /** A zeroed tree, or null if memory is exhausted. It is called with the lock held. */
@@ -86,12 +105,17 @@ public abstract class HostDevice implements Device {
   /** An entry for each compiled kernel. It is called with the lock held. */
   protected abstract List<Profile.Entry> kernels();
 
+  /** What has become of the launches in batches. It is called with the lock held. */
+  protected List<Profile.Batched> batched() {
+    return List.of();
+  }
+
   /** Frees what the back end holds. It is called once, with the lock held. */
   protected abstract void release();
 
   /** Runs a kernel after those before it. See {@link #execute} for the result. */
   public final @Nullable Object launch(Launch launch) {
-    enter();
+    enterAhead();
     lock.beginLaunch();
     try {
       HostDomain domain = launch.domain();
@@ -112,9 +136,23 @@ public abstract class HostDevice implements Device {
     }
   }
 
-  /** Takes the lock, and throws without it if the device is closed. */
+  /**
+   * Takes the lock and runs the backlog, or throws without the lock, as it does if the device is
+   * closed.
+   */
   final void enter() {
-    lock.lock();
+    enterAhead();
+    try {
+      backlog.finish();
+    } catch (Throwable e) {
+      leave();
+      throw e;
+    }
+  }
+
+  /** The same, for what need not wait for the backlog. */
+  final void enterAhead() {
+    lock.lockInterruptibly();
     if (!lifetime.isOpen()) {
       lock.unlock();
       throw new IllegalStateException(Faults.here("The device is closed"));
@@ -147,7 +185,7 @@ public abstract class HostDevice implements Device {
 
   @Override
   public final boolean isDifferentiating() {
-    enter();
+    enterAhead();
     try {
       return recorder != null;
     } finally {
@@ -251,7 +289,7 @@ public abstract class HostDevice implements Device {
 
   private <T> Field<T> dense(
       ElementType type, int[] shape, boolean planar, @Nullable MemorySegment memory) {
-    enter();
+    enterAhead();
     try {
       var spec = new NodeSpec(null, NodeKind.DENSE, Axes.first(shape.length), shape);
       var tree = new Tree(this, spec, planar, memory);
@@ -291,6 +329,49 @@ public abstract class HostDevice implements Device {
   }
 
   @Override
+  public final void batch(Runnable work) {
+    Objects.requireNonNull(work);
+    enterAhead();
+    countBatches(1);
+    backlog.begin();
+    leave();
+    boolean mayHaveFaulted;
+    try {
+      work.run();
+    } finally {
+      lock.lock();
+      try {
+        countBatches(-1);
+        mayHaveFaulted = backlog.end() && lifetime.isOpen();
+      } finally {
+        lock.unlock();
+      }
+    }
+    if (mayHaveFaulted) {
+      sync();
+    }
+  }
+
+  // The lock is held.
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  private void countBatches(int more) {
+    batches += more;
+  }
+
+  /** Whether this thread's change to one cell of a tree should be made by a launch. */
+  final boolean batchesChanges(Tree tree) {
+    if (batches == 0) {
+      return false;
+    }
+    lock.lock();
+    try {
+      return lock.canRelease() && backlog.takesChanges(tree);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
   public final void sync() {
     enter();
     try {
@@ -316,7 +397,7 @@ public abstract class HostDevice implements Device {
 
   @Override
   public final RandomState randomState() {
-    enter();
+    enterAhead();
     var state = new RandomState(seed, launchesSinceSeed);
     leave();
     return state;
@@ -353,6 +434,7 @@ public abstract class HostDevice implements Device {
   public final Stats stats() {
     lock.lock();
     try {
+      backlog.finish();
       await();
       return new Stats(compilations(), launches, lifetime.isOpen() ? trees.bytesInUse() : 0);
     } finally {
@@ -365,7 +447,8 @@ public abstract class HostDevice implements Device {
     enter();
     try {
       return new Profile(
-          kernels().stream().sorted(Comparator.comparing(Profile.Entry::time).reversed()).toList());
+          kernels().stream().sorted(Comparator.comparing(Profile.Entry::time).reversed()).toList(),
+          batched());
     } finally {
       leave();
     }
@@ -394,6 +477,7 @@ public abstract class HostDevice implements Device {
             lock.postpone(this::close);
           } else if (lifetime.isOpen()) {
             try {
+              backlog.finish();
               settleAll();
             } finally {
               free();

@@ -85,18 +85,29 @@ public abstract class HostDomain implements Domain {
     return ScopedValue.where(WATCHER, watcher).<T, RuntimeException>call(work::get);
   }
 
-  /** Takes the device's lock, or throws without it if this domain cannot be used. */
+  /**
+   * Takes the device's lock and waits for the held launches that use these cells, or throws without
+   * the lock, as it does if this domain cannot be used.
+   */
   final void enter() {
+    enter(false);
+  }
+
+  /** The same. If the host only reads, launches that only read may stay held. */
+  final void enter(boolean onlyReads) {
     if (WATCHER.isBound()) {
       WATCHER.get().accept(this);
     }
     if (device.isForeign()) {
       throw new IllegalArgumentException(Faults.here(Faults.otherDevice(name())));
     }
-    device.enter();
+    device.enterAhead();
     try {
       requireOpen();
-    } catch (RuntimeException e) {
+      if (this instanceof TreeDomain cells) {
+        device.backlog().finishFor(cells.tree(), onlyReads);
+      }
+    } catch (Throwable e) {
       device.leave();
       throw e;
     }

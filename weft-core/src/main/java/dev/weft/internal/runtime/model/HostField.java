@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.model;
 
 import dev.weft.Cell;
 import dev.weft.Field;
+import dev.weft.Kernel;
 import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.internal.analysis.AccessKind;
@@ -152,7 +153,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   }
 
   long[] leavesAt(Index index) {
-    enter();
+    enter(true);
     try {
       reading();
       Cursor cursor = cursor();
@@ -192,6 +193,10 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public void set(Index index, T value) {
+    if (joinsBatch(index, value)) {
+      CellKernels.set(this, index, value);
+      return;
+    }
     enter();
     try {
       long[] leaves = values().flatten(value);
@@ -204,6 +209,17 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     } finally {
       leave();
     }
+  }
+
+  /** Whether a change to a cell is to be a launch in a batch. If so, it has been checked. */
+  private boolean joinsBatch(Index index, T value) {
+    if (!device().batchesChanges(tree()) || !spec.isAlwaysActive()) {
+      return false;
+    }
+    requireOpen();
+    var _ = values().flatten(value);
+    var _ = locate(index, rank());
+    return true;
   }
 
   private long[] observed(Index index, AccessKind kind, long[] leaves) {
@@ -248,9 +264,13 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   /** Folds a value into a cell. */
   void combine(Index index, T value, Combiner how) {
+    selection.type().requireNumeric();
+    if (how == Combiner.ADD && joinsBatch(index, value)) {
+      CellKernels.combine(this, index, value, how);
+      return;
+    }
     enter();
     try {
-      selection.type().requireNumeric();
       long[] leaves = values().flatten(value);
       if (isRecorded()) {
         var _ = locate(index, rank());
@@ -487,15 +507,19 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       Transfer.staged(source, this);
       return;
     }
+    HostField<T> from = source.withOrigin(origin);
+    Field<T> to = this;
+    Kernel.BodyN copy = index -> to.copyCell(index, from, index);
+    if (from.spec.isAlwaysActive()) {
+      requireOpen();
+      from.forEachUncounted(copy);
+      return;
+    }
     enter();
     try {
-      HostField<T> from = source.withOrigin(origin);
-      Field<T> to = this;
-      if (!from.layout().isAlwaysActive()) {
-        forEachUncounted(index -> to.copyCell(index, from, index));
-      }
-      if (from.layout().isAlwaysActive() || !layout().isAlwaysActive()) {
-        from.forEachUncounted(index -> to.copyCell(index, from, index));
+      forEachUncounted(copy);
+      if (!spec.isAlwaysActive()) {
+        from.forEachUncounted(copy);
       }
     } finally {
       leave();

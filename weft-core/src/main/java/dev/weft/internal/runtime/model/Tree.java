@@ -76,6 +76,11 @@ public final class Tree {
     return known;
   }
 
+  /** Its memory, if it is in use. */
+  public @Nullable Storage storageIfAny() {
+    return storage;
+  }
+
   /** Whether this is its memory. Unlike {@link #storage}, it allocates nothing. */
   public boolean holds(Storage memory) {
     return memory.equals(storage);

@@ -26,7 +26,7 @@ final class Trees {
   private final Ledger ledger;
   private final DeviceLock lock;
   private final Lifetime device;
-  private final Runnable await;
+  private final HostDevice owner;
   private final Set<Holding> holdings = new LinkedHashSet<>();
   private Lifetime generation;
   private long nextCollection = FIRST_COLLECTION;
@@ -46,22 +46,29 @@ final class Trees {
     public void run() {
       lock.lock();
       try {
-        Tree owner = tree.get();
-        if (lock.isLaunching() && owner != null && !owner.hidden) {
+        Tree user = tree.get();
+        if (owner.backlog().keeps(storage, this::free)) {
+          return;
+        } else if (lock.isLaunching() && user != null && !user.hidden) {
           // The launch may have taken this memory's address.
           lock.postpone(this);
-        } else if (holdings.remove(this)) {
-          storage.free();
+        } else {
+          free();
         }
       } finally {
         lock.unlock();
       }
     }
+
+    private void free() {
+      if (holdings.remove(this)) {
+        storage.free();
+      }
+    }
   }
 
-  /** Takes what waits for queued launches, which keep their trees reachable. */
-  Trees(Ledger ledger, DeviceLock lock, Lifetime device, Runnable await) {
-    this.await = await;
+  Trees(Ledger ledger, DeviceLock lock, Lifetime device, HostDevice owner) {
+    this.owner = owner;
     this.ledger = ledger;
     this.lock = lock;
     this.device = device;
@@ -79,6 +86,10 @@ final class Trees {
 
   /** Allocates, collecting unreachable trees first if memory is growing or short. */
   Storage allocate(long bytes, Supplier<@Nullable Storage> attempt) {
+    if (ledger.used() > nextCollection || !ledger.hasRoomFor(bytes)) {
+      // Closed trees may be waiting for it.
+      owner.backlog().finish();
+    }
     if (ledger.used() > nextCollection) {
       collect();
     }
@@ -103,7 +114,9 @@ final class Trees {
   }
 
   private void collect() {
-    await.run();
+    // Launches that are held or queued keep their trees reachable.
+    owner.backlog().finish();
+    owner.await();
     System.gc();
     for (Holding holding : new ArrayList<>(holdings)) {
       if (holding.tree.refersTo(null)) {

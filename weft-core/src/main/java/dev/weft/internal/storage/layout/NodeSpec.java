@@ -129,6 +129,11 @@ public final class NodeSpec {
     return parent;
   }
 
+  /** Whether it and every node above it are dense. */
+  public boolean isAlwaysActive() {
+    return kind == NodeKind.DENSE && (parent == null || parent.isAlwaysActive());
+  }
+
   public NodeKind kind() {
     return kind;
   }

@@ -138,6 +138,26 @@ public final class ActiveCells {
     return count;
   }
 
+  public Traversal traversal() {
+    return traversal;
+  }
+
+  /** Where an entry's box starts, at one position of the index. */
+  public int start(int entry, int position) {
+    return (int) (words[entry * stride + Traversal.INDEX + position / 2] >>> (position % 2 * 32));
+  }
+
+  /** How far the box of any entry can reach from there. */
+  public long boxExtent(int position) {
+    long extent = 1;
+    for (Level level : traversal.boxLevels()) {
+      for (int d = 0; d < level.digits().size(); d++) {
+        extent *= level.digits().get(d).position() == position ? storage.size(level, d) : 1;
+      }
+    }
+    return extent;
+  }
+
   /** The entries, on the Java heap. */
   public MemorySegment contents() {
     return MemorySegment.ofArray(words).asSlice(0, 8L * length);
@@ -163,7 +183,7 @@ public final class ActiveCells {
           continue;
         }
         for (int axis = 0; axis < index.length; axis++) {
-          index[axis] = (int) (words[entry + Traversal.INDEX + axis / 2] >>> (axis % 2 * 32));
+          index[axis] = start(entry / stride, axis);
         }
         long number = words[entry + Traversal.FIRST] + cell;
         for (int level = levels.size() - 1; level >= 0; level--) {

@@ -7,11 +7,17 @@ import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.TreeLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A tree in the host's own memory, whose pools grow by chunks that lie anywhere. */
 public final class NativeStorage extends Storage {
-  private final long base;
+  /**
+   * Zero while a tree that has only been {@link #reserve(TreeLayout, int[], Ledger) reserved} is
+   * not in use.
+   */
+  private long base;
+
   private final @Nullable MemorySegment wrapped;
   private final long[] key = new long[4];
 
@@ -28,23 +34,57 @@ public final class NativeStorage extends Storage {
 
   /** A zeroed tree, or null if memory is exhausted. */
   public static @Nullable NativeStorage allocate(TreeLayout layout, int[] topSizes, Ledger ledger) {
-    long header = Header.bytes(layout.pools());
-    long top = topBytes(layout, topSizes);
-    long end = layout.topOffset() + top;
-    long marks = Touched.bytes(layout, end);
-    long charge = header + top + marks;
-    ledger.expect(layout.pools() == 0 ? charge : Long.MAX_VALUE);
-    long start = Heap.claim(ledger.address(), charge + layout.topOffset(), charge);
+    var storage = new NativeStorage(layout, topSizes, ledger, 0, null);
+    return storage.claim() ? storage : null;
+  }
+
+  /**
+   * The same for a dense tree, which counts as in use at once, but gets its memory only when the
+   * host or a kernel first needs that.
+   */
+  public static @Nullable NativeStorage reserve(TreeLayout layout, int[] topSizes, Ledger ledger) {
+    var storage = new NativeStorage(layout, topSizes, ledger, 0, null);
+    return ledger.charge(storage.charge()) ? storage : null;
+  }
+
+  private long end() {
+    return layout().topOffset() + topBytes();
+  }
+
+  private long charge() {
+    return Header.bytes(layout().pools()) + topBytes() + Touched.bytes(layout(), end());
+  }
+
+  private boolean claim() {
+    ledger().expect(layout().pools() == 0 ? charge() : Long.MAX_VALUE);
+    long start = Heap.claim(ledger().address(), charge() + layout().topOffset(), charge());
     if (start == 0) {
-      return null;
+      return false;
     }
-    Raw.set(start + header + Header.LEDGER, ledger.address());
-    Raw.set(start + header + Header.MARKS, marks == 0 ? 0 : end);
-    var storage = new NativeStorage(layout, topSizes, ledger, start + header, null);
-    for (int pool = 0; pool < layout.pools(); pool++) {
-      Pools.create(storage.pool(pool), storage.blockBytes(pool), storage.mostBlocks(pool));
+    base = start + Header.bytes(layout().pools());
+    Raw.set(base + Header.LEDGER, ledger().address());
+    Raw.set(base + Header.MARKS, Touched.bytes(layout(), end()) == 0 ? 0 : end());
+    for (int pool = 0; pool < layout().pools(); pool++) {
+      Pools.create(pool(pool), blockBytes(pool), mostBlocks(pool));
     }
-    return storage;
+    return true;
+  }
+
+  /** Whether it has its memory. */
+  public boolean isStored() {
+    return base != 0 || wrapped != null;
+  }
+
+  /** Its {@link #base}, once it has its memory. */
+  public long store() {
+    if (!isStored()) {
+      var _ = ledger().charge(-charge());
+      if (!claim()) {
+        var _ = ledger().charge(charge());
+        throw ledger().exhausted(String.format(Locale.ROOT, "a tree of %,d bytes", topBytes()));
+      }
+    }
+    return base;
   }
 
   /** A dense tree over the caller's memory. It has no header. */
@@ -66,14 +106,14 @@ public final class NativeStorage extends Storage {
   @Override
   public long read(long position, Scalar scalar) {
     return wrapped == null
-        ? Raw.load(Raw.ALL, base + position, scalar)
+        ? Raw.load(Raw.ALL, store() + position, scalar)
         : Raw.load(wrapped, position, scalar);
   }
 
   @Override
   public void write(long position, Scalar scalar, long bits) {
     if (wrapped == null) {
-      Raw.store(Raw.ALL, base + position, scalar, bits);
+      Raw.store(Raw.ALL, store() + position, scalar, bits);
     } else {
       Raw.store(wrapped, position, scalar, bits);
     }
@@ -82,7 +122,7 @@ public final class NativeStorage extends Storage {
   @Override
   public MemorySegment view(long position, long bytes, boolean writing) {
     return wrapped == null
-        ? Raw.ALL.asSlice(base + position, bytes)
+        ? Raw.ALL.asSlice(store() + position, bytes)
         : wrapped.asSlice(position, bytes);
   }
 
@@ -103,7 +143,7 @@ public final class NativeStorage extends Storage {
 
   /** The position of a node's {@link Touched} marks, or zero if it has none. */
   private long marks(NodeLayout node) {
-    return node.isTop() ? Raw.get(base + Header.MARKS) : 0;
+    return node.isTop() ? Raw.get(store() + Header.MARKS) : 0;
   }
 
   private long pool(int number) {
@@ -180,12 +220,12 @@ public final class NativeStorage extends Storage {
 
   @Override
   protected void noteChange() {
-    Header.noteChange(base);
+    Header.noteChange(store());
   }
 
   @Override
   protected boolean takeChange() {
-    boolean changed = wrapped == null && Raw.get(base + Header.CHANGED) != 0;
+    boolean changed = wrapped == null && Raw.get(store() + Header.CHANGED) != 0;
     if (changed) {
       Raw.set(base + Header.CHANGED, 0);
     }
@@ -291,6 +331,9 @@ public final class NativeStorage extends Storage {
   public void free() {
     trim();
     if (wrapped != null) {
+      return;
+    } else if (!isStored()) {
+      var _ = ledger().charge(-charge());
       return;
     }
     long ledger = ledger().address();

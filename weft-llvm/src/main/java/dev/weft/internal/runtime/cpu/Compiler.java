@@ -11,6 +11,7 @@ import dev.weft.internal.pipeline.Specialisation;
 import dev.weft.internal.pipeline.Stages;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.transform.CostModel;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -119,6 +120,12 @@ final class Compiler {
             output.scratchBytes(),
             Pressure.of(output.kernel()));
     return new Compiled(variant, output);
+  }
+
+  /** Loads LLVM's text for as long as the device is open. */
+  MemorySegment load(String text) {
+    Jit loaded = LargeStack.await(Objects.requireNonNull(jit));
+    return LargeStack.apart(() -> loaded.load(text, new Dump(null, "")));
   }
 
   void free(Variant variant) {

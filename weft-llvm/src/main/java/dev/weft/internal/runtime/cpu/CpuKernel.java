@@ -1,21 +1,30 @@
 package dev.weft.internal.runtime.cpu;
 
 import dev.weft.Profile;
+import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.analysis.Effects;
+import dev.weft.internal.analysis.Obstacle;
 import dev.weft.internal.front.capture.ArrayCopies;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.runtime.compiled.Executable;
+import dev.weft.internal.runtime.compiled.HeldLaunch;
 import dev.weft.internal.runtime.compiled.Invocation;
 import dev.weft.internal.runtime.model.DeviceLock;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.NativeStorage;
+import dev.weft.internal.storage.tree.Storage;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +50,10 @@ final class CpuKernel implements Executable {
   private final @Nullable Versions[] tiers = new Versions[Tier.values().length];
 
   private final int[] origins;
+
+  /** The argument that is the base of each tree, by its number; -1 for one that is not used. */
+  private final int[] bases;
+
   private long compileNanos;
 
   private @Nullable MachineCode latest;
@@ -53,7 +66,19 @@ final class CpuKernel implements Executable {
     this.name = name;
     this.runner = runner;
     origins = program.origins().stream().mapToInt(Integer::intValue).toArray();
+    Set<TreeRef> trees = new Effects(program).trees();
+    bases = new int[trees.stream().mapToInt(tree -> tree.id() + 1).max().orElse(0)];
+    Arrays.fill(bases, -1);
+    trees.forEach(tree -> bases[tree.id()] = tree.firstArgument() + TreeRef.BASE);
     reports = program.iteration().body().contains(each -> each.op() instanceof Op.Report);
+  }
+
+  static CpuKernel of(HeldLaunch launch) {
+    return (CpuKernel) launch.code().executable();
+  }
+
+  int baseArgument(int tree) {
+    return bases[tree];
   }
 
   private Versions versions(Tier tier) {
@@ -87,8 +112,26 @@ final class CpuKernel implements Executable {
   }
 
   @Override
+  public @Nullable Obstacle obstacle(Invocation invocation) {
+    Versions versions = usual(invocation.words());
+    MachineCode only = versions.only();
+    if (only == null
+        || only.adds.stream().anyMatch(add -> add != AddStrategy.PLAIN)
+        || !versions.forwarded().assumption().holds(invocation.words())) {
+      return Obstacle.SHARED_UPDATES;
+    }
+    latest = only;
+    return only.needsLargeStack ? Obstacle.LARGE : null;
+  }
+
+  @Override
   public @Nullable Object run(Invocation invocation) {
-    Job job = runPinned(invocation, 0);
+    return run(invocation, this::run);
+  }
+
+  /** The same, with what runs the job once its arguments are complete. */
+  @Nullable Object run(Invocation invocation, Consumer<Job> how) {
+    Job job = runPinned(invocation, 0, how);
     job.rethrow();
     long[] message = job.message();
     if (message != null) {
@@ -103,20 +146,20 @@ final class CpuKernel implements Executable {
     return (List<NativeStorage>) (List<?>) invocation.trees();
   }
 
-  private Job runPinned(Invocation invocation, int firstTree) {
+  private Job runPinned(Invocation invocation, int firstTree, Consumer<Job> how) {
     List<NativeStorage> trees = trees(invocation);
     for (int t = firstTree; t < trees.size(); t++) {
       MemorySegment wrapped = trees.get(t).wrapped();
       if (wrapped != null) {
         int next = t + 1;
         Job[] job = new Job[1];
-        Pin.during(wrapped, () -> job[0] = runPinned(invocation, next));
+        Pin.during(wrapped, () -> job[0] = runPinned(invocation, next, how));
         return job[0];
       }
     }
     if (invocation.arrays().isEmpty() && !reports) {
       Job job = job(invocation);
-      run(job);
+      how.accept(job);
       return job;
     }
     try (var copies = new ArrayCopies(runner.copyBuffer, runner.pinner)) {
@@ -124,26 +167,57 @@ final class CpuKernel implements Executable {
       copiedBytes = copies.copiedBytes();
       Job job = job(invocation);
       if (reports) {
-        printing.run(job, invocation.messages(), () -> run(job), copies::copyOut);
+        printing.run(job, invocation.messages(), () -> how.accept(job), copies::copyOut);
       } else {
-        run(job);
+        how.accept(job);
         copies.copyOut();
       }
       return job;
     }
   }
 
-  private static Job job(Invocation invocation) {
+  static Job job(Invocation invocation) {
     return new Job(
         invocation.words(), trees(invocation), invocation.cells(), invocation.reduction());
   }
 
-  /** Chooses the code for a job whose arguments are complete, and runs it. */
-  private void run(Job job) {
-    Versions versions = versions(startsFromZero(job.words) ? Tier.FROM_ZERO : Tier.USUAL);
-    if (!versions.forwarded().assumption().holds(job.words) || wrapsOverlap(job.trees)) {
-      versions = versions(Tier.GENERAL);
+  private Versions usual(long[] words) {
+    return versions(startsFromZero(words) ? Tier.FROM_ZERO : Tier.USUAL);
+  }
+
+  /** Whether a job whose arguments are complete meets what the usual code takes for granted. */
+  boolean isUsual(Job job) {
+    return usual(job.words).forwarded().assumption().holds(job.words) && !wrapsOverlap(job.trees);
+  }
+
+  /** Gives memory to those of a job's trees that have none yet and pass a test. */
+  void store(Job job, Predicate<Storage> which) {
+    for (int tree = 0; tree < bases.length; tree++) {
+      if (bases[tree] >= 0 && job.words[bases[tree]] == 0 && which.test(job.trees.get(tree))) {
+        job.words[bases[tree]] = job.trees.get(tree).store();
+      }
     }
+  }
+
+  /**
+   * Gives a job that has no {@link #obstacle} its iterations, code and chunks, for running in
+   * tiles.
+   */
+  void prepare(Job job) {
+    if (entries != null) {
+      runner.list(job, program, entries);
+    }
+    job.use(Objects.requireNonNull(usual(job.words).only()));
+    if (job.reduction != null) {
+      job.chunkSize = runner.fixedChunk(job, 0);
+      job.expectPartials(Math.ceilDiv(job.iterations, job.chunkSize));
+    }
+  }
+
+  /** Chooses the code for a job whose arguments are complete, and runs it. */
+  void run(Job job) {
+    store(job, _ -> true);
+    Versions versions = isUsual(job) ? usual(job.words) : versions(Tier.GENERAL);
     try {
       if (entries != null) {
         runner.list(job, program, entries);

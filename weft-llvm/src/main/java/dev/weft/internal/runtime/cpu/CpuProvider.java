@@ -30,6 +30,7 @@ public final class CpuProvider implements DeviceProvider {
                 "variants",
                 "arrays",
                 "adds",
+                "batches",
                 "kernels")));
   }
 }

@@ -34,6 +34,9 @@ final class Job {
   /** The thread whose interruption stops it. */
   final Thread launcher = Thread.currentThread();
 
+  /** False if it was held back, so that its thread has already gone on as if it had ended. */
+  boolean interruptible = true;
+
   /** The reduction of each chunk, in order. */
   double[] partials = {};
 

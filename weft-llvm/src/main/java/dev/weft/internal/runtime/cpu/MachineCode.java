@@ -89,6 +89,20 @@ final class MachineCode {
     tuning = variants.choose(job.words, job.iterations);
   }
 
+  /**
+   * The variant for a job whose stores should stay in the cache, since others will soon read them.
+   */
+  Variant cachedVariant(Job job) {
+    return variants.cached(job.words, job.iterations).variant;
+  }
+
+  /** Takes note of a job's part in a run of tiles, which may earn the kernel another variant. */
+  void ranInTiles(Job job, long nanos) {
+    if (variants.cached(job.words, job.iterations).equals(tuning) && !tuning.isOnTrial()) {
+      tuning.ran(nanos);
+    }
+  }
+
   /** Takes note of a run, between runs. */
   void ran(long nanos, long iterations) {
     nanosPerIteration = (double) nanos / (double) iterations;

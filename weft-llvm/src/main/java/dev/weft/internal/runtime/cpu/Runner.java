@@ -46,6 +46,9 @@ final class Runner implements ActiveCells.Helpers {
    */
   private static final int REDUCTION_CHUNKS = 512;
 
+  /** The bytes that a kernel may read after the last entry of a list. */
+  static final int PAST_ENTRIES = 256;
+
   final Compiler compiler;
   final HeapPinner pinner;
   final CopyBuffer copyBuffer = new CopyBuffer();
@@ -86,6 +89,7 @@ final class Runner implements ActiveCells.Helpers {
     boolean brief =
         !code.needsLargeStack
             && !compiler.forcing.everyThread()
+            && !code.tuning.isOnTrial()
             && expected >= 0
             && expected < WORTH_A_THREAD_NANOS
             && job.iterations <= (job.chunkSize > 0 ? job.chunkSize : LARGEST_CHUNK);
@@ -140,7 +144,7 @@ final class Runner implements ActiveCells.Helpers {
     if (!listed.refersTo(cells)) {
       MemorySegment contents = cells.contents();
       listed.clear();
-      listAddress = entries.reserve(contents.byteSize() + 256);
+      listAddress = entries.reserve(contents.byteSize() + PAST_ENTRIES);
       MemorySegment.copy(contents, 0, Raw.ALL, listAddress, contents.byteSize());
       listed = new WeakReference<>(cells);
     }
@@ -360,6 +364,21 @@ final class Runner implements ActiveCells.Helpers {
         });
   }
 
+  /** Runs the tasks of a {@link CallList}, and gives the number of threads that were asked. */
+  int runPhases(MemorySegment loop, List<long[]> phases) {
+    var run = new PhaseRun(loop, phases, workers.length);
+    team.run(run.threads, true, run);
+    requireNoFault(!run.hasFaulted());
+    return run.threads;
+  }
+
+  static void requireNoFault(boolean ended) {
+    if (!ended) {
+      throw new IllegalStateException(
+          "A launch in a batch faulted, although Weft had proved that it could not");
+    }
+  }
+
   /** Some empty {@link SumTables}. */
   long[] tables(int count, boolean binned) {
     long[] addresses = new long[count];
@@ -389,7 +408,10 @@ final class Runner implements ActiveCells.Helpers {
   }
 
   private void interrupt() {
-    fail(Objects.requireNonNull(current), CompiledDevice.interruption());
+    Job job = Objects.requireNonNull(current);
+    if (job.interruptible) {
+      fail(job, CompiledDevice.interruption());
+    }
   }
 
   private void report(long message) {

@@ -42,6 +42,10 @@ final class Trial<V> {
     return new Trial<>(variants, true);
   }
 
+  boolean isEndless() {
+    return endless;
+  }
+
   /** The variant for the next chunk. */
   synchronized V next() {
     int place = (int) (chunks++ % (endless ? variants.size() : ONE_CHUNK_IN));

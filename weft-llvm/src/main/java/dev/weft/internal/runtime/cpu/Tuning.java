@@ -35,6 +35,11 @@ final class Tuning {
     return tuning;
   }
 
+  /** Whether it needs launches that run chunk by chunk, to end a trial. */
+  boolean isOnTrial() {
+    return trial != null && !trial.isEndless();
+  }
+
   /** Runs a chunk, and says whether it ended without a message. */
   boolean run(Job job, WorkerState worker, long begin, long end) {
     Trial<Variant> contest = trial;

@@ -125,6 +125,12 @@ final class Variants {
     return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, each -> tuning(each, false));
   }
 
+  /** The same, but never one whose stores pass the caches by. */
+  Tuning cached(long[] words, long iterations) {
+    Tuning chosen = choose(words, iterations);
+    return chosen.equals(huge) ? usual : chosen;
+  }
+
   private @Nullable Map<Integer, Integer> worthwhileSizes(long[] words) {
     Nest nest = first.nest();
     boolean pays =

@@ -9,6 +9,7 @@ import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.runtime.gpu.Gpu;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Struct;
+import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -204,6 +205,12 @@ public abstract class ShaderGpu implements Gpu {
           (tree, offset) ->
               copy(homes.getLast(), offset, buffers.get(tree), 0, buffers.get(tree).bytes()));
     }
+  }
+
+  /** Trees can share one buffer, each of whose windows is bound as up to four types. */
+  @Override
+  public final long surelyBound() {
+    return driver().windowBytes() * Math.max(driver().bindings() / 4 - 1, 1);
   }
 
   private Buffer crowd(long bytes) {

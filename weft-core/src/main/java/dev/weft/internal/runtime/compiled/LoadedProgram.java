@@ -1,0 +1,93 @@
+package dev.weft.internal.runtime.compiled;
+
+import dev.weft.Profile;
+import dev.weft.internal.analysis.Footprint;
+import dev.weft.internal.analysis.Obstacle;
+import dev.weft.internal.front.capture.LargeStack;
+import dev.weft.internal.ir.Program;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A program that a device has compiled, and the figures of its launches. */
+public final class LoadedProgram {
+  private final String name;
+  private final Duration compileTime;
+  private final Program program;
+  private final Executable executable;
+  private @Nullable Batchability batchability;
+  private @Nullable Obstacle refusal;
+  private long launches;
+  private long nanos;
+
+  LoadedProgram(Program program, String name, Executable executable, Duration compileTime) {
+    this.program = program;
+    this.name = name;
+    this.executable = executable;
+    this.compileTime = compileTime;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Executable executable() {
+    return executable;
+  }
+
+  /** The program as it was lifted. */
+  public Program program() {
+    return program;
+  }
+
+  /** It is found when the program is first launched in a batch. */
+  Batchability batchability() {
+    if (batchability == null) {
+      batchability = LargeStack.apart(() -> new Batchability(program));
+    }
+    return batchability;
+  }
+
+  /** A launch with its footprint, if it can at least run together with earlier ones. */
+  @Nullable HeldLaunch admit(Invocation invocation) {
+    Batchability known = batchability();
+    refusal = known.footprints.obstacle();
+    if (refusal != null && !refusal.allowsClosing()) {
+      return null;
+    }
+    Footprint footprint = known.footprints.of(invocation.words(), invocation.cells());
+    refusal = footprint == null ? Obstacle.UNSTEADY : footprint.obstacle();
+    if (footprint == null || (refusal != null && !refusal.allowsClosing())) {
+      return null;
+    }
+    Obstacle other =
+        known.forwarded.assumption().holds(invocation.words())
+            ? executable.obstacle(invocation)
+            : Obstacle.SHARED_UPDATES;
+    refusal = other != null ? other : refusal;
+    return other == null ? new HeldLaunch(this, invocation, footprint) : null;
+  }
+
+  /** Why the launch that was last offered to {@link #admit} cannot wait, if it cannot. */
+  @Nullable Obstacle refusal() {
+    return refusal;
+  }
+
+  public @Nullable Object run(Invocation invocation) {
+    long start = System.nanoTime();
+    try {
+      return executable.run(invocation);
+    } finally {
+      ran(System.nanoTime() - start);
+    }
+  }
+
+  /** Counts a launch that ran in some other way. */
+  public void ran(long time) {
+    launches++;
+    nanos += time;
+  }
+
+  Profile.Entry profile() {
+    return executable.profile(name, launches, Duration.ofNanos(nanos), compileTime);
+  }
+}
