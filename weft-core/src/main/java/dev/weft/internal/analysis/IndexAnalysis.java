@@ -26,7 +26,7 @@ public final class IndexAnalysis {
   private static final int MOST_NESTED_EDGES = 4;
 
   /** A shorter wrap changes too many indices to be an edge. */
-  private static final int SHORTEST_PERIOD = 16;
+  static final int SHORTEST_PERIOD = 16;
 
   private final Region body;
   private final Map<Value, Boolean> invariant = new HashMap<>();

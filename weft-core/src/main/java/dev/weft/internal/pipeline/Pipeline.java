@@ -55,6 +55,8 @@ public final class Pipeline {
     var costs = new CostModel(program);
     Schedule schedule = costs.schedule(lanes, machine);
     schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
+    int rows = variant.hasLongRows() ? costs.stencilRows(schedule) : 1;
+    schedule = rows == 1 ? schedule : schedule.inRows(rows);
     Function redirected =
         routing.copies().isEmpty()
             ? program.iteration()

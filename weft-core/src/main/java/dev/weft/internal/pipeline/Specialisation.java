@@ -7,8 +7,10 @@ import org.jspecify.annotations.Nullable;
  * What tells one variant of a kernel's code from the others.
  *
  * @param shortSizes if the code is only for launches with these {@code Nest.shortSizes}
+ * @param hasLongRows whether it is meant for launches with long rows
  */
-public record Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes, Wager wager) {
+public record Specialisation(
+    int lanes, @Nullable Map<Integer, Integer> shortSizes, boolean hasLongRows, Wager wager) {
   /** A change that only a trial can show to pay. */
   public enum Wager {
     NONE,
@@ -19,6 +21,6 @@ public record Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSiz
   }
 
   public Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes) {
-    this(lanes, shortSizes, Wager.NONE);
+    this(lanes, shortSizes, false, Wager.NONE);
   }
 }

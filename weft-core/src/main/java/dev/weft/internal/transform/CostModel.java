@@ -44,6 +44,8 @@ public final class CostModel {
    */
   private static final int TILE_WIDTH = 64;
 
+  private static final int STENCIL_ROWS = 4;
+
   /** So many independent sums keep any machine's arithmetic units busy. */
   private static final int ENOUGH_SUMS = 8;
 
@@ -210,7 +212,7 @@ public final class CostModel {
             ? Math.min(machine.innerLanes(), GATHERED_LANES)
             : machine.innerLanes();
     var plain = new Schedule(order, lanes, 1, 1, Schedule.UNTILED, inner, dense);
-    int copies = Integer.highestOneBit(Math.max(LARGEST_BLOCK / Math.max(body.size(), 1), 1));
+    int copies = copies();
     if (order.isEmpty() || lanes == 1 || copies == 1 || !canJam()) {
       return plain;
     }
@@ -272,6 +274,44 @@ public final class CostModel {
         Math.max(vectors * lanes, TILE_WIDTH),
         machine.innerLanes(),
         dense);
+  }
+
+  /**
+   * How many long rows should run in step, so that a stencil loads once what they share. Short rows
+   * should not: several streams within a page defeat the prefetcher.
+   */
+  public int stencilRows(Schedule usual) {
+    List<Integer> order = usual.order();
+    if (order.size() < 2
+        || usual.lanes() == 1
+        || usual.rows() > 1
+        || !nest.loops().isEmpty()
+        || !canJam()) {
+      return 1;
+    }
+    Value across = body.parameters().get(order.getLast());
+    Uniformity down = nest.along(body.parameters().get(order.get(order.size() - 2)));
+    boolean hasBits =
+        body.contains(
+            each -> each.op() instanceof FieldOp.CellOp op && op.place().node().cellBits() != 0);
+    long rowsRead =
+        nest.uses().stream()
+            .filter(
+                use ->
+                    use.reads()
+                        && use.coordinates().size() > 1
+                        && nest.movement(use, across) == Movement.CONTIGUOUS)
+            .map(use -> use.coordinates().get(use.coordinates().size() - 2))
+            .filter(row -> down.of(row) == 1)
+            .map(row -> nest.indices().awayFromEdges(row).constant())
+            .distinct()
+            .count();
+    return (rowsRead < 2 || hasBits) ? 1 : Math.min(copies(), STENCIL_ROWS);
+  }
+
+  /** How many iterations a block has room for. */
+  private int copies() {
+    return Integer.highestOneBit(Math.max(LARGEST_BLOCK / Math.max(body.size(), 1), 1));
   }
 
   /** Local arrays belong to a lane, and sums over iterations have an order that must not change. */

@@ -37,6 +37,11 @@ public record Schedule(
 
   /** The same order and lanes, a vector at a time. */
   public Schedule withoutBlocks() {
-    return new Schedule(order, lanes, 1, 1, UNTILED, innerLanes, isDense);
+    return inRows(1);
+  }
+
+  /** The same, with a vector of each of some rows at a time. */
+  public Schedule inRows(int count) {
+    return new Schedule(order, lanes, 1, count, UNTILED, innerLanes, isDense);
   }
 }

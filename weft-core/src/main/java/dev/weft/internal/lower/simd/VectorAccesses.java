@@ -133,6 +133,14 @@ final class VectorAccesses {
     if (isLocalRow(load.space(), instruction, load.scalar())) {
       return load(load, addresses.of(instruction), mask.like(1));
     }
+    int bytes = load.count() * load.scalar().bytes();
+    if (w.lanes >= 4
+        && bytes <= BrokenRow.LARGEST_ELEMENT
+        && addresses.stride(instruction) == Uniformity.VARYING
+        && addresses.indexed(instruction, bytes) instanceof LaneAddresses.Indexed row
+        && Slopes.isBrokenRow(row.index(), uniformity)) {
+      return new BrokenRow(w, load, row).build(mask, (at, on) -> load(load, at, on));
+    }
     Supplier<List<Value>> usual =
         () -> {
           Address spared =
@@ -187,7 +195,7 @@ final class VectorAccesses {
   }
 
   /**
-   * Loads all from the first lane's element to the last's and permutes it, if that is short and
+   * * Loads all from the first lane's element to the last's and permutes it, if that is short and
    * covers every lane.
    */
   private List<Value> permuted(

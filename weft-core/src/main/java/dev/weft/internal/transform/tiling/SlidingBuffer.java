@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SlidingBuffer {
   /** A window has room for this many times what must be in it at once, so that it seldom slides. */
-  private static final int ROOM = Integer.getInteger("room", 3);
+  private static final int ROOM = 3;
 
   /** Something to do between pieces. It counts in cells of the buffer. */
   public sealed interface Event {}

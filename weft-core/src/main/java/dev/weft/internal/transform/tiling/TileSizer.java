@@ -13,25 +13,29 @@ final class TileSizer {
   private static final double WORTH_A_THREAD_NANOS = 3_000;
 
   /** The wedge at an edge of a slab may reach this far into it. */
-  private static final double MOST_LAG = Double.parseDouble(System.getProperty("lag", "0.3"));
+  private static final double MOST_LAG = 0.3;
 
   /** More slabs than threads even out their speeds, if the wedges stay this small a part. */
   private static final double SPARE_LAG = 0.1;
 
-  private static final int MOST_SLABS_FOR_A_THREAD = Integer.getInteger("spare", 4);
+  private static final int MOST_SLABS_FOR_A_THREAD = 4;
 
   /** A step has at least this many rows, which share their neighbours in registers, and bytes. */
-  private static final int LEAST_ROWS = Integer.getInteger("rows", 4);
+  private static final int LEAST_ROWS = 4;
 
-  private static final double LEAST_STEP_BYTES = Integer.getInteger("step", 32 << 10);
+  private static final double LEAST_STEP_BYTES = 32 << 10;
 
   /** A row of a tile has at least this many bytes of each field, so that it is worth a call. */
-  private static final double LEAST_RUN_BYTES = Integer.getInteger("run", 4 << 10);
+  private static final double LEAST_RUN_BYTES = 4 << 10;
 
-  /** A group this short may fill a thread's share of the outer cache, which is so much larger. */
-  private static final int SHORT = Integer.getInteger("short", 8);
+  /** A group this short may take so many times its share of the cache, rather than be shorter. */
+  private static final int SHORT = 8;
 
-  private static final int OUTER_CACHE = Integer.getInteger("outer", 4);
+  private static final int OVERDRAFT = 2;
+
+  /** Data that take this small a part of the cache stay in its inner levels, and need no steps. */
+  private static final int INNER_CACHE = 8;
+
   private static final int MOST_PIECES = 1 << 17;
 
   /** A field's size, and the lags of the first and last launches that use it. */
@@ -113,7 +117,7 @@ final class TileSizer {
     int threads = threads();
     boolean fits =
         passages.values().stream().mapToDouble(Passage::bytes).sum()
-            <= (double) machine.cacheBytes() * threads;
+            <= (double) machine.cacheBytes() / INNER_CACHE * threads;
     if (threads == 1 && fits && !machine.forced()) {
       return TileShape.WHOLE;
     } else if (leansTooFar()) {
@@ -135,10 +139,13 @@ final class TileSizer {
               1,
               Math.min(MOST_SLABS_FOR_A_THREAD, TileGrowth.MOST_SLABS / threads));
     }
-    TileShape shape = within(machine.cacheBytes(), slabs, columns, wholeRows);
-    return (shape != null || (launches.size() > SHORT && !slides))
+    // A stencil in a plane is quicker in whole rows than in deeper tiles.
+    boolean isShort = launches.size() <= SHORT;
+    TileShape shape =
+        within(machine.cacheBytes(), slabs, columns, wholeRows || (isFlat && !isShort));
+    return (shape != null || !(isShort || slides))
         ? shape
-        : within(OUTER_CACHE * machine.cacheBytes(), slabs, columns, wholeRows);
+        : within(OVERDRAFT * machine.cacheBytes(), slabs, columns, wholeRows);
   }
 
   private @Nullable TileShape within(double cache, int slabs, int columns, boolean wholeRows) {

@@ -264,7 +264,7 @@ final class CallList {
     for (int launch = from; launch < to; launch++) {
       Job job = jobs.get(launch);
       int row = rows[launch];
-      table[row] = job.code.cachedVariant(job).entry().address();
+      table[row] = job.tuning.variant.entry().address();
       System.arraycopy(job.words, 0, table, row + 1, job.words.length);
       table[row + 1 + Abi.STOP] = tableAddress + 8 * STOP_WORD;
       table[row + 1 + Abi.ENTRIES] = entries[launch];

@@ -21,7 +21,7 @@ final class FixedChunks {
   /** Takes the sizes of the job's loop. */
   static TiledLaunch.Chunks of(Job job, List<Integer> shape) {
     ActiveCells cells = job.entries;
-    List<Integer> order = job.code.tuning.variant.schedule().order();
+    List<Integer> order = job.tuning.variant.schedule().order();
     int axis = (cells == null && !order.isEmpty()) ? order.getFirst() : shape.isEmpty() ? -1 : 0;
     long size =
         job.reduction != null

@@ -14,6 +14,13 @@ final class Job {
   @SuppressWarnings("NullAway.Init")
   MachineCode code;
 
+  /** What the code has for a job of these sizes. It is set with the code. */
+  @SuppressWarnings("NullAway.Init")
+  Tuning tuning;
+
+  /** Whether it is meant for tiles, so that what it stores should stay in the cache. */
+  boolean staysCached;
+
   long[] words;
   final List<NativeStorage> trees;
 

@@ -86,21 +86,8 @@ final class MachineCode {
 
   /** Chooses the code for a job, before it runs. */
   void tune(Job job) {
-    tuning = variants.choose(job.words, job.iterations);
-  }
-
-  /**
-   * The variant for a job whose stores should stay in the cache, since others will soon read them.
-   */
-  Variant cachedVariant(Job job) {
-    return variants.cached(job.words, job.iterations).variant;
-  }
-
-  /** Takes note of a job's part in a run of tiles, which may earn the kernel another variant. */
-  void ranInTiles(Job job, long nanos) {
-    if (variants.cached(job.words, job.iterations).equals(tuning) && !tuning.isOnTrial()) {
-      tuning.ran(nanos);
-    }
+    tuning = variants.choose(job.words, job.iterations, job.staysCached);
+    job.tuning = tuning;
   }
 
   /** Takes note of a run, between runs. */

@@ -21,8 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class TileRunner {
   private static final int MOST_SCHEDULES = 32;
 
-  /** The second level of most processors' caches has this much for each thread, or more. */
-  private static final int CACHE_BYTES = Integer.getInteger("cache", 512) << 10;
+  /** What threads may share of the last level of cache, and the least and most for each. */
+  private static final int CACHE_BYTES = 32 << 20;
+
+  private static final int LEAST_SHARE = 1 << 20;
+  private static final int MOST_SHARE = 4 << 20;
 
   /** Scheduling a launch takes about this long for each row, if it is square. */
   private static final double SCHEDULING_NANOS = 100;
@@ -57,7 +60,8 @@ final class TileRunner {
     this.runner = runner;
     this.log = log;
     this.eager = eager;
-    tiler = new Tiler(new Tiler.Machine(runner.threads(), CACHE_BYTES, eager));
+    int share = Math.clamp(CACHE_BYTES / runner.threads(), LEAST_SHARE, MOST_SHARE);
+    tiler = new Tiler(new Tiler.Machine(runner.threads(), share, eager));
   }
 
   /** Returns the result of the launch that closes the sequence, if one does. */
@@ -129,7 +133,7 @@ final class TileRunner {
       }
       nanos += LAUNCH_NANOS + ITERATION_NANOS * (double) job.iterations;
       cost += SCHEDULING_NANOS * Math.sqrt((double) job.iterations);
-      if (job.code.tuning.isOnTrial()) {
+      if (job.tuning.isOnTrial()) {
         obstacle = "the variants of one were being compared";
       } else if (job.iterations == 0 || job.code.needsLargeStack) {
         obstacle = "one has no active cells, or needs a large stack";
@@ -175,7 +179,7 @@ final class TileRunner {
       for (int launch = calls.from; launch < calls.to; launch++) {
         long own = (long) (schedule.shares[launch] * (double) nanos);
         launches.get(launch).code().ran(own);
-        jobs.get(launch).code.ranInTiles(jobs.get(launch), own * threads);
+        jobs.get(launch).tuning.ranInTiles(own * threads);
       }
     }
     schedule.count();
@@ -184,6 +188,7 @@ final class TileRunner {
   private void runApart(HeldLaunch launch, Job job, boolean interruptible) {
     long start = System.nanoTime();
     job.interruptible = interruptible;
+    job.staysCached = job.staysCached && job.tuning.isOnTrial();
     CpuKernel.of(launch).run(job);
     launch.code().ran(System.nanoTime() - start);
     if (!interruptible) {

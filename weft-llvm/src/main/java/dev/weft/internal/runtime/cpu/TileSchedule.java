@@ -50,8 +50,8 @@ final class TileSchedule {
           new TiledLaunch(
               launch.footprint(),
               used.stream().map(fields::indexOf).toList(),
-              job.code.tuning.variant.schedule().order(),
-              job.code.tuning.variant.lanes(),
+              job.tuning.variant.schedule().order(),
+              job.tuning.variant.lanes(),
               job.iterations,
               (job.entries == null && job.reduction == null)
                   ? null

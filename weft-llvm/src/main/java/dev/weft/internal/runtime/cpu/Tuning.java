@@ -14,8 +14,14 @@ final class Tuning {
    *
    * @param dueNanos how long launches must have run for compiling it to be a small loss at worst
    * @param mayBeat whether it stands a chance against the variant in use
+   * @param isCertain whether it takes that one's place without a trial
    */
-  record Challenger(double dueNanos, Predicate<Variant> mayBeat, Supplier<Variant> compile) {}
+  record Challenger(
+      double dueNanos, Predicate<Variant> mayBeat, boolean isCertain, Supplier<Variant> compile) {
+    Challenger(double dueNanos, Predicate<Variant> mayBeat, Supplier<Variant> compile) {
+      this(dueNanos, mayBeat, false, compile);
+    }
+  }
 
   Variant variant;
   private final Deque<Challenger> challengers;
@@ -53,6 +59,13 @@ final class Tuning {
     return finished;
   }
 
+  /** Takes note of a run that could take no part in a trial. */
+  void ranInTiles(long nanos) {
+    if (trial == null) {
+      ran(nanos);
+    }
+  }
+
   /** Takes note of a run, between runs. */
   void ran(long nanos) {
     nanosRun += (double) nanos;
@@ -63,7 +76,9 @@ final class Tuning {
         && !challengers.isEmpty()
         && challengers.getFirst().dueNanos() < nanosRun) {
       Challenger next = challengers.removeFirst();
-      if (next.mayBeat().test(variant)) {
+      if (next.isCertain()) {
+        variant = next.compile().get();
+      } else if (next.mayBeat().test(variant)) {
         trial = Trial.between(variant, next.compile().get());
       }
     }

@@ -4,6 +4,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Nest;
 import dev.weft.internal.pipeline.Specialisation;
 import dev.weft.internal.transform.CostModel;
+import dev.weft.internal.transform.Unrolling;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which other variants of a kernel are worth a trial: code without vectors where it
  * gathers, or with them where it started without; and code for a launch's own sizes where its rows
- * are short. Each waits until the kernel has run for some multiple of the time that it took to
- * compile.
+ * are short, or for several rows at once where a stencil's are long. Each waits until the kernel
+ * has run for some multiple of the time that it took to compile.
  */
 final class Variants {
   private static final double PATIENCE_FOR_ROWS = 0.5;
@@ -40,6 +41,9 @@ final class Variants {
    * With fewer iterations, what a launch stores may well be in a cache when the next one reads it.
    */
   private static final long FEWEST_STREAMED = 1 << 23;
+
+  /** A stencil's rows run in step if they have this many cells, and so fill a page. */
+  private static final long SHORTEST_JAMMED = 1000;
 
   /** The values of the option {@code variants}. */
   enum Policy {
@@ -83,7 +87,12 @@ final class Variants {
   final Tuning usual;
   private final boolean canStream;
   private @Nullable Tuning across;
-  private @Nullable Tuning huge;
+  private final boolean isStencil;
+
+  /** By whether launches may stream their stores, plus two if a stencil's rows are long. */
+  private final @Nullable Tuning[] forLongRows = new Tuning[4];
+
+  private @Nullable Variant jammed;
   private final Map<Map<Integer, Integer>, Tuning> forShortRows = new HashMap<>();
 
   Variants(Program program, First first, Source source) {
@@ -95,10 +104,18 @@ final class Variants {
     uncertain = costs.isUncertain();
     mayShareWalks = costs.mayShareWalks();
     canStream = first.variant().lanes() > 1 && costs.canStream();
-    usual = tuning(null, false);
+    isStencil =
+        new CostModel(program.with(Unrolling.run(program.iteration())))
+                .stencilRows(first.variant().schedule())
+            > 1;
+    usual = tuning(null, false, false);
+    forLongRows[0] = usual;
   }
 
-  Tuning choose(long[] words, long iterations) {
+  /**
+   * Takes whether what the launch stores should stay in the cache, since others will soon read it.
+   */
+  Tuning choose(long[] words, long iterations, boolean staysCached) {
     boolean deserves =
         switch (first.policy()) {
           case TUNED -> iterations >= (ordered ? FEWEST_REDUCED : FEWEST_ITERATIONS);
@@ -116,19 +133,19 @@ final class Variants {
       return across;
     }
     Map<Integer, Integer> sizes = deserves ? worthwhileSizes(words) : null;
-    if (sizes == null
-        && canStream
-        && iterations >= (first.policy() == Policy.ALL ? 0 : FEWEST_STREAMED)) {
-      huge = huge != null ? huge : tuning(null, true);
-      return huge;
+    if (sizes != null) {
+      return forShortRows.computeIfAbsent(sizes, each -> tuning(each, false, false));
     }
-    return sizes == null ? usual : forShortRows.computeIfAbsent(sizes, each -> tuning(each, false));
-  }
-
-  /** The same, but never one whose stores pass the caches by. */
-  Tuning cached(long[] words, long iterations) {
-    Tuning chosen = choose(words, iterations);
-    return chosen.equals(huge) ? usual : chosen;
+    boolean all = first.policy() == Policy.ALL;
+    boolean mayStream = canStream && !staysCached && (all || iterations >= FEWEST_STREAMED);
+    boolean jams = isStencil && (all || first.nest().rowLength(words) >= SHORTEST_JAMMED);
+    int kind = (mayStream ? 1 : 0) + (jams ? 2 : 0);
+    Tuning known = forLongRows[kind];
+    if (known == null) {
+      known = tuning(null, mayStream, jams);
+      forLongRows[kind] = known;
+    }
+    return known;
   }
 
   private @Nullable Map<Integer, Integer> worthwhileSizes(long[] words) {
@@ -139,7 +156,7 @@ final class Variants {
     return (pays && first.variant().lanes() > 1) ? nest.shortSizes(words) : null;
   }
 
-  private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream) {
+  private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream, boolean jams) {
     if (ordered || first.policy() == Policy.FIRST || first.policy() == Policy.ROWS) {
       return new Tuning(
           sizes == null
@@ -155,11 +172,16 @@ final class Variants {
               _ -> true,
               () -> source.compile(new Specialisation(first.lanes(), sizes))));
     }
+    if (jams) {
+      challengers.add(
+          new Tuning.Challenger(
+              PATIENCE_FOR_ROWS * (double) first.compileNanos(), _ -> true, true, this::jammed));
+    }
     if (mayStream) {
-      challengers.add(wager(null, Specialisation.Wager.STREAMING));
+      challengers.add(wager(null, jams, Specialisation.Wager.STREAMING));
     }
     if (first.lanes() > 1 && mayShareWalks) {
-      challengers.add(wager(sizes, Specialisation.Wager.SHARED_WALKS));
+      challengers.add(wager(sizes, false, Specialisation.Wager.SHARED_WALKS));
     }
     if (first.lanes() > 1 && !first.fixedWidth()) {
       challengers.add(otherWidth(sizes));
@@ -172,12 +194,20 @@ final class Variants {
     return Tuning.rotating(all);
   }
 
+  private Variant jammed() {
+    if (jammed == null) {
+      jammed =
+          source.compile(new Specialisation(first.lanes(), null, true, Specialisation.Wager.NONE));
+    }
+    return jammed;
+  }
+
   private Tuning.Challenger wager(
-      @Nullable Map<Integer, Integer> sizes, Specialisation.Wager wager) {
+      @Nullable Map<Integer, Integer> sizes, boolean jams, Specialisation.Wager wager) {
     return new Tuning.Challenger(
         PATIENCE_IF_UNCERTAIN * (double) first.compileNanos(),
         _ -> true,
-        () -> source.compile(new Specialisation(first.lanes(), sizes, wager)));
+        () -> source.compile(new Specialisation(first.lanes(), sizes, jams, wager)));
   }
 
   private Tuning.Challenger otherWidth(@Nullable Map<Integer, Integer> sizes) {
