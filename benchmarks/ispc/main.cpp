@@ -17,6 +17,8 @@ void life();
 void pathtrace();
 void spmv();
 void advect();
+void diffuse();
+void acoustic();
 
 struct Workload {
   const char *name;
@@ -38,6 +40,8 @@ static const Workload WORKLOADS[] = {
     {"pathtrace", pathtrace},
     {"spmv", spmv},
     {"advect", advect},
+    {"diffuse", diffuse},
+    {"acoustic", acoustic},
 };
 
 int main(int argc, char **argv) {

@@ -47,6 +47,8 @@ module dev.weft {
   exports dev.weft.internal.runtime.model to
       dev.weft.llvm,
       dev.weft.shader;
+  exports dev.weft.internal.runtime.launch to
+      dev.weft.llvm;
   exports dev.weft.internal.runtime.compiled to
       dev.weft.llvm;
   exports dev.weft.internal.lower.simd to

@@ -3,8 +3,13 @@ package dev.weft.benchmarks;
 import dev.weft.Device;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /**
  * Times workloads on the default device: {@code Benchmarks [--list] [--small] [--scale K]
@@ -17,8 +22,17 @@ public final class Benchmarks {
   private Benchmarks() {}
 
   public static void main(String[] args) {
-    List<String> known = Arrays.stream(Workload.values()).map(Workload::label).toList();
-    List<String> names = new ArrayList<>(List.of(args));
+    SequencedMap<String, BiFunction<Device, WorkloadSize, Run>> workloads = new LinkedHashMap<>();
+    for (Workload workload : Workload.values()) {
+      workloads.put(workload.label(), workload::prepare);
+    }
+    run(workloads, new ArrayList<>(List.of(args)));
+  }
+
+  /** Takes the command line, and changes it. */
+  static void run(
+      SequencedMap<String, BiFunction<Device, WorkloadSize, Run>> workloads, List<String> names) {
+    Set<String> known = workloads.keySet();
     if (names.remove("--list")) {
       System.out.println("workloads: " + String.join(" ", known));
       return;
@@ -38,11 +52,12 @@ public final class Benchmarks {
       System.exit(2);
       return;
     }
-    for (Workload workload : Workload.values()) {
-      if (names.isEmpty() || names.contains(workload.label())) {
-        measure(workload, size, memory);
-      }
-    }
+    workloads.forEach(
+        (name, workload) -> {
+          if (names.isEmpty() || names.contains(name)) {
+            measure(name, device -> workload.apply(device, size), memory);
+          }
+        });
   }
 
   private static int removeScale(List<String> args) {
@@ -57,9 +72,9 @@ public final class Benchmarks {
     return Integer.parseInt(args.remove(at));
   }
 
-  private static void measure(Workload workload, WorkloadSize size, boolean memory) {
+  private static void measure(String name, Function<Device, Run> prepare, boolean memory) {
     try (Device device = Device.open()) {
-      Run run = workload.prepare(device, size);
+      Run run = prepare.apply(device);
       double[] times = new double[run.steps()];
       for (int s = 0; s < times.length; s++) {
         long start = System.nanoTime();
@@ -74,7 +89,7 @@ public final class Benchmarks {
       System.out.printf(
           Locale.ROOT,
           "%s %.9f %.3f %.6e%s%n",
-          workload.label(),
+          name,
           median,
           times[0],
           run.checksum().getAsDouble(),

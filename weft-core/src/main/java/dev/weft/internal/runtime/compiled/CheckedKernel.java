@@ -9,6 +9,8 @@ import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.runtime.launch.Invocation;
+import dev.weft.internal.runtime.launch.Messages;
 import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.HostDomain;

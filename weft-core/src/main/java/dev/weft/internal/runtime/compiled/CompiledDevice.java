@@ -58,7 +58,7 @@ public abstract class CompiledDevice extends HostDevice {
   /** Compiles a program, with the lock held. The name is for dumps. */
   protected abstract Executable compile(Program program, String name);
 
-  final Executable dumpAndCompile(Program lifted, String name) {
+  private Executable dumpAndCompile(Program lifted, String name) {
     Program program = modes().exact() ? lifted.exactly() : lifted;
     sink.accept(program, name);
     boolean located =

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.compiled;
 
 import dev.weft.Profile;
 import dev.weft.internal.analysis.Obstacle;
+import dev.weft.internal.runtime.launch.Invocation;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.compiled;
 import dev.weft.internal.front.capture.ArrayCopies;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.Abi;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.transform.KernelFusion;
 import java.util.ArrayList;

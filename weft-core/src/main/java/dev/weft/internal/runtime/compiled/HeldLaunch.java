@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.compiled;
 
 import dev.weft.internal.analysis.Footprint;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.tree.Storage;
 
 /** A launch in a batch that is sure to end without a fault. */

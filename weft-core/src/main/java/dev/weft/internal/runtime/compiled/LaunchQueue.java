@@ -4,6 +4,7 @@ import dev.weft.Profile;
 import dev.weft.internal.analysis.Footprint;
 import dev.weft.internal.analysis.Obstacle;
 import dev.weft.internal.front.capture.ArrayCopies;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.model.Backlog;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.storage.tree.NativeStorage;
@@ -218,7 +219,7 @@ final class LaunchQueue implements Backlog {
     Claim claim = claims.get(storage);
     if (device.queuesLaunches()
         || (claim != null && (claim.writes || !onlyReads))
-        || (!onlyReads && (storage == null || storage.layout().pools() > 0))) {
+        || (!onlyReads && storage != null && storage.layout().pools() > 0)) {
       finish();
     }
   }

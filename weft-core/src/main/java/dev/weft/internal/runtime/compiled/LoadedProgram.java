@@ -5,6 +5,7 @@ import dev.weft.internal.analysis.Footprint;
 import dev.weft.internal.analysis.Obstacle;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.runtime.launch.Invocation;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class LoadedProgram {
   private final Executable executable;
   private @Nullable Batchability batchability;
   private @Nullable Obstacle refusal;
+  private @Nullable Footprint admitted;
   private long launches;
   private long nanos;
 
@@ -59,10 +61,15 @@ public final class LoadedProgram {
     if (footprint == null || (refusal != null && !refusal.allowsClosing())) {
       return null;
     }
+    // A device may compile for a new footprint, and takes that time off the launches'.
+    boolean isNew = !footprint.equals(admitted);
+    long start = isNew ? System.nanoTime() : 0;
     Obstacle other =
         known.forwarded.assumption().holds(invocation.words())
             ? executable.obstacle(invocation)
             : Obstacle.SHARED_UPDATES;
+    nanos += isNew ? System.nanoTime() - start : 0;
+    admitted = footprint;
     refusal = other != null ? other : refusal;
     return other == null ? new HeldLaunch(this, invocation, footprint) : null;
   }

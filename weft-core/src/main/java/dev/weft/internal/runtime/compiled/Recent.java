@@ -35,8 +35,8 @@ public final class Recent<K, V> {
     return entries.values().stream();
   }
 
-  public void clear() {
-    entries.values().forEach(discard);
+  /** Empties it, without discarding the values. */
+  public void forget() {
     entries.clear();
   }
 }

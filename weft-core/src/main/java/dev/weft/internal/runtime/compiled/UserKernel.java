@@ -5,6 +5,8 @@ import dev.weft.internal.front.capture.LaunchPlan;
 import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.front.lift.Lifter;
 import dev.weft.internal.ir.Abi;
+import dev.weft.internal.runtime.launch.Invocation;
+import dev.weft.internal.runtime.launch.Messages;
 import dev.weft.internal.runtime.model.HostDomain;
 import dev.weft.internal.runtime.model.Launch;
 import java.util.List;

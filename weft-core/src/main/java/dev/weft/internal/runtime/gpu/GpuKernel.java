@@ -9,7 +9,7 @@ import dev.weft.internal.lower.simt.Preparations;
 import dev.weft.internal.lower.simt.Role;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.runtime.compiled.Executable;
-import dev.weft.internal.runtime.compiled.Invocation;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.layout.Traversal;
 import java.time.Duration;
 import java.util.List;

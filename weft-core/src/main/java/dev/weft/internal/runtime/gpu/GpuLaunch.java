@@ -9,7 +9,7 @@ import dev.weft.internal.lower.simt.MessageFormat;
 import dev.weft.internal.lower.simt.Preparations;
 import dev.weft.internal.lower.simt.Role;
 import dev.weft.internal.lower.simt.Totals;
-import dev.weft.internal.runtime.compiled.Invocation;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.NodeLayout;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.weft.internal.runtime.gpu;
 
 import dev.weft.internal.lower.simt.Control;
-import dev.weft.internal.runtime.compiled.Messages;
+import dev.weft.internal.runtime.launch.Messages;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -5,7 +5,7 @@ import dev.weft.internal.front.capture.CopyBuffer;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.simt.Given;
 import dev.weft.internal.lower.simt.Preparations;
-import dev.weft.internal.runtime.compiled.Invocation;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.layout.Struct;
 import dev.weft.internal.storage.tree.Libc;
 import dev.weft.internal.storage.tree.Raw;

@@ -115,6 +115,10 @@ public final class Tree {
     } catch (ArithmeticException e) {
       throw new IllegalArgumentException("The size of this tree in bytes overflows a long", e);
     }
+    if (layout.pools() > 0) {
+      // It is about to grow, perhaps into the memory of trees that have been closed.
+      device.backlog().finish();
+    }
     Trees trees = device.trees();
     if (wrapped == null) {
       return trees.allocate(bytes, () -> device.allocate(layout, sizes));

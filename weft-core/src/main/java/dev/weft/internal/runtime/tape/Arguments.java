@@ -3,6 +3,8 @@ package dev.weft.internal.runtime.tape;
 import dev.weft.internal.front.capture.ArrayCopies.Argument;
 import dev.weft.internal.front.capture.Binding;
 import dev.weft.internal.front.capture.Site;
+import dev.weft.internal.runtime.launch.Invocation;
+import dev.weft.internal.runtime.launch.Messages;
 import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.storage.layout.Combiner;
@@ -43,25 +45,26 @@ record Arguments(Binding binding, List<Site> sites, Consumer<Throwable> faults) 
       Function<Derived.Use, Tree> trees) {
     List<Storage> bound = code.bind(words, trees);
     return code.run(
-        new Backend.Call(
+        new Invocation(
             words,
             bound,
             manner.arrays,
             code.derived.program().entries() != null ? 0 : iterations,
             manner.reduction,
-            new AbstractList<>() {
-              @Override
-              public Site get(int number) {
-                return site(number, manner.prints);
-              }
+            new Messages(
+                new AbstractList<>() {
+                  @Override
+                  public Site get(int number) {
+                    return site(number, manner.prints);
+                  }
 
-              @Override
-              public int size() {
-                return 2 * sites.size() + 2;
-              }
-            },
-            binding,
-            manner.query));
+                  @Override
+                  public int size() {
+                    return 2 * sites.size() + 2;
+                  }
+                },
+                binding,
+                manner.query)));
   }
 
   /** The numbers are those of {@link dev.weft.internal.transform.autodiff.Sites}. */

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.tape;
 
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.transform.autodiff.Derived;
@@ -45,7 +46,7 @@ final class LazyProgram {
     return !compiled.isEmpty();
   }
 
-  @Nullable Object run(Backend.Call call) {
+  @Nullable Object run(Invocation call) {
     var wrapped = new BitSet();
     for (int t = 0; t < call.trees().size(); t++) {
       wrapped.set(t, call.trees().get(t).wrapped() != null);

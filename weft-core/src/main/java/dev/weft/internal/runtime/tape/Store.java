@@ -3,6 +3,8 @@ package dev.weft.internal.runtime.tape;
 import dev.weft.internal.front.capture.Binding;
 import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.runtime.launch.Invocation;
+import dev.weft.internal.runtime.launch.Messages;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.runtime.model.Twins;
 import dev.weft.internal.storage.layout.Combiner;
@@ -137,7 +139,7 @@ final class Store {
       int node = ((Program.Cells) program.space()).node().id();
       Object result =
           code.run(
-              new Backend.Call(
+              new Invocation(
                   words,
                   bound,
                   List.of(),
@@ -145,9 +147,7 @@ final class Store {
                       ? 0
                       : (long) from.capacity(from.layout().nodes().get(node)),
                   kind.isReduction() ? Combiner.MAX : null,
-                  List.of(exhausted),
-                  Binding.empty(differentiator.device),
-                  false));
+                  new Messages(List.of(exhausted), Binding.empty(differentiator.device), false)));
       most = result instanceof Double found ? Math.max(most, found) : most;
     }
     return most;

@@ -12,7 +12,7 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.runtime.compiled.Executable;
 import dev.weft.internal.runtime.compiled.HeldLaunch;
-import dev.weft.internal.runtime.compiled.Invocation;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.model.DeviceLock;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.NativeStorage;

@@ -1,7 +1,7 @@
 package dev.weft.internal.runtime.cpu;
 
 import dev.weft.internal.front.capture.LargeStack;
-import dev.weft.internal.runtime.compiled.Messages;
+import dev.weft.internal.runtime.launch.Messages;
 import dev.weft.internal.runtime.model.DeviceLock;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;

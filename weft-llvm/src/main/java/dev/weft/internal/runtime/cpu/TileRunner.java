@@ -5,9 +5,9 @@ import dev.weft.internal.back.llvm.CallLoop;
 import dev.weft.internal.front.capture.ArrayCopies;
 import dev.weft.internal.runtime.compiled.BatchLog;
 import dev.weft.internal.runtime.compiled.HeldLaunch;
-import dev.weft.internal.runtime.compiled.Invocation;
 import dev.weft.internal.runtime.compiled.LaunchSequence;
 import dev.weft.internal.runtime.compiled.Recent;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.transform.tiling.Tiler;
 import java.lang.foreign.MemorySegment;
@@ -198,6 +198,7 @@ final class TileRunner {
   }
 
   void close() {
-    known.clear();
+    known.values().forEach(Known::free);
+    known.forget();
   }
 }

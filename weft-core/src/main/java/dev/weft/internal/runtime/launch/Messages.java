@@ -1,4 +1,4 @@
-package dev.weft.internal.runtime.compiled;
+package dev.weft.internal.runtime.launch;
 
 import dev.weft.internal.front.capture.Binding;
 import dev.weft.internal.front.capture.Site;

@@ -1,4 +1,4 @@
-package dev.weft.internal.runtime.compiled;
+package dev.weft.internal.runtime.launch;
 
 import dev.weft.internal.front.capture.ArrayCopies;
 import dev.weft.internal.storage.layout.Combiner;
@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of an {@link Executable}.
+ * One run of a compiled program.
  *
  * @param words its arguments, which the device completes, and may keep
  * @param trees the memory of each tree, by its number in the program
