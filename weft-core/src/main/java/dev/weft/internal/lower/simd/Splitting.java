@@ -28,7 +28,8 @@ import java.util.stream.IntStream;
  * </pre>
  *
  * <p>If the schedule has a block of several vectors or rows, the interior is first covered with
- * such blocks, each a {@link Jam}. Afterwards no parallel for has rows.
+ * such blocks, each a {@link Jam}. A long row starts with a part of a vector, for {@link
+ * Alignment}. Afterwards no parallel for has rows.
  */
 public final class Splitting extends Rewriter {
   /** A larger body is built once, since its masks and checks cost less than compiling it again. */
@@ -114,8 +115,10 @@ public final class Splitting extends Rewriter {
 
   private void blocks(Region body, Value from, Value to, Value rows) {
     int width = schedule.vectors() * lanes;
+    Value firstLead = lead(body, from, to, Value.i32(0));
     Loop loop = b.loop();
     Value start = loop.carry(from);
+    Value lead = firstLead.is(0) ? firstLead : loop.carry(firstLead);
     var stretch = new Stretch(b, start);
     stretch.require(b.equal(rows, Value.i32(schedule.rows())));
     List<InteriorCode> interiors =
@@ -123,10 +126,15 @@ public final class Splitting extends Rewriter {
             .mapToObj(
                 r -> InteriorCode.ofRow(context, body, Value.i32(r), schedule.rows() > 1, stretch))
             .toList();
-    Value whole = b.and(stretch.length(to), Value.i32(-width));
+    Value whole =
+        b.select(b.nonZero(lead), Value.i32(0), b.and(stretch.length(to), Value.i32(-width)));
     Value left = b.sub(to, start);
     Value hasRoom = b.and(stretch.required(), b.less(Value.i32(width + lanes - 1), left));
-    Value taken = b.select(b.nonZero(whole), whole, b.select(hasRoom, Value.i32(lanes), left));
+    Value taken =
+        b.select(
+            b.nonZero(whole),
+            whole,
+            b.select(hasRoom, b.select(b.nonZero(lead), lead, Value.i32(lanes)), left));
     Value end = b.add(start, taken);
     b.either(
         b.nonZero(whole),
@@ -146,7 +154,15 @@ public final class Splitting extends Rewriter {
           }
         });
     loop.next(start, end);
+    if (loop.carries(lead)) {
+      loop.next(lead, Value.i32(0));
+    }
     loop.end(b.less(end, to));
+  }
+
+  private Value lead(Region body, Value from, Value to, Value row) {
+    List<Value> first = List.of(from, Value.i32(0), row).subList(0, body.parameters().size());
+    return Alignment.lead(b, this, body, first, to, lanes);
   }
 
   private void block(Region body, Value first, List<InteriorCode> rows) {
@@ -168,14 +184,22 @@ public final class Splitting extends Rewriter {
   }
 
   private void row(Region body, Value from, Value to, Value row) {
+    Value firstLead = lead(body, from, to, row);
     Loop loop = b.loop();
     Value start = loop.carry(from);
+    Value lead = firstLead.is(0) ? firstLead : loop.carry(firstLead);
     var stretch = new Stretch(b, start);
     InteriorCode interior = InteriorCode.ofRow(context, body, row, false, stretch);
-    Value whole = b.and(stretch.length(to), Value.i32(-lanes));
+    Value whole =
+        b.select(b.nonZero(lead), Value.i32(0), b.and(stretch.length(to), Value.i32(-lanes)));
     Value taken =
         b.select(
-            b.nonZero(whole), whole, b.binary(Op.Binary.MIN, b.sub(to, start), Value.i32(lanes)));
+            b.nonZero(whole),
+            whole,
+            b.select(
+                b.nonZero(lead),
+                lead,
+                b.binary(Op.Binary.MIN, b.sub(to, start), Value.i32(lanes))));
     Value end = b.add(start, taken);
     b.either(
         b.nonZero(whole),
@@ -185,6 +209,9 @@ public final class Splitting extends Rewriter {
         },
         () -> parallelFor(Op.Control.PARALLEL_FOR, body, start, end, row, new Rewriter(b, this)));
     loop.next(start, end);
+    if (loop.carries(lead)) {
+      loop.next(lead, Value.i32(0));
+    }
     loop.end(b.less(end, to));
   }
 

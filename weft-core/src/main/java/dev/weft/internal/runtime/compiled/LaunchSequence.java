@@ -4,6 +4,7 @@ import dev.weft.internal.analysis.Footprint;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.transform.KernelFusion;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ public final class LaunchSequence {
   private final boolean closes;
   private final Map<Storage, Integer> numbers = new IdentityHashMap<>();
   private final List<Storage> trees = new ArrayList<>();
+  private final BitSet shared = new BitSet();
   private final List<Object> key;
 
   LaunchSequence(List<HeldLaunch> launches, Predicate<Storage> isClosed, boolean closes) {
@@ -37,6 +39,8 @@ public final class LaunchSequence {
           numbers.put(tree, number);
           trees.add(tree);
           key.add(isClosed.test(tree));
+        } else {
+          shared.set(number);
         }
         key.add(number);
       }
@@ -78,6 +82,16 @@ public final class LaunchSequence {
   /** The field that a launch uses in some way. */
   public KernelFusion.FieldRef field(HeldLaunch launch, Footprint.Use use) {
     return new KernelFusion.FieldRef(number(launch.storage(use)), use.node().id(), use.position());
+  }
+
+  /** Whether another of the launches uses a tree that one writes. */
+  public boolean sharesWrites(HeldLaunch launch) {
+    for (Footprint.Use use : launch.footprint().uses()) {
+      if (use.writes() && shared.get(number(launch.storage(use)))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether the user has closed a tree, so that nothing after these launches can read it. */

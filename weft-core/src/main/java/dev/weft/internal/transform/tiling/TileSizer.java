@@ -151,10 +151,7 @@ final class TileSizer {
   private @Nullable TileShape within(double cache, int slabs, int columns, boolean wholeRows) {
     double stepRows = Math.ceil(LEAST_STEP_BYTES * rows / largest);
     double thickness =
-        Math.max(
-            Math.max(isFlat && largest / rows > 1024 && rows >= 256 ? LEAST_ROWS : 1, stepRows)
-                / rows,
-            (double) launches.size() / MOST_PIECES);
+        Math.max(Math.max(LEAST_ROWS, stepRows) / rows, (double) launches.size() / MOST_PIECES);
     double window =
         passages.values().stream()
             .mapToDouble(

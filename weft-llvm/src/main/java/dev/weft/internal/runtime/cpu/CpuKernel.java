@@ -207,7 +207,7 @@ final class CpuKernel implements Executable {
     if (entries != null) {
       runner.list(job, program, entries);
     }
-    job.staysCached = true;
+
     job.use(Objects.requireNonNull(usual(job.words).only()));
     if (job.reduction != null) {
       job.chunkSize = runner.fixedChunk(job, 0);

@@ -127,6 +127,7 @@ final class TileRunner {
     String obstacle = jobs.size() < 2 ? Tiler.Cut.END.reason() : null;
     for (int launch = 0; launch < jobs.size(); launch++) {
       Job job = jobs.get(launch);
+      job.staysCached = sequence.sharesWrites(sequence.launches().get(launch));
       CpuKernel.of(sequence.launches().get(launch)).prepare(job);
       if (job.entries != null || job.code.scratchBytes > 0) {
         key.add(Arrays.asList(job.entries, job.code.scratchBytes));
@@ -188,7 +189,7 @@ final class TileRunner {
   private void runApart(HeldLaunch launch, Job job, boolean interruptible) {
     long start = System.nanoTime();
     job.interruptible = interruptible;
-    job.staysCached = job.staysCached && job.tuning.isOnTrial();
+    job.staysCached &= job.tuning.isOnTrial();
     CpuKernel.of(launch).run(job);
     launch.code().ran(System.nanoTime() - start);
     if (!interruptible) {
