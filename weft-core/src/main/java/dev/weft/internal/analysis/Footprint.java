@@ -33,8 +33,11 @@ public final class Footprint {
   /** An operation on integers is usually part of an address, which lanes share. */
   private static final double INTEGER_WEIGHT = 0.25;
 
+  /** An offset that varies more than this may only seem to, as that of {@code i + i} does. */
+  private static final int WIDEST_STENCIL = 64;
+
   /**
-   * What a launch does to one of the fields that are placed in a node.
+   * * What a launch does to one of the fields that are placed in a node.
    *
    * @param tree its number in the launch
    * @param position among the node's fields
@@ -63,6 +66,7 @@ public final class Footprint {
   private final SpanAnalysis spans;
   private final List<Value> axes;
   private final List<Integer> shape;
+  private final List<Span> whole;
   private final List<Use> uses = new ArrayList<>();
   private final List<List<Access>> accesses = new ArrayList<>();
   private final double operations;
@@ -80,11 +84,12 @@ public final class Footprint {
             number -> ignored.get(number) ? null : words[number]);
     axes = survey.program.iteration().body().parameters();
     shape = sizes(axes.size(), survey.program::size);
+    whole = shape.stream().map(size -> new Span(0, size - 1)).toList();
     survey.accesses.forEach(this::use);
     boolean isEmpty = shape.contains(0);
     List<Span> middle = shape.stream().map(size -> Span.point(size / 2)).toList();
     operations = isEmpty ? 0 : count(survey.program.iteration().body(), spans.where(axes, middle));
-    SpanAnalysis.Scope all = spans.where(axes, isEmpty ? middle : whole());
+    SpanAnalysis.Scope all = spans.where(axes, isEmpty ? middle : whole);
     if (!isEmpty
         && !survey.checks.stream().allMatch(check -> CheckProver.passes(survey, all, check))) {
       obstacle = Obstacle.MAY_FAULT;
@@ -95,10 +100,6 @@ public final class Footprint {
 
   private List<Integer> sizes(int rank, IntFunction<Size> size) {
     return IntStream.range(0, rank).mapToObj(axis -> (int) size.apply(axis).in(words)).toList();
-  }
-
-  private List<Span> whole() {
-    return shape.stream().map(size -> new Span(0, size - 1)).toList();
   }
 
   private void use(Survey.Placed field, List<Access> all) {
@@ -197,11 +198,7 @@ public final class Footprint {
    * @param fieldAxes by use; for -1, the visitor is given zero
    */
   public void reach(int axis, Span iterations, int[] fieldAxes, Visitor visitor) {
-    List<Span> box = new ArrayList<>(whole());
-    if (axis >= 0) {
-      box.set(axis, iterations);
-    }
-    SpanAnalysis.Scope scope = spans.where(axes, box);
+    SpanAnalysis.Scope scope = scope(axis, iterations);
     for (int use = 0; use < uses.size(); use++) {
       int along = fieldAxes[use];
       for (Access access : accesses.get(use)) {
@@ -215,6 +212,40 @@ public final class Footprint {
         }
       }
     }
+  }
+
+  /**
+   * As {@link #reach}, but visits how far each access lies from its iteration's own coordinate. It
+   * gives up, and says so, unless every access either keeps near that or is to a field without the
+   * axis.
+   */
+  public boolean reachBeside(int axis, Span iterations, int[] fieldAxes, Visitor visitor) {
+    SpanAnalysis.Scope scope = scope(axis, iterations);
+    for (int use = 0; use < uses.size(); use++) {
+      for (Access access : accesses.get(use)) {
+        SpanAnalysis.Scope there = scope.at(access.instruction());
+        if (there == null) {
+          continue;
+        }
+        Span offset =
+            fieldAxes[use] < 0
+                ? Span.point(0)
+                : there.offset(access.address().get(fieldAxes[use]), axes.get(axis));
+        if (offset == null || offset.width() > WIDEST_STENCIL) {
+          return false;
+        }
+        visitor.visit(use, access.isStore(), offset);
+      }
+    }
+    return true;
+  }
+
+  private SpanAnalysis.Scope scope(int axis, Span iterations) {
+    List<Span> box = new ArrayList<>(whole);
+    if (axis >= 0) {
+      box.set(axis, iterations);
+    }
+    return spans.where(axes, box);
   }
 
   /** An index that wraps round is near both ends of its axis, and so is given in pieces. */

@@ -25,6 +25,9 @@ final class SpanAnalysis {
   /** A longer chain of operations could overflow the caller's stack. */
   private static final int DEEPEST = 100;
 
+  /** The search for an offset remembers nothing, and so can double with each step. */
+  private static final int DEEPEST_OFFSET = 10;
+
   /** Each choice whose arms are looked at apart multiplies the work. */
   private static final int MOST_NESTED_CHOICES = 3;
 
@@ -187,6 +190,55 @@ final class SpanAnalysis {
               span.high() - (span.high() == other.low() ? 1 : 0));
     }
 
+    /**
+     * An i32 less an axis, if it is that plus something that does not move with it; or else null.
+     */
+    @Nullable Span offset(Value value, Value axis) {
+      if (value.equals(axis)) {
+        return Span.point(0);
+      } else if (value.scalar() != Scalar.I32
+          || invariant.contains(value)
+          || depth >= DEEPEST_OFFSET) {
+        return null;
+      }
+      Op op = value.op();
+      depth++;
+      Span offset =
+          op == Op.Ternary.SELECT
+              ? chosenOffset(value, axis)
+              : op instanceof Op.Binary binary ? offset(binary, value, axis) : null;
+      depth--;
+      return offset;
+    }
+
+    private @Nullable Span chosenOffset(Value choice, Value axis) {
+      Span condition = of(choice.operand(0));
+      return condition.isPoint()
+          ? offset(choice.operand(condition.equals(Span.TRUE) ? 1 : 2), axis)
+          : null;
+    }
+
+    private @Nullable Span offset(Op.Binary op, Value value, Value axis) {
+      Span x = of(value.operand(0));
+      Span y = of(value.operand(1));
+      Span first = offset(value.operand(0), axis);
+      if (op == Op.Binary.MIN || op == Op.Binary.MAX) {
+        boolean isFirst = op == Op.Binary.MIN ? x.high() <= y.low() : x.low() >= y.high();
+        boolean isSecond = op == Op.Binary.MIN ? y.high() <= x.low() : y.low() >= x.high();
+        return isFirst ? first : isSecond ? offset(value.operand(1), axis) : null;
+      }
+      Span second = op == Op.Binary.ADD && first == null ? offset(value.operand(1), axis) : null;
+      Span moving = first != null ? first : second;
+      Span more = second != null ? x : SpanArithmetic.addend(op, x, y);
+      // A sum that may wrap can be any int.
+      return (moving == null
+              || more == null
+              || SpanArithmetic.apply(op, Scalar.I32, Scalar.I32, x, y)
+                  .equals(Span.any(Scalar.I32)))
+          ? null
+          : new Span(moving.low() + more.low(), moving.high() + more.high());
+    }
+
     Span of(Value value) {
       if (value.region() == null) {
         return value.isUndefined() ? Span.any(value.scalar()) : Span.point(value.bits());
@@ -211,36 +263,34 @@ final class SpanAnalysis {
           : Objects.requireNonNullElse(span.within(fact.low(), fact.high()), fact);
     }
 
+    // A switch on patterns is slow until the JIT has compiled it, and this runs for every row.
     private Span derive(Value value) {
       Instruction definition = value.definition();
       if (definition == null) {
-        return indices.countedBy(value) instanceof CountedLoop loop
-            ? counter(loop)
-            : Span.any(value.scalar());
+        CountedLoop loop = indices.isAxis(value) ? null : indices.countedBy(value);
+        return loop != null ? counter(loop) : Span.any(value.scalar());
+      } else if (definition.op() instanceof Op.Argument argument) {
+        Long bits = arguments.apply(argument.number());
+        return bits != null ? Span.point(value.scalar().normalise(bits)) : Span.any(value.scalar());
+      } else if (definition.op() == Op.Ternary.SELECT) {
+        return either(value.operand(0), value.operand(1), value.operand(2));
+      } else if (definition.op() == Op.Control.IF) {
+        int position = definition.results().indexOf(value);
+        return either(
+            value.operand(0),
+            definition.body().yields().get(position),
+            definition.regions().get(1).yields().get(position));
       }
-      return switch (definition.op()) {
-        case Op.Argument(int number, Scalar type) ->
-            arguments.apply(number) instanceof Long bits
-                ? Span.point(type.normalise(bits))
-                : Span.any(type);
-        case Op.Ternary.SELECT -> either(value.operand(0), value.operand(1), value.operand(2));
-        case Op.Control.IF -> {
-          int position = definition.results().indexOf(value);
-          yield either(
-              value.operand(0),
-              definition.body().yields().get(position),
-              definition.regions().get(1).yields().get(position));
-        }
-        default -> compute(definition, value.scalar());
-      };
+      return compute(definition, value.scalar());
     }
 
     private Span compute(Instruction definition, Scalar type) {
       List<Value> operands = definition.operands();
       Span x = of(operands.getFirst());
       Span y = of(operands.getLast());
-      if (!x.isPoint() || !y.isPoint() || operands.size() > 2) {
-        return SpanArithmetic.apply(definition.op(), operands.getFirst().scalar(), type, x, y);
+      Span span = SpanArithmetic.apply(definition.op(), operands.getFirst().scalar(), type, x, y);
+      if (span.isPoint() || !x.isPoint() || !y.isPoint() || operands.size() > 2) {
+        return span;
       }
       List<Value> constants =
           List.of(operands.getFirst().like(x.low()), operands.getLast().like(y.low()));

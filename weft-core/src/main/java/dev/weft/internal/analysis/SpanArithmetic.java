@@ -15,18 +15,38 @@ final class SpanArithmetic {
   /** Takes the types of the first operand and of the result. For one operand, it takes it twice. */
   static Span apply(Op op, Scalar from, Scalar to, Span x, Span y) {
     Span any = Span.any(to);
-    Span unwrapped =
-        (from.isFloat() || to.isFloat() || !SAFE.contains(x) || !SAFE.contains(y))
-            ? null
-            : switch (op) {
-              case Op.Binary binary ->
-                  to == Scalar.BOOL ? logic(binary, x, y) : binary(binary, to, x, y);
-              case Op.Unary unary -> unary(unary, to, x);
-              case Op.Compare compare -> compare(compare, x, y);
-              case Op.Convert(Op.Conversion how, _) -> convert(how, from, x);
-              default -> null;
-            };
+    if (from.isFloat() || to.isFloat() || !SAFE.contains(x) || !SAFE.contains(y)) {
+      return any;
+    }
+    Span unwrapped = null;
+    if (op instanceof Op.Binary binary) {
+      unwrapped = to == Scalar.BOOL ? logic(binary, x, y) : binary(binary, to, x, y);
+    } else if (op instanceof Op.Compare compare) {
+      unwrapped = compare(compare, x, y);
+    } else if (op instanceof Op.Unary unary) {
+      unwrapped = unary(unary, to, x);
+    } else if (op instanceof Op.Convert convert) {
+      unwrapped = convert(convert.how(), from, x);
+    }
     return (unwrapped != null && any.contains(unwrapped)) ? unwrapped : any;
+  }
+
+  /** What an operation on i32s adds to its first operand, if that is all that it does. */
+  static @Nullable Span addend(Op.Binary op, Span x, Span y) {
+    long period = y.low() + (op == Op.Binary.AND ? 1 : 0);
+    return switch (op) {
+      case ADD -> y;
+      case SUB -> new Span(-y.high(), -y.low());
+      case REM, AND ->
+          (y.isPoint()
+                  && period > 0
+                  && x.isNatural()
+                  && x.low() / period == x.high() / period
+                  && (op == Op.Binary.REM || Long.bitCount(period) == 1))
+              ? Span.point(-(x.low() / period * period))
+              : null;
+      default -> null;
+    };
   }
 
   private static @Nullable Span convert(Op.Conversion how, Scalar from, Span x) {

@@ -132,6 +132,7 @@ class FootprintTest {
   void aLaunchThatIsSaidToBeSafeIsAndStaysInItsBoxes() {
     int safe = 0;
     int proved = 0;
+    int beside = 0;
     for (int n = 0; n < CASES; n++) {
       begin();
       Value index = index(random.nextInt(2));
@@ -151,6 +152,14 @@ class FootprintTest {
             new Span(i / 2 * 2, Math.min(i | 1, words[ROWS] - 1)),
             new int[1],
             (_, _, span) -> boxes.add(span));
+        List<Span> offsets = new ArrayList<>();
+        boolean isBeside =
+            footprint.reachBeside(
+                0,
+                new Span(i / 4 * 4, Math.min(i | 3, words[ROWS] - 1)),
+                new int[1],
+                (_, _, span) -> offsets.add(span));
+        beside += offsets.size();
         for (int j = 0; j < words[COLUMNS]; j++) {
           long at = evaluate(index, words, axes, i, j);
           boolean reads = evaluate(guard, words, axes, i, j) != 0;
@@ -158,6 +167,8 @@ class FootprintTest {
           faults |= reads && !inside;
           if (reads && inside) {
             assertThat(boxes).as("case %d", n).anyMatch(box -> box.contains(Span.point(at)));
+            Span offset = Span.point(at - i);
+            assertThat(!isBeside || offsets.getFirst().contains(offset)).as("case %d", n).isTrue();
           }
         }
       }
@@ -165,6 +176,7 @@ class FootprintTest {
       safe += faults ? 0 : 1;
       proved += footprint.obstacle() == null ? 1 : 0;
     }
+    assertThat(beside).isGreaterThan(CASES / 2);
     assertThat(safe).isBetween(CASES / 4, CASES * 3 / 4);
     assertThat(proved).isGreaterThan(safe * 9 / 10);
   }

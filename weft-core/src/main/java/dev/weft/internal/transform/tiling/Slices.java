@@ -13,6 +13,11 @@ final class Slices {
   /** A use whose slices touch more units than this on average counts as touching all. */
   private static final int WIDEST = 64;
 
+  static final int WORDS = 5;
+
+  /** So many slices are asked about one by one. */
+  private static final int FEW = 4;
+
   /** A slice reads or writes the units of a field from one up to and including another. */
   record Contact(int use, boolean writes, int low, int high) {
     boolean adjoins(Contact other) {
@@ -31,6 +36,9 @@ final class Slices {
 
   /** By slice. They leave out the uses that are {@link #scattered}. */
   final List<List<Contact>> contacts = new ArrayList<>();
+
+  /** The same in one array: for each contact, its slice, and then its parts in order. */
+  final int[] packed;
 
   /** The uses that every slice may touch anywhere. */
   final BitSet scattered = new BitSet();
@@ -56,17 +64,34 @@ final class Slices {
     loop = (anchor < 0 || chunks != null) ? Ruler.NONE : moving(launch, anchor);
     boolean chunked = chunks != null && dimension == 0;
     positions = new double[chunked ? chunks.spans().size() : loop.units()];
+    if (chunked) {
+      chunks.spans().forEach(span -> contacts.add(contacts(chunks.axis(), span)));
+    } else {
+      findContacts(0, positions.length);
+    }
     for (int slice = 0; slice < positions.length; slice++) {
-      if (chunked) {
-        contacts.add(contacts(chunks.axis(), chunks.spans().get(slice)));
-        positions[slice] = (chunks.cuts().get(slice) + 0.5) / (double) launch.iterations();
-      } else {
-        contacts.add(contacts(loop.axis(), loop.span(slice)));
-        positions[slice] =
-            position(contacts.getLast(), anchor, slice == 0 ? 0 : positions[slice - 1]);
-      }
+      positions[slice] =
+          chunked
+              ? (chunks.cuts().get(slice) + 0.5) / (double) launch.iterations()
+              : position(contacts.get(slice), anchor, slice == 0 ? 0 : positions[slice - 1]);
     }
     findScattered(uses.size());
+    packed = pack();
+  }
+
+  private int[] pack() {
+    int[] all = new int[WORDS * contacts.stream().mapToInt(List::size).sum()];
+    int at = 0;
+    for (int slice = 0; slice < contacts.size(); slice++) {
+      for (Contact each : contacts.get(slice)) {
+        all[at++] = slice;
+        all[at++] = each.use;
+        all[at++] = each.writes ? 1 : 0;
+        all[at++] = each.low;
+        all[at++] = each.high;
+      }
+    }
+    return all;
   }
 
   int count() {
@@ -97,6 +122,40 @@ final class Slices {
         .filter(each -> each.use == use && each.writes == writes)
         .mapToInt(each -> each.high - each.low + 1)
         .sum();
+  }
+
+  /** Away from edges, a stencil's slices are all alike, so one question serves many. */
+  private void findContacts(int from, int to) {
+    if (to - from <= FEW) {
+      for (int slice = from; slice < to; slice++) {
+        contacts.add(contacts(loop.axis(), loop.span(slice)));
+      }
+      return;
+    }
+    List<Contact> offsets = new ArrayList<>();
+    Footprint.Visitor note =
+        (use, writes, span) ->
+            merge(offsets, new Contact(use, writes, (int) span.low(), (int) span.high()));
+    if (!footprint.reachBeside(
+        loop.axis(), loop.span(from).hull(loop.span(to - 1)), fieldAxes, note)) {
+      findContacts(from, (from + to) / 2);
+      findContacts((from + to) / 2, to);
+      return;
+    }
+    for (int slice = from; slice < to; slice++) {
+      List<Contact> own = new ArrayList<>(offsets.size());
+      for (Contact each : offsets) {
+        Ruler field = fields.get(each.use);
+        long low = field.axis() < 0 ? 0 : Math.max((long) loop.start(slice) + each.low, 0);
+        long high = Math.min(loop.start(slice + 1) - 1L + each.high, field.size() - 1);
+        if (low <= high) {
+          own.add(
+              new Contact(
+                  each.use, each.writes, (int) low / field.grain(), (int) high / field.grain()));
+        }
+      }
+      contacts.add(own);
+    }
   }
 
   private List<Contact> contacts(int axis, Span iterations) {

@@ -1,10 +1,10 @@
 package dev.weft.internal.transform.tiling;
 
 import dev.weft.internal.analysis.Footprint;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * Gives each slice of a sequence's launches a tile, along one dimension, by full sparse tiling.
@@ -40,6 +40,9 @@ final class TileGrowth {
 
   private final Map<Integer, int[]> read = new HashMap<>();
 
+  /** For each slice, the tile of its position and the nearest wedge. */
+  private final Map<Slices, int[][]> starts = new HashMap<>();
+
   /** Takes the thickness of a step, as a part of the whole dimension. */
   TileGrowth(int slabs, double thickness) {
     this.slabs = slabs;
@@ -70,34 +73,49 @@ final class TileGrowth {
       floor =
           uses.get(use).writes() ? after(floor, reads[use], 0, reads[use].length - 1, LAST) : floor;
     }
+    int[][] start = starts.computeIfAbsent(slices, this::start);
     int[] tiles = new int[slices.count()];
+    int[] wedges = start[1];
     for (int slice = 0; slice < tiles.length; slice++) {
-      int wedge = wedge(slices.positions[slice]);
-      int tile = join(seed(slices.positions[slice]), floor, wedge);
-      for (Slices.Contact each : slices.contacts.get(slice)) {
-        tile = after(tile, writes[each.use()], each.low(), each.high(), wedge);
-        tile =
-            each.writes() ? after(tile, reads[each.use()], each.low(), each.high(), wedge) : tile;
+      tiles[slice] = floor == NONE ? start[0][slice] : join(start[0][slice], floor, wedges[slice]);
+    }
+    int[] all = slices.packed;
+    for (int at = 0; at < all.length; at += Slices.WORDS) {
+      int slice = all[at];
+      int use = all[at + 1];
+      tiles[slice] = after(tiles[slice], writes[use], all[at + 3], all[at + 4], wedges[slice]);
+      if (all[at + 2] != 0) {
+        tiles[slice] = after(tiles[slice], reads[use], all[at + 3], all[at + 4], wedges[slice]);
       }
-      tiles[slice] = tile;
     }
     // The slices of one launch do not wait for each other, so they are noted only now.
-    for (int slice = 0; slice < tiles.length; slice++) {
-      int wedge = wedge(slices.positions[slice]);
-      for (Slices.Contact each : slices.contacts.get(slice)) {
-        note(
-            (each.writes() ? writes : reads)[each.use()],
-            each.low(),
-            each.high(),
-            tiles[slice],
-            wedge);
-      }
+    for (int at = 0; at < all.length; at += Slices.WORDS) {
+      note(
+          (all[at + 2] != 0 ? writes : reads)[all[at + 1]],
+          all[at + 3],
+          all[at + 4],
+          tiles[all[at]],
+          wedges[all[at]]);
     }
-    int all = after(NONE, tiles, 0, tiles.length - 1, LAST);
     for (int use : slices.scattered.stream().toArray()) {
       int[] state = (uses.get(use).writes() ? writes : reads)[use];
-      note(state, 0, state.length - 1, all, LAST);
+      note(state, 0, state.length - 1, after(NONE, tiles, 0, tiles.length - 1, LAST), LAST);
     }
+    return tiles;
+  }
+
+  private int[][] start(Slices slices) {
+    int[][] start = new int[2][slices.count()];
+    for (int slice = 0; slice < slices.count(); slice++) {
+      start[0][slice] = seed(slices.positions[slice]);
+      start[1][slice] = wedge(slices.positions[slice]);
+    }
+    return start;
+  }
+
+  private static int[] none(int units) {
+    int[] tiles = new int[units];
+    Arrays.fill(tiles, NONE);
     return tiles;
   }
 
@@ -105,9 +123,7 @@ final class TileGrowth {
     int[][] states = new int[slices.fields.size()][];
     for (int use = 0; use < states.length; use++) {
       int units = slices.fields.get(use).units();
-      states[use] =
-          known.computeIfAbsent(
-              launch.fields().get(use), _ -> IntStream.generate(() -> NONE).limit(units).toArray());
+      states[use] = known.computeIfAbsent(launch.fields().get(use), _ -> none(units));
     }
     return states;
   }
@@ -158,7 +174,7 @@ final class TileGrowth {
 
   /** A tile that comes no earlier than either. */
   private static int join(int one, int other, int wedge) {
-    if (phase(one) != phase(other) || task(one) == task(other)) {
+    if (one >> PHASE_SHIFT != other >> PHASE_SHIFT || one >> TASK_SHIFT == other >> TASK_SHIFT) {
       return Math.max(one, other);
     }
     return phase(one) == 0 ? wedge : LAST;

@@ -21,7 +21,9 @@ final class TileSizer {
   private static final int MOST_SLABS_FOR_A_THREAD = 4;
 
   /** A step has at least this many rows, which share their neighbours in registers, and bytes. */
-  private static final int LEAST_ROWS = 4;
+  private static final int LEAST_ROWS = 8;
+
+  private static final int LEAST_PLANES = 4;
 
   private static final double LEAST_STEP_BYTES = 32 << 10;
 
@@ -151,7 +153,9 @@ final class TileSizer {
   private @Nullable TileShape within(double cache, int slabs, int columns, boolean wholeRows) {
     double stepRows = Math.ceil(LEAST_STEP_BYTES * rows / largest);
     double thickness =
-        Math.max(Math.max(LEAST_ROWS, stepRows) / rows, (double) launches.size() / MOST_PIECES);
+        Math.max(
+            Math.max(isFlat ? LEAST_ROWS : LEAST_PLANES, stepRows) / rows,
+            (double) launches.size() / MOST_PIECES);
     double window =
         passages.values().stream()
             .mapToDouble(

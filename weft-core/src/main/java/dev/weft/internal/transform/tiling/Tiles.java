@@ -3,7 +3,6 @@ package dev.weft.internal.transform.tiling;
 import dev.weft.internal.analysis.Span;
 import dev.weft.internal.ir.Abi;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +39,11 @@ public record Tiles(List<List<List<Tiles.Piece>>> phases) {
       Slices rows = slicer.slices(launch, 0);
       Slices columns = shape.cutsAcross() ? slicer.slices(launch, 1) : null;
       Ruler ruler = columns == null ? Ruler.NONE : columns.loop;
+      List<Integer> sizes = launch.order().stream().map(launch.footprint().shape()::get).toList();
       List<Stripe> parts = stripes(columns == null ? new int[1] : across.add(launch, columns));
       for (Stripe row : stripes(down.add(launch, rows))) {
         for (Stripe part : parts) {
-          List<Calls> calls = calls(launch, rows.loop, row, ruler, part);
+          List<Calls> calls = calls(launch, sizes, rows.loop, row, ruler, part);
           if (!calls.isEmpty()) {
             all.add(
                 new Placed(
@@ -57,7 +57,9 @@ public record Tiles(List<List<List<Tiles.Piece>>> phases) {
       }
     }
     // The sort is stable, so the pieces of one tile stay in the order of their launches.
-    all.sort(Comparator.comparingInt(Placed::column).thenComparingInt(Placed::step));
+    all.sort(
+        (one, other) ->
+            one.column != other.column ? one.column - other.column : one.step - other.step);
     Map<Integer, Map<Long, List<Piece>>> phases = new TreeMap<>();
     for (Placed each : all) {
       phases
@@ -80,11 +82,10 @@ public record Tiles(List<List<List<Tiles.Piece>>> phases) {
   }
 
   private static List<Calls> calls(
-      TiledLaunch launch, Ruler down, Stripe row, Ruler across, Stripe part) {
+      TiledLaunch launch, List<Integer> sizes, Ruler down, Stripe row, Ruler across, Stripe part) {
     if (launch.chunks() instanceof TiledLaunch.Chunks chunks) {
       return List.of(new Calls(chunks.cuts().get(row.from), chunks.cuts().get(row.to), 1, 0));
     }
-    List<Integer> sizes = launch.order().stream().map(launch.footprint().shape()::get).toList();
     List<Span> box = new ArrayList<>();
     for (int axis : launch.order()) {
       Span span =
