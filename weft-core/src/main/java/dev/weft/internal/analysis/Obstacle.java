@@ -9,6 +9,7 @@ public enum Obstacle {
   ANSWERS("it prints, or returns a value"),
   OTHER_MEMORY("it uses memory that a batch cannot follow"),
   LONG("it does too much work to gain, or to be interrupted soon enough"),
+  BRIEF("it is over sooner than it could be held"),
   LARGE("it needs nearly all the stack or the buffers that the device has"),
   UNSTEADY("its indices depend on values that change from launch to launch"),
   REDUCES("the host needs its result"),

@@ -198,8 +198,16 @@ class TilesTest {
   }
 
   @Test
-  void tinyLaunchesAreOneListOfCalls() {
+  void tinyLaunchesAreNotHeld() {
     assertThat(batch(2, pingPong(60, TilesTest::spread, 8, 8)))
-        .anyMatch(row -> row.treatment() == Profile.Treatment.CHAINED && row.launches() >= 120);
+        .extracting(Profile.Batched::note)
+        .containsExactly("it is over sooner than it could be held");
+  }
+
+  @Test
+  void shortLaunchesAreListsOfCalls() {
+    assertTiled(".. at a time.*", 2, pingPong(60, TilesTest::spread, 256, 256));
+    assertThat(batch(1, pingPong(60, TilesTest::spread, 256, 256)))
+        .anyMatch(row -> row.treatment() == Profile.Treatment.CHAINED && row.launches() >= 60);
   }
 }

@@ -23,8 +23,11 @@ import java.util.stream.Stream;
 
 /** A batch changes the time that launches take, and nothing else. */
 class BatchesTest {
+  /** Enough for a launch to be worth holding. */
+  private static final int CELLS = 70_000;
+
   private static Field<Integer> counted(Device device) {
-    Field<Integer> x = device.field(Integer.class, 1000);
+    Field<Integer> x = device.field(Integer.class, CELLS);
     x.forEach(i -> x.set(i, i));
     return x;
   }
@@ -37,7 +40,7 @@ class BatchesTest {
   void capturedValuesAreReadWhenALaunchIsCalled(Device device) {
     Field<Integer> x = counted(device);
     int[] by = {1};
-    int[] table = new int[100_000];
+    int[] table = new int[CELLS];
     device.batch(
         () -> {
           for (int step = 0; step < 3; step++) {
@@ -53,10 +56,10 @@ class BatchesTest {
   @OnEveryDevice
   void theHostSeesWhatLaunchesWriteOutsideFields(Device device) {
     Field<Integer> x = counted(device);
-    int[] out = new int[1000];
+    int[] out = new int[CELLS];
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment memory = arena.allocate(4000, 4);
-      Field<Integer> wrapped = device.wrap(memory, Integer.class, 1000);
+      MemorySegment memory = arena.allocate(4L * CELLS, 4);
+      Field<Integer> wrapped = device.wrap(memory, Integer.class, CELLS);
       device.batch(
           () -> {
             bump(x);
@@ -73,7 +76,7 @@ class BatchesTest {
   void aFaultLeavesEarlierLaunchesWholeAndLaterOnesUnbegun(DeviceName name) {
     try (Device device = name.isCompiled() ? name.with("batches=eager").open() : name.open()) {
       Field<Integer> x = counted(device);
-      Field<Integer> y = device.field(Integer.class, 1000).named("shifted");
+      Field<Integer> y = device.field(Integer.class, CELLS).named("shifted");
       assertThatThrownBy(
               () ->
                   device.batch(
@@ -86,7 +89,7 @@ class BatchesTest {
                       }))
           .isInstanceOf(IndexOutOfBoundsException.class)
           .hasMessageContaining("shifted");
-      assertThat(x.toInts()).isEqualTo(IntStream.range(2, 1002).toArray());
+      assertThat(x.toInts()).isEqualTo(IntStream.range(2, CELLS + 2).toArray());
     }
   }
 
@@ -158,12 +161,12 @@ class BatchesTest {
   @OnEveryDevice
   void threadsThatBatchAtOnceLoseNothing(Device device) {
     Field<Integer> x = counted(device);
-    Runnable steps = () -> device.batch(() -> IntStream.range(0, 300).forEach(_ -> bump(x)));
+    Runnable steps = () -> device.batch(() -> IntStream.range(0, 30).forEach(_ -> bump(x)));
     Stream.generate(() -> CompletableFuture.runAsync(steps, Thread.ofPlatform()::start))
         .limit(3)
         .toList()
         .forEach(CompletableFuture::join);
-    assertThat(x.toInts()).isEqualTo(IntStream.range(900, 1900).toArray());
+    assertThat(x.toInts()).isEqualTo(IntStream.range(90, CELLS + 90).toArray());
   }
 
   @OnEveryDevice
@@ -183,8 +186,8 @@ class BatchesTest {
 
   @OnCompiledDevices
   void aTapeSeesLaunchesInsideAndRoundABatch(Device device) {
-    Field<Float> x = device.field(Float.class, 100);
-    Field<Float> y = device.field(Float.class, 100);
+    Field<Float> x = device.field(Float.class, CELLS);
+    Field<Float> y = device.field(Float.class, CELLS);
     Field<Float> loss = device.field(Float.class);
     device.batch(
         () -> {
@@ -205,12 +208,12 @@ class BatchesTest {
   @OnEveryDevice
   void fieldsThatAreClosedInsideNeedNoMoreMemoryThanWithout(DeviceName name) {
     try (Device device = name.with("memory=1m").open()) {
-      Field<Float> x = device.field(Float.class, 70_000);
+      Field<Float> x = device.field(Float.class, CELLS);
       long before = device.stats().bytesInUse();
       device.batch(
           () -> {
             for (int step = 0; step < 20; step++) {
-              try (Field<Float> next = device.field(Float.class, 70_000)) {
+              try (Field<Float> next = device.field(Float.class, CELLS)) {
                 next.forEach(i -> next.set(i, x.getClamped(i - 1) + 1));
                 x.forEach(i -> x.set(i, next.getClamped(i + 1)));
               }
@@ -243,17 +246,17 @@ class BatchesTest {
   void elementwiseLaunchesBecomeOneKernelAndDeadOnesGo(DeviceName name) {
     try (Device device = name.with("batches=eager").open()) {
       Field<Integer> x = counted(device);
-      Field<Integer> y = device.field(Integer.class, 1000);
+      Field<Integer> y = device.field(Integer.class, CELLS);
       device.batch(
           () -> {
             y.fill(-1);
-            try (Field<Integer> between = device.field(Integer.class, 1000)) {
+            try (Field<Integer> between = device.field(Integer.class, CELLS)) {
               between.copyFrom(x);
               bump(between);
               y.forEach(i -> y.set(i, 2 * between.get(i)));
             }
           });
-      assertThat(y.toInts()).isEqualTo(IntStream.range(0, 1000).map(i -> 2 * i + 2).toArray());
+      assertThat(y.toInts()).isEqualTo(IntStream.range(0, CELLS).map(i -> 2 * i + 2).toArray());
       assertThat(device.profile().kernels()).noneMatch(kernel -> kernel.time().isNegative());
       assertThat(device.profile().toString())
           .containsPattern("dropped +1 ")
@@ -264,7 +267,7 @@ class BatchesTest {
   @OnCompiledDevices
   void theProfileSaysWhyALaunchWasNotHeld(Device device) {
     Field<Integer> x = counted(device);
-    Field<Integer> y = device.field(Integer.class, 1000);
+    Field<Integer> y = device.field(Integer.class, CELLS);
     device.batch(
         () -> {
           y.forEach(i -> y.set(i, x.get(x.get(i))));

@@ -82,7 +82,7 @@ final class LaunchQueue implements Backlog {
       batches.remove(Thread.currentThread());
       finish();
     }
-    return mayHaveFaulted && device.queuesLaunches();
+    return mayHaveFaulted;
   }
 
   /** Whether this thread is in a batch. */
@@ -96,14 +96,22 @@ final class LaunchQueue implements Backlog {
       finish();
       return code.run(invocation);
     }
-    // Whoever else has the lock on this thread may go on to use memory without asking again.
-    boolean mayWait = device.lock().canRelease() && !device.hasChecks();
-    HeldLaunch launch = mayWait ? code.admit(invocation) : null;
     if (!Thread.currentThread().equals(owner)) {
       finish();
       owner = Thread.currentThread();
     }
-    Obstacle obstacle = launch == null ? code.refusal() : obstacle(launch);
+    // Whoever else has the lock on this thread may go on to use memory without asking again.
+    if (!device.lock().canRelease() || device.hasChecks()) {
+      return runNow(code, invocation);
+    }
+    boolean isBrief =
+        held.isEmpty()
+            && !device.queuesLaunches()
+            && !device.modes().eager()
+            && code.isBrief(invocation);
+    HeldLaunch launch = isBrief ? null : code.admit(invocation);
+    Obstacle obstacle =
+        isBrief ? Obstacle.BRIEF : launch == null ? code.refusal() : obstacle(launch);
     if (launch != null && obstacle == null) {
       hold(launch);
       return null;
@@ -114,13 +122,13 @@ final class LaunchQueue implements Backlog {
       held.add(launch);
       return run(true);
     }
-    Objects.requireNonNull(batches.get(owner)).mayHaveFaulted = true;
-    if (mayWait) {
-      log.tally(
-              Profile.Treatment.APART,
-              List.of(code.name()),
-              Objects.requireNonNull(obstacle).reason())
-          .add(1);
+    code.refused(Objects.requireNonNull(obstacle), log);
+    return runNow(code, invocation);
+  }
+
+  private @Nullable Object runNow(LoadedProgram code, Invocation invocation) {
+    if (device.queuesLaunches()) {
+      Objects.requireNonNull(batches.get(owner)).mayHaveFaulted = true;
     }
     finish();
     return code.run(invocation);

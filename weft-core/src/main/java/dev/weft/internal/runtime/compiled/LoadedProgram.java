@@ -7,14 +7,22 @@ import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.launch.Invocation;
 import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A program that a device has compiled, and the figures of its launches. */
 public final class LoadedProgram {
+  /** These take a microsecond or two. */
+  private static final long BRIEF_OPERATIONS = 200_000;
+
   private final String name;
   private final Duration compileTime;
   private final Program program;
   private final Executable executable;
+  private final long briefCells;
+  private final Map<Obstacle, BatchLog.Tally> refusals = new EnumMap<>(Obstacle.class);
   private @Nullable Batchability batchability;
   private @Nullable Obstacle refusal;
   private @Nullable Footprint admitted;
@@ -26,6 +34,7 @@ public final class LoadedProgram {
     this.name = name;
     this.executable = executable;
     this.compileTime = compileTime;
+    briefCells = BRIEF_OPERATIONS / (program.iteration().body().size() + 1);
   }
 
   public String name() {
@@ -72,6 +81,19 @@ public final class LoadedProgram {
     admitted = footprint;
     refusal = other != null ? other : refusal;
     return other == null ? new HeldLaunch(this, invocation, footprint) : null;
+  }
+
+  /** Whether a launch takes about as long as holding it would. One over blocks has no count yet. */
+  boolean isBrief(Invocation invocation) {
+    return invocation.cells() > 0 && invocation.cells() < briefCells;
+  }
+
+  /** Counts a launch in a batch that runs at once. */
+  void refused(Obstacle obstacle, BatchLog log) {
+    refusals
+        .computeIfAbsent(
+            obstacle, _ -> log.tally(Profile.Treatment.APART, List.of(name), obstacle.reason()))
+        .add(1);
   }
 
   /** Why the launch that was last offered to {@link #admit} cannot wait, if it cannot. */

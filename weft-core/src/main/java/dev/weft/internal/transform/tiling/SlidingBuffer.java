@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * when it reaches the end. Rows that a later phase needs are set aside for it.
  */
 public final class SlidingBuffer {
-  /** A window has room for this many times what must be in it at once, so that it seldom slides. */
-  private static final int ROOM = 3;
 
   /** Something to do between pieces. It counts in cells of the buffer. */
   public sealed interface Event {}
@@ -65,9 +63,19 @@ public final class SlidingBuffer {
     this.startsOverwritten = startsOverwritten;
   }
 
-  /** Takes the first launch that uses the field. Null if the field is better stored whole. */
+  /**
+   * Null if the field is better stored whole.
+   *
+   * @param first the first launch that uses the field
+   * @param spare how many times what must be in a window at once it has room for
+   */
   static @Nullable SlidingBuffer of(
-      List<TiledLaunch> launches, Tiles tiles, int field, int first, Tiler.Slicer slicer) {
+      List<TiledLaunch> launches,
+      Tiles tiles,
+      int field,
+      int first,
+      int spare,
+      Tiler.Slicer slicer) {
     TiledLaunch maker = launches.get(first);
     Footprint.Use use = maker.footprint().uses().get(maker.fields().indexOf(field));
     Ruler ruler = Ruler.of(use, 0);
@@ -87,7 +95,7 @@ public final class SlidingBuffer {
     if (!buffer.isExclusive(visits)) {
       return null;
     }
-    visits.forEach(buffer::slide);
+    visits.forEach(visit -> buffer.slide(visit, spare));
     return buffer.units < ruler.units() ? buffer : null;
   }
 
@@ -135,7 +143,7 @@ public final class SlidingBuffer {
     return true;
   }
 
-  private void slide(Visit visit) {
+  private void slide(Visit visit, int spare) {
     List<List<Integer>> leaving =
         Stream.<List<Integer>>generate(ArrayList::new).limit(visit.pieces.size()).toList();
     visit.lasts.forEach((unit, last) -> leaving.get(last).add(unit));
@@ -148,7 +156,8 @@ public final class SlidingBuffer {
     }
     IntSummaryStatistics all =
         visit.lasts.keySet().stream().mapToInt(Integer::intValue).summaryStatistics();
-    int room = visit.lasts.isEmpty() ? 0 : Math.min(ROOM * needed, all.getMax() - all.getMin() + 1);
+    int room =
+        visit.lasts.isEmpty() ? 0 : Math.min(spare * needed, all.getMax() - all.getMin() + 1);
     int window = units;
     units += room;
     int start = visit.lasts.isEmpty() ? 0 : all.getMin();

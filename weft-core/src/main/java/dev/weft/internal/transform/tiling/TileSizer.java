@@ -131,7 +131,8 @@ final class TileSizer {
     if (columns > 1 && (wholeRows || lag(1) * columns > MOST_LAG)) {
       return null;
     } else if (machine.forced()) {
-      return new TileShape(slabs, 0.07, columns, (wholeRows || launches.size() % 2 == 0) ? 1 : 0.3);
+      return new TileShape(
+          slabs, 0.12 / slabs, columns, (wholeRows || launches.size() % 2 == 0) ? 1 : 0.3);
     } else if (fits) {
       return new TileShape(slabs, 1, columns, 1);
     } else if (columns == 1 && threads > 1) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields the number, in the sequence, of the field of each of the footprint's uses
  * @param order the positions of its index, outermost first
  * @param lanes the iterations that run side by side
+ * @param measuredNanos the least that an iteration has been seen to take, or zero
  * @param chunks null if its iterations can be cut anywhere
  */
 public record TiledLaunch(
@@ -19,6 +20,7 @@ public record TiledLaunch(
     List<Integer> order,
     int lanes,
     long iterations,
+    double measuredNanos,
     @Nullable Chunks chunks) {
   private static final double NANOS_PER_OPERATION = 0.1;
 
@@ -30,9 +32,10 @@ public record TiledLaunch(
    */
   public record Chunks(List<Long> cuts, int axis, List<Span> spans) {}
 
-  /** A guess at the time of some of its iterations, with their data in a cache. */
+  /** A guess at the time of some of its iterations. */
   public double nanos(long count) {
-    return (double) count * footprint.operations() * NANOS_PER_OPERATION / lanes;
+    return (double) count
+        * Math.max(footprint.operations() * NANOS_PER_OPERATION / lanes, measuredNanos);
   }
 
   public double nanos() {

@@ -20,6 +20,10 @@ public final class Tiler {
   private static final double MOST_WASTE = 0.5;
 
   private static final double BARRIER_NANOS = 1_000;
+
+  /** A sliding buffer has room for this many times the rows in use, so that it seldom slides. */
+  private static final int SPARE_ROWS = 3;
+
   private static final int MOST_SLICES_KEPT = 128;
 
   /**
@@ -174,7 +178,13 @@ public final class Tiler {
           if (life.low() >= from
               && life.high() < grown.to
               && !grown.shape.cutsAcross()
-              && SlidingBuffer.of(launches, tiles, field, (int) life.low(), this::slices)
+              && SlidingBuffer.of(
+                      launches,
+                      tiles,
+                      field,
+                      (int) life.low(),
+                      machine.forced() ? 1 : SPARE_ROWS,
+                      this::slices)
                   instanceof SlidingBuffer buffer) {
             buffers.add(buffer);
           }

@@ -116,7 +116,7 @@ final class CpuKernel implements Executable {
     Versions versions = usual(invocation.words());
     MachineCode only = versions.only();
     if (only == null
-        || only.adds.stream().anyMatch(add -> add != AddStrategy.PLAIN)
+        || only.adds.size() > (only.adds.contains(AddStrategy.PLAIN) ? 1 : 0)
         || !versions.forwarded().assumption().holds(invocation.words())) {
       return Obstacle.SHARED_UPDATES;
     }

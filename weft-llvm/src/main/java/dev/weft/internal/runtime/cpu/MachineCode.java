@@ -37,6 +37,9 @@ final class MachineCode {
   /** The time that one iteration last took on one thread; negative until it has run. */
   double nanosPerIteration = -1;
 
+  /** The least that it has ever been, or zero. */
+  double leastNanos;
+
   /** That of the latest launch. */
   Tuning tuning;
 
@@ -93,6 +96,7 @@ final class MachineCode {
   /** Takes note of a run, between runs. */
   void ran(long nanos, long iterations) {
     nanosPerIteration = (double) nanos / (double) iterations;
+    leastNanos = leastNanos == 0 ? nanosPerIteration : Math.min(leastNanos, nanosPerIteration);
     tuning.ran(nanos);
   }
 }

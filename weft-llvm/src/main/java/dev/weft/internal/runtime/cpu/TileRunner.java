@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +36,29 @@ final class TileRunner {
 
   private static final double ITERATION_NANOS = 0.1;
 
+  /** A launch with this many iterations outgrows the caches, so its tiles need no trial. */
+  private static final long SURE_TO_GAIN = 1 << 22;
+
   /** What is known of the sequences with one key. */
   private static final class Known {
-    /** The time that they have taken, less what a schedule would cost. */
+    /** About how long they have taken, until they have a schedule. */
     double credit;
 
     @Nullable TileSchedule schedule;
+
+    /** Between the schedule, as true, and the launches apart. */
+    @Nullable Trial<Boolean> trial;
+
+    boolean pays = true;
+
+    /** Whether the next run is to follow the schedule. */
+    boolean next() {
+      if (trial != null && trial.isOver()) {
+        pays = trial.winner();
+        trial = null;
+      }
+      return trial == null ? pays : trial.next();
+    }
 
     void free() {
       if (schedule != null) {
@@ -106,54 +124,80 @@ final class TileRunner {
       if (closing != null) {
         jobs.add(closing);
       }
-      TileSchedule schedule = schedule(sequence, jobs);
+      String obstacle = prepare(sequence, jobs);
+      Known same = obstacle == null ? known(sequence, jobs) : null;
+      TileSchedule schedule = (same != null && same.next()) ? same.schedule : null;
+      long start = System.nanoTime();
       if (schedule != null) {
         run(schedule, sequence, jobs);
-        return;
+      } else {
+        for (int launch = 0; launch < jobs.size(); launch++) {
+          runApart(launches.get(launch), jobs.get(launch), jobs.get(launch).equals(closing));
+        }
       }
-      for (int launch = 0; launch < jobs.size(); launch++) {
-        runApart(launches.get(launch), jobs.get(launch), jobs.get(launch).equals(closing));
+      if (same != null && same.trial != null) {
+        same.trial.record(schedule != null, (double) (System.nanoTime() - start));
+      }
+      if (schedule == null) {
+        String why =
+            same == null
+                ? obstacle
+                : same.schedule == null
+                    ? "these launches had not yet come often enough to pay for a schedule"
+                    : "they were being timed against their tiles, or were quicker";
+        log.tally(
+                Profile.Treatment.APART,
+                LaunchSequence.names(launches),
+                Objects.requireNonNull(why))
+            .add(jobs.size());
       }
     }
   }
 
-  /** Null if the launches are to run as they are, this time. */
-  private @Nullable TileSchedule schedule(LaunchSequence sequence, List<Job> jobs) {
-    List<Object> key = new ArrayList<>();
-    key.add(sequence.key());
-    sequence.trees().forEach(tree -> key.add(TileSchedule.needsNoMemory(sequence, tree)));
-    double nanos = 0;
-    double cost = 0;
+  /** Chooses each job's code, and says why they must run as they are this time, if they must. */
+  private static @Nullable String prepare(LaunchSequence sequence, List<Job> jobs) {
     String obstacle = jobs.size() < 2 ? Tiler.Cut.END.reason() : null;
-    for (int launch = 0; launch < jobs.size(); launch++) {
-      Job job = jobs.get(launch);
-      job.staysCached = sequence.sharesWrites(sequence.launches().get(launch));
-      CpuKernel.of(sequence.launches().get(launch)).prepare(job);
-      if (job.entries != null || job.code.scratchBytes > 0) {
-        key.add(Arrays.asList(job.entries, job.code.scratchBytes));
-      }
-      nanos += LAUNCH_NANOS + ITERATION_NANOS * (double) job.iterations;
-      cost += SCHEDULING_NANOS * Math.sqrt((double) job.iterations);
+    for (int number = 0; number < jobs.size(); number++) {
+      HeldLaunch launch = sequence.launches().get(number);
+      Job job = jobs.get(number);
+      job.staysCached = sequence.sharesWrites(launch);
+      CpuKernel.of(launch).prepare(job);
       if (job.tuning.isOnTrial()) {
         obstacle = "the variants of one were being compared";
       } else if (job.iterations == 0 || job.code.needsLargeStack) {
         obstacle = "one has no active cells, or needs a large stack";
       }
     }
-    if (obstacle == null) {
-      Known same = known.get(key, Known::new);
-      same.credit += nanos;
-      if (same.schedule == null && (eager || same.credit >= cost)) {
-        same.schedule = new TileSchedule(sequence, jobs, tiler, log);
+    return obstacle;
+  }
+
+  /** Counts a meeting with a sequence, and makes its schedule if that has been earned. */
+  private Known known(LaunchSequence sequence, List<Job> jobs) {
+    List<Object> key = new ArrayList<>();
+    key.add(sequence.key());
+    sequence.trees().forEach(tree -> key.add(TileSchedule.needsNoMemory(sequence, tree)));
+    for (Job job : jobs) {
+      if (job.entries != null || job.code.scratchBytes > 0) {
+        key.add(Arrays.asList(job.entries, job.code.scratchBytes));
       }
-      if (same.schedule != null) {
-        return same.schedule;
-      }
-      obstacle = "these launches had not yet come often enough to pay for a schedule";
     }
-    log.tally(Profile.Treatment.APART, LaunchSequence.names(sequence.launches()), obstacle)
-        .add(jobs.size());
-    return null;
+    Known same = known.get(key, Known::new);
+    if (same.schedule == null) {
+      same.credit +=
+          jobs.stream()
+              .mapToDouble(job -> LAUNCH_NANOS + ITERATION_NANOS * (double) job.iterations)
+              .sum();
+      if (eager
+          || same.credit
+              >= jobs.stream()
+                  .mapToDouble(job -> SCHEDULING_NANOS * Math.sqrt((double) job.iterations))
+                  .sum()) {
+        same.schedule = new TileSchedule(sequence, jobs, tiler, log);
+        boolean isCertain = eager || jobs.stream().anyMatch(job -> job.iterations >= SURE_TO_GAIN);
+        same.trial = isCertain ? null : Trial.between(true, false);
+      }
+    }
+    return same;
   }
 
   private void run(TileSchedule schedule, LaunchSequence sequence, List<Job> jobs) {

@@ -53,6 +53,7 @@ final class TileSchedule {
               job.tuning.variant.schedule().order(),
               job.tuning.variant.lanes(),
               job.iterations,
+              job.code.leastNanos,
               (job.entries == null && job.reduction == null)
                   ? null
                   : chunks.computeIfAbsent(

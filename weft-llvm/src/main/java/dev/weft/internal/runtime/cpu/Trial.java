@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A contest between a kernel's variants. They take turns with the chunks of real launches, so each
- * meets the same data and the same load on the machine, and the challenger gets only a small part
- * of the work.
+ * A contest between a kernel's variants, or between two ways of running a batch. They take turns
+ * with the chunks of real launches, so each meets the same data and the same load on the machine,
+ * and the challenger gets only a small part of the work.
  */
 final class Trial<V> {
   private static final int ONE_CHUNK_IN = 7;
