@@ -1,7 +1,6 @@
 """The image pipelines in Halide, scheduled by hand with strips and sliding line buffers."""
 
 import argparse
-import os
 
 import halide as hl
 import numpy as np
@@ -11,9 +10,9 @@ from inputs import noise
 
 GAUSSIAN = (0.036, 0.111, 0.217, 0.272, 0.217, 0.111, 0.036)
 
-# The quickest of those tried: strips of 16 to 256 rows, and one to four vectors at a time.
-STRIP = int(os.environ.get("STRIP", 128))
-VECTORS = int(os.environ.get("VECTORS", 1))
+# The quickest of those tried: strips of 32 to 512 rows, and one to four vectors at a time.
+STRIP = 32
+VECTORS = 4
 
 x, y, row = hl.Var("x"), hl.Var("y"), hl.Var("row")
 

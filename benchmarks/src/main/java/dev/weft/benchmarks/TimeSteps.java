@@ -117,7 +117,7 @@ final class TimeSteps {
         e);
   }
 
-  /** A conservation law on a torus, with a field of fluxes that lasts one step. */
+  /** A conservation law on a torus, by way of a field of fluxes. */
   static Run torus(Device device, WorkloadSize size) {
     int n = size.side(30, 3500);
     Field<Float> u = filled(device, 1, 1, n, n), flux = device.field(Float.class, n, n);

@@ -45,9 +45,13 @@ final class Cloth {
       float stiffness = STIFFEST * ui.slider("stiffness", 0.1f, 1, 0.6f);
       float gust = sin(ui.frame() / 13f) + sin(ui.frame() / 5.3f) / 2;
       Vec3 wind = vec3(1, 0.08f, 0.2f * gust).mul(ui.slider("wind", 0, 12, 7));
-      for (int step = 0; step < 50; step++) {
-        flag.step(stiffness, wind);
-      }
+      // In a batch, threads need not wait for each other after each of these short launches.
+      device.batch(
+          () -> {
+            for (int step = 0; step < 50; step++) {
+              flag.step(stiffness, wind);
+            }
+          });
       ui.clear(vec3(0.62f, 0.76f, 0.9f));
       Scene scene = ui.scene(ui.orbit(vec3(1.7f, 0.2f, 2.2f), vec3(0.65f, 0.4f, 0)));
       scene.surface(flag.position, Cloth::pattern);

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Device;
+import dev.weft.benchmarks.BatchBenchmarks;
 import dev.weft.benchmarks.Run;
 import dev.weft.benchmarks.Workload;
 import dev.weft.benchmarks.WorkloadSize;
@@ -45,6 +46,25 @@ class WorkloadsTest {
   @OnEveryDevice
   void checksumsAreTaichis(DeviceName name) {
     assertAll(Arrays.stream(Workload.values()).map(workload -> () -> check(workload, name)));
+  }
+
+  @OnCompiledDevices
+  void batchesChangeNoChecksum(DeviceName name) {
+    try (Device device = name.with("batches=eager").open()) {
+      var apart = BatchBenchmarks.workloads(false);
+      BatchBenchmarks.workloads(true)
+          .forEach(
+              (label, batched) ->
+                  assertEquals(
+                      firstChecksum(apart.get(label).apply(device, WorkloadSize.SMALL)),
+                      firstChecksum(batched.apply(device, WorkloadSize.SMALL)),
+                      label));
+    }
+  }
+
+  private static double firstChecksum(Run run) {
+    run.step().run();
+    return run.checksum().getAsDouble();
   }
 
   private static void check(Workload workload, DeviceName name) {

@@ -2,6 +2,7 @@ package dev.weft.internal.transform;
 
 import dev.weft.internal.analysis.Access;
 import dev.weft.internal.analysis.CountedLoop;
+import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.analysis.LoopNest;
 import dev.weft.internal.analysis.LoopNest.Movement;
 import dev.weft.internal.analysis.LoopNest.Use;
@@ -306,7 +307,23 @@ public final class CostModel {
             .map(row -> nest.indices().awayFromEdges(row).constant())
             .distinct()
             .count();
-    return (rowsRead < 2 || hasBits) ? 1 : Math.min(copies(), STENCIL_ROWS);
+    return (rowsRead < 2 || hasBits || readsBesideWrites()) ? 1 : Math.min(copies(), STENCIL_ROWS);
+  }
+
+  /**
+   * Whether it reads other cells of what it writes, so that a row would wait for the one before.
+   */
+  private boolean readsBesideWrites() {
+    var effects = new Effects(program);
+    return effects.slots().stream()
+        .filter(slot -> !effects.writers(slot).isEmpty())
+        .anyMatch(
+            slot ->
+                effects.touching(slot).stream()
+                        .map(each -> ((FieldOp.CellOp) each.op()).index(each))
+                        .distinct()
+                        .count()
+                    > 1);
   }
 
   /** How many iterations a block has room for. */

@@ -31,14 +31,8 @@ final class Alignment {
   static Value lead(
       Builder b, Rewriter outside, Region body, List<Value> first, Value to, int lanes) {
     var uniformity = new Uniformity(body, body.parameters().subList(0, 2), 1);
-    List<Instruction> stores = new ArrayList<>();
-    body.forEachHot(
-        each -> {
-          if (each.op() instanceof Op.Store store && !store.space().equals(Op.LOCAL_SPACE)) {
-            stores.add(each);
-          }
-        });
-    if (stores.isEmpty() || body.contains(Alignment::rulesOut)) {
+    List<Instruction> stores = stores(body);
+    if (stores.isEmpty() || !isOrderless(body)) {
       return Value.i32(0);
     }
     Instruction store = stores.getFirst();
@@ -61,7 +55,26 @@ final class Alignment {
         b.shiftRight(bytes, Long.numberOfTrailingZeros(stride)));
   }
 
-  /** Which iterations share a vector can show in a sum, and a loop costs more than any store. */
+  /** Those that most iterations run, other than to local arrays. */
+  static List<Instruction> stores(Region body) {
+    List<Instruction> stores = new ArrayList<>();
+    body.forEachHot(
+        each -> {
+          if (each.op() instanceof Op.Store store && !store.space().equals(Op.LOCAL_SPACE)) {
+            stores.add(each);
+          }
+        });
+    return stores;
+  }
+
+  /**
+   * Whether iterations can be grouped in any way, and that may pay. Which of them share a vector
+   * can show in a sum, and a loop costs more than any store.
+   */
+  static boolean isOrderless(Region body) {
+    return !body.contains(Alignment::rulesOut);
+  }
+
   private static boolean rulesOut(Instruction instruction) {
     Op op = instruction.op();
     return !(op.isRemovable()

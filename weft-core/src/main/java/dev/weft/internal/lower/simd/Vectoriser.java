@@ -1,11 +1,15 @@
 package dev.weft.internal.lower.simd;
 
 import dev.weft.internal.analysis.Access;
+import dev.weft.internal.analysis.AddressAnalysis;
+import dev.weft.internal.analysis.Polynomial;
+import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
@@ -24,6 +28,9 @@ import java.util.function.Predicate;
  * </pre>
  */
 public final class Vectoriser extends Rewriter {
+  /** So many vectors stay in the first cache between two passes. */
+  private static final int STRETCH = 32;
+
   private final int lanes;
 
   private final Set<Op.Accumulator> widened = new HashSet<>();
@@ -87,18 +94,74 @@ public final class Vectoriser extends Rewriter {
     if (b.sub(to, from).is(lanes)) {
       vector(instruction, from, to);
     } else {
-      b.when(b.less(from, to), () -> loop(instruction, from, to));
+      b.when(
+          b.less(from, to),
+          () -> {
+            if (rereadsStores(instruction)) {
+              alternately(instruction, from, to);
+            } else {
+              loop(instruction, from, to, lanes);
+            }
+          });
     }
     return List.of();
   }
 
-  private void loop(Instruction parallelFor, Value from, Value to) {
+  private void loop(Instruction parallelFor, Value from, Value to, int step) {
     Loop loop = b.loop();
     Value first = loop.carry(from);
     vector(parallelFor, first, to);
-    loop.next(first, b.add(first, lanes));
+    loop.next(first, b.add(first, step));
     // Subtracting from the limit cannot overflow, as adding to the number could.
-    loop.end(b.less(first, b.add(to, -lanes)));
+    loop.end(b.less(first, b.add(to, -step)));
+  }
+
+  /**
+   * Whether each vector loads memory that the one before has just stored to, as in a red-black
+   * sweep. Such a load has to wait until the store has reached the cache.
+   */
+  private boolean rereadsStores(Instruction parallelFor) {
+    Region body = parallelFor.body();
+    if (lanes == 1 || parallelFor.op() != Op.Control.UNMASKED_FOR || !Alignment.isOrderless(body)) {
+      return false;
+    }
+    var uniformity = new Uniformity(body, 1);
+    AddressAnalysis addresses = AddressAnalysis.relative();
+    List<Instruction> stores = Alignment.stores(body);
+    return body.contains(
+        each ->
+            each.op() instanceof Op.Load load
+                && load.order() == Op.Order.PLAIN
+                && stores.stream()
+                    .anyMatch(
+                        store -> {
+                          long stride = uniformity.of(store.operand(1));
+                          Polynomial apart = addresses.of(store).minus(addresses.of(each));
+                          long behind =
+                              apart.constant()
+                                  + ((Op.Store) store.op()).displacement()
+                                  - load.displacement();
+                          return stride > 0
+                              && apart.isConstant()
+                              && behind >= stride
+                              && behind <= stride * lanes;
+                        }));
+  }
+
+  /**
+   * Takes the even vectors of a stretch and then the odd ones, so that none follows its neighbour.
+   */
+  private void alternately(Instruction parallelFor, Value from, Value to) {
+    Loop stretches = b.loop();
+    Value start = stretches.carry(from);
+    Value length = b.binary(Op.Binary.MIN, b.sub(to, start), Value.i32(STRETCH * lanes));
+    Value end = b.add(start, length);
+    b.count(
+        Value.i32(0),
+        b.select(b.less(Value.i32(lanes), length), Value.i32(2), Value.i32(1)),
+        odd -> loop(parallelFor, b.add(start, b.mul(odd, lanes)), end, 2 * lanes));
+    stretches.next(start, end);
+    stretches.end(b.less(end, to));
   }
 
   private void vector(Instruction parallelFor, Value first, Value to) {
