@@ -58,7 +58,7 @@ final class LaunchQueue implements Backlog {
   private final Fuser fuser;
   private final Map<Thread, Nesting> batches = new HashMap<>();
   private List<HeldLaunch> held = new ArrayList<>();
-  private Map<Storage, Claim> claims = new IdentityHashMap<>();
+  private IdentityHashMap<Storage, Claim> claims = new IdentityHashMap<>();
   private @Nullable Thread owner;
   private double work;
 
@@ -116,7 +116,7 @@ final class LaunchQueue implements Backlog {
       hold(launch);
       return null;
     } else if (launch != null
-        && obstacle.allowsClosing()
+        && Objects.requireNonNull(obstacle).allowsClosing()
         && !held.isEmpty()
         && !device.queuesLaunches()) {
       held.add(launch);
@@ -197,7 +197,7 @@ final class LaunchQueue implements Backlog {
   }
 
   private @Nullable Object run(boolean closes) {
-    Map<Storage, Claim> claimed = claims;
+    var claimed = claims;
     var sequence =
         new LaunchSequence(
             held, tree -> claimed.get(tree) instanceof Claim claim && claim.free != null, closes);

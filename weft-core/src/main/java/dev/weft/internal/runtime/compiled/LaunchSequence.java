@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 
@@ -19,7 +18,7 @@ public final class LaunchSequence {
   private final List<HeldLaunch> launches;
   private final Predicate<Storage> isClosed;
   private final boolean closes;
-  private final Map<Storage, Integer> numbers = new IdentityHashMap<>();
+  private final IdentityHashMap<Storage, Integer> numbers = new IdentityHashMap<>();
   private final List<Storage> trees = new ArrayList<>();
   private final BitSet shared = new BitSet();
   private final List<Object> key;

@@ -60,18 +60,17 @@ final class Slices {
             .boxed()
             .min(Comparator.comparing(use -> !uses.get(use).writes()))
             .orElse(-1);
-    TiledLaunch.Chunks chunks = launch.chunks();
-    loop = (anchor < 0 || chunks != null) ? Ruler.NONE : moving(launch, anchor);
-    boolean chunked = chunks != null && dimension == 0;
-    positions = new double[chunked ? chunks.spans().size() : loop.units()];
-    if (chunked) {
+    loop = (anchor < 0 || launch.chunks() != null) ? Ruler.NONE : moving(launch, anchor);
+    TiledLaunch.Chunks chunks = dimension == 0 ? launch.chunks() : null;
+    positions = new double[chunks != null ? chunks.spans().size() : loop.units()];
+    if (chunks != null) {
       chunks.spans().forEach(span -> contacts.add(contacts(chunks.axis(), span)));
     } else {
       findContacts(0, positions.length);
     }
     for (int slice = 0; slice < positions.length; slice++) {
       positions[slice] =
-          chunked
+          chunks != null
               ? (chunks.cuts().get(slice) + 0.5) / (double) launch.iterations()
               : position(contacts.get(slice), anchor, slice == 0 ? 0 : positions[slice - 1]);
     }

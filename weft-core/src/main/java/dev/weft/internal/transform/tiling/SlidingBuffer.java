@@ -46,8 +46,8 @@ public final class SlidingBuffer {
   private final int field;
   private final long unitCells;
   private final boolean startsOverwritten;
-  private final Map<Tiles.Piece, List<Event>> before = new IdentityHashMap<>();
-  private final Map<Tiles.Piece, List<Event>> after = new IdentityHashMap<>();
+  private final IdentityHashMap<Tiles.Piece, List<Event>> before = new IdentityHashMap<>();
+  private final IdentityHashMap<Tiles.Piece, List<Event>> after = new IdentityHashMap<>();
 
   /** The last phase that touches each unit. */
   private final Map<Integer, Integer> lastPhases = new HashMap<>();
