@@ -149,14 +149,14 @@ class FootprintTest {
         List<Span> boxes = new ArrayList<>();
         footprint.reach(
             0,
-            new Span(i / 2 * 2, Math.min(i | 1, words[ROWS] - 1)),
+            new Span(i & -2, Math.min(i | 1, words[ROWS] - 1)),
             new int[1],
             (_, _, span) -> boxes.add(span));
         List<Span> offsets = new ArrayList<>();
         boolean isBeside =
             footprint.reachBeside(
                 0,
-                new Span(i / 4 * 4, Math.min(i | 3, words[ROWS] - 1)),
+                new Span(i & -4, Math.min(i | 3, words[ROWS] - 1)),
                 new int[1],
                 (_, _, span) -> offsets.add(span));
         beside += offsets.size();
