@@ -296,6 +296,12 @@ public interface Field<T> extends Domain, AutoCloseable {
   /** A view of one component of this field's records. */
   <C> Field<C> member(Member<T, C> component);
 
+  /**
+   * A view of each scalar of this field's values, in declaration order, for code that works on any
+   * record. Host only.
+   */
+  List<Field<?>> scalars();
+
   /** A view whose indices start at {@code origin}. */
   Field<T> withOrigin(int... origin);
 

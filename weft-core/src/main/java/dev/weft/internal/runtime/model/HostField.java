@@ -14,6 +14,7 @@ import dev.weft.internal.storage.layout.Element;
 import dev.weft.internal.storage.layout.ElementType;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Schema;
 import dev.weft.internal.storage.tree.Cursor;
 import dev.weft.math.Index;
 import java.io.IOException;
@@ -434,6 +435,16 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   @Override
   public <C> Field<C> member(Member<T, C> component) {
     return select(memberPath(component));
+  }
+
+  @Override
+  public List<Field<?>> scalars() {
+    if (!(selection.type().schema() instanceof Schema.Composite record)) {
+      return List.of(this);
+    }
+    return record.components().stream()
+        .flatMap(part -> select(List.of(part.name())).scalars().stream())
+        .toList();
   }
 
   private <C> HostField<C> select(List<String> path) {
