@@ -25,6 +25,7 @@
     <module>weft-shader</module>
     <module>weft-io</module>
     <module>weft-view</module>
+    <module>weft-geometry</module>
     <module>weft-all</module>
     <module>weft-bom</module>
     <module>examples</module>
@@ -63,6 +64,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-view</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-geometry</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -32,6 +32,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-geometry</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-llvm</artifactId>
       <scope>runtime</scope>
     </dependency>

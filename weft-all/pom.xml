@@ -40,5 +40,9 @@
       <groupId>dev.weft</groupId>
       <artifactId>weft-view</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-geometry</artifactId>
+    </dependency>
   </dependencies>
 </project>

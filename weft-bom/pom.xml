@@ -52,6 +52,11 @@
         <artifactId>weft-view</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-geometry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

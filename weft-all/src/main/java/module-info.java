@@ -1,6 +1,7 @@
 /** Every device, the file formats and the viewer. */
 module dev.weft.all {
   requires transitive dev.weft;
+  requires transitive dev.weft.geometry;
   requires transitive dev.weft.io;
   requires transitive dev.weft.view;
   requires dev.weft.llvm;
