@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /**
- * Writes the vectors and matrices of doubles from those of floats, line for line. The build runs it
- * with the folder of {@code dev.weft.math} and the one to write to.
+ * Writes the records of doubles from those of floats, line for line. The build runs it with the
+ * folder of {@code dev.weft.math} and the one to write to.
  *
  * <p>Where the two differ by more than their types, a comment {@code // In doubles: CODE} gives
  * what replaces the next line.
@@ -22,7 +22,7 @@ final class DoubleRecords {
   public static void main(String[] args) throws IOException {
     Path target = Files.createDirectories(Path.of(args[1]));
     try (DirectoryStream<Path> sources =
-        Files.newDirectoryStream(Path.of(args[0]), "{Vec,Mat}[234]*.java")) {
+        Files.newDirectoryStream(Path.of(args[0]), "{Vec[234],Mat[234]*,Quat,Complex}.java")) {
       for (Path source : sources) {
         Files.writeString(
             target.resolve("D" + source.getFileName()), inDoubles(Files.readString(source)));
@@ -33,7 +33,7 @@ final class DoubleRecords {
   private static String inDoubles(String floats) {
     String doubles =
         floats
-            .replaceAll("\\b(Vec|Mat)([234])", "D$1$2")
+            .replaceAll("\\b(Vec[234]|Mat[234]|Quat\\b|Complex\\b)", "D$1")
             .replaceAll("\\bvec([234])\\(", "dvec$1(")
             .replaceAll("\\bfloat", "double")
             .replaceAll("\\bFloat\\b", "Double")

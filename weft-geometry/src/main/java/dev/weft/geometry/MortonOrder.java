@@ -1,0 +1,108 @@
+package dev.weft.geometry;
+
+import dev.weft.Algorithms;
+import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.math.IVec3;
+import dev.weft.math.Vec3;
+
+/**
+ * Boxes sorted along a Z curve, and the binary radix tree of their codes. As in Karras, "Maximizing
+ * Parallelism in the Construction of BVHs, Octrees, and k-d Trees" (2012), each node finds its own
+ * range and split. Node 0 is the root, and a split's children are the nodes on either side of it.
+ */
+final class MortonOrder {
+  /**
+   * The slots of a node: {@code first} to {@code split - 1} on the left, whose node is {@code split
+   * - 1}, and {@code split} to {@code end - 1} on the right, whose node is {@code split}.
+   */
+  record Span(int first, int split, int end) {}
+
+  private static final int BITS = 20;
+
+  /** Each level of the tree uses up a bit of the code or, among equal codes, of the slot. */
+  static final int MOST_LEVELS = 3 * BITS + Integer.SIZE;
+
+  private final Field<Long> codes;
+  private final int count;
+
+  /**
+   * Sorts the numbers of some boxes into {@code order}.
+   *
+   * @param order has a cell for each box, or more
+   */
+  MortonOrder(Holdings temporaries, Pyramid<Aabb> boxes, int count, Field<Integer> order) {
+    Device device = order.device();
+    this.count = count;
+    codes = temporaries.field(Long.class, order.size(0));
+    Field<Aabb> bounds = temporaries.field(Aabb.class, 1);
+    device.serial(() -> bounds.set(0, boxes.range(0, count)));
+    order.forEach(
+        i -> {
+          // Spare cells have the last code, and the sort is stable, so they stay at the end.
+          codes.set(i, code(i < count ? boxes.get(i) : Aabb.EMPTY, bounds.get(0)));
+          order.set(i, i);
+        });
+    Algorithms.sortByKey(codes, order);
+  }
+
+  /** All axes have one scale, so that cells are cubes even in a flat scene. */
+  private static long code(Aabb box, Aabb bounds) {
+    if (!box.isProper()) {
+      return 1L << (3 * BITS);
+    }
+    Vec3 low = bounds.low().mul(0.5f);
+    float side = Math.max(bounds.high().mul(0.5f).sub(low).maxComponent(), Float.MIN_NORMAL);
+    IVec3 cell =
+        box.centre().mul(0.5f).sub(low).div(side).mul(1 << BITS).toInt().clamp(0, (1 << BITS) - 1);
+    return (spread(cell.x()) << 2) | (spread(cell.y()) << 1) | spread(cell.z());
+  }
+
+  /** Puts two zeros after each bit, moving halves, then quarters, and so on. */
+  private static long spread(int coordinate) {
+    long bits = coordinate;
+    bits = (bits | (bits << 32)) & 0x001F00000000FFFFL;
+    bits = (bits | (bits << 16)) & 0x001F0000FF0000FFL;
+    bits = (bits | (bits << 8)) & 0x100F00F00F00F00FL;
+    bits = (bits | (bits << 4)) & 0x10C30C30C30C30C3L;
+    return (bits | (bits << 2)) & 0x1249249249249249L;
+  }
+
+  /** How many leading bits two slots share, of their codes and then of themselves; -1 outside. */
+  private int shared(int slot, int other) {
+    if (other < 0 || other >= count) {
+      return -1;
+    }
+    long differs = codes.get(slot) ^ codes.get(other);
+    return differs != 0
+        ? Long.numberOfLeadingZeros(differs)
+        : Long.SIZE + Integer.numberOfLeadingZeros(slot ^ other);
+  }
+
+  /** How many slots in a row, from a slot on in some direction, share more than so many bits. */
+  private int reach(int slot, int direction, int bits, int below) {
+    int length = 0;
+    for (int step = below / 2; step > 0; step /= 2) {
+      length += shared(slot, slot + (length + step) * direction) > bits ? step : 0;
+    }
+    return length;
+  }
+
+  /** With fewer than two boxes the root is the only node, and has them on its left. */
+  Span span(int node) {
+    if (count < 2) {
+      return new Span(0, count, count);
+    }
+    int direction = shared(node, node + 1) > shared(node, node - 1) ? 1 : -1;
+    int outside = shared(node, node - direction);
+    int below = 2;
+    while (shared(node, node + below * direction) > outside) {
+      below *= 2;
+    }
+    int other = node + reach(node, direction, outside, below) * direction;
+    int lastOfOwnSide = node + reach(node, direction, shared(node, other), below) * direction;
+    return direction > 0
+        ? new Span(node, lastOfOwnSide + 1, other + 1)
+        : new Span(other, lastOfOwnSide, node + 1);
+  }
+}

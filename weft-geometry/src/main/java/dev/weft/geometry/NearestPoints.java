@@ -1,0 +1,119 @@
+package dev.weft.geometry;
+
+import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.Kernel;
+import dev.weft.math.Vec3;
+import java.io.Serializable;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the points nearest to any place, however far they are. {@code V} is {@code Vec2} or {@code
+ * Vec3}.
+ *
+ * {@snippet :
+ * NearestPoints<Vec3> tree = NearestPoints.of(x);
+ * tree.forEach(i -> tree.nearest(x.get(i), 8, (rank, j, offset) -> graph.set(i, rank, j)));
+ * }
+ */
+public final class NearestPoints<V> implements AutoCloseable {
+  /** Is shown a point, how many come before it, and the way to it from the place asked about. */
+  @FunctionalInterface
+  public interface Visitor<V> extends Serializable {
+    void visit(int rank, int index, V offset);
+  }
+
+  private final Device device;
+  private final Field<V> points;
+  private final Space<V> space;
+  private final Bvh bvh;
+
+  private NearestPoints(Field<V> points, @Nullable V period) {
+    device = points.device();
+    this.points = points;
+    Space<V> own = Space.of(points, period);
+    space = own;
+    bvh = Bvh.unbuilt(points, i -> Aabb.around(own.home(points.get(i)), 0), "NearestPoints");
+    bvh.holdings().orClose(this::rebuild);
+  }
+
+  /** Sorts points that may lie anywhere. */
+  public static <V> NearestPoints<V> of(Field<V> points) {
+    return new NearestPoints<>(points, null);
+  }
+
+  /**
+   * Sorts points in a space that repeats. They may lie in any of its copies, and each is found
+   * once, by the shortest way.
+   *
+   * @param period 0 on each axis that does not repeat
+   */
+  public static <V> NearestPoints<V> periodic(Field<V> points, V period) {
+    return new NearestPoints<>(points, period);
+  }
+
+  /** Reads the points again. Host only. */
+  public void rebuild() {
+    var _ = Things.count("points", points);
+    bvh.rebuild();
+  }
+
+  /** As {@link Neighbours#forEach}. */
+  public void forEach(Kernel.Body1 body) {
+    Things.forEach(points, bvh.count(), bvh::indexAt, body);
+  }
+
+  /**
+   * Shows a visitor the {@code k} points nearest to a place, from the nearest on, or all points if
+   * they are fewer. A kernel is compiled for each {@code k}, which must be the same in all its
+   * iterations.
+   */
+  public void nearest(V place, int k, Visitor<V> visitor) {
+    int room = device.constant(k);
+    if (room < 1) {
+      throw new IllegalArgumentException("The number of nearest points must be positive, not " + k);
+    }
+    Vec3 p = space.home(place);
+    int[] slots = new int[room];
+    float[] squares = new float[room];
+    Arrays.fill(squares, Float.POSITIVE_INFINITY);
+    bvh.walk(
+        new Bvh.Search(p.isFinite() ? Float.MAX_VALUE : -1) {
+          @Override
+          float distance(Aabb box) {
+            return space.distanceSquared(box, p);
+          }
+
+          @Override
+          void visit(int slot) {
+            float square = space.lengthSquared(offset(p, slot));
+            int at = room - 1;
+            if (square < squares[at]) {
+              for (; at > 0 && square < squares[at - 1]; at--) {
+                squares[at] = squares[at - 1];
+                slots[at] = slots[at - 1];
+              }
+              squares[at] = square;
+              slots[at] = slot;
+              // Ties cannot get in, so a crowd of equal points need not all be visited.
+              float worst = squares[room - 1];
+              limit = worst > 0 ? Math.min(worst, limit) : -1;
+            }
+          }
+        });
+    for (int rank = 0; rank < room && squares[rank] <= Float.MAX_VALUE; rank++) {
+      visitor.visit(rank, bvh.indexAt(slots[rank]), space.lower(offset(p, slots[rank])));
+    }
+  }
+
+  private Vec3 offset(Vec3 from, int slot) {
+    return space.shortest(bvh.boxAt(slot).low().sub(from));
+  }
+
+  /** Frees the tree. The points stay open. Idempotent. */
+  @Override
+  public void close() {
+    bvh.close();
+  }
+}
