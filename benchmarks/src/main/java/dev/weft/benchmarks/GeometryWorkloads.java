@@ -71,7 +71,7 @@ public final class GeometryWorkloads {
     Runnable step =
         () -> {
           near.rebuild();
-          near.forEach(p -> counts.set(p, near.count(x.get(p))));
+          near.forEach((p, around) -> counts.set(p, around.count()));
         };
     return new Run(steps, step, () -> magnitude(counts.toInts()));
   }

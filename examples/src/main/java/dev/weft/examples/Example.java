@@ -26,6 +26,8 @@ record Example(
           new Example("pathtracer", "records and a tree of boxes", 60, 60, PathTracer::run),
           new Example("poisson", "multigrid on a sparse grid of any rank", 60, 30, Poisson::run),
           new Example("tsdf", "a 3D scan into hashed voxels", 90, 30, Tsdf::run),
+          new Example("sph", "water of neighbouring particles, and its surface", 120, 60, Sph::run),
+          new Example("grains", "rigid bodies that pour over a mesh", 150, 60, Grains::run),
           new Example("throw", "a ball learns to hit a target, by gradients", 30, 8, Throw::run),
           new Example("dambreak", "water in a tank, on a sparse 3D grid", 75, 30, DamBreak::run));
 }

@@ -30,7 +30,7 @@ final class Buckets {
   private Field<Dealt> dealt;
   private Field<Integer> groupStarts;
   private Field<Integer> starts;
-  private Field<Integer> sorted;
+  private Field<Dealt> sorted;
 
   Buckets(Device device, Holdings holdings) {
     this.device = device;
@@ -39,7 +39,7 @@ final class Buckets {
     dealt = holdings.field(Dealt.class, 0);
     groupStarts = holdings.field(Integer.class, 0);
     starts = holdings.field(Integer.class, 0);
-    sorted = holdings.field(Integer.class, 0);
+    sorted = holdings.field(Dealt.class, 0);
   }
 
   /** The first slot of a bucket, which is where the one before it ends. */
@@ -48,7 +48,11 @@ final class Buckets {
   }
 
   int numberAt(int slot) {
-    return sorted.get(slot);
+    return sorted.get(slot).number;
+  }
+
+  int bucketAt(int slot) {
+    return sorted.get(slot).bucket;
   }
 
   /** Sorts into 2 to the power {@code bits} buckets, and one more after them. */
@@ -113,7 +117,7 @@ final class Buckets {
     }
     for (int at = from; at < to; at++) {
       Dealt each = dealt.get(at);
-      sorted.set(next[each.bucket & (width - 1)]++, each.number);
+      sorted.set(next[each.bucket & (width - 1)]++, each);
     }
   }
 }

@@ -48,7 +48,7 @@ public final class Bvh implements AutoCloseable {
 
     /** A limit is finite, so that infinity means a miss. One that is negative finds nothing. */
     Search(float limit) {
-      this.limit = Math.min(limit, Float.MAX_VALUE);
+      this.limit = limit >= 0 ? Math.min(limit, Float.MAX_VALUE) : -1;
     }
 
     /** At most the distance to anything in a box. */
@@ -112,9 +112,10 @@ public final class Bvh implements AutoCloseable {
           order = holdings.fit(order, length);
           branches = holdings.fit(branches, length);
           count = length;
-          boxes.build(count, number -> box(things.origin(0) + number));
+
           try (var temporaries = new Holdings(device, "Bvh")) {
-            var sorted = new MortonOrder(temporaries, boxes, count, order);
+            var sorted =
+                new MortonOrder(temporaries, boxes, n -> box(things.origin(0) + n), count, order);
             Field<Span> spans = branches.member(Branch::span);
             device.forEach(nodeCount(), node -> spans.set(node, sorted.span(node)));
           }
@@ -211,7 +212,7 @@ public final class Bvh implements AutoCloseable {
    * @param distance how many times its direction the ray goes to meet a thing
    */
   public Found cast(Vec3 origin, Vec3 direction, float limit, Distance distance) {
-    return indexed(castSlots(origin, direction, limit, slot -> measure(slot, distance)));
+    return indexed(castSlots(origin, direction, limit, true, slot -> distance.to(indexAt(slot))));
   }
 
   /**
@@ -221,11 +222,8 @@ public final class Bvh implements AutoCloseable {
    */
   public Found nearest(Vec3 place, float limit, Distance distance) {
     float reach = place.isFinite() ? limit : -1;
-    return indexed(least(reach, box -> box.gap(place).length(), slot -> measure(slot, distance)));
-  }
-
-  private float measure(int slot, Distance distance) {
-    return boxAt(slot).isProper() ? distance.to(indexAt(slot)) : Float.POSITIVE_INFINITY;
+    return indexed(
+        least(reach, box -> box.gap(place).length(), true, slot -> distance.to(indexAt(slot))));
   }
 
   private Found indexed(Found slot) {
@@ -233,14 +231,18 @@ public final class Bvh implements AutoCloseable {
   }
 
   /** As {@link #cast}, with slots for indices. */
-  Found castSlots(Vec3 origin, Vec3 direction, float limit, Distance distance) {
+  Found castSlots(Vec3 origin, Vec3 direction, float limit, boolean boxFirst, Distance distance) {
     Vec3 inverse = Vec3.ONE.div(direction);
     float reach = origin.isFinite() && direction.isFinite() ? limit : -1;
-    return least(reach, box -> box.entry(origin, inverse), distance);
+    return least(reach, box -> box.entry(origin, inverse), boxFirst, distance);
   }
 
-  /** The slot with the least distance from 0 to a limit. */
-  Found least(float reach, Bound bound, Distance distance) {
+  /**
+   * The slot with the least distance from 0 to a limit.
+   *
+   * @param boxFirst whether to try each thing's own box before its distance
+   */
+  Found least(float reach, Bound bound, boolean boxFirst, Distance distance) {
     var search =
         new Search(reach) {
           int best = -1;
@@ -252,6 +254,9 @@ public final class Bvh implements AutoCloseable {
 
           @Override
           void visit(int slot) {
+            if (boxFirst && bound.of(boxAt(slot)) > limit) {
+              return;
+            }
             float found = distance.to(slot);
             if (found >= 0 && found <= limit) {
               limit = found;

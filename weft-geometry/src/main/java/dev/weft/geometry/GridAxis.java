@@ -29,6 +29,11 @@ record GridAxis(double density, int cells, float period) {
     return Math.max(Math.min(cell, cells == 0 ? LAST : cells - 1), -LAST);
   }
 
+  /** Whether a cell has a neighbour in another period. */
+  boolean isAtEdge(int cell) {
+    return cells != 0 && (cell == 0 || cell == cells - 1);
+  }
+
   /** The cell in the first period that stands for one at most a period away. */
   int wrap(int cell) {
     return cell < 0 ? cell + cells : cell >= cells ? cell - cells : cell;

@@ -20,29 +20,84 @@ final class MortonOrder {
 
   private static final int BITS = 20;
 
-  /** Each level of the tree uses up a bit of the code or, among equal codes, of the slot. */
-  static final int MOST_LEVELS = 3 * BITS + Integer.SIZE;
+  /** The bits of a code that say where in its run a thing is, after {@link #refine}. */
+  private static final int LOCAL_BITS = 33;
 
-  private final Field<Long> codes;
+  /** More things than this with one code are worth another sort. */
+  private static final int CROWD = 256;
+
+  private static final int MOST_REFINEMENTS = 4;
+
+  /** Each level of the tree uses up a bit of the code or, among equal codes, of the slot. */
+  static final int MOST_LEVELS = Long.SIZE + Integer.SIZE;
+
+  private final Device device;
   private final int count;
+  private final Field<Integer> order;
+  private final Field<Long> codes;
 
   /**
    * Sorts the numbers of some boxes into {@code order}.
    *
-   * @param order has a cell for each box, or more
+   * @param scratch is overwritten
+   * @param order has a cell for each box, or more. Spare ones get the last code, and stay last.
    */
-  MortonOrder(Holdings temporaries, Pyramid<Aabb> boxes, int count, Field<Integer> order) {
-    Device device = order.device();
+  MortonOrder(
+      Holdings temporaries,
+      Pyramid<Aabb> scratch,
+      Pyramid.Values<Aabb> boxes,
+      int count,
+      Field<Integer> order) {
+    device = order.device();
     this.count = count;
+    this.order = order;
     codes = temporaries.field(Long.class, order.size(0));
     Field<Aabb> bounds = temporaries.field(Aabb.class, 1);
-    device.serial(() -> bounds.set(0, boxes.range(0, count)));
+    scratch.build(count, number -> centre(boxes.at(number)));
+    device.serial(() -> bounds.set(0, scratch.range(0, count)));
     order.forEach(
         i -> {
-          // Spare cells have the last code, and the sort is stable, so they stay at the end.
-          codes.set(i, code(i < count ? boxes.get(i) : Aabb.EMPTY, bounds.get(0)));
+          codes.set(i, code(i < count ? scratch.get(i) : Aabb.EMPTY, bounds.get(0)));
           order.set(i, i);
         });
+    Algorithms.sortByKey(codes, order);
+    for (int round = 0; round < MOST_REFINEMENTS && isCrowded(temporaries, boxes); round++) {
+      scratch.build(count, slot -> centre(boxes.at(order.get(slot))));
+      refine(scratch, temporaries.field(Long.class, order.size(0)));
+    }
+  }
+
+  private static Aabb centre(Aabb box) {
+    return box.isProper() ? Aabb.around(box.centre(), 0) : Aabb.EMPTY;
+  }
+
+  /** Whether many things at different places share a code, as all do beside one far outlier. */
+  private boolean isCrowded(Holdings temporaries, Pyramid.Values<Aabb> boxes) {
+    Field<Integer> found = temporaries.field(Integer.class, 1);
+    device.forEach(
+        Math.max(count - CROWD, 0),
+        slot -> {
+          if (shared(slot, slot + CROWD) >= Long.SIZE
+              && !centre(boxes.at(order.get(slot)))
+                  .equals(centre(boxes.at(order.get(slot + CROWD))))) {
+            found.add(0, 1);
+          }
+        });
+    return found.get(0) > 0;
+  }
+
+  /** Sorts each run of equal codes within its own bounds. The runs keep their order. */
+  private void refine(Pyramid<Aabb> centres, Field<Long> finer) {
+    finer.fill((long) count << LOCAL_BITS);
+    device.forEach(
+        count,
+        slot -> {
+          int first = slot - reach(slot, -1, Long.SIZE - 1, 1 << 30);
+          int last = slot + reach(slot, 1, Long.SIZE - 1, 1 << 30);
+          long local = code(centres.get(slot), centres.range(first, last + 1));
+          finer.set(slot, ((long) first << LOCAL_BITS) + (local >>> (3 * BITS - LOCAL_BITS)));
+        });
+    codes.copyFrom(finer);
     Algorithms.sortByKey(codes, order);
   }
 
@@ -54,7 +109,7 @@ final class MortonOrder {
     Vec3 low = bounds.low().mul(0.5f);
     float side = Math.max(bounds.high().mul(0.5f).sub(low).maxComponent(), Float.MIN_NORMAL);
     IVec3 cell =
-        box.centre().mul(0.5f).sub(low).div(side).mul(1 << BITS).toInt().clamp(0, (1 << BITS) - 1);
+        box.low().mul(0.5f).sub(low).div(side).mul(1 << BITS).toInt().clamp(0, (1 << BITS) - 1);
     return (spread(cell.x()) << 2) | (spread(cell.y()) << 1) | spread(cell.z());
   }
 

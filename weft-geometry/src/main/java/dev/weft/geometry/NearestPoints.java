@@ -59,9 +59,18 @@ public final class NearestPoints<V> implements AutoCloseable {
     bvh.rebuild();
   }
 
-  /** As {@link Neighbours#forEach}. */
+  /**
+   * Launches a kernel for each point of the last build, as the field's own {@code forEach} would.
+   * Points that are close come together, which makes their queries quicker.
+   */
   public void forEach(Kernel.Body1 body) {
-    Things.forEach(points, bvh.count(), bvh::indexAt, body);
+    device.forEach(
+        bvh.count(),
+        slot -> {
+          if (points.isActive(bvh.indexAt(slot))) {
+            body.run(bvh.indexAt(slot));
+          }
+        });
   }
 
   /**
@@ -88,14 +97,15 @@ public final class NearestPoints<V> implements AutoCloseable {
           @Override
           void visit(int slot) {
             float square = space.lengthSquared(offset(p, slot));
-            int at = room - 1;
-            if (square < squares[at]) {
-              for (; at > 0 && square < squares[at - 1]; at--) {
-                squares[at] = squares[at - 1];
-                slots[at] = slots[at - 1];
+            if (square < squares[room - 1]) {
+              // An insertion that takes every step, so that lanes use the arrays at one index.
+              for (int at = room - 1; at >= 0; at--) {
+                int before = Math.max(at - 1, 0);
+                boolean moves = at > 0 && square < squares[before];
+                boolean lands = square < squares[at];
+                slots[at] = moves ? slots[before] : lands ? slot : slots[at];
+                squares[at] = moves ? squares[before] : lands ? square : squares[at];
               }
-              squares[at] = square;
-              slots[at] = slot;
               // Ties cannot get in, so a crowd of equal points need not all be visited.
               float worst = squares[room - 1];
               limit = worst > 0 ? Math.min(worst, limit) : -1;

@@ -2,15 +2,9 @@ package dev.weft.geometry;
 
 import dev.weft.Domain;
 import dev.weft.Field;
-import dev.weft.Kernel;
-import java.io.Serializable;
 
-/** The things that users hand to a structure, and the checks of its other arguments. */
+/** What the structures ask of their arguments. */
 final class Things {
-  interface Order extends Serializable {
-    int indexAt(int slot);
-  }
-
   /** Twice this many nodes or buckets can still be numbered by an int. */
   private static final int MOST = 1 << 29;
 
@@ -27,20 +21,6 @@ final class Things {
           "There may be at most " + MOST + " " + role + ", unlike in " + things);
     }
     return count;
-  }
-
-  /** Launches a kernel for the active ones among some things, in an order. */
-  static void forEach(Domain things, int count, Order order, Kernel.Body1 body) {
-    things
-        .device()
-        .forEach(
-            count,
-            slot -> {
-              int index = order.indexAt(slot);
-              if (things.isActive(index)) {
-                body.run(index);
-              }
-            });
   }
 
   static float positive(String role, float value) {

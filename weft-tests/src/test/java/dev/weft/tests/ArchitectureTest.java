@@ -50,6 +50,7 @@ class ArchitectureTest {
           "dev.weft.internal.runtime.shader",
           "dev.weft.internal.runtime.vulkan",
           "dev.weft.internal.runtime.opengl",
+          "dev.weft.geometry",
           "dev.weft.io",
           "dev.weft.view",
           "dev.weft.examples..",
@@ -130,10 +131,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void filesUseOnlyThePublicApi() {
+  void filesAndGeometryUseOnlyThePublicApi() {
     noClasses()
         .that()
-        .resideInAPackage("dev.weft.io")
+        .resideInAnyPackage("dev.weft.io", "dev.weft.geometry")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.weft.internal..")

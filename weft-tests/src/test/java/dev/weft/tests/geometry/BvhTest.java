@@ -115,7 +115,10 @@ class BvhTest {
 
   @Test
   void aQueryLooksAtFewThings() {
-    Field<Vec3> balls = field(host, Vec3.class, cloud(4, 20_000, 10));
+    List<Vec3> centres = new ArrayList<>(cloud(4, 20_000, 10));
+    // Each of these alone would put all the others in one cell of the curve.
+    centres.addAll(List.of(vec3(1e30f), vec3(-1e20f, 0, 0), vec3(0, 1e9f, 0)));
+    Field<Vec3> balls = field(host, Vec3.class, centres);
     Bvh bvh = of(balls);
     int[] looks = {0};
     for (Vec3 p : cloud(5, 100, 10)) {
@@ -128,7 +131,7 @@ class BvhTest {
       assertThat(bvh.nearest(vec3(Float.NaN), MISS, counted).exists()).isFalse();
       assertThat(bvh.cast(p, vec3(Float.NaN), MISS, counted).exists()).isFalse();
     }
-    assertThat(looks[0] / 100).isLessThan(20);
+    assertThat(looks[0] / 100).isLessThan(12);
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.GradientCheck;
 import dev.weft.Tape;
 import dev.weft.geometry.Isosurface;
 import dev.weft.geometry.NearestPoints;
@@ -18,7 +19,9 @@ import dev.weft.math.IVec3;
 import dev.weft.math.Vec3;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.geometry.Shapes.Surface;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 
 /** Gradients through builds and queries, against central differences on {@code jvm}. */
 class GeometryGradientsTest {
@@ -64,14 +67,36 @@ class GeometryGradientsTest {
           try (var near = Neighbours.periodic(x, 0.7f, vec3(1.5f, 0, 1.5f));
               var tree = NearestPoints.of(x)) {
             near.forEach(
-                i -> {
+                (i, around) -> {
                   float[] sum = {0};
                   tree.nearest(x.get(i), 3, (_, _, d) -> sum[0] += d.length());
-                  terms.set(i, near.fold(x.get(i), sum[0], (s, _, d) -> s + bump(d.length())));
+                  terms.set(i, around.fold(sum[0], (s, _, d) -> s + bump(d.length())));
                 });
           }
           return terms;
         });
+  }
+
+  @OnCompiledDevices
+  void throughStepsThatEachRebuild(Device device) {
+    Field<Vec3> x = field(device, Vec3.class, cloud(4, 40, 1));
+    Field<Vec3> start = field(device, Vec3.class, x.toList());
+    Field<Float> loss = device.field(Float.class);
+    Neighbours<Vec3> near = Neighbours.of(x, 0.7f);
+    IntConsumer step =
+        _ -> {
+          near.rebuild();
+          near.forEach(
+              (i, around) ->
+                  x.add(i, around.fold(Vec3.ZERO, (s, _, d) -> s.sub(d.mul(bump(d.length()))))));
+        };
+    Consumer<Tape> simulate =
+        tape -> {
+          x.copyFrom(start);
+          tape.steps(5, step);
+          x.forEach(i -> loss.add(x.get(i).lengthSquared() / 40));
+        };
+    GradientCheck.of(loss, simulate, start).require(0.03);
   }
 
   private static float bump(float distance) {

@@ -171,6 +171,7 @@ class IsosurfaceTest {
     long bytes = host.stats().bytesInUse();
     assertThat(take(Isosurface.ofDistance(sheet, 0.5f, 1)).vertices()).isEmpty();
     assertThat(take(Isosurface.ofDensity(sheet, 0.5f, 1)).vertices()).hasSize(6);
+    assertThat(host.stats().bytesInUse()).isEqualTo(bytes);
 
     assertThatThrownBy(() -> Isosurface.ofDensity(sheet, 0, 1))
         .hasMessage("The level of a density must be positive and finite, not 0.0");
@@ -179,7 +180,7 @@ class IsosurfaceTest {
     assertThatThrownBy(() -> Isosurface.ofDistance(sheet, 0, 0)).hasMessageContaining("spacing");
     assertThatThrownBy(() -> Isosurface.ofDistance(host.field(Float.class, 3), 0, 1))
         .hasMessageContaining("must have rank 3");
-    assertThat(host.stats().bytesInUse()).isEqualTo(bytes);
+
     assertThat(take(Isosurface.ofDensity(host.field(Float.class, 0, 3, 3), 1, 1)).vertices())
         .isEmpty();
   }

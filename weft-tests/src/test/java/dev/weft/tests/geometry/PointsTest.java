@@ -91,12 +91,15 @@ class PointsTest {
     Vec3 sides = lift(period);
     boolean repeats = !sides.equals(Vec3.ZERO);
     Field<Seen> seen = x.device().field(Seen.class, points.size());
+    Field<Seen> alone = x.device().field(Seen.class, points.size());
+    Neighbours.Folder<V, Seen> noting = (total, j, offset) -> total.plus(j, lift(offset));
     try (var near = repeats ? Neighbours.periodic(x, RADIUS, period) : Neighbours.of(x, RADIUS)) {
-      near.forEach(
-          i -> seen.set(i, near.fold(x.get(i), Seen.NONE, (s, j, d) -> s.plus(j, lift(d)))));
+      near.forEach((i, around) -> seen.set(i, around.fold(Seen.NONE, noting)));
+      x.forEach(i -> alone.set(i, near.around(x.get(i)).fold(Seen.NONE, noting)));
     }
-    assertThat(seen.toList())
-        .isEqualTo(points.stream().map(p -> seenByAllPairs(points, p, sides)).toList());
+    assertThat(points.stream().map(p -> seenByAllPairs(points, p, sides)).toList())
+        .isEqualTo(seen.toList())
+        .isEqualTo(alone.toList());
 
     Field<Integer> found = x.device().field(Integer.class, points.size(), K);
     Field<Float> squares = x.device().field(Float.class, points.size(), K);
@@ -177,7 +180,7 @@ class PointsTest {
       }
       Neighbours<Vec2> near = Neighbours.of(field(host, Vec2.class, points), radius);
       for (Vec2 p : points) {
-        assertThat(near.count(p))
+        assertThat(near.around(p).count())
             .isEqualTo(
                 points.stream().filter(q -> q.distanceSquared(p) <= radius * radius).count());
       }
@@ -197,7 +200,7 @@ class PointsTest {
       source.forEach(i -> x.set(i, source.get(i)));
       near.rebuild();
       x.clearList();
-      counts.forEach(i -> counts.set(i, near.count(places.get(i))));
+      counts.forEach(i -> counts.set(i, near.around(places.get(i)).count()));
       assertThat(counts.toList())
           .isEqualTo(
               places.toList().stream()
@@ -215,8 +218,8 @@ class PointsTest {
     Field<Vec2> x = all.member(Particle::place);
     List<String> log = new ArrayList<>();
     Neighbours<Vec2> near = Neighbours.of(x, 1);
-    near.forEach(i -> log.add("each " + i));
-    near.within(Vec2.ZERO, (j, offset) -> log.add("within " + j + " " + offset));
+    near.forEach((i, _) -> log.add("each " + i));
+    near.around(Vec2.ZERO).forEach((j, offset) -> log.add("within " + j + " " + offset));
     NearestPoints.of(x).nearest(Vec2.ZERO, 4, (rank, j, _) -> log.add(rank + " is " + j));
     assertThat(log)
         .containsExactly(
@@ -238,7 +241,7 @@ class PointsTest {
         var state = device.randomState();
         Neighbours<Vec3> near = Neighbours.of(x, RADIUS);
         assertThat(device.randomState()).isEqualTo(state);
-        near.forEach(i -> out.set(i, near.fold(x.get(i), 0f, (sum, _, d) -> sum + d.length())));
+        near.forEach((i, around) -> out.set(i, around.fold(0f, (sum, _, d) -> sum + d.length())));
         sums.add(out.toFloats());
       }
     }
@@ -274,7 +277,8 @@ class PointsTest {
     near.close();
     near.close();
     assertThatThrownBy(near::rebuild).hasMessage("This Neighbours is closed");
-    assertThatThrownBy(() -> near.count(Vec2.ZERO)).hasMessageContainingAll("Neighbours", "closed");
+    assertThatThrownBy(() -> near.around(Vec2.ZERO).count())
+        .hasMessageContainingAll("Neighbours", "closed");
     assertThat(host.stats().bytesInUse()).isEqualTo(bytes);
   }
 }

@@ -70,7 +70,7 @@ class GeometryPeersTest {
     for (boolean repeats : new boolean[] {false, true}) {
       var near = repeats ? Neighbours.periodic(x, 0.05f, Vec3.ONE) : Neighbours.of(x, 0.05f);
       var tree = repeats ? NearestPoints.periodic(x, Vec3.ONE) : NearestPoints.of(x);
-      near.forEach(i -> sums.set(i, near.fold(x.get(i), 0L, (sum, j, _) -> sum + j)));
+      near.forEach((i, around) -> sums.set(i, around.fold(0L, (sum, j, _) -> sum + j)));
       tree.forEach(i -> tree.nearest(x.get(i), 7, (rank, _, d) -> gaps.set(i, rank, d.length())));
       save("sums" + repeats, sums);
       save("gaps" + repeats, gaps);
