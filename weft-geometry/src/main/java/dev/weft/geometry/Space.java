@@ -56,7 +56,7 @@ record Space<V>(Kind kind, @Nullable Vec3 period) {
   }
 
   private static float wrap(float x, float side) {
-    if (side == 0 || (x >= 0 && x <= side)) {
+    if (side == 0 || (x >= 0 && x <= side) || Float.isInfinite(x)) {
       return x;
     }
     float rest = x % side;

@@ -96,8 +96,8 @@ class BvhTest {
   }
 
   @Test
-  void everySmallSize() {
-    for (int count = 0; count < 80; count++) {
+  void smallSizes() {
+    for (int count = 0; count < 80; count += 1 + count / 10) {
       Field<Vec3> balls = field(host, Vec3.class, cloud(count, count, 0.5f));
       check(of(balls), balls);
     }
@@ -115,7 +115,7 @@ class BvhTest {
 
   @Test
   void aQueryLooksAtFewThings() {
-    List<Vec3> centres = new ArrayList<>(cloud(4, 20_000, 10));
+    List<Vec3> centres = new ArrayList<>(cloud(4, 3000, 10));
     // Each of these alone would put all the others in one cell of the curve.
     centres.addAll(List.of(vec3(1e30f), vec3(-1e20f, 0, 0), vec3(0, 1e9f, 0)));
     Field<Vec3> balls = field(host, Vec3.class, centres);

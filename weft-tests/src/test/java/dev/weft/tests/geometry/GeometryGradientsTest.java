@@ -6,6 +6,7 @@ import static dev.weft.tests.geometry.Shapes.field;
 import static dev.weft.tests.geometry.Shapes.torus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.weft.Device;
 import dev.weft.Field;
@@ -17,14 +18,26 @@ import dev.weft.geometry.Neighbours;
 import dev.weft.geometry.TriangleMesh;
 import dev.weft.math.IVec3;
 import dev.weft.math.Vec3;
+import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.geometry.Shapes.Surface;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import org.junit.jupiter.api.AutoClose;
 
 /** Gradients through builds and queries, against central differences on {@code jvm}. */
 class GeometryGradientsTest {
+  @AutoClose static final SharedDevices DEVICES = new SharedDevices();
+
+  private static Device device(DeviceName name) {
+    assumeFalse(
+        List.of("opengl", "cpu:lanes=1").contains(name.text()),
+        "these adjoints take long to compile, and vulkan and cpu cover the same passes");
+    return DEVICES.get(name);
+  }
+
   /** A loss is the sum of the terms that a simulation gives. */
   private static <T> void check(
       Device device, Function<Device, Field<T>> input, Function<Field<T>, Field<Float>> terms) {
@@ -58,7 +71,8 @@ class GeometryGradientsTest {
   }
 
   @OnCompiledDevices
-  void byPoints(Device device) {
+  void byPoints(DeviceName name) {
+    Device device = device(name);
     check(
         device,
         d -> field(d, Vec3.class, cloud(1, 40, 1)),
@@ -78,7 +92,8 @@ class GeometryGradientsTest {
   }
 
   @OnCompiledDevices
-  void throughStepsThatEachRebuild(Device device) {
+  void throughStepsThatEachRebuild(DeviceName name) {
+    Device device = device(name);
     Field<Vec3> x = field(device, Vec3.class, cloud(4, 40, 1));
     Field<Vec3> start = field(device, Vec3.class, x.toList());
     Field<Float> loss = device.field(Float.class);
@@ -104,7 +119,8 @@ class GeometryGradientsTest {
   }
 
   @OnCompiledDevices
-  void byVertices(Device device) {
+  void byVertices(DeviceName name) {
+    Device device = device(name);
     Surface ring = torus(5);
     check(
         device,
@@ -127,7 +143,8 @@ class GeometryGradientsTest {
   }
 
   @OnCompiledDevices
-  void byTheValuesOfAGrid(Device device) {
+  void byTheValuesOfAGrid(DeviceName name) {
+    Device device = device(name);
     check(
         device,
         d -> {

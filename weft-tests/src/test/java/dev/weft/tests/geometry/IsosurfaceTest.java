@@ -1,7 +1,6 @@
 package dev.weft.tests.geometry;
 
 import static dev.weft.Axes.IJK;
-import static dev.weft.math.Maths.ivec2;
 import static dev.weft.math.Maths.ivec3;
 import static dev.weft.math.Maths.vec3;
 import static dev.weft.tests.geometry.Shapes.MAJOR;
@@ -14,22 +13,22 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.geometry.Isosurface;
-import dev.weft.math.IVec2;
 import dev.weft.math.IVec3;
 import dev.weft.math.Index;
 import dev.weft.math.Vec3;
+import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnEveryDevice;
 import dev.weft.tests.geometry.Shapes.Surface;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class IsosurfaceTest {
+  @AutoClose static final SharedDevices DEVICES = new SharedDevices();
+
   @AutoClose final Device host = Device.open("jvm");
 
   private static Surface take(Isosurface surface) {
@@ -39,16 +38,24 @@ class IsosurfaceTest {
   }
 
   /** The sides that have no twin the other way. No side may come twice, or vertex never. */
-  private static List<IVec2> rim(Surface surface) {
-    List<IVec2> sides = new ArrayList<>();
-    for (IVec3 t : surface.triangles()) {
-      sides.addAll(List.of(ivec2(t.x(), t.y()), ivec2(t.y(), t.z()), ivec2(t.z(), t.x())));
-    }
-    Set<IVec2> all = new HashSet<>(sides);
-    assertThat(all).hasSameSizeAs(sides);
-    assertThat(sides.stream().mapToInt(IVec2::x).distinct().sorted().toArray())
-        .isEqualTo(IntStream.range(0, surface.vertices().size()).toArray());
-    return sides.stream().filter(side -> !all.contains(ivec2(side.y(), side.x()))).toList();
+  private static List<Long> rim(Surface surface) {
+    long[] sides =
+        surface.triangles().stream()
+            .flatMapToLong(
+                t -> LongStream.of(side(t.x(), t.y()), side(t.y(), t.z()), side(t.z(), t.x())))
+            .sorted()
+            .toArray();
+    assertThat(LongStream.of(sides).distinct().count()).isEqualTo(sides.length);
+    assertThat(LongStream.of(sides).map(side -> side >> 32).distinct().toArray())
+        .isEqualTo(LongStream.range(0, surface.vertices().size()).toArray());
+    return LongStream.of(sides)
+        .filter(side -> Arrays.binarySearch(sides, Long.rotateLeft(side, 32)) < 0)
+        .boxed()
+        .toList();
+  }
+
+  private static long side(long from, long to) {
+    return (from << 32) | to;
   }
 
   private static double volume(Surface surface) {
@@ -59,7 +66,8 @@ class IsosurfaceTest {
   }
 
   @OnEveryDevice
-  void aRingIsTheSameFromADenseGridAndFromABand(Device device) {
+  void aRingIsTheSameFromADenseGridAndFromABand(DeviceName name) {
+    Device device = DEVICES.get(name);
     Field<Float> dense = device.field(Float.class, 40, 40, 16).withOrigin(-20, -20, -8);
     Field<Float> band =
         device
@@ -87,7 +95,8 @@ class IsosurfaceTest {
   }
 
   @OnEveryDevice
-  void noiseInScatteredBlocksGivesAClosedSurface(Device device) {
+  void noiseInScatteredBlocksGivesAClosedSurface(DeviceName name) {
+    Device device = DEVICES.get(name);
     Field<Float> sparse = device.root().pointer(IJK, 6).dense(IJK, 3).place(Float.class);
     Field<Float> padded = host.field(Float.class, 20, 20, 20).withOrigin(-1, -1, -1);
     var random = new Random(1);
@@ -112,14 +121,15 @@ class IsosurfaceTest {
   @Test
   void everyPairOfCubesThatShareAFaceIsClosed() {
     // Pairs lie apart along x, with zeros between and around them.
-    for (IVec3 shape : List.of(ivec3(3, 2, 2), ivec3(2, 3, 2), ivec3(2, 2, 3))) {
-      try (Device cpu = Device.open("cpu")) {
-        Field<Float> grid = cpu.field(Float.class, 4 << 12, 3, 3);
+    try (Device cpu = Device.open("cpu")) {
+      Field<Float> grid = cpu.field(Float.class, 4 << 12, 3, 3);
+      for (IVec3 shape : List.of(ivec3(3, 2, 2), ivec3(2, 3, 2), ivec3(2, 2, 3))) {
         grid.forEach3(
             cell -> {
               IVec3 at = cell.withX(cell.x() % 4);
               int bit = (at.x() * shape.y() + at.y()) * shape.z() + at.z();
-              grid.set(cell, shape.sub(at).minComponent() > 0 ? (cell.x() / 4 >> bit) & 1 : 0f);
+              boolean isSet = (((cell.x() / 4) >> bit) & 1) != 0;
+              grid.set(cell, isSet && shape.sub(at).minComponent() > 0 ? 1f : 0f);
             });
         assertThat(rim(take(Isosurface.ofDensity(grid, 0.5f, 1)))).isEmpty();
       }

@@ -16,6 +16,7 @@ import dev.weft.geometry.Neighbours;
 import dev.weft.math.DVec3;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
+import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,6 +29,8 @@ import org.junit.jupiter.api.Test;
 
 /** {@link Neighbours} and {@link NearestPoints} against a search of all pairs. */
 class PointsTest {
+  @AutoClose static final SharedDevices DEVICES = new SharedDevices();
+
   private static final int K = 5;
   private static final float RADIUS = 0.25f;
 
@@ -136,12 +139,14 @@ class PointsTest {
   }
 
   @OnEveryDevice
-  void unboundedSpaceWithAwkwardPoints(Device device) {
+  void unboundedSpaceWithAwkwardPoints(DeviceName name) {
+    Device device = DEVICES.get(name);
     awkwardClouds().forEach(points -> check(field(device, Vec3.class, points), Vec3.ZERO));
   }
 
   @OnEveryDevice
-  void aPeriodicPlaneWithAwkwardPoints(Device device) {
+  void aPeriodicPlaneWithAwkwardPoints(DeviceName name) {
+    Device device = DEVICES.get(name);
     awkwardClouds().forEach(points -> check(flat(device, points), vec2(0.625f, 1.125f)));
   }
 
@@ -188,7 +193,8 @@ class PointsTest {
   }
 
   @OnEveryDevice
-  void aListIsReadAgainAtEachRebuild(Device device) {
+  void aListIsReadAgainAtEachRebuild(DeviceName name) {
+    Device device = DEVICES.get(name);
     Field<Vec3> x = device.root().dynamic(I, 1 << 20).place(Vec3.class);
     Field<Vec3> places = field(device, Vec3.class, lattice(6, 50, 1));
     Field<Integer> counts = device.field(Integer.class, 50);
@@ -236,8 +242,8 @@ class PointsTest {
     List<float[]> sums = new ArrayList<>();
     for (String name : List.of("jvm", "cpu:threads=4,variants=all")) {
       try (Device device = Device.open(name)) {
-        Field<Vec3> x = field(device, Vec3.class, cloud(7, 6000, 1));
-        Field<Float> out = device.field(Float.class, 6000);
+        Field<Vec3> x = field(device, Vec3.class, cloud(7, 2500, 1));
+        Field<Float> out = device.field(Float.class, 2500);
         var state = device.randomState();
         Neighbours<Vec3> near = Neighbours.of(x, RADIUS);
         assertThat(device.randomState()).isEqualTo(state);

@@ -21,6 +21,7 @@ import dev.weft.math.DVec3;
 import dev.weft.math.IVec3;
 import dev.weft.math.Index;
 import dev.weft.math.Vec3;
+import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnEveryDevice;
 import dev.weft.tests.geometry.Shapes.Surface;
 import java.util.ArrayList;
@@ -30,6 +31,8 @@ import org.junit.jupiter.api.Test;
 
 /** Queries of meshes against a loop over all triangles in doubles, and against known shapes. */
 class TriangleMeshTest {
+  @AutoClose static final SharedDevices DEVICES = new SharedDevices();
+
   private static final float FAR = Float.POSITIVE_INFINITY;
 
   @AutoClose final Device host = Device.open("jvm");
@@ -137,7 +140,8 @@ class TriangleMeshTest {
   }
 
   @OnEveryDevice
-  void raysAndClosestPointsAmongDegenerateTriangles(Device device) {
+  void raysAndClosestPointsAmongDegenerateTriangles(DeviceName name) {
+    Device device = DEVICES.get(name);
     Surface soup = soup();
     Field<Vec3> vertices = field(device, Vec3.class, soup.vertices());
     try (var mesh = TriangleMesh.of(vertices, field(device, IVec3.class, soup.triangles()))) {
@@ -201,7 +205,8 @@ class TriangleMeshTest {
   }
 
   @OnEveryDevice
-  void theSignSurvivesHolesFlippingAndLooseTriangles(Device device) {
+  void theSignSurvivesHolesFlippingAndLooseTriangles(DeviceName name) {
+    Device device = DEVICES.get(name);
     Surface closed = torus(32);
     List<IVec3> holed = new ArrayList<>(closed.triangles());
     holed.removeIf(t -> t.x() % 97 == 0);
@@ -238,7 +243,8 @@ class TriangleMeshTest {
   }
 
   @OnEveryDevice
-  void aNarrowBandHasJustTheNearCellsOfAHugeGrid(Device device) {
+  void aNarrowBandHasJustTheNearCellsOfAHugeGrid(DeviceName name) {
+    Device device = DEVICES.get(name);
     Surface ring = torus(8);
     int half = 1 << 22;
     Field<Float> band =
