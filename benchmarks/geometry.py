@@ -33,7 +33,9 @@ def report(names: Sequence[str], options: Sequence[str], rounds: int) -> list[st
     theirs = speed.measure([weft, *peers], names or known, options, rounds)
     ours = theirs.pop(weft.title)
     speed.report(ours, theirs)
-    return [line for title, each in theirs.items() for line in speed.faults(ours, title, each, 0, 0)]
+    return [
+        line for title, each in theirs.items() for line in speed.faults(ours, title, each, 0, 0)
+    ]
 
 
 if __name__ == "__main__":

@@ -11,10 +11,11 @@ from pathlib import Path
 import embreex
 import numba
 import numpy as np
-from harness import Run, choose, measure, pick
-from inputs import noise
 from scipy.spatial import cKDTree
 from skimage.measure import marching_cubes
+
+from harness import Run, choose, measure, pick
+from inputs import noise
 
 # The package's own wrapper casts on one thread, so Numba calls the library that it ships.
 EMBREE = ctypes.CDLL(
