@@ -125,7 +125,7 @@ public final class GeometryWorkloads {
     Field<Vec3> origins = cloud(device, side * side, 1), ways = cloud(device, side * side, 2);
     ways.forEach(
         r -> {
-          Vec3 pixel = vec3(r / side, r % side, 0).add(0.5f).div(side).withZ(0.5f),
+          Vec3 pixel = ivec3(r / side, r % side, 0).toFloat().add(0.5f).div(side).withZ(0.5f),
               eye = vec3(0.5f, -0.3f, 1.5f);
           origins.set(r, scattered ? origins.get(r) : eye);
           ways.set(r, scattered ? ways.get(r).sub(0.5f) : pixel.sub(eye));

@@ -1,5 +1,6 @@
 package dev.weft.examples;
 
+import static dev.weft.math.Maths.ivec3;
 import static dev.weft.math.Maths.max;
 import static dev.weft.math.Maths.min;
 import static dev.weft.math.Maths.randomGaussian;
@@ -61,7 +62,10 @@ final class Grains {
     grains.forEach(
         g -> {
           Vec3 place =
-              vec3(g % 5 - 2, g / 25, g / 5 % 5 - 2).mul(4.1f * RADIUS).add(vec3(0, 0.7f, 0));
+              ivec3(g % 5 - 2, g / 25, g / 5 % 5 - 2)
+                  .toFloat()
+                  .mul(4.1f * RADIUS)
+                  .add(vec3(0, 0.7f, 0));
           Vec3 turn = vec3(randomGaussian(), randomGaussian(), randomGaussian());
           store(g, new Grain(place, Quat.rotation(turn), Vec3.ZERO, turn));
         });
@@ -89,7 +93,7 @@ final class Grains {
       scene.particles(
           pour.balls.member(Ball::position),
           RADIUS,
-          b -> ColourMap.INFERNO.at(0.45f + b / BALLS * 0.618f % 1 / 2));
+          b -> ColourMap.INFERNO.at(0.45f + b / BALLS % 11 / 20f));
     }
   }
 

@@ -65,7 +65,7 @@ final class CubeMarch {
               .formatted(low, bounds.get(1)));
     }
     row = (long) sides.z();
-    plane = (long) sides.y() * row;
+    plane = row * (long) sides.y();
     keys = temporaries.field(Long.class, count);
     cubes = temporaries.field(Cube.class, count);
     before = temporaries.field(Long.class, count);

@@ -15,6 +15,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -94,7 +95,7 @@ final class Stl {
                   count(declared),
                   count(Math.max(present, 0) / FACET)));
     }
-    ByteBuffer facet = little(new byte[FACET]);
+    ByteBuffer facet = ByteBuffer.allocate(FACET).order(LITTLE_ENDIAN);
     for (long n = 0; n < declared; n++) {
       input.readFully(facet.array());
       for (int at = 12; at < 48; at += 12) {
@@ -109,29 +110,31 @@ final class Stl {
     boolean hasEnded = false;
     int corners = 0;
     do {
-      String word = text.word();
-      String keyword = word.toLowerCase(Locale.ROOT);
-      switch (keyword) {
-        case "vertex" -> {
-          add(text.point());
-          corners++;
-        }
-        case "endloop", "endfacet", "end", "facet", "endsolid" -> {
-          if (corners == 1 || corners == 2) {
-            throw text.fault("a facet has fewer than three vertices");
+      for (String word = text.word(); !word.isEmpty(); word = text.word()) {
+        // Some programs write "end solid" and its kin as two words.
+        String keyword =
+            (word.equalsIgnoreCase("end") ? word + text.word() : word).toLowerCase(Locale.ROOT);
+        hasEnded = keyword.equals("endsolid");
+        switch (keyword) {
+          case "vertex" -> {
+            add(text.point());
+            corners++;
           }
-          faces.end();
-          corners = 0;
+          case "endloop", "endfacet" -> {
+            if (corners == 1 || corners == 2) {
+              throw text.fault("a facet has fewer than three vertices");
+            }
+            faces.end();
+            corners = 0;
+          }
+          case "normal" -> text.skipWords(3);
+          case "solid", "endsolid", "color" -> text.skipLine();
+          case "facet", "outer", "loop" -> {}
+          default -> throw text.fault(quote(word) + " is no word of STL");
         }
-        case "", "solid", "outer", "color" -> {}
-        default -> throw text.fault(quote(word) + " is no word of STL");
-      }
-      if (!keyword.isEmpty()) {
-        // Some programs write it as two words.
-        hasEnded = (keyword + text.word()).toLowerCase(Locale.ROOT).startsWith("endsolid");
       }
     } while (text.nextLine());
-    if (!hasEnded) {
+    if (!hasEnded || corners > 0) {
       throw new EOFException();
     }
   }
@@ -147,9 +150,10 @@ final class Stl {
 
   static void write(List<Vec3> vertices, List<IVec3> triangles, OutputStream out)
       throws IOException {
-    ByteBuffer header = little(new byte[HEADER]).put("Binary STL from Weft".getBytes(US_ASCII));
-    out.write(header.putInt(HEADER - Integer.BYTES, triangles.size()).array());
-    ByteBuffer facet = little(new byte[FACET]);
+    byte[] header = Arrays.copyOf("Binary STL from Weft".getBytes(US_ASCII), HEADER);
+    little(header).putInt(HEADER - Integer.BYTES, triangles.size());
+    out.write(header);
+    ByteBuffer facet = ByteBuffer.allocate(FACET).order(LITTLE_ENDIAN);
     for (IVec3 t : triangles) {
       Vec3 a = vertices.get(t.x());
       Vec3 b = vertices.get(t.y());

@@ -54,11 +54,23 @@ final class TextLines implements Closeable {
     return c <= ' ' || c == 0xA0 || c == 0xFEFF;
   }
 
-  /** Drops the rest of this line, and says whether there is another. */
-  boolean nextLine() throws IOException {
+  /** Moves to the end of this line. */
+  void skipLine() throws IOException {
     while (!endsLine(peek())) {
       at++;
     }
+  }
+
+  /** Passes over some words, or as many as this line has. */
+  void skipWords(int count) throws IOException {
+    for (int n = 0; n < count; n++) {
+      var _ = word();
+    }
+  }
+
+  /** Drops the rest of this line, and says whether there is another. */
+  boolean nextLine() throws IOException {
+    skipLine();
     if (peek() < 0) {
       return false;
     }

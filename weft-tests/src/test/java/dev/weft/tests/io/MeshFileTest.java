@@ -138,6 +138,9 @@ class MeshFileTest {
       assertSquare(read(name, ("\uFEFF" + text).getBytes(UTF_16LE)));
     }
     assertSquare(read("a.stl", STL.toUpperCase(Locale.ROOT).getBytes(UTF_8)));
+    String joined = STL.replace("\n      ", " ").replace("1\n    outer", "1 outer");
+    assertSquare(
+        read("a.stl", joined.replace("end", "end ").replace("-1.#IND00", "0").getBytes(UTF_8)));
   }
 
   @Test
