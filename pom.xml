@@ -26,6 +26,7 @@
     <module>weft-io</module>
     <module>weft-view</module>
     <module>weft-geometry</module>
+    <module>weft-solve</module>
     <module>weft-all</module>
     <module>weft-bom</module>
     <module>examples</module>
@@ -69,6 +70,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-geometry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-solve</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -44,5 +44,9 @@
       <groupId>dev.weft</groupId>
       <artifactId>weft-geometry</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-solve</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -57,6 +57,11 @@
         <artifactId>weft-geometry</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-solve</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -50,8 +50,7 @@ class ArchitectureTest {
           "dev.weft.internal.runtime.shader",
           "dev.weft.internal.runtime.vulkan",
           "dev.weft.internal.runtime.opengl",
-          "dev.weft.geometry",
-          "dev.weft.io",
+          "dev.weft.geometry", "dev.weft.solve", "dev.weft.io",
           "dev.weft.view",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
@@ -131,10 +130,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void filesAndGeometryUseOnlyThePublicApi() {
+  void librariesUseOnlyThePublicApi() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.weft.io", "dev.weft.geometry")
+        .resideInAnyPackage("dev.weft.io", "dev.weft.geometry", "dev.weft.solve")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.weft.internal..")
