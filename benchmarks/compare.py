@@ -16,6 +16,7 @@ import scaling
 import sides
 import speed
 import startup
+import suites
 
 PEER_NAMES = (*sides.PEERS, ispc_peer.NAME)
 
@@ -62,15 +63,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--startup", action="store_true", help="a one-kernel program, start to finish")
     add("--files", action="store_true", help="saving and loading 1 GiB, beside NumPy")
     add("--gradient", action="store_true", help="the gradient of mpm2d, beside Taichi's tape")
-    add("--batches", action="store_true", help="batches, beside none, Devito, Halide and ISPC")
+    add("--suite", choices=suites.SUITES, help="other workloads, beside peers of their own")
     return parser
-
-
-def batch_peers(device: str, small: bool) -> list[sides.Side]:
-    apart = [sides.weft_in_batches("No batch", device, "--apart")]
-    if device != "cpu":
-        return apart
-    return [*apart, *map(sides.peer, sides.BATCH_PEERS), *([] if small else [ispc_peer.peer()])]
 
 
 def main() -> None:
@@ -92,8 +86,8 @@ def main() -> None:
         parser.error("--gradient goes only with --small and --rounds")
     if args.files and (alone or bounded or args.names or args.peers or args.startup):
         parser.error("--files goes only with --small and --rounds")
-    if args.batches and (alone or args.peers or args.startup or args.files or args.gradient):
-        parser.error("--batches goes only with names, --device, --small, --rounds and bounds")
+    if args.suite and (alone or args.peers or args.startup or args.files or args.gradient):
+        parser.error("--suite goes only with names, --device, --small, --rounds and bounds")
 
     ispc_fits = args.device == "cpu" and not (args.small or args.startup)
     if args.peers == ["all"]:
@@ -115,16 +109,16 @@ def main() -> None:
         files.report(args.rounds or 5, 1 if args.small else 1024)
         return
 
-    weft = sides.weft_in_batches("Weft", args.device) if args.batches else sides.weft(args.device)
+    weft = suites.weft(args.suite, args.device) if args.suite else sides.weft(args.device)
     known = weft.names()
     for name in args.names:
         if name not in known:
             parser.error(f"unknown workload '{name}'; choose from {', '.join(known)}")
-    dense = sides.PEER_ARCHES.get(args.device) == "vulkan" and not (alone or args.batches)
+    dense = sides.PEER_ARCHES.get(args.device) == "vulkan" and not (alone or args.suite)
     names = [name for name in known if name in (args.names or (sides.DENSE if dense else known))]
     options = ["--small"] if args.small else []
-    if args.batches:
-        peers = batch_peers(args.device, args.small)
+    if args.suite:
+        peers = suites.peers(args.suite, args.device, args.small)
     else:
         peers = [] if alone else [peer(name, args.device) for name in args.peers or ["taichi"]]
 

@@ -81,12 +81,6 @@ PEER_ARCHES = {"cuda": "cuda", "vulkan": "vulkan", "opengl": "vulkan"}
 # What Taichi's Vulkan back end can run: it has no sparse nodes and no packed types.
 DENSE = ("saxpy", "dot", "jacobi", "julia", "nbody", "raymarch", "mpm2d", "pathtrace", "advect")
 
-# The peers for batches.
-BATCH_PEERS = {
-    "devito": Peer(("devito==4.8.23",), ("3.13", "3.12", "3.11", "3.10"), "devito"),
-    "halide": Peer(("halide==21.0.0", "numpy==2.4.6"), ("3.13", "3.12", "3.11"), "halide"),
-}
-
 # A peer for files only.
 NUMPY = Peer(("numpy==2.4.6",), ("3.14", "3.13", "3.12", "3.11"), "numpy")
 
@@ -129,7 +123,7 @@ def installed_python(name: str, spec: Peer) -> str:
 
 
 def peer(name: str, device: str = "cpu") -> Side:
-    spec = (PEERS | BATCH_PEERS)[name]
+    spec = PEERS[name]
     python = installed_python(name, spec)
     workloads, one_kernel, gradient = (
         [python, str(HERE / f"{spec.scripts}_{script}.py"), *spec.options]
@@ -148,11 +142,6 @@ def launcher_java() -> list[str]:
 
 def weft(device: str = "cpu") -> Side:
     return weft_started_by("Weft", launcher_java(), device)
-
-
-def weft_in_batches(title: str, device: str, *options: str) -> Side:
-    program = [*launcher_java(), "dev.weft.benchmarks.BatchBenchmarks", *options]
-    return weft(device)._replace(title=title, workloads=program)
 
 
 def weft_on_plain_java() -> Side:

@@ -1,8 +1,15 @@
 package dev.weft.benchmarks;
 
+import static dev.weft.benchmarks.Data.noise;
+import static dev.weft.benchmarks.Data.weighted;
+
 import dev.weft.Device;
+import dev.weft.Field;
+import dev.weft.math.Complex;
+import dev.weft.math.DComplex;
 import dev.weft.solve.EntryType;
 import dev.weft.solve.Fft;
+import dev.weft.solve.Operator;
 import dev.weft.solve.Preconditioner;
 import dev.weft.solve.Solver;
 import dev.weft.solve.SparseMatrix;
@@ -12,15 +19,11 @@ import java.util.List;
 import java.util.SequencedMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import static dev.weft.benchmarks.Data.noise;
-import static dev.weft.benchmarks.Data.weighted;
 
-import dev.weft.Field;
-import dev.weft.math.Complex;
-import dev.weft.math.DComplex;
-import dev.weft.solve.Operator;
-
-/** As {@link Benchmarks}, for weft-solve. The twins are in {@code scipy_workloads.py}. */
+/**
+ * As {@link Benchmarks}, for weft-solve. The twins are in {@code scipy_solve.py} and {@code
+ * taichi_solve.py}.
+ */
 public final class SolveBenchmarks {
   private static final int STEPS = 50;
 
@@ -37,36 +40,63 @@ public final class SolveBenchmarks {
   }
 
   private static SparseMatrix<Double, Double> laplacian(Device device, int n) {
-    return SparseMatrix.assemble(device, EntryType.DOUBLE, n * n, n * n, to -> device.forEach(n, n, (i, j) -> {
-      to.add(i * n + j, i * n + j, 4.0);
-      for (int side = -1; side <= 1; side += 2) {
-        if (i + side >= 0 && i + side < n) {
-          to.add(i * n + j, (i + side) * n + j, -1.0);
-        }
-        if (j + side >= 0 && j + side < n) {
-          to.add(i * n + j, i * n + j + side, -1.0);
-        }
-      }
-    }));
+    return SparseMatrix.assemble(
+        device,
+        EntryType.DOUBLE,
+        n * n,
+        n * n,
+        to ->
+            device.forEach(
+                n,
+                n,
+                (i, j) -> {
+                  to.add(i * n + j, i * n + j, 4.0);
+                  for (int side = -1; side <= 1; side += 2) {
+                    if (i + side >= 0 && i + side < n) {
+                      to.add(i * n + j, (i + side) * n + j, -1.0);
+                    }
+                    if (j + side >= 0 && j + side < n) {
+                      to.add(i * n + j, i * n + j + side, -1.0);
+                    }
+                  }
+                }));
   }
 
-  private static Run solving(Device device, BiConsumer<Field<Double>, Field<Double>> solve, int... shape) {
+  private static Run solving(
+      Device device, BiConsumer<Field<Double>, Field<Double>> solve, int... shape) {
     Field<Double> b = device.field(Double.class, shape), x = device.field(Double.class, shape);
     b.copyFrom(noise((int) b.activeCount(), 1));
-    return new Run(6, () -> { x.fill(0.0); solve.accept(b, x); }, () -> weighted(x.toDoubles()));
+    return new Run(
+        6,
+        () -> {
+          x.fill(0.0);
+          solve.accept(b, x);
+        },
+        () -> weighted(x.toDoubles()));
   }
 
   /** Fifty iterations on a million unknowns. */
   private static Run onMatrix(Device device, WorkloadSize size) {
     int n = size.side(40, 1000);
-    return solving(device, Solver.conjugateGradients(laplacian(device, n)).steps(STEPS)::solve, n * n);
+    return solving(
+        device, Solver.conjugateGradients(laplacian(device, n)).steps(STEPS)::solve, n * n);
   }
 
   /** The same without a matrix. */
   private static Run onStencil(Device device, WorkloadSize size) {
     int n = size.side(40, 1000);
-    Operator<Double> stencil = (in, out) -> out.forEach((i, j) -> out.set(i, j,
-        4 * in.get(i, j) - in.getOr(i - 1, j, 0.0) - in.getOr(i + 1, j, 0.0) - in.getOr(i, j - 1, 0.0) - in.getOr(i, j + 1, 0.0)));
+    Operator<Double> stencil =
+        (in, out) ->
+            out.forEach(
+                (i, j) ->
+                    out.set(
+                        i,
+                        j,
+                        4 * in.get(i, j)
+                            - in.getOr(i - 1, j, 0.0)
+                            - in.getOr(i + 1, j, 0.0)
+                            - in.getOr(i, j - 1, 0.0)
+                            - in.getOr(i, j + 1, 0.0)));
     return solving(device, Solver.conjugateGradients(stencil).steps(STEPS)::solve, n, n);
   }
 
@@ -74,11 +104,14 @@ public final class SolveBenchmarks {
   private static Run multigrid(Device device, WorkloadSize size) {
     int n = size.side(40, 1000);
     var a = laplacian(device, n);
-    return solving(device, (b, x) -> {
-      try (var cycle = Preconditioner.multigrid(a)) {
-        var _ = Solver.conjugateGradients(a).preconditioner(cycle).tolerance(1e-8).solve(b, x);
-      }
-    }, n * n);
+    return solving(
+        device,
+        (b, x) -> {
+          try (var cycle = Preconditioner.multigrid(a)) {
+            var _ = Solver.conjugateGradients(a).preconditioner(cycle).tolerance(1e-8).solve(b, x);
+          }
+        },
+        n * n);
   }
 
   private static <T> Run fft(Device device, WorkloadSize size, Class<T> type) {

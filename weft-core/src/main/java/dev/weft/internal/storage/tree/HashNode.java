@@ -3,10 +3,7 @@ package dev.weft.internal.storage.tree;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Level;
 import dev.weft.internal.storage.layout.NodeLayout;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** A container leads to a table of keys and links, which each device keeps in its own way. */
 enum HashNode implements LinkedNode {
@@ -34,9 +31,9 @@ enum HashNode implements LinkedNode {
   /** Where keys lie in a table depends on how threads raced, so they are sorted. */
   @Override
   public void forEachCell(Containers walk, Level level, long container) {
-    Map<int[], Long> links = new TreeMap<>(Arrays::compare);
-    walk.storage.forEachKey(level.node(), container, links::put);
-    links.forEach((key, link) -> walk.enter(key, link));
+    var keys = new SortedKeys(level.digits().size());
+    walk.storage.forEachKey(level.node(), container, keys);
+    keys.forEach(walk::enter);
   }
 
   @Override
