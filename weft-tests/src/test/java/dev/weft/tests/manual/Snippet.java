@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 record Snippet(String page, String heading, int line, String code) {
   private static final String IMPORTS =
       "import module java.base; import dev.weft.*; import dev.weft.io.*; import dev.weft.math.*;"
-          + " import dev.weft.view.*; import static dev.weft.Axes.*;"
+          + " import dev.weft.solve.*; import dev.weft.view.*; import static dev.weft.Axes.*;"
           + " import static dev.weft.math.Maths.*;";
   private static final Pattern PRINTS = Pattern.compile("//.*\\bprints (.+)");
 
