@@ -40,7 +40,7 @@ public final class Builder {
   private final Simplifier simplifier = new Simplifier(this);
 
   private int location = Instruction.NOWHERE;
-  private @Nullable IntSupplier locations;
+  @Nullable IntSupplier locations;
   private boolean speculating;
 
   private static final class Key {
@@ -138,6 +138,11 @@ public final class Builder {
   public static boolean isVisible(Value value) {
     Region region = value.region();
     return region == null || region.depth >= 0;
+  }
+
+  /** How many open regions lie round the current one. */
+  public int depth() {
+    return open.size() - 1;
   }
 
   /** How many open regions lie round a visible value's own. */

@@ -1,6 +1,7 @@
 package dev.weft.internal.ir;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,6 +19,10 @@ public final class DeadCode {
   private final Map<Region, Instruction> owners = new HashMap<>();
   private final Deque<Value> pending = new ArrayDeque<>();
 
+  /** What flows into each parameter of a subroutine, and into each result of a call of one. */
+  private final Map<Value, List<Value>> passed = new HashMap<>();
+
+  private final Set<Instruction> calls = new HashSet<>();
   private final boolean keepsLoops;
 
   private DeadCode(boolean keepsLoops) {
@@ -34,14 +39,44 @@ public final class DeadCode {
   }
 
   private static Function remove(Function function, boolean keepsLoops) {
-    var pass = new DeadCode(keepsLoops);
-    pass.seed(function.body());
-    function.body().yields.forEach(pass::use);
-    while (!pass.pending.isEmpty()) {
-      pass.trace(pass.pending.pop());
-    }
-    pass.sweep(function.body());
+    new DeadCode(keepsLoops).run(List.of(function.body()));
     return function;
+  }
+
+  /**
+   * As {@link #remove}, across the calls among some subroutines. Those keep their dead operands and
+   * results, so this returns the values that are alive. All the first one's results are.
+   */
+  static Set<Value> removeAmong(List<Subroutine> subroutines) {
+    var pass = new DeadCode(true);
+    for (Subroutine caller : subroutines) {
+      caller.body.forEachNested(
+          instruction -> {
+            Subroutine.Call call = caller.callAt(instruction);
+            if (call != null) {
+              pass.calls.add(instruction);
+              pass.link(instruction.operands, call.callee().body.parameters);
+              pass.link(call.callee().body.yields, instruction.results);
+            }
+          });
+    }
+    pass.run(subroutines.stream().map(each -> each.body).toList());
+    return pass.live;
+  }
+
+  private void link(List<Value> from, List<Value> to) {
+    for (int v = 0; v < to.size(); v++) {
+      passed.computeIfAbsent(to.get(v), _ -> new ArrayList<>()).add(from.get(v));
+    }
+  }
+
+  private void run(List<Region> bodies) {
+    bodies.forEach(this::seed);
+    bodies.getFirst().yields.forEach(this::use);
+    while (!pending.isEmpty()) {
+      trace(pending.pop());
+    }
+    bodies.forEach(this::sweep);
   }
 
   private void seed(Region region) {
@@ -64,7 +99,7 @@ public final class DeadCode {
     }
     if (instruction.op() == Op.Control.LOOP) {
       use(Loop.condition(instruction));
-    } else {
+    } else if (!calls.contains(instruction)) {
       instruction.operands.forEach(this::use);
     }
     Instruction owner = owners.get(instruction.region);
@@ -80,6 +115,7 @@ public final class DeadCode {
   }
 
   private void trace(Value value) {
+    passed.getOrDefault(value, List.of()).forEach(this::use);
     Instruction definition = value.definition();
     if (definition == null) {
       Instruction owner = owners.get(value.region());

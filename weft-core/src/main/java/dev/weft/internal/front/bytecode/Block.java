@@ -1,6 +1,7 @@
 package dev.weft.internal.front.bytecode;
 
 import java.lang.classfile.Instruction;
+import java.lang.constant.ClassDesc;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -16,6 +17,13 @@ public final class Block {
    * @param position its place among the method's instructions
    */
   public record Step(Instruction instruction, int line, int position) {}
+
+  /**
+   * A {@code catch} or a {@code finally}.
+   *
+   * @param type the class of the exceptions that it takes
+   */
+  public record Handler(ClassDesc type, Block start) {}
 
   final List<Step> steps = new ArrayList<>();
   final List<Block> successors = new ArrayList<>();
@@ -34,9 +42,8 @@ public final class Block {
   @Nullable BitSet loop;
 
   @Nullable Block next;
-  @Nullable Block handler;
+  final List<Handler> handlers = new ArrayList<>();
   boolean inline;
-  boolean catches;
   boolean onlyThrows;
 
   public List<Step> steps() {
@@ -48,14 +55,18 @@ public final class Block {
     return Objects.requireNonNull(next);
   }
 
-  /** The block that a fault in this one leads to, such as that of a {@code finally}. */
-  public @Nullable Block handler() {
-    return handler;
+  /** The handlers that a fault in this block may lead to, in the order in which they are tried. */
+  public List<Handler> handlers() {
+    return handlers;
+  }
+
+  boolean throwsTo(Block block) {
+    return handlers.stream().anyMatch(handler -> handler.start() == block);
   }
 
   /** Whether only faults lead here. */
   public boolean isHandler() {
-    return !predecessors.isEmpty() && predecessors.getFirst().handler == this;
+    return !predecessors.isEmpty() && predecessors.getFirst().throwsTo(this);
   }
 
   /** Whether this block runs as part of its only predecessor, within the same loops. */
@@ -92,10 +103,5 @@ public final class Block {
   /** Whether a local variable's value on entry can still be read. */
   public boolean isLive(int local) {
     return liveIn.get(local);
-  }
-
-  /** Whether a {@code catch} that the user wrote covers this block. */
-  public boolean catches() {
-    return catches;
   }
 }

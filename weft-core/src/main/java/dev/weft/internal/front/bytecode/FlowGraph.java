@@ -6,9 +6,9 @@ import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.attribute.CodeAttribute;
+import java.lang.classfile.constantpool.ClassEntry;
 import java.lang.classfile.instruction.BranchInstruction;
 import java.lang.classfile.instruction.ExceptionCatch;
-import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LabelTarget;
 import java.lang.classfile.instruction.LineNumber;
 import java.lang.classfile.instruction.LookupSwitchInstruction;
@@ -16,8 +16,9 @@ import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.classfile.instruction.SwitchCase;
 import java.lang.classfile.instruction.TableSwitchInstruction;
 import java.lang.classfile.instruction.ThrowInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,10 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/**
- * A method's basic blocks. The handlers that a compiler generates are among them, and those of a
- * {@code catch} are left out.
- */
+/** A method's basic blocks, with those of its handlers. */
 public final class FlowGraph {
   private final Map<Label, Block> targets = new HashMap<>();
   private final List<Block> blocks = new ArrayList<>();
@@ -115,25 +113,22 @@ public final class FlowGraph {
   }
 
   private void linkHandlers(List<ExceptionCatch> handlers) {
-    // The handler of a try with resources closes them under a second one, which suppresses.
-    Set<Block> closing = new HashSet<>();
     for (ExceptionCatch handler : handlers) {
-      if (calls(handler, "java/lang/Throwable", "addSuppressed")) {
-        closing.add(target(handler.tryStart()));
-      }
-    }
-    for (ExceptionCatch handler : handlers) {
-      boolean generated = isGenerated(handler, closing);
+      ClassDesc type =
+          handler.catchType().map(ClassEntry::asSymbol).orElse(ConstantDescs.CD_Throwable);
       Block start = target(handler.handler());
       Block end = target(handler.tryEnd());
       int b = blocks.indexOf(target(handler.tryStart()));
       for (; b < blocks.size() && blocks.get(b) != end; b++) {
         Block block = blocks.get(b);
-        block.catches |= !generated;
-        // Generated handlers take any exception, so the first that covers a block is its only one.
-        if (generated && block.handler == null && block != start && mayThrow(block)) {
-          block.handler = start;
-          block.successors.add(start);
+        boolean shadowed =
+            block.handlers.stream()
+                .anyMatch(earlier -> earlier.type().equals(ConstantDescs.CD_Throwable));
+        if (!shadowed && block != start && mayThrow(block)) {
+          block.handlers.add(new Block.Handler(type, start));
+          if (!block.successors.contains(start)) {
+            block.successors.add(start);
+          }
         }
       }
     }
@@ -147,28 +142,6 @@ public final class FlowGraph {
                   case LOAD, STORE, INCREMENT, STACK, CONSTANT, BRANCH, RETURN, NOP -> false;
                   default -> true;
                 });
-  }
-
-  /** Whether a handler stands for a {@code finally}, a resource or a record pattern. */
-  private boolean isGenerated(ExceptionCatch handler, Set<Block> closing) {
-    return handler
-        .catchType()
-        .map(
-            type ->
-                type.name().equalsString("java/lang/Throwable")
-                    && (closing.contains(target(handler.tryStart()))
-                        || !Collections.disjoint(closing, target(handler.handler()).successors)
-                        || calls(handler, "java/lang/MatchException", "<init>")))
-        .orElse(true);
-  }
-
-  private boolean calls(ExceptionCatch handler, String owner, String name) {
-    return target(handler.handler()).steps.stream()
-        .anyMatch(
-            step ->
-                step.instruction() instanceof InvokeInstruction call
-                    && call.owner().name().equalsString(owner)
-                    && call.name().equalsString(name));
   }
 
   private static List<Label> jumps(Instruction instruction) {

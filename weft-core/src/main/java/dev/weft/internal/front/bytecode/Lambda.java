@@ -1,18 +1,27 @@
 package dev.weft.internal.front.bytecode;
 
-import java.io.Serializable;
 import java.lang.classfile.Instruction;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
 import java.lang.classfile.instruction.ReturnInstruction;
+import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandleInfo;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
-import java.lang.reflect.InaccessibleObjectException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a lambda or a method reference runs. The target takes the captured values, then the
@@ -32,45 +41,152 @@ public record Lambda(
     String target,
     MethodTypeDesc signature) {
 
+  private static final Set<String> BOXES =
+      Stream.of(
+              "Boolean",
+              "Byte",
+              "Short",
+              "Character",
+              "Integer",
+              "Long",
+              "Float",
+              "Double",
+              "Number")
+          .map("java/lang/"::concat)
+          .collect(Collectors.toSet());
+
   public static boolean isLambda(Class<?> type) {
     return type.isHidden() && type.isSynthetic();
   }
 
   /**
-   * Asks a lambda object what it runs.
+   * Finds what a lambda object runs: from its serialised form if it has one that can be had, and
+   * otherwise from the code of its class.
    *
-   * @throws Unreadable if it will not say
+   * @throws Unreadable if neither tells
    */
   public static Lambda of(Object lambda) {
     Class<?> type = lambda.getClass();
-    Class<?> implemented = type.getInterfaces()[0];
-    if (!(lambda instanceof Serializable)) {
-      throw new Unreadable(
-          "a captured lambda must be Serializable, and this "
-              + implemented.getSimpleName()
-              + " is not; give it an interface that extends Serializable, or write it inside the kernel");
-    }
     try {
       var replace = type.getDeclaredMethod("writeReplace");
-      replace.setAccessible(true);
-      var form = (SerializedLambda) replace.invoke(lambda);
-      ClassDesc owner =
-          form.getImplClass().startsWith("[")
-              ? ClassDesc.ofDescriptor(form.getImplClass())
-              : ClassDesc.ofInternalName(form.getImplClass());
-      ClassFiles host = ClassFiles.of(type.getNestHost());
-      return new Lambda(
-          implemented,
-          form.getFunctionalInterfaceMethodName(),
-          host.resolve(MethodTypeDesc.ofDescriptor(form.getInstantiatedMethodType()))
-              .parameterList(),
-          form.getImplMethodKind(),
-          host.resolve(owner),
-          form.getImplMethodName(),
-          MethodTypeDesc.ofDescriptor(form.getImplMethodSignature()));
-    } catch (ReflectiveOperationException | InaccessibleObjectException e) {
-      throw Unreadable.closed(type.getNestHost(), e);
+      if (replace.trySetAccessible()) {
+        return of(type, (SerializedLambda) replace.invoke(lambda));
+      }
+    } catch (ReflectiveOperationException notSerializable) {
+      // Its code tells as much.
     }
+    return ofCode(type);
+  }
+
+  private static Lambda of(Class<?> type, SerializedLambda form) {
+    ClassDesc owner =
+        form.getImplClass().startsWith("[")
+            ? ClassDesc.ofDescriptor(form.getImplClass())
+            : ClassDesc.ofInternalName(form.getImplClass());
+    ClassFiles host = ClassFiles.of(type.getNestHost());
+    return new Lambda(
+        type.getInterfaces()[0],
+        form.getFunctionalInterfaceMethodName(),
+        host.resolve(MethodTypeDesc.ofDescriptor(form.getInstantiatedMethodType())).parameterList(),
+        form.getImplMethodKind(),
+        host.resolve(owner),
+        form.getImplMethodName(),
+        MethodTypeDesc.ofDescriptor(form.getImplMethodSignature()));
+  }
+
+  /**
+   * Each public method of a lambda's class loads the captured values, casts and converts its
+   * arguments, calls the target, and converts the result.
+   */
+  private static Lambda ofCode(Class<?> type) {
+    var method =
+        Arrays.stream(type.getDeclaredMethods())
+            .filter(each -> Modifier.isPublic(each.getModifiers()))
+            .findFirst()
+            .orElseThrow();
+    List<Instruction> code =
+        HiddenCode.instructions(
+            type,
+            method.getName(),
+            MethodType.methodType(method.getReturnType(), method.getParameterTypes())
+                .descriptorString());
+    InvokeInstruction call = code == null ? null : target(code);
+    if (code == null
+        || call == null
+        || call.owner().name().equalsString("java/lang/invoke/MethodHandle")) {
+      throw new Unreadable(
+          "the JVM does not tell what this captured "
+              + type.getInterfaces()[0].getSimpleName()
+              + " runs; write the lambda inside the kernel, or give it an interface that extends Serializable");
+    }
+    ClassFiles host = ClassFiles.of(type.getNestHost());
+    List<Class<?>> parameters = new ArrayList<>(List.of(method.getParameterTypes()));
+    for (int i = 0, parameter = 0; i < code.size(); i++) {
+      if (code.get(i) instanceof LoadInstruction load && load.slot() > 0) {
+        if (code.get(i + 1) instanceof TypeCheckInstruction cast) {
+          parameters.set(parameter, host.resolve(cast.type().asSymbol()));
+        }
+        parameter++;
+      }
+    }
+    int kind =
+        switch (call.opcode()) {
+          case INVOKESTATIC -> MethodHandleInfo.REF_invokeStatic;
+          case INVOKESPECIAL ->
+              call.name().equalsString("<init>")
+                  ? MethodHandleInfo.REF_newInvokeSpecial
+                  : MethodHandleInfo.REF_invokeSpecial;
+          default -> MethodHandleInfo.REF_invokeVirtual;
+        };
+    return new Lambda(
+        type.getInterfaces()[0],
+        method.getName(),
+        List.copyOf(parameters),
+        kind,
+        host.resolve(call.owner().asSymbol()),
+        call.name().stringValue(),
+        call.typeSymbol());
+  }
+
+  /**
+   * The one call that is no conversion. If all look like one, the target is {@code valueOf}, unless
+   * that only boxes what a method such as {@code byteValue} has given.
+   */
+  private static @Nullable InvokeInstruction target(List<Instruction> code) {
+    List<InvokeInstruction> calls =
+        code.stream()
+            .filter(InvokeInstruction.class::isInstance)
+            .map(InvokeInstruction.class::cast)
+            .toList();
+    List<InvokeInstruction> others =
+        calls.stream().filter(call -> !isBoxing(call) && !isUnboxing(call)).toList();
+    if (!others.isEmpty()) {
+      return others.size() == 1 ? others.getFirst() : null;
+    }
+    boolean boxesResult =
+        calls.size() == 2
+            && isBoxing(calls.getLast())
+            && calls
+                .getFirst()
+                .typeSymbol()
+                .returnType()
+                .equals(calls.getLast().typeSymbol().parameterType(0));
+    return calls.stream()
+        .filter(call -> calls.size() == 1 || isBoxing(call) != boxesResult)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /**
+   * Lets a field be read, if it holds a part of one of the JDK's own functions, such as {@code
+   * f.andThen(g)} or a reversed comparator. No program can open those to Weft but by a JVM option.
+   */
+  public static boolean openIfFunction(Field field) {
+    Class<?> owner = field.getDeclaringClass();
+    return owner.getClassLoader() == null
+        && (isLambda(owner)
+            || (Comparator.class.isAssignableFrom(owner) && Modifier.isFinal(field.getModifiers())))
+        && HiddenCode.open(field);
   }
 
   /** The field in which a lambda object keeps one of its captured values. */
@@ -110,6 +226,13 @@ public record Lambda(
   private static boolean isBoxing(Instruction instruction) {
     return instruction instanceof InvokeInstruction call
         && call.name().equalsString("valueOf")
-        && call.owner().asInternalName().startsWith("java/lang/");
+        && BOXES.contains(call.owner().asInternalName())
+        && call.typeSymbol().parameterType(0).isPrimitive();
+  }
+
+  private static boolean isUnboxing(InvokeInstruction call) {
+    return call.opcode() == Opcode.INVOKEVIRTUAL
+        && call.name().stringValue().endsWith("Value")
+        && BOXES.contains(call.owner().asInternalName());
   }
 }

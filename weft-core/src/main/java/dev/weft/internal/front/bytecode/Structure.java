@@ -61,8 +61,8 @@ final class Structure {
       block.order = postorder.size() - 1 - blocks.size();
       block.onlyThrows =
           block.steps.getLast().instruction() instanceof ThrowInstruction
-              || (block.successors.stream().anyMatch(s -> s != block.handler)
-                  && block.successors.stream().allMatch(s -> s == block.handler || s.onlyThrows));
+              || (block.successors.stream().anyMatch(s -> !block.throwsTo(s))
+                  && block.successors.stream().allMatch(s -> block.throwsTo(s) || s.onlyThrows));
       blocks.add(block);
     }
     Collections.reverse(blocks);
@@ -146,7 +146,7 @@ final class Structure {
       }
       if (left != null) {
         left.afterLoop.add(block);
-      } else if (dominator.handler != block
+      } else if (!dominator.throwsTo(block)
           && block.predecessors.stream().filter(p -> p.order < block.order).count() == 1) {
         block.inline = true;
       } else {
@@ -181,9 +181,7 @@ final class Structure {
             default -> {}
           }
         }
-        if (block.handler != null) {
-          live.or(block.handler.liveIn);
-        }
+        block.handlers.forEach(handler -> live.or(handler.start().liveIn));
         changed |= !live.equals(block.liveIn);
         block.liveIn.or(live);
       }

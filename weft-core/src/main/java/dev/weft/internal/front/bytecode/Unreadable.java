@@ -14,9 +14,24 @@ public final class Unreadable extends RuntimeException {
 
   /** For a class in a named module that keeps Weft out. */
   public static Unreadable closed(Class<?> type, Throwable cause) {
+    Module module = type.getModule();
+    Module weft = Unreadable.class.getModule();
+    String option =
+        "run with --add-opens=%s/%s=%s"
+            .formatted(
+                module.getName(),
+                type.getPackageName(),
+                weft.isNamed() ? weft.getName() : "ALL-UNNAMED");
+    // Opening the JDK's other classes would only lead to their native code, locks or caches.
+    boolean opens = !type.getName().matches("(java|jdk|sun)\\..*") || Lambda.isLambda(type);
     return new Unreadable(
-        "the inside of %s cannot be read; copy what the kernel needs into locals or an array, or open package %s of %s"
-            .formatted(type.getName(), type.getPackageName(), type.getModule()),
+        "the inside of %s cannot be read; %s"
+            .formatted(
+                type.getName(),
+                opens
+                    ? "open package %s of %s, or %s"
+                        .formatted(type.getPackageName(), module, option)
+                    : "before the launch, copy what the kernel needs into locals, an array or a list"),
         cause);
   }
 }

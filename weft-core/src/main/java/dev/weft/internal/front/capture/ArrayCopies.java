@@ -56,7 +56,7 @@ public final class ArrayCopies implements AutoCloseable {
   private long copy(Object array, boolean written, Placement placement) {
     boolean seen = copies.containsKey(array);
     ArrayCopy copy = copies.computeIfAbsent(array, _ -> new ArrayCopy(array, buffer, pinner));
-    if (array.getClass().getComponentType().isArray()) {
+    if (ArrayCopy.hasRows(array)) {
       @Nullable Object[] rows = (Object[]) array;
       for (int r = 0; r < rows.length; r++) {
         Object row = rows[r];

@@ -32,6 +32,7 @@ final class ArrayCopy {
   final long address;
   private final CopyBuffer buffer;
   private final @Nullable Pinner pinnedBy;
+  private final boolean inPlace;
   private final Object array;
   private final int length;
   private final int elementBytes;
@@ -45,21 +46,32 @@ final class ArrayCopy {
   ArrayCopy(Object array, CopyBuffer buffer, @Nullable Pinner pinner) {
     this.array = array;
     this.buffer = buffer;
-    length = Array.getLength(array);
-    Class<?> component = array.getClass().getComponentType();
-    elementBytes = ELEMENT_BYTES.get(component);
-    long inPlace = pinner != null && component.isPrimitive() ? pinner.pin(array) : 0;
-    pinnedBy = inPlace == 0 ? null : pinner;
-    address = inPlace != 0 ? inPlace : buffer.allocate((long) length * elementBytes);
-    if (inPlace == 0 && !component.isArray()) {
+    if (array instanceof CapturedMemory.Block block) {
+      elementBytes = block.unit().bytes();
+      length = (int) (block.segment().byteSize() / elementBytes);
+      pinnedBy = null;
+      inPlace = pinner != null && block.canStayInPlace();
+      address = inPlace ? block.segment().address() : buffer.allocate((long) length * elementBytes);
+    } else {
+      length = Array.getLength(array);
+      Class<?> component = array.getClass().getComponentType();
+      elementBytes = ELEMENT_BYTES.get(component);
+      long pinned = pinner != null && component.isPrimitive() ? pinner.pin(array) : 0;
+      inPlace = pinned != 0;
+      pinnedBy = inPlace ? pinner : null;
+      address = inPlace ? pinned : buffer.allocate((long) length * elementBytes);
+    }
+    if (!inPlace && !hasRows(array)) {
       transfer(0, length, true);
     }
   }
 
+  static boolean hasRows(Object array) {
+    return array instanceof Object[] && array.getClass().getComponentType().isArray();
+  }
+
   long copiedBytes() {
-    return pinnedBy != null || array.getClass().getComponentType().isArray()
-        ? 0
-        : (long) length * elementBytes;
+    return inPlace || hasRows(array) ? 0 : (long) length * elementBytes;
   }
 
   MemorySegment contents() {
@@ -72,7 +84,7 @@ final class ArrayCopy {
 
   void expectChanges() {
     expectsChanges = true;
-    if (original == 0 && pinnedBy == null) {
+    if (original == 0 && !inPlace) {
       original = buffer.allocate((long) length * elementBytes);
       MemorySegment.copy(Raw.ALL, address, Raw.ALL, original, (long) length * elementBytes);
     }
@@ -131,8 +143,9 @@ final class ArrayCopy {
     return Schemas.ofArray(array.getClass().getComponentType()).orElseThrow();
   }
 
-  private @Nullable MemorySegment segment() {
+  static @Nullable MemorySegment segmentOf(Object array) {
     return switch (array) {
+      case CapturedMemory.Block block -> block.segment();
       case float[] a -> MemorySegment.ofArray(a);
       case int[] a -> MemorySegment.ofArray(a);
       case double[] a -> MemorySegment.ofArray(a);
@@ -145,7 +158,7 @@ final class ArrayCopy {
   }
 
   private void transfer(int first, int count, boolean inward) {
-    MemorySegment heap = segment();
+    MemorySegment heap = segmentOf(array);
     long start = (long) first * elementBytes;
     if (heap == null) {
       transferElements(first, count, inward);

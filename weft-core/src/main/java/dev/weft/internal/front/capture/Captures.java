@@ -10,6 +10,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.HashMap;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -41,6 +43,7 @@ public final class Captures {
   private final List<Integer> identified = new ArrayList<>();
   private final Set<Class<?>> prepared = new HashSet<>();
   private final CapturedDomains domains = new CapturedDomains(this);
+  private final CapturedMemory memory = new CapturedMemory(this);
   private final Changes changes = new Changes();
   private final ListViews views = new ListViews(changes);
   private int slots = 2;
@@ -63,12 +66,20 @@ public final class Captures {
   public LaunchPlan plan(@Nullable Consumer<long[]> check) {
     @Nullable Object[] template = new Object[slots];
     constants.forEach((object, slot) -> template[slot] = object);
+    Step linking = memory.link(List.copyOf(arrays.values()));
+    if (linking != null) {
+      steps.add(linking);
+    }
     return new LaunchPlan(
         steps, keys, binding, template, words, List.copyOf(arrays.values()), check);
   }
 
   public Changes changes() {
     return changes;
+  }
+
+  public CapturedMemory memory() {
+    return memory;
   }
 
   public CapturedDomains domains() {
@@ -142,7 +153,7 @@ public final class Captures {
     return words - count;
   }
 
-  private int newSlot() {
+  int newSlot() {
     if (slots == binding.objects.length) {
       binding.objects = Arrays.copyOf(binding.objects, 2 * slots);
     }
@@ -210,6 +221,24 @@ public final class Captures {
         "device");
   }
 
+  /** The slot of something that each launch makes of a slot's object. The key says what. */
+  public int derived(int owner, Object key, Function<Object, @Nullable Object> make) {
+    return once(
+        () -> onHost(() -> fetch(owner, object -> make.apply(Objects.requireNonNull(object)))),
+        owner,
+        key);
+  }
+
+  /** Some elements, in an array whose type is plain data if one such type covers them all. */
+  public static Object[] arrayOf(Collection<?> elements) {
+    return Readers.snapshot(elements, null);
+  }
+
+  /** As {@link #derived}, for an argument. */
+  public int derivedWord(int owner, Object key, ToLongFunction<Object> make) {
+    return once(() -> onHost(() -> word(b -> make.applyAsLong(b.object(owner)))), owner, key);
+  }
+
   /** The argument that holds the value of a box. */
   public int unboxed(int box) {
     return once(() -> word(b -> Boxes.bits(b.object(box))), box, "unboxed");
@@ -264,10 +293,7 @@ public final class Captures {
 
   /** The argument that is one if a list can be asked whether it holds null, and otherwise zero. */
   public int looksForNull(int list) {
-    return once(
-        () -> onHost(() -> word(b -> Readers.looksForNull((List<?>) b.object(list)) ? 1 : 0)),
-        list,
-        "null");
+    return derivedWord(list, "null", object -> Readers.looksForNull((List<?>) object) ? 1 : 0);
   }
 
   /**
@@ -313,7 +339,7 @@ public final class Captures {
 
   /** Has an array's copy written back after each launch. */
   public void noteWritten(int array) {
-    changes.noteArray(array);
+    changes.noteArray(memory.owner(array));
     arrays.put(array, new CapturedArray(array, copyOf(array), true));
   }
 

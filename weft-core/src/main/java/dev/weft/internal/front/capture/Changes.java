@@ -38,6 +38,10 @@ public final class Changes {
     trees.add(number);
   }
 
+  boolean writesTree(int number) {
+    return trees.contains(number);
+  }
+
   void noteArray(int slot) {
     arraySlots.add(slot);
   }
@@ -57,10 +61,13 @@ public final class Changes {
   }
 
   private static boolean holdsObjects(Class<?> type) {
-    return type.isArray() ? holdsObjects(type.getComponentType()) : !type.isPrimitive();
+    return type.isArray()
+        && (type.getComponentType().isArray()
+            ? holdsObjects(type.getComponentType())
+            : !type.getComponentType().isPrimitive());
   }
 
-  private static void addRows(@Nullable Object array, Set<Object> into) {
+  static void addRows(@Nullable Object array, Set<Object> into) {
     if (array instanceof Object[] rows && rows.getClass().getComponentType().isArray()) {
       for (Object row : rows) {
         addRows(row, into);

@@ -58,7 +58,7 @@ public final class ListViews {
   }
 
   void note(Binding binding, int list, int elements, int start) {
-    if (mayBeView(binding.object(list))) {
+    if (mayBeView(binding.object(list).getClass())) {
       uses.add(new Use(list, elements, start));
     }
   }
@@ -67,15 +67,15 @@ public final class ListViews {
     return uses.isEmpty();
   }
 
-  private static boolean mayBeView(Object object) {
-    String name = object.getClass().getName();
-    return object instanceof List<?>
+  static boolean mayBeView(Class<?> type) {
+    String name = type.getName();
+    return List.class.isAssignableFrom(type)
         && name.startsWith("java.")
         && OWNERS.stream().noneMatch(name::startsWith);
   }
 
   static boolean isViewOfAny(Object object, Set<Object> arrays) {
-    return mayBeView(object)
+    return mayBeView(object.getClass())
         && arrays.stream().anyMatch(array -> start((List<?>) object, array) != UNRELATED);
   }
 
@@ -133,6 +133,9 @@ public final class ListViews {
 
   /** Where a list starts in an array, or {@link #UNRELATED} or {@link #IRREGULAR}. */
   private static int start(List<?> list, Object array) {
+    if (!array.getClass().isArray()) {
+      return UNRELATED;
+    }
     Object[] elements = list.toArray();
     int size = elements.length;
     int length = Array.getLength(array);

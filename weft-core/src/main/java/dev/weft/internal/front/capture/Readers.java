@@ -1,5 +1,6 @@
 package dev.weft.internal.front.capture;
 
+import dev.weft.internal.front.bytecode.Lambda;
 import dev.weft.internal.front.bytecode.Unreadable;
 import dev.weft.internal.storage.layout.Boxes;
 import dev.weft.internal.storage.layout.Handles;
@@ -13,6 +14,8 @@ import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +44,11 @@ final class Readers {
               "isPresent",
               optional -> ((OptionalDouble) optional).isPresent()),
           part(OptionalDouble.class, "value", optional -> ((OptionalDouble) optional).orElse(0)),
+          part(BitSet.class, "words", bits -> ((BitSet) bits).toLongArray()),
+          part(
+              BitSet.class,
+              "wordsInUse",
+              bits -> Math.ceilDiv(((BitSet) bits).length(), Long.SIZE)),
           empty(Optional.empty()),
           empty(OptionalInt.empty()),
           empty(OptionalLong.empty()),
@@ -80,7 +88,9 @@ final class Readers {
     }
     MethodHandle getter;
     try {
-      field.setAccessible(true);
+      if (field.trySetAccessible() || !Lambda.openIfFunction(field)) {
+        field.setAccessible(true);
+      }
       getter = MethodHandles.lookup().unreflectGetter(field);
     } catch (IllegalAccessException | InaccessibleObjectException e) {
       throw Unreadable.closed(field.getDeclaringClass(), e);
@@ -99,7 +109,7 @@ final class Readers {
   }
 
   /** A list's elements, in an array whose type is plain data if one such type covers them all. */
-  static Object[] snapshot(List<?> list, @Nullable Class<?> preferred) {
+  static Object[] snapshot(Collection<?> list, @Nullable Class<?> preferred) {
     Object[] elements = list.toArray();
     if (preferred != null && holdsAll(preferred.getComponentType(), elements)) {
       return typed(preferred.getComponentType(), elements);

@@ -21,15 +21,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One inlined call: it takes a method's blocks in the order that their structure gives. */
 final class Activation {
-  /**
-   * The deepest that calls may nest, which is also how far recursion may go before it folds away.
-   */
-  private static final int MAX_DEPTH = 128;
-
   private final Context cx;
   private final FlowGraph graph;
   private final Interpreter interpreter;
@@ -38,8 +37,8 @@ final class Activation {
   /** The id of the first object that this call makes. */
   private final int young;
 
-  /** Whether a caller has a handler for this call's faults. */
-  private final boolean handledOutside;
+  /** What the callers' handlers take of this call's faults. */
+  private final Set<Class<?>> caughtOutside;
 
   /** The header of the loop that is being tried unrolled, while its own block runs. */
   @Nullable Block unrolling;
@@ -53,7 +52,7 @@ final class Activation {
     interpreter = new Interpreter(cx, method.classFile());
     entry = Trace.entering(method, cx.trace);
     young = cx.nextId;
-    handledOutside = cx.unwinding.handled && !neverFaults(method.owner());
+    caughtOutside = neverFaults(method.owner()) ? Set.of() : cx.unwinding.catching;
   }
 
   /** Weft's own arithmetic has checks that cannot fail, which need no way to a handler. */
@@ -62,7 +61,7 @@ final class Activation {
         || FloatCodec.class.isAssignableFrom(owner);
   }
 
-  /** Inlines a method that has bytecode. The arguments include the receiver. */
+  /** Lifts a call of a method that has bytecode. The arguments include the receiver. */
   static Val call(Context cx, Method method, List<Val> arguments) {
     if (method.isSynchronized()) {
       throw cx.refuse(
@@ -72,34 +71,36 @@ final class Activation {
     if (ruled != null) {
       return ruled;
     }
-    var activation = new Activation(cx, method);
-    if (activation.entry.depth() >= MAX_DEPTH) {
-      throw cx.refuse(
-          "the recursion of "
-              + activation.entry.commonest().name()
-              + " does not end within "
-              + MAX_DEPTH
-              + " calls at compile time; write it as a loop, with a local array for a stack");
+    if (cx.inlining.isSubroutine(method)) {
+      return Subroutines.call(cx, method, arguments);
     }
+    int young = cx.nextId;
+    int arrays = cx.memory.count();
+    Val result =
+        cx.result(cx.inlining.measure(method, arguments, () -> inline(cx, method, arguments)));
+    cx.world.collect(List.of(result), young);
+    cx.memory.release(arrays, cx.world, cx.unwinding.withHeld(List.of(result)));
+    return result;
+  }
+
+  /** Builds a method's code here. It ends by returning or by throwing. */
+  static Outcomes inline(Context cx, Method method, List<Val> arguments) {
+    var activation = new Activation(cx, method);
     @Nullable Val[] locals = new Val[activation.graph.locals()];
     int slot = 0;
     for (Val argument : arguments) {
       locals[slot] = argument;
       slot += Interpreter.width(argument);
     }
-    int arrays = cx.memory.count();
-    boolean handled = cx.unwinding.handled;
+    Set<Class<?>> catching = cx.unwinding.catching;
     Outcomes outcomes =
         activation.region(activation.graph.entry(), new State(locals, new ArrayList<>(), cx.world));
     cx.trace = activation.entry.caller();
-    cx.unwinding.handled = handled;
+    cx.unwinding.catching = catching;
     if (outcomes.hasNormalBesides(Outcomes.RETURN)) {
       throw new IllegalStateException("A jump in " + method + " leads nowhere");
     }
-    Val result = cx.result(outcomes);
-    cx.world.collect(List.of(result), activation.young);
-    cx.memory.release(arrays, cx.world, cx.unwinding.withHeld(List.of(result)));
-    return result;
+    return outcomes;
   }
 
   /** Lifts a block with all that it dominates. */
@@ -147,14 +148,18 @@ final class Activation {
     if (cx.name.isEmpty() && entry.method().owner().getEnclosingClass() != Kernel.class) {
       cx.name = Faults.place(Trace.frames(cx.trace).getFirst());
     }
-    if (block.catches()) {
-      throw cx.refuse(
-          "a kernel cannot catch exceptions, since a fault ends its iteration; test for the case, or catch around the launch");
-    }
     cx.spend(steps.size());
     cx.world = state.world;
     Unwinding unwinding = cx.unwinding;
-    unwinding.handled = handledOutside || block.handler() != null;
+    SequencedMap<Class<?>, Block> handlers = new LinkedHashMap<>();
+    for (Block.Handler handler : block.handlers()) {
+      handlers.putIfAbsent(entry.method().classFile().resolve(handler.type()), handler.start());
+    }
+    unwinding.catching =
+        handlers.isEmpty()
+            ? caughtOutside
+            : Stream.concat(caughtOutside.stream(), handlers.keySet().stream())
+                .collect(Collectors.toSet());
     int depth = unwinding.depth();
     int stepDepth = depth;
     Value condition = Value.TRUE;
@@ -176,12 +181,12 @@ final class Activation {
           throw Reports.raise(cx, state.pop());
         } else {
           interpreter.execute(instruction, state);
-          unwinding.handle(stepDepth, block.handler(), state);
+          unwinding.handle(stepDepth, handlers, state);
         }
       }
     } catch (Unwind unwind) {
       unwind.require(Unwind.Reason.STOPPED);
-      unwinding.handle(stepDepth, block.handler(), state);
+      unwinding.handle(stepDepth, handlers, state);
       return new Outcomes();
     }
     state.world = cx.world;

@@ -29,8 +29,11 @@ final class ArrayAccess {
         .value();
   }
 
-  private static Value lengthOf(Context cx, Val array) {
-    if (array instanceof Val.Mutable own) {
+  private static Value lengthOf(Context cx, Val given) {
+    Val array = cx.columns.ifLong(given);
+    if (Columns.isRow(array)) {
+      return cx.columns.length((Val.Struct) array);
+    } else if (array instanceof Val.Mutable own) {
       return Value.i32(cx.world.contents(own).size());
     } else if (array instanceof Val.Host host && host.constant()) {
       return Value.i32(Array.getLength(host.sample()));
@@ -40,7 +43,7 @@ final class ArrayAccess {
           : Value.i32(cx.captures().pinnedLength(host.slot()));
     }
     var struct = (Val.Struct) array;
-    if (struct.kind() instanceof Kind.Local local) {
+    if (struct.kind() instanceof Kind.Local local && local.length() != Kind.Local.VARYING) {
       return Value.i32(local.length());
     }
     return struct.kind() instanceof Kind.Table table
@@ -50,7 +53,20 @@ final class ArrayAccess {
 
   /** Every element of an array whose length is a constant, such as that of variable arguments. */
   static List<Val> elements(Context cx, Val array) {
-    int count = (int) Pinning.constant(cx, length(cx, array)).bits();
+    int count =
+        (int)
+            Pinning.constant(
+                    cx,
+                    cx.onObject(
+                            array,
+                            "read the length of",
+                            one ->
+                                new Val.Num(
+                                    one instanceof Val.Host host && !host.constant()
+                                        ? Value.i32(cx.captures().pinnedLength(host.slot()))
+                                        : lengthOf(cx, one)))
+                        .value())
+                .bits();
     if (count > LocalArrays.MAX_SEPARATE) {
       throw cx.refuse(
           "a kernel can print or return an array of "
@@ -80,9 +96,12 @@ final class ArrayAccess {
     return cx.onObject(reference, "load an element of", array -> loadFrom(cx, array, index));
   }
 
-  private static Val loadFrom(Context cx, Val array, Value index) {
+  private static Val loadFrom(Context cx, Val given, Value index) {
+    Val array = cx.columns.ifLong(given);
     checkIndex(cx, array, index);
-    if (array instanceof Val.Mutable own) {
+    if (Columns.isRow(array)) {
+      return cx.columns.element((Val.Struct) array, index);
+    } else if (array instanceof Val.Mutable own) {
       if (!index.isConstant()) {
         LocalArrays.noteVaryingSubscript(cx, own);
       }
@@ -93,12 +112,15 @@ final class ArrayAccess {
         throw cx.refuse(
             "a kernel can choose among "
                 + LocalArrays.MAX_SEPARATE
-                + " captured objects, not "
+                + " captured fields, lambdas or objects of the JDK, not "
                 + length
-                + "; make them records of numbers, in an array of that record or of a sealed interface");
+                + "; give one field another axis, or use objects of your own classes");
       }
       return pick(
-          cx, index, length, e -> Hosts.captured(cx, cx.captures().element(host.slot(), e)));
+          cx,
+          index,
+          length,
+          e -> cx.columns.ifMany(Hosts.captured(cx, cx.captures().element(host.slot(), e))));
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
       Value stored =
           cx.b.value(new FieldOp.LocalLoad(local.array()), cx.b.add(struct.value(0), index));
@@ -162,7 +184,7 @@ final class ArrayAccess {
     return Val.Struct.of(whole.kind(), List.of(address, whole.value(1)));
   }
 
-  private static Val loadCopied(Context cx, Val.Struct array, Value index) {
+  static Val loadCopied(Context cx, Val.Struct array, Value index) {
     Builder b = cx.b;
     Class<?> component = array.type().getComponentType();
     if (component.isArray()) {

@@ -51,7 +51,8 @@ final class ArrayCalls {
 
   /** A captured array's clone has the kernel compiled for its length. */
   static Val cloneOf(Context cx, Val array) {
-    return copy(cx, array, Value.i32(0), Pinning.constant(cx, ArrayAccess.length(cx, array)));
+    return cx.onObject(
+        array, "clone", one -> copy(cx, one, Value.i32(0), ArrayAccess.length(cx, one)));
   }
 
   private static Val copy(Context cx, Val reference, Value from, Value length) {
@@ -60,9 +61,9 @@ final class ArrayCalls {
         "copy",
         array -> {
           Value whole = ArrayAccess.length(cx, array);
-          Value wanted = length.equals(whole) ? Pinning.constant(cx, whole) : length;
-          Val copy = LocalArrays.allocate(cx, array.type(), List.of(wanted));
-          Value count = cx.b.binary(Op.Binary.MIN, wanted, cx.b.sub(whole, from));
+
+          Val copy = LocalArrays.allocate(cx, array.type(), List.of(length));
+          Value count = cx.b.binary(Op.Binary.MIN, length, cx.b.sub(whole, from));
           var _ =
               Calls.helper(
                   cx,

@@ -80,7 +80,14 @@ final class Calls {
       return;
     }
     if (call.name().equals("addSuppressed") && Unwinding.isRaised(call.argument(0))) {
-      Val both = new Val.Struct(new Kind.Suppressing(), arguments, Instances.newIdentity(cx));
+      Val both =
+          cx.dispatch(
+              call.argument(0),
+              first ->
+                  new Val.Struct(
+                      new Kind.Suppressing(first.type()),
+                      call.on(first).arguments(),
+                      Instances.newIdentity(cx)));
       state.replaceAll(value -> call.argument(0).equals(value) ? both : value);
       return;
     }
@@ -209,7 +216,8 @@ final class Calls {
     return adapt(cx, result, erased(lambda.signature().returnType()), wanted);
   }
 
-  private static Val adapt(Context cx, Val value, Class<?> from, Class<?> to) {
+  /** Boxes, unboxes or widens a value. */
+  static Val adapt(Context cx, Val value, Class<?> from, Class<?> to) {
     if (to == void.class) {
       return Val.Struct.NOTHING;
     } else if (!to.isPrimitive()) {

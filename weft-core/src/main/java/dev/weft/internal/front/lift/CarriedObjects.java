@@ -10,27 +10,24 @@ import java.util.function.UnaryOperator;
 
 /**
  * Gives the mutable objects that one iteration of a loop makes, and hands to the next, the same ids
- * on every iteration, so that the loop's state can settle.
+ * on every iteration, so that the loop's state can settle. It does the same for those that a
+ * subroutine returns.
  */
 final class CarriedObjects {
   private final Context cx;
   private final int young;
-  private final int oldArrays;
 
   /** The id of the n-th carried object of each class and length. */
   private final Map<List<Object>, Integer> ids = new HashMap<>();
 
-  /**
-   * Objects from id {@code young}, and all but the first {@code oldArrays} in memory, are the
-   * loop's own.
-   */
-  CarriedObjects(Context cx, int young, int oldArrays) {
+  /** Objects from id {@code young} on are the loop's own. */
+  CarriedObjects(Context cx, int young) {
     this.cx = cx;
     this.young = young;
-    this.oldArrays = oldArrays;
   }
 
-  void rename(State state) {
+  /** All but the first {@code oldArrays} in memory are the loop's own. */
+  void rename(State state, int oldArrays) {
     IterationHeap world = state.world;
     Map<Integer, Integer> references = new HashMap<>();
     world.forEachReachable(
@@ -42,7 +39,7 @@ final class CarriedObjects {
           } else if (part instanceof Val.Struct struct
               && struct.kind() instanceof Kind.Local local
               && !cx.memory.isAmongFirst(oldArrays, local.array())) {
-            throw LocalArrays.cannotStayInMemory(cx, local);
+            throw LocalArrays.cannotStayInMemory(cx, local.array());
           }
         });
     if (references.isEmpty()) {
@@ -67,14 +64,20 @@ final class CarriedObjects {
                 object.id(), ids.computeIfAbsent(List.of(shape, ordinal), _ -> cx.nextId++));
           }
         });
-    Map<Integer, List<Val>> made = new TreeMap<>(world.heap.tailMap(young));
-    world.heap.tailMap(young).clear();
-    renamed.forEach((from, to) -> world.heap.put(to, made.get(from)));
+    world.heap.tailMap(young).keySet().retainAll(renamed.keySet());
+    renumber(state, renamed);
+  }
+
+  /** Gives some of a state's objects other ids, all at once. */
+  static void renumber(State state, Map<Integer, Integer> ids) {
+    Map<Integer, List<Val>> old = new TreeMap<>(state.world.heap);
+    state.world.heap.clear();
+    old.forEach((id, contents) -> state.world.heap.put(ids.getOrDefault(id, id), contents));
     everywhere(
         state,
         value ->
             value instanceof Val.Mutable o
-                ? new Val.Mutable(renamed.getOrDefault(o.id(), o.id()), o.type())
+                ? new Val.Mutable(ids.getOrDefault(o.id(), o.id()), o.type())
                 : value);
   }
 

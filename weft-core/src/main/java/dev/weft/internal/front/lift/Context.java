@@ -5,6 +5,7 @@ import dev.weft.internal.front.capture.Captures;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
@@ -41,11 +42,16 @@ final class Context {
 
   final Lessons lessons;
   final InnerLoops innerLoops = new InnerLoops(this);
+  final Columns columns = new Columns(this);
+  final Inlining inlining = new Inlining(this);
 
   /** Where each captured list, by its slot, was first read. */
   final Map<Integer, Trace> listReads = new HashMap<>();
 
+  /** The {@code new} that made each array of separate values, by its id, and each in memory. */
   final Map<Integer, Object> arrayAllocations = new HashMap<>();
+
+  final Map<FieldOp.Local, Object> memoryAllocations = new HashMap<>();
 
   /** The tables that {@link Characters} has made. */
   final Map<String, Val> characterRuns = new HashMap<>();
@@ -56,6 +62,9 @@ final class Context {
   IterationHeap world = new IterationHeap(new TreeMap<>(), Value.i64(0), Value.i64(0));
 
   @Nullable Trace trace;
+
+  /** The subroutines that the current line lies in, if any. */
+  @Nullable Subroutines subroutines;
 
   /** The iteration's index, which its random numbers depend on. */
   List<Value> loopIndex = List.of();
@@ -96,7 +105,7 @@ final class Context {
   void spend(int count) {
     steps += count;
     if (steps > stepLimit) {
-      throw tooLarge();
+      throw stepLimit == MAX_STEPS ? inlining.tooLarge() : tooLarge();
     }
   }
 
@@ -113,8 +122,7 @@ final class Context {
 
   KernelCompileException tooLarge() {
     return refuse(
-        "this kernel is too large to compile once its calls are inlined;"
-            + " split it, or turn repeated calls or recursion into a loop");
+        "this kernel is too large to compile; split it into several launches, or turn repeated code into a loop or a method");
   }
 
   /** The refusal of the current line, for a reason that ends with its remedy. */
@@ -176,13 +184,14 @@ final class Context {
   }
 
   /** Stops the iteration at a site, by way of any handlers, unless {@code ok}. */
-  void check(Value ok, List<Value> details, Site.Purpose purpose, Site.Recipe recipe) {
+  void check(
+      Value ok, List<Value> details, Class<?> type, Site.Purpose purpose, Site.Recipe recipe) {
     ok = decide(ok);
     if (ok.is(1)) {
       return;
     }
-    if (unwinding.handled) {
-      unwinding.raiseUnless(ok, site(purpose, recipe), details);
+    if (unwinding.catches(type)) {
+      unwinding.raiseUnless(ok, type, site(purpose, recipe), details);
     } else {
       List<Value> operands = new ArrayList<>(List.of(ok));
       operands.addAll(details);
@@ -199,7 +208,8 @@ final class Context {
   void check(
       Value ok, List<Value> details, Function<String, Throwable> fault, Site.Recipe message) {
     if (!ok.is(1)) {
-      check(ok, details, Site.Purpose.THROW, located(fault, message));
+      Class<?> type = unwinding.catching.isEmpty() ? Throwable.class : fault.apply("").getClass();
+      check(ok, details, type, Site.Purpose.THROW, located(fault, message));
     }
   }
 

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,12 @@ final class Hosts {
     return new Val.Num(cx.b.argument(word, Scalar.computing(primitive)));
   }
 
+  /** A number that each launch works out from a captured object. The key says which. */
+  static Value derived(
+      Context cx, Val.Host owner, Object key, Scalar scalar, ToLongFunction<Object> make) {
+    return cx.b.argument(cx.captures().derivedWord(owner.slot(), key, make), scalar);
+  }
+
   static Val read(Context cx, Val.Host owner, Field field) {
     return read(cx, owner.slot(), owner.sample(), owner.constant(), field);
   }
@@ -128,11 +135,13 @@ final class Hosts {
     boolean primitive = field.getType().isPrimitive();
     if (constant && Modifier.isFinal(field.getModifiers())) {
       Object value = Captures.readNow(field, owner);
-      return primitive ? primitive(Objects.requireNonNull(value)) : constant(cx, value);
+      return primitive
+          ? primitive(Objects.requireNonNull(value))
+          : cx.columns.ifMany(constant(cx, value));
     }
     return primitive
         ? argument(cx, cx.captures().number(slot, field), field.getType())
-        : captured(cx, cx.captures().reference(slot, field));
+        : cx.columns.ifMany(captured(cx, cx.captures().reference(slot, field)));
   }
 
   /** A struct as it is, or a record on the heap as the struct of its components. */
@@ -159,7 +168,13 @@ final class Hosts {
       for (int c = 0; c < ClassFields.of(host.type()).instance.size(); c++) {
         captured.add(read(cx, host, ClassFields.find(host.type(), Lambda.captureField(c))));
       }
-      return new Val.Struct(new Kind.Closure(Lambda.of(host.sample()), List.of()), captured, null);
+      return new Val.Struct(
+          new Kind.Closure(
+              cx.lessons.lambdas.computeIfAbsent(host.type(), _ -> Lambda.of(host.sample())),
+              List.<Class<?>>of(host.type().getInterfaces())
+                  .subList(1, host.type().getInterfaces().length)),
+          captured,
+          null);
     }
     return value instanceof Val.Struct struct && struct.kind() instanceof Kind.Closure
         ? struct

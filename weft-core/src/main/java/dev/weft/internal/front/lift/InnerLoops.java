@@ -12,6 +12,7 @@ import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -46,12 +47,17 @@ final class InnerLoops {
 
   private final Context cx;
   private final List<Visit> visits = new ArrayList<>();
-  private final Set<FieldOp.Local> lists = new HashSet<>();
 
   /** The loops that count on another loop's cell being active, and the trees that may lose it. */
   private final List<Visit> trusting = new ArrayList<>();
 
   private final Set<TreeRef> deactivated = new HashSet<>();
+
+  /** The loops that hold calls which are not inlined, and the trees that have been changed. */
+  private final Set<Visit> calling = new LinkedHashSet<>();
+
+  private final Set<TreeRef> changed = new HashSet<>();
+
   private int room = SERIAL_ROOM;
 
   InnerLoops(Context cx) {
@@ -81,9 +87,17 @@ final class InnerLoops {
     }
   }
 
-  /** The bytes of local memory that are not the user's arrays. */
-  long listBytes() {
-    return lists.stream().mapToLong(list -> (long) list.length() * Integer.BYTES).sum();
+  /**
+   * Notes a call that is not inlined. What it changes may have been lifted for another call, so the
+   * loops round it list their cells if the kernel changes their tree anywhere.
+   */
+  void noteCall() {
+    visits.stream().filter(visit -> visit.trace != null).forEach(calling::add);
+    listCalling();
+  }
+
+  private void listCalling() {
+    calling.stream().filter(visit -> changed.contains(visit.cells.tree())).forEach(this::mustList);
   }
 
   /** Lifts one of the methods of {@link Walks} about the innermost loop, or returns null. */
@@ -92,8 +106,7 @@ final class InnerLoops {
       case "mustList" -> Hosts.primitive(cx.lessons.listedLoops.contains(visits.getLast().trace));
       case "sparseDepth" -> Hosts.primitive(view.cells().node().lastSparseDepth() + 1);
       case "list" -> {
-        FieldOp.Local list = cx.memory.take(Scalar.I32, room);
-        lists.add(list);
+        FieldOp.Local list = cx.memory.takeOwn(Scalar.I32, room);
         yield Val.Struct.of(new Kind.Local(int[].class, list, room, list), List.of(Value.i32(0)));
       }
       case "visit" -> {
@@ -122,6 +135,8 @@ final class InnerLoops {
     if (op instanceof FieldOp.Deactivate) {
       deactivated.add(tree);
     }
+    changed.add(tree);
+    listCalling();
     for (Visit visit : visits) {
       if (visit.trace == null || visit.cells.tree() != tree || isOneList(visit.cells.node())) {
         continue;

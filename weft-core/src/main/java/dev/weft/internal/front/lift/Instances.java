@@ -139,6 +139,8 @@ final class Instances {
     var struct = (Val.Struct) object;
     if (struct.kind() instanceof Kind.Constant) {
       return Hosts.forEachConstant(cx, struct, constant -> Hosts.read(cx, constant, field));
+    } else if (struct.kind() instanceof Kind.Row) {
+      return cx.columns.read(struct, field);
     } else if (struct.kind() instanceof Kind.Box) {
       return struct.parts().getFirst();
     } else if (struct.kind() instanceof Kind.Fields) {

@@ -15,6 +15,7 @@ import dev.weft.internal.storage.layout.Boxes;
 import dev.weft.internal.storage.layout.Scalar;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.InaccessibleObjectException;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -59,6 +60,20 @@ final class Intrinsics {
     String name = call.name();
     if (owner == Math.class || owner == StrictMath.class) {
       return math(cx, call);
+    } else if (owner == String.class
+        && name.equals("valueOf")
+        && call.argument(0) instanceof Val.Host text
+        && text.type() == String.class) {
+      return text;
+    } else if (Streams.makes(call)) {
+      return Streams.make(cx, call);
+    } else if (owner == Pipelines.class && call.resolve().isNative()) {
+      return Streams.intrinsic(cx, call);
+    } else if (Boxes.isBox(owner)
+        && !call.arguments().isEmpty()
+        && call.signature().parameterType(0).equals(ConstantDescs.CD_String)
+        && name.matches("parse.*|valueOf")) {
+      return parse(cx, call);
     } else if (rendersText(call)) {
       return Reports.render(cx, owner, name, call.jdkType(), call.arguments());
     } else if (owner == Arrays.class) {
@@ -94,6 +109,7 @@ final class Intrinsics {
       case "java.lang.IO.println", "java.lang.IO.print" ->
           Reports.print(cx, false, call, call.arguments());
       case "java.lang.System.arraycopy" -> ArrayCalls.arraycopy(cx, call);
+      case "java.nio.ByteOrder.nativeOrder" -> Hosts.constant(cx, ByteOrder.nativeOrder());
       case "java.util.List.of" -> JdkObjects.listOf(cx, call);
       case "java.util.Comparator.naturalOrder" ->
           Calls.helper(cx, Substitutes.class, "naturalOrder");
@@ -114,6 +130,15 @@ final class Intrinsics {
               : null;
       default -> Routines.intrinsic(cx, call);
     };
+  }
+
+  private static Val parse(Context cx, Call call) {
+    Val number = ConstantCalls.ofStatic(cx, call);
+    if (number == null) {
+      throw cx.refuse(
+          "a kernel can parse only a constant or a captured string; parse them before the launch, and capture the numbers");
+    }
+    return number;
   }
 
   private static boolean rendersText(Call call) {
@@ -238,7 +263,8 @@ final class Intrinsics {
                 + " does; use a field's atomics and Maths' random numbers");
       } else if (owner.startsWith("java.util.stream.")
           || owner.startsWith("java.util.Spliterator")) {
-        throw cx.refuse("a kernel cannot use streams; write a loop");
+        throw cx.refuse(
+            "a kernel cannot use collectors, spliterators or a stream that it did not start; start a stream from a range, an array or a list, or write a loop");
       } else if (owner.equals("java.util.Random")) {
         throw cx.refuse("a kernel cannot use java.util.Random; use Maths.randomFloat and its kin");
       }

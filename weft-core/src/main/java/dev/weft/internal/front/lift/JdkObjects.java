@@ -1,21 +1,40 @@
 package dev.weft.internal.front.lift;
 
 import dev.weft.internal.front.capture.ListViews;
+import dev.weft.internal.front.capture.ObjectTable;
 import dev.weft.internal.front.lift.Calls.Call;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Boxes;
 import dev.weft.internal.storage.layout.Scalar;
 import java.io.PrintStream;
+import java.lang.foreign.MemoryLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of the JDK's objects that the lifter models rather than inlines. */
 final class JdkObjects {
   private static final Class<?> AS_LIST = Arrays.asList(0, 0).getClass();
+
+  /** These run the JDK's own code, on a copy of the words. */
+  private static final Set<String> BIT_SET_QUERIES =
+      Set.of(
+          "get",
+          "cardinality",
+          "length",
+          "isEmpty",
+          "intersects",
+          "nextSetBit",
+          "nextClearBit",
+          "previousSetBit",
+          "previousClearBit",
+          "checkInvariants");
 
   private JdkObjects() {}
 
@@ -34,14 +53,33 @@ final class JdkObjects {
       return box(cx, call, (Val.Struct) self);
     } else if (kind instanceof Kind.Constant) {
       return constant(cx, call, (Val.Struct) self);
-    } else if (Unwinding.isRaised(self) && call.name().equals("toString")) {
-      return Reports.text(cx, List.of(Object.class), call.arguments());
+    } else if (self instanceof Val.Struct && Throwable.class.isAssignableFrom(type)) {
+      return Reports.onException(cx, call);
     } else if (type.isArray()) {
       return call.name().equals("clone") ? ArrayCalls.cloneOf(cx, self) : null;
     } else if (type == String.class) {
       return Strings.call(cx, call);
     } else if (type == StringBuilder.class && self instanceof Val.Mutable builder) {
       return Strings.onBuilder(cx, call, builder);
+    } else if (kind instanceof Kind.Stream) {
+      return Streams.call(cx, call);
+    } else if (Memories.isMemory(type)) {
+      return Memories.call(cx, call);
+    } else if (type == BitSet.class
+        && self instanceof Val.Host
+        && !BIT_SET_QUERIES.contains(call.name())) {
+      throw cx.refuse(
+          "a kernel can read a captured BitSet, but cannot call "
+              + call.name()
+              + "; keep the bits that it changes in a long[] or in a field");
+    } else if (kind instanceof Kind.Row && ObjectTable.isList(type)) {
+      return list(cx, call, Columns.elementsOf(self));
+    } else if (self instanceof Val.Host host && Lookups.isTable(type)) {
+      return Lookups.call(cx, call, host);
+    } else if (self instanceof Val.Host host
+        && host.constant()
+        && host.sample() instanceof MemoryLayout) {
+      return ConstantCalls.onLayout(cx, call);
     } else if (kind instanceof Kind.Listed) {
       return list(cx, call, ((Val.Struct) self).parts().getFirst());
     } else if (self instanceof Val.Host host
@@ -150,11 +188,11 @@ final class JdkObjects {
     return listOver(AS_LIST, array);
   }
 
-  private static Val listOver(Class<?> type, Val array) {
+  static Val listOver(Class<?> type, Val array) {
     return new Val.Struct(new Kind.Listed(type), List.of(array), null);
   }
 
-  private static Val list(Context cx, Call call, Val elements) {
+  static Val list(Context cx, Call call, Val elements) {
     return switch (call.name()) {
       case "size" -> new Val.Num(ArrayAccess.length(cx, elements));
       case "isEmpty" -> cx.flag(cx.b.equal(ArrayAccess.length(cx, elements), Value.i32(0)));
@@ -168,13 +206,14 @@ final class JdkObjects {
           Calls.helper(cx, Substitutes.class, "listEnd", elements, Hosts.primitive(true));
       case "indexOf" -> indexOf(cx, call, elements);
       case "contains" -> cx.flag(cx.b.less(Value.i32(-1), indexOf(cx, call, elements).value()));
+      case "stream", "parallelStream" -> Streams.over(cx, Stream.class, elements);
       case "iterator" -> Calls.helper(cx, Substitutes.class, "listIterator", elements);
       case "forEach" ->
           Calls.helper(
               cx, Substitutes.class, "listForEach", elements, cx.nonNull(call.argument(1), "call"));
       default ->
           throw cx.refuse(
-              "a kernel can read a list by get, size, contains, indexOf and loops, but cannot call "
+              "a kernel can read a list by get, size, contains, indexOf, streams and loops, but cannot call "
                   + call.name()
                   + "; to collect values, append to a list field");
     };
@@ -187,7 +226,7 @@ final class JdkObjects {
       Value takesNull =
           list instanceof Val.Host host
               ? cx.b.nonZero(cx.b.argument(cx.captures().looksForNull(host.slot()), Scalar.I32))
-              : Value.of(list.type() == AS_LIST);
+              : Value.of(!list.type().getName().startsWith("java.util.ImmutableCollections"));
       cx.check(
           cx.b.or(takesNull, cx.b.not(References.same(cx, wanted, Val.Null.NULL))),
           NullPointerException::new,

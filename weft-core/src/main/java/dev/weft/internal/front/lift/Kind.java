@@ -76,18 +76,16 @@ sealed interface Kind {
    * An exception on its way through handlers. The parts are the number of the site that raised it,
    * and then that site's details, of these types.
    */
-  record Raised(List<Type> details) implements Kind {
-    @Override
-    public Class<?> type() {
-      return Throwable.class;
-    }
-  }
+  record Raised(Class<?> type, List<Type> details) implements Kind {}
 
   /** Such an exception, and another that it has suppressed. */
-  record Suppressing() implements Kind {
+  record Suppressing(Class<?> type) implements Kind {}
+
+  /** The message of an exception, which may turn out to be null. The part is the exception. */
+  record Message() implements Kind {
     @Override
     public Class<?> type() {
-      return Throwable.class;
+      return String.class;
     }
   }
 
@@ -117,8 +115,26 @@ sealed interface Kind {
   /** The copy of a captured array, or of a row in it. The parts are its address and its length. */
   record Copied(Class<?> type, int rootSlot) implements Kind {}
 
-  /** An array that the kernel made, or a row of one, in memory. The part is where it starts. */
-  record Local(Class<?> type, FieldOp.Local array, int length, Object allocation) implements Kind {}
+  /**
+   * An array that the kernel made, or a row of one, in memory. The first part is where it starts.
+   *
+   * @param length {@link #VARYING} if that is the second part
+   */
+  record Local(Class<?> type, FieldOp.Local array, int length, Object allocation) implements Kind {
+    static final int VARYING = -1;
+  }
+
+  /** A view of a captured buffer or segment. The parts are its start and its size, in bytes. */
+  record Memory(Class<?> type, Val.Host owner) implements Kind {}
+
+  /** One of many captured objects, whose fields lie in {@link Columns}. The part is its row. */
+  record Row(Class<?> type) implements Kind {}
+
+  /** A stream. The parts are its {@link Pipelines.Source}, and an array that says if it is used. */
+  record Stream(Class<?> type) implements Kind {}
+
+  /** A function of some interface, as {@link Pipelines} calls it. The part is the function. */
+  record Boxing(Class<?> type) implements Kind {}
 
   /** A list that the kernel made and cannot change. The part is the array of its elements. */
   record Listed(Class<?> type) implements Kind {}

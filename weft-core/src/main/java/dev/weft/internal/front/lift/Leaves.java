@@ -100,6 +100,7 @@ final class Leaves {
       cx.check(
           valid,
           List.of(first),
+          IllegalStateException.class,
           Site.Purpose.THROW,
           (details, _) -> Schema.Enumeration.notAConstant(type, details[0]));
       return Val.Struct.of(new Kind.Constant(type), List.of(first));

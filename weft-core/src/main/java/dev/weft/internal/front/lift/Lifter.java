@@ -20,6 +20,7 @@ import dev.weft.internal.runtime.model.Launch;
 import dev.weft.internal.transform.BranchMerging;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,7 @@ public final class Lifter {
   }
 
   private static Lifted liftOrRefuse(HostDevice device, Launch launch, boolean hinting) {
-    var lessons = new Lessons();
+    var lessons = new Lessons(hinting);
     while (true) {
       var cx = new Context(new Captures(device, launch), lessons);
       cx.hinting = hinting;
@@ -70,7 +71,11 @@ public final class Lifter {
       } catch (Unwind unwind) {
         unwind.require(Unwind.Reason.RESTART);
       } catch (KernelCompileException refusal) {
-        throw refusal;
+        // Objects that are compiled for one by one can do more than rows, if they are few enough.
+        if (lessons.refusedWithTable != null || !cx.columns.areUsed()) {
+          throw Objects.requireNonNullElse(lessons.refusedWithTable, refusal);
+        }
+        lessons.refusedWithTable = refusal;
       } catch (HostFailure e) {
         throw e.failure();
       } catch (Unreadable e) {
@@ -116,15 +121,16 @@ public final class Lifter {
       if (launch.reduction() != null) {
         cx.b.effect(new FieldOp.Contribute(launch.reduction()), result.value());
       } else if (form == Launch.Form.QUERY) {
-        throw Reports.stop(cx, Site.Purpose.RETURN, result);
+        throw Reports.stop(cx, Site.Purpose.RETURN, result, Object.class);
       }
     } catch (Unwind unwind) {
       unwind.require(Unwind.Reason.STOPPED);
     }
+    cx.columns.finish();
     JdkObjects.linkViews(cx);
     Function iteration = DeadCode.remove(cx.b.finish("kernel", List.of()));
     if (iteration.body().size() > MAX_INSTRUCTIONS) {
-      throw cx.tooLarge();
+      throw cx.inlining.tooLarge();
     }
     var program =
         new Program(iteration, space, (int) cx.memory.bytes())
@@ -139,7 +145,7 @@ public final class Lifter {
           cx.name,
           cx.steps());
     } catch (BranchMerging.TooLarge e) {
-      throw cx.tooLarge();
+      throw cx.inlining.tooLarge();
     }
   }
 

@@ -23,6 +23,9 @@ final class LocalArrays {
   /** The longest array that can be separate values. */
   static final int MAX_SEPARATE = 1024;
 
+  /** The longest array whose length is not known at launch. */
+  private static final int MAX_VARYING = 1024;
+
   private static final int LONG = 64;
 
   /** Up to this length, choosing among the values is cheaper than memory. */
@@ -41,11 +44,11 @@ final class LocalArrays {
     Class<?> row = type.arrayType();
     long cells = 1;
     for (Value value : wanted) {
-      if (!value.isConstant()) {
-        throw cx.refuse(
-            "the length of an array must be known at compile time; use a constant, or device.constant(length) for a captured one");
+      Value known = Pinning.ifCaptured(cx, value);
+      if (known == null) {
+        return varying(cx, type, wanted);
       }
-      int length = (int) value.bits();
+      int length = (int) known.bits();
       cx.check(Value.of(length >= 0), NegativeArraySizeException::new, Integer.toString(length));
       lengths.add(length);
       row = row.getComponentType();
@@ -59,15 +62,45 @@ final class LocalArrays {
       return separate(cx, type, lengths, allocation, () -> Instances.zero(component));
     }
     // The rows share one piece of memory, so that choosing a row is choosing a number.
-    var kind =
-        new Kind.Local(row, zeroed(cx, component, (int) cells), lengths.getLast(), allocation);
-    Iterator<Integer> starts = IntStream.iterate(0, start -> start + kind.length()).iterator();
+    FieldOp.Local memory = zeroed(cx, component, (int) cells, Value.i32((int) cells));
+    cx.memoryAllocations.put(memory, allocation);
+    var kind = new Kind.Local(row, memory, lengths.getLast(), allocation);
+    Iterator<Integer> starts = IntStream.iterate(0, start -> start + lengths.getLast()).iterator();
     return separate(
         cx,
         type,
         lengths.subList(0, lengths.size() - 1),
         allocation,
         () -> Val.Struct.of(kind, List.of(Value.i32(starts.next()))));
+  }
+
+  /** An array whose length depends on the index or on data, in memory with room to spare. */
+  private static Val varying(Context cx, Class<?> type, List<Value> lengths) {
+    if (!type.getComponentType().isPrimitive()) {
+      throw cx.refuse(
+          "the length of an array of objects or of rows cannot depend on the loop index or on data; make it as long as it ever needs to be");
+    }
+    Value length = lengths.getFirst();
+    cx.check(
+        cx.b.less(Value.i32(-1), length),
+        List.of(length),
+        NegativeArraySizeException::new,
+        (details, _) -> details[0]);
+    cx.check(
+        cx.b.less(length, Value.i32(MAX_VARYING + 1)),
+        List.of(length),
+        OutOfMemoryError::new,
+        (details, _) ->
+            "An array whose length depends on data can have "
+                + MAX_VARYING
+                + " elements, not "
+                + details[0]
+                + ": give it a constant or a captured length");
+    FieldOp.Local memory = zeroed(cx, type.getComponentType(), MAX_VARYING, length);
+    cx.memoryAllocations.remove(memory);
+    return Val.Struct.of(
+        new Kind.Local(type, memory, Kind.Local.VARYING, Objects.requireNonNull(cx.trace)),
+        List.of(Value.i32(0), length));
   }
 
   /** Nests arrays of these lengths around the values that {@code innermost} gives in turn. */
@@ -105,10 +138,10 @@ final class LocalArrays {
     return array;
   }
 
-  private static FieldOp.Local zeroed(Context cx, Class<?> component, int length) {
+  private static FieldOp.Local zeroed(Context cx, Class<?> component, int length, Value used) {
     Scalar scalar = Scalar.storing(component);
     FieldOp.Local array = cx.memory.take(scalar, length);
-    long bytes = cx.memory.bytes() - cx.innerLoops.listBytes();
+    long bytes = cx.memory.usersBytes();
     if (bytes > MAX_BYTES) {
       throw cx.refuse(
           String.format(
@@ -119,7 +152,7 @@ final class LocalArrays {
     }
     cx.b.count(
         Value.i32(0),
-        Value.i32(length),
+        used,
         e -> cx.b.effect(new FieldOp.LocalStore(array), e, Value.constant(Type.of(scalar), 0)));
     return array;
   }
@@ -137,15 +170,19 @@ final class LocalArrays {
     }
   }
 
-  /** For an array that one iteration of a loop hands to the next, which would reuse its memory. */
-  static RuntimeException cannotStayInMemory(Context cx, Kind.Local local) {
-    if (local.array().length() > MAX_SEPARATE) {
+  /**
+   * For an array that one iteration of a loop hands to the next, or that outlasts a recursive call
+   * or a subroutine: the same {@code new} would use its memory again.
+   */
+  static RuntimeException cannotStayInMemory(Context cx, FieldOp.Local array) {
+    Object allocation = cx.memoryAllocations.get(array);
+    if (allocation == null || array.length() > MAX_SEPARATE) {
       return cx.refuse(
           "an array of more than "
               + MAX_SEPARATE
-              + " elements is made in one iteration of this loop and used in the next; make it before the loop");
+              + " elements, or whose length depends on data, is still in use when this loop or recursion makes the next; make it before the loop or the first call");
     }
-    cx.lessons.arrayForms.put(local.allocation(), Form.SEPARATE);
+    cx.lessons.arrayForms.put(allocation, Form.SEPARATE);
     return new Unwind(Unwind.Reason.RESTART);
   }
 }

@@ -4,7 +4,9 @@ import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Struct;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Gives out the memory of an iteration's arrays. An array takes the place of a dead one only if it
@@ -13,7 +15,11 @@ import java.util.List;
 final class LocalMemory {
   private final List<FieldOp.Local> taken = new ArrayList<>();
   private final List<FieldOp.Local> free = new ArrayList<>();
+  private final Set<FieldOp.Local> own = new HashSet<>();
   private long bytes;
+
+  /** The bytes below this hold the arrays of subroutines, which going back does not free. */
+  private long reserved;
 
   /** A state to go back to. */
   record Mark(List<FieldOp.Local> taken, List<FieldOp.Local> free, long bytes) {}
@@ -44,6 +50,21 @@ final class LocalMemory {
     return array;
   }
 
+  /**
+   * As {@link #take}, for an array that the user did not ask for, and that counts towards no limit.
+   */
+  FieldOp.Local takeOwn(Scalar scalar, int length) {
+    FieldOp.Local array = take(scalar, length);
+    own.add(array);
+    return array;
+  }
+
+  /** The bytes of the user's arrays. */
+  long usersBytes() {
+    return bytes
+        - own.stream().mapToLong(array -> (long) array.length() * array.scalar().bytes()).sum();
+  }
+
   /** Frees the arrays, after the first {@code count}, that no root and no object refers to. */
   void release(int count, IterationHeap world, List<Val> roots) {
     List<FieldOp.Local> later = taken.subList(count, taken.size());
@@ -72,6 +93,21 @@ final class LocalMemory {
     taken.addAll(mark.taken());
     free.clear();
     free.addAll(mark.free());
-    bytes = mark.bytes();
+    bytes = Math.max(mark.bytes(), reserved);
+    own.removeIf(array -> array.offset() >= bytes);
+  }
+
+  /** The arrays after the first {@code count} that may be alive. */
+  List<FieldOp.Local> since(int count) {
+    return List.copyOf(taken.subList(count, taken.size()));
+  }
+
+  /** Lifts a subroutine, whose arrays share no place with those of any caller, now or later. */
+  void apart(Runnable subroutine) {
+    Mark outside = mark();
+    free.clear();
+    subroutine.run();
+    reserved = bytes == outside.bytes() ? reserved : bytes;
+    rollBack(outside);
   }
 }

@@ -6,13 +6,10 @@ import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
-import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +52,7 @@ final class Loops {
   private final int young;
   private final LocalMemory.Mark memory;
   private final int exits;
-  private final Map<Type, Value> markers = new HashMap<>();
+  private final Markers markers = new Markers();
 
   Loops(Context cx, Activation activation, Block header) {
     this.cx = cx;
@@ -137,7 +134,7 @@ final class Loops {
   }
 
   private Outcomes roll(State entry, Set<Part> changed) {
-    var carried = new CarriedObjects(cx, young, memory.taken().size());
+    var carried = new CarriedObjects(cx, young);
     State shape = firstShape(entry, changed);
     for (int round = 0; round < MAX_WIDENINGS; round++) {
       Builder.Mark mark = cx.b.mark();
@@ -146,8 +143,8 @@ final class Loops {
           new Merger(
                   cx,
                   (known, first) ->
-                      isMarker(known)
-                          ? loop.carry(initial(known, first))
+                      markers.isMarker(known)
+                          ? loop.carry(Markers.given(known, first))
                           : Objects.requireNonNull(known))
               .merge(shape, entry);
       State trip = start.copy();
@@ -159,8 +156,8 @@ final class Loops {
       Outcomes.Outcome again = outcomes.remove(header);
       cx.trace = trace;
       if (again != null) {
-        carried.rename(again.state());
-        State wider = new Merger(cx, this::widen).merge(shape, again.state());
+        carried.rename(again.state(), memory.taken().size());
+        State wider = new Merger(cx, markers::widen).merge(shape, again.state());
         if (!wider.isSameAs(shape)) {
           undo(mark);
           shape = wider;
@@ -174,6 +171,7 @@ final class Loops {
       loop.end(again == null ? Value.FALSE : again.guard());
       return outcomes.exportedFrom(cx, loop);
     }
+    cx.columns.restartIfLinked();
     throw cx.refuse(
         "each iteration of this loop may keep more objects alive than the last, as a growing list or string does;"
             + " keep the data in a field, or in an array of numbers or of records");
@@ -200,7 +198,7 @@ final class Loops {
    */
   private State firstShape(State entry, Set<Part> changed) {
     State shape = entry.copy();
-    var changing = new Merger(cx, (value, _) -> marker(Objects.requireNonNull(value)));
+    var changing = new Merger(cx, (value, _) -> markers.like(Objects.requireNonNull(value)));
     for (int local = 0; local < shape.locals.length; local++) {
       Val value = shape.locals[local];
       if (value != null && header.assignsInLoop(local)) {
@@ -221,20 +219,10 @@ final class Loops {
           shape.world.heap.put(id, contents);
         });
     if (changed.contains(Part.DRAWS)) {
-      shape.world.draws = marker(shape.world.draws);
+      shape.world.draws = markers.like(shape.world.draws);
     }
-    shape.world.epoch = marker(shape.world.epoch);
+    shape.world.epoch = markers.like(shape.world.epoch);
     return shape;
-  }
-
-  private static Value initial(@Nullable Value marker, @Nullable Value first) {
-    return first != null ? first : Value.undefined(Objects.requireNonNull(marker).type());
-  }
-
-  private Value widen(@Nullable Value known, @Nullable Value next) {
-    return known != null && (next == null || known.equals(next))
-        ? known
-        : marker(Objects.requireNonNull(next));
   }
 
   private static Value bind(Loop loop, Value current, @Nullable Value next) {
@@ -244,16 +232,8 @@ final class Loops {
     return current;
   }
 
-  private Value marker(Value like) {
-    return markers.computeIfAbsent(like.type(), type -> new Builder().parameter(type));
-  }
-
   /** A wrong guess must not cost a constant, which an array's length may need. */
   private Value markerUnlessConstant(Value value) {
-    return value.isConstant() ? value : marker(value);
-  }
-
-  private boolean isMarker(@Nullable Value value) {
-    return value != null && Objects.equals(markers.get(value.type()), value);
+    return value.isConstant() ? value : markers.like(value);
   }
 }

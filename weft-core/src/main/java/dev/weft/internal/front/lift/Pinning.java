@@ -1,10 +1,14 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a constant of a value that depends only on captured ones, by compiling for those. */
 final class Pinning {
@@ -17,6 +21,23 @@ final class Pinning {
 
   static Value constant(Context cx, Value value) {
     return new Pinning(cx).evaluate(value);
+  }
+
+  /** As {@link #constant}, or null for a value that depends on the loop index or on data. */
+  static @Nullable Value ifCaptured(Context cx, Value value) {
+    return isCaptured(value, new HashSet<>()) ? constant(cx, value) : null;
+  }
+
+  private static boolean isCaptured(Value value, Set<Value> seen) {
+    Instruction definition = value.definition();
+    if (value.isConstant() || !seen.add(value)) {
+      return true;
+    }
+    // The words below these are the device's, and are not known until the kernel runs.
+    return definition != null
+        && definition.op() instanceof Op.Pure
+        && !(definition.op() instanceof Op.Argument argument && argument.number() < Abi.CAPTURED)
+        && definition.operands().stream().allMatch(operand -> isCaptured(operand, seen));
   }
 
   private Value evaluate(Value value) {

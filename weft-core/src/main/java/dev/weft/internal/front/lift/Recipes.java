@@ -47,6 +47,8 @@ final class Recipes {
               || kind instanceof Kind.Rendered
               || kind instanceof Kind.Elements
               || kind instanceof Kind.Described
+              || kind instanceof Kind.Message
+              || kind instanceof Kind.Row
               || kind instanceof Kind.Thrown
               || Unwinding.isRaised(struct)
               || (kind instanceof Kind.Fields && kind.type().isRecord());
@@ -74,6 +76,10 @@ final class Recipes {
         }
         return options.get(taken).build(numbers, binding);
       };
+    } else if (Columns.isRow(value)) {
+      int at = detail(((Val.Struct) value).value(0));
+      int objects = cx.columns.objects();
+      return (numbers, binding) -> ((Object[]) binding.object(objects))[(int) numbers[at]];
     } else if (value == Val.Null.NULL) {
       return (_, _) -> null;
     } else if (value instanceof Val.Struct struct && struct.kind() instanceof Kind.Elements) {
@@ -115,6 +121,10 @@ final class Recipes {
       return type == AssertionError.class ? guarded(struct, made) : made;
     } else if (kind instanceof Kind.Raised) {
       return raised(struct);
+    } else if (kind instanceof Kind.Message) {
+      Recipe exception = of(struct.parts().getFirst(), Throwable.class);
+      return (numbers, binding) ->
+          ((Throwable) Objects.requireNonNull(exception.build(numbers, binding))).getMessage();
     } else if (kind instanceof Kind.Suppressing) {
       List<Recipe> parts = parts(struct, List.of(type, type));
       return (numbers, binding) -> {

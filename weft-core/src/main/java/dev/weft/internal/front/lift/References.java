@@ -6,6 +6,7 @@ import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.storage.layout.Boxes;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Identity, {@code instanceof} and casts. */
 final class References {
@@ -28,6 +29,7 @@ final class References {
         one ->
             (one instanceof Val.Host
                     || one instanceof Val.Mutable
+                    || Columns.isRow(one)
                     || (one instanceof Val.Struct struct && struct.identity() != null))
                 && hasUsersEquals(one.type()));
   }
@@ -53,6 +55,12 @@ final class References {
   }
 
   private static Value sameObject(Context cx, Val x, Val y) {
+    if (Stream.of(x, y)
+        .anyMatch(
+            one -> one instanceof Val.Struct struct && struct.kind() instanceof Kind.Message)) {
+      throw cx.refuse(
+          "a kernel can print or throw an exception's message, but cannot test it; tell exceptions apart by their class");
+    }
     if (x == Val.Null.NULL
         || y == Val.Null.NULL
         || x instanceof Val.Mutable
@@ -66,6 +74,9 @@ final class References {
         && y instanceof Val.Host second
         && (first.equals(second) || (first.constant() && second.constant()))) {
       return Value.of(first.equals(second));
+    }
+    if (Columns.isRow(x) || Columns.isRow(y)) {
+      return cx.columns.same(x, y);
     }
     Kind kind = x instanceof Val.Struct struct ? struct.kind() : null;
     Kind other = y instanceof Val.Struct struct ? struct.kind() : null;
@@ -98,12 +109,16 @@ final class References {
     Val.Identity identity =
         value instanceof Val.Host host ? Hosts.identity(cx, host) : ((Val.Struct) value).identity();
     if (identity == null) {
-      throw cx.refuse(
-          "a kernel holds this "
-              + value.type().getSimpleName()
-              + " by value, so == cannot tell which object it is; use equals");
+      throw heldByValue(cx, value);
     }
     return identity;
+  }
+
+  static RuntimeException heldByValue(Context cx, Val value) {
+    return cx.refuse(
+        "a kernel holds this "
+            + value.type().getSimpleName()
+            + " by value, so == cannot tell which object it is; use equals");
   }
 
   /** Whether a reference that is not a choice is an instance of a class. */

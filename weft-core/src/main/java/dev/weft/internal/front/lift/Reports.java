@@ -132,13 +132,39 @@ final class Reports {
     }
   }
 
+  /** Lifts a method of an exception that the kernel made or caught, which only the host builds. */
+  static Val onException(Context cx, Call call) {
+    return switch (call.name()) {
+      case "toString" -> text(cx, List.of(Object.class), call.arguments());
+      case "getMessage" -> new Val.Struct(new Kind.Message(), call.arguments(), null);
+      default ->
+          throw cx.refuse(
+              "a kernel cannot call "
+                  + call.name()
+                  + " on an exception; use its class, getMessage or toString, or catch it around the launch");
+    };
+  }
+
   /** Lifts a {@code throw}. The result is only for the caller to throw. */
   static RuntimeException raise(Context cx, Val reference) {
-    Val exception = cx.onObject(reference, "throw", one -> one);
+    Val exception = cx.nonNull(reference, "throw");
+    if (cx.unwinding.catching.isEmpty()) {
+      return throwOne(cx, exception, Throwable.class);
+    }
+    var _ =
+        cx.dispatch(
+            exception,
+            one -> {
+              throw throwOne(cx, one, one.type());
+            });
+    return new IllegalStateException("A throw did not stop its path");
+  }
+
+  private static RuntimeException throwOne(Context cx, Val exception, Class<?> type) {
     if (!Unwinding.isRaised(exception)) {
-      return stop(cx, Site.Purpose.THROW, exception);
-    } else if (!cx.unwinding.handled) {
-      return stop(cx, Site.Purpose.RETHROW, exception);
+      return stop(cx, Site.Purpose.THROW, exception, type);
+    } else if (!cx.unwinding.catches(type)) {
+      return stop(cx, Site.Purpose.RETHROW, exception, type);
     }
     cx.unwinding.throwUnless(Value.FALSE, exception);
     return new Unwind(Unwind.Reason.STOPPED);
@@ -148,10 +174,10 @@ final class Reports {
    * Ends the iteration, and hands an object to the host. The result is only for the caller to
    * throw.
    */
-  static RuntimeException stop(Context cx, Site.Purpose purpose, Val object) {
+  static RuntimeException stop(Context cx, Site.Purpose purpose, Val object, Class<?> type) {
     var recipes = new Recipes(cx);
     Site.Recipe recipe = recipes.of(object, Object.class);
-    cx.check(Value.FALSE, recipes.details(), purpose, recipe);
+    cx.check(Value.FALSE, recipes.details(), type, purpose, recipe);
     return new IllegalStateException("A failed check did not stop its path");
   }
 }

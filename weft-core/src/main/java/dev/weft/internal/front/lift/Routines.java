@@ -60,7 +60,7 @@ public final class Routines {
   }
 
   private static Function lift(Method method) {
-    var cx = new Context(null, new Lessons());
+    var cx = new Context(null, new Lessons(false));
     List<Val> arguments = new ArrayList<>();
     for (ClassDesc parameter : method.signature().parameterList()) {
       arguments.add(

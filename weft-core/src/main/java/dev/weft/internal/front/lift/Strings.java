@@ -3,19 +3,23 @@ package dev.weft.internal.front.lift;
 import dev.weft.internal.front.lift.Calls.Call;
 import dev.weft.internal.ir.Value;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * The methods of strings in a kernel. One that the kernel made is only a recipe for the host, so it
  * can be joined but not examined.
  */
 final class Strings {
+  private static final int SHORT = 64;
+
   private Strings() {}
 
   /** A string that is a constant or was captured; the kernel is then compiled for its value. */
   static String known(Context cx, Val value) {
     if (!(value instanceof Val.Host host)) {
       throw cx.refuse(
-          "a kernel can only print or throw a string that it made; work with numbers or enums instead");
+          "a kernel can only print or throw a string that it made, or took from one of many objects; work with numbers or enums instead");
     }
     return cx.captures().pinString(host.slot());
   }
@@ -36,8 +40,11 @@ final class Strings {
               "format",
               call.jdkType().insertParameterTypes(0, String.class),
               call.arguments());
-      case "length" -> Hosts.primitive(known(cx, self).length());
-      case "isEmpty" -> Hosts.primitive(known(cx, self).isEmpty());
+      case "length" -> new Val.Num(ArrayAccess.length(cx, characters(cx, self)));
+      case "isEmpty" ->
+          cx.flag(cx.b.equal(ArrayAccess.length(cx, characters(cx, self)), Value.i32(0)));
+      case "chars" -> Streams.over(cx, IntStream.class, characters(cx, self));
+      case "toCharArray" -> Calls.helper(cx, Substitutes.class, "toCharArray", self);
       case "hashCode" -> Hosts.primitive(known(cx, self).hashCode());
       case "equals" ->
           cx.dispatch(
@@ -46,23 +53,41 @@ final class Strings {
                   Hosts.primitive(
                       References.is(other, String.class)
                           && known(cx, self).equals(known(cx, other))));
-      case "charAt" -> charAt(cx, known(cx, self), call.argument(1).value());
-      default ->
-          throw cx.refuse(
-              "a kernel cannot call String."
-                  + call.name()
-                  + "; call it before the launch, and capture the result");
+      case "charAt" -> charAt(cx, characters(cx, self), call.argument(1).value());
+      default -> fold(cx, call);
     };
   }
 
-  private static Val charAt(Context cx, String text, Value index) {
-    int length = text.length();
+  private static Val fold(Context cx, Call call) {
+    Val result = ConstantCalls.onString(cx, call);
+    if (result == null) {
+      throw cx.refuse(
+          "a kernel cannot call String."
+              + call.name()
+              + " here; call it before the launch, and capture the result");
+    }
+    return result;
+  }
+
+  /** A short constant is part of the code. Any other string is copied for each launch. */
+  private static Val characters(Context cx, Val string) {
+    if (!(string instanceof Val.Host host)
+        || (host.constant() && known(cx, host).length() <= SHORT)) {
+      return Hosts.table(known(cx, string).chars().toArray());
+    }
+    int slot =
+        cx.captures().derived(host.slot(), "characters", text -> ((String) text).toCharArray());
+    return new Val.Host(slot, Objects.requireNonNull(cx.captures().sample(slot)), host.constant());
+  }
+
+  private static Val charAt(Context cx, Val characters, Value index) {
+    Value length = ArrayAccess.length(cx, characters);
     cx.check(
-        cx.b.within(index, Value.i32(length)),
-        List.of(index),
+        cx.b.within(index, length),
+        List.of(index, length),
         StringIndexOutOfBoundsException::new,
-        (details, _) -> "Index " + details[0] + " out of bounds for length " + length);
-    return ArrayAccess.load(cx, Hosts.table(text.chars().toArray()), index);
+        (details, _) -> "Index " + details[0] + " out of bounds for length " + details[1]);
+    return ArrayAccess.load(cx, characters, index);
   }
 
   static Val onBuilder(Context cx, Call call, Val.Mutable builder) {
@@ -70,11 +95,23 @@ final class Strings {
     if (call.name().equals("toString")) {
       return text;
     }
-    if (!call.name().equals("append") || call.rest().size() != 1) {
+    boolean part =
+        call.rest().size() == 3
+            && call.argument(1) instanceof Val.Host host
+            && host.type() == String.class;
+    if (!call.name().equals("append") || (call.rest().size() != 1 && !part)) {
       throw cx.refuse(
           "a kernel cannot call StringBuilder." + call.name() + "; join strings with +");
     }
-    Val added = Reports.argumentText(cx, call, call.argument(1));
+    Val added =
+        part
+            ? Calls.virtual(
+                cx,
+                String.class,
+                "substring",
+                "(II)Ljava/lang/String;",
+                call.rest().toArray(new Val[0]))
+            : Reports.argumentText(cx, call, call.argument(1));
     cx.world.set(
         builder, 0, Reports.text(cx, List.of(Object.class, Object.class), List.of(text, added)));
     return builder;

@@ -170,4 +170,12 @@ final class Substitutes {
       to[at + e] = from[start + e];
     }
   }
+
+  static char[] toCharArray(String text) {
+    char[] characters = new char[text.length()];
+    for (int c = 0; c < characters.length; c++) {
+      characters[c] = text.charAt(c);
+    }
+    return characters;
+  }
 }

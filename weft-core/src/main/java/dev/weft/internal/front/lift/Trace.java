@@ -3,11 +3,7 @@ package dev.weft.internal.front.lift;
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.front.bytecode.Method;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +19,6 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
 
   Trace at(Block.Step step) {
     return new Trace(method, step.line(), step.position(), caller, depth);
-  }
-
-  /** The method that is here most often, which in a runaway recursion is not always the last. */
-  Method commonest() {
-    List<Method> methods =
-        Stream.iterate(this, Objects::nonNull, Trace::caller).map(Trace::method).toList();
-    return Collections.max(
-        methods, Comparator.comparingInt(m -> Collections.frequency(methods, m)));
   }
 
   /** The frames, innermost first. */

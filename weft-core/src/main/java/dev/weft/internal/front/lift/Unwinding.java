@@ -8,14 +8,17 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedMap;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes faults to the handlers that compilers generate: those of {@code finally}, of resources and
- * of record patterns. Where no handler is waiting, a fault is a plain check, and nothing here runs.
+ * Takes faults to handlers: those of {@code catch}, {@code finally}, resources and record patterns.
+ * Where no handler is waiting, a fault is a plain check, and nothing here runs.
  *
  * <p>Under a handler, a check opens a branch and lifting goes on inside it. The branch is closed
  * when the construct around it ends, and its other arm then leads to the handler:
@@ -38,11 +41,15 @@ final class Unwinding {
   private final Context cx;
   private final List<Exit> open = new ArrayList<>();
 
-  /** Whether a handler, in this call or in a caller, covers the code that is being lifted. */
-  boolean handled;
+  /** What the handlers, in this call and its callers, take from the code that is being lifted. */
+  Set<Class<?>> catching = Set.of();
 
   Unwinding(Context cx) {
     this.cx = cx;
+  }
+
+  boolean catches(Class<?> exception) {
+    return catching.stream().anyMatch(type -> type.isAssignableFrom(exception));
   }
 
   /** How many exits are open, which tells them from those that are opened later. */
@@ -58,10 +65,10 @@ final class Unwinding {
   }
 
   /** Raises the fault of a site unless {@code ok}. */
-  void raiseUnless(Value ok, int site, List<Value> details) {
+  void raiseUnless(Value ok, Class<?> type, int site, List<Value> details) {
     List<Val> parts = new ArrayList<>(List.of(Hosts.primitive(site)));
     details.forEach(detail -> parts.add(new Val.Num(detail)));
-    var kind = new Kind.Raised(details.stream().map(Value::type).toList());
+    var kind = new Kind.Raised(type, details.stream().map(Value::type).toList());
     throwUnless(ok, new Val.Struct(kind, parts, Instances.newIdentity(cx)));
   }
 
@@ -80,13 +87,44 @@ final class Unwinding {
                         || struct.kind() instanceof Kind.Suppressing));
   }
 
-  /** Sends what has been thrown since a depth to a handler, in a frame. */
-  void handle(int depth, @Nullable Block handler, State frame) {
-    for (int e = depth; handler != null && e < open.size(); e++) {
+  /** Sends what has been thrown since a depth to the first of a frame's handlers that takes it. */
+  void handle(int depth, SequencedMap<Class<?>, Block> handlers, State frame) {
+    for (int e = depth; !handlers.isEmpty() && e < open.size(); e++) {
       State thrown = Objects.requireNonNull(open.get(e).otherwise().get(Outcomes.THROW)).state();
-      var state = new State(frame.locals.clone(), thrown.stack, thrown.world);
-      state.keepLive(handler);
-      open.set(e, new Exit(open.get(e).branch(), Outcomes.only(handler, state)));
+      Class<?> type = thrown.stack.getFirst().options().getFirst().value().type();
+      for (Map.Entry<Class<?>, Block> handler : handlers.entrySet()) {
+        if (handler.getKey().isAssignableFrom(type)) {
+          var state = new State(frame.locals.clone(), thrown.stack, thrown.world);
+          state.keepLive(handler.getValue());
+          open.set(e, new Exit(open.get(e).branch(), Outcomes.only(handler.getValue(), state)));
+          break;
+        }
+      }
+    }
+  }
+
+  /** As {@link #exitUnless}, with one exit for each set of exceptions that handlers treat alike. */
+  private void exitByClass(Value ok, State thrown) {
+    Map<List<Class<?>>, List<Val.Option>> alike = new LinkedHashMap<>();
+    for (Val.Option option : thrown.stack.getFirst().options()) {
+      alike
+          .computeIfAbsent(
+              catching.stream()
+                  .filter(type -> type.isAssignableFrom(option.value().type()))
+                  .toList(),
+              _ -> new ArrayList<>())
+          .add(option);
+    }
+    int left = alike.size();
+    for (List<Val.Option> options : alike.values()) {
+      Value taken =
+          --left == 0
+              ? Value.TRUE
+              : options.stream().map(Val.Option::guard).reduce(Value.FALSE, cx.b::or);
+      exitUnless(
+          cx.b.or(ok, cx.b.not(taken)),
+          Outcomes.only(
+              Outcomes.THROW, State.holding(Val.Choice.of(options), thrown.world.copy())));
     }
   }
 
@@ -118,7 +156,13 @@ final class Unwinding {
   /** Goes on from one place among some outcomes, of which all the others are exceptional. */
   State goOn(Outcomes outcomes, Object place) {
     Outcomes.Outcome end = outcomes.remove(place);
-    exitUnless(end == null ? Value.FALSE : end.guard(), outcomes);
+    Value ok = end == null ? Value.FALSE : end.guard();
+    Outcomes.Outcome thrown = outcomes.get(Outcomes.THROW);
+    if (thrown != null && outcomes.size() == 1) {
+      exitByClass(ok, thrown.state());
+    } else {
+      exitUnless(ok, outcomes);
+    }
     if (end == null || end.guard().is(0)) {
       throw new Unwind(Unwind.Reason.STOPPED);
     }
