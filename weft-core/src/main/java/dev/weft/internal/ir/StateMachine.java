@@ -38,15 +38,15 @@ public final class StateMachine {
 
   private final Builder b;
   private final Subroutine first;
-  private final Segments segments;
+  private final CallSegments segments;
 
   /** Leaves the values from outside the subroutines as they are. */
   private final Rewriter surroundings;
 
   /** The variables for the number of the next segment, and for {@link Subroutine#room}. */
-  private final Value at = Segments.variable(Type.I32);
+  private final Value at = CallSegments.variable(Type.I32);
 
-  private final Value room = Segments.variable(Type.I32);
+  private final Value room = CallSegments.variable(Type.I32);
 
   /** How many values of each type a frame has room for, and the array that holds them. */
   private final Map<Scalar, Integer> slots = new EnumMap<>(Scalar.class);
@@ -59,11 +59,11 @@ public final class StateMachine {
   public StateMachine(Builder b, Subroutine first) {
     this.b = b;
     this.first = first;
-    segments = new Segments(first);
+    segments = new CallSegments(first);
     surroundings = new Rewriter(b);
     segments.outer.forEach(value -> surroundings.bind(value, value));
-    for (Segments.Piece piece : segments.pieces) {
-      if (piece.exit instanceof Segments.Call call && call.recursive()) {
+    for (CallSegments.Piece piece : segments.pieces) {
+      if (piece.exit instanceof CallSegments.Call call && call.recursive()) {
         Map<Scalar, Integer> counts = new EnumMap<>(Scalar.class);
         call.kept()
             .forEach(
@@ -81,7 +81,7 @@ public final class StateMachine {
         .sum();
   }
 
-  /** As {@link Segments#splitUpdate}. */
+  /** As {@link CallSegments#splitUpdate}. */
   public int splitUpdate() {
     return segments.splitUpdate();
   }
@@ -98,7 +98,7 @@ public final class StateMachine {
     // Copies keep the locations that they were built with.
     IntSupplier locations = b.locations;
     b.locations = null;
-    Segments.Linkage linkage = segments.linkage(first);
+    CallSegments.Linkage linkage = segments.linkage(first);
     Map<Value, Value> initial =
         new HashMap<>(Map.of(at, Value.i32(0), room, Value.i32(depth), linkage.link(), DONE));
     for (int a = 0; a < arguments.size(); a++) {
@@ -120,8 +120,8 @@ public final class StateMachine {
   /** A jump forwards is followed in the same trip, so only some variables outlast one. */
   private Set<Value> carriedVariables() {
     Set<Value> variables = new LinkedHashSet<>(List.of(at, room));
-    for (Segments.Piece start : segments.starts) {
-      Segments.Call call = start.after;
+    for (CallSegments.Piece start : segments.starts) {
+      CallSegments.Call call = start.after;
       if (call != null) {
         variables.addAll(call.callee().results());
         variables.addAll(call.recursive() ? List.of() : call.kept());
@@ -179,11 +179,11 @@ public final class StateMachine {
     return merged;
   }
 
-  private Map<Value, Value> segment(Segments.Piece start, Map<Value, Value> before) {
+  private Map<Value, Value> segment(CallSegments.Piece start, Map<Value, Value> before) {
     Map<Value, Value> now = new LinkedHashMap<>(before);
     var copier = new Rewriter(b, surroundings);
     start.live.forEach(value -> copier.bind(value, read(now, value)));
-    Segments.Call call = start.after;
+    CallSegments.Call call = start.after;
     if (call != null) {
       copier.bind(
           call.results(),
@@ -203,23 +203,24 @@ public final class StateMachine {
     return piece(start, copier, now);
   }
 
-  private Map<Value, Value> piece(Segments.Piece piece, Rewriter copier, Map<Value, Value> before) {
+  private Map<Value, Value> piece(
+      CallSegments.Piece piece, Rewriter copier, Map<Value, Value> before) {
     piece.code.forEach(copier::copy);
     Map<Value, Value> now = new LinkedHashMap<>(before);
     Consumer<Value> keep = value -> now.put(value, copier.get(value));
     switch (piece.exit) {
-      case Segments.Fork(var condition, var then, var otherwise) -> {
+      case CallSegments.Fork(var condition, var then, var otherwise) -> {
         return fork(
             copier.get(condition),
             () -> piece(then, copier, before),
             () -> piece(otherwise, copier, before));
       }
-      case Segments.Jump(var target, var from, var to) -> {
+      case CallSegments.Jump(var target, var from, var to) -> {
         target.live.stream().filter(value -> !to.contains(value)).forEach(keep);
         move(copier.get(from), to, now);
         now.put(at, Value.i32(target.number));
       }
-      case Segments.Call call -> {
+      case CallSegments.Call call -> {
         if (call.recursive()) {
           push(call, copier, now);
         } else {
@@ -229,7 +230,7 @@ public final class StateMachine {
         now.put(call.callee().link(), Value.i32(call.next().number));
         now.put(at, Value.i32(call.callee().entry().number));
       }
-      case Segments.Return(var from, var to) -> {
+      case CallSegments.Return(var from, var to) -> {
         move(copier.get(from), to, now);
         now.put(at, copier.get(from.getLast()));
       }
@@ -243,7 +244,7 @@ public final class StateMachine {
     }
   }
 
-  private void push(Segments.Call call, Rewriter copier, Map<Value, Value> now) {
+  private void push(CallSegments.Call call, Rewriter copier, Map<Value, Value> now) {
     now.put(room, b.add(read(now, room), -1));
     forEachSlot(
         call,
@@ -258,7 +259,7 @@ public final class StateMachine {
   }
 
   /** Visits each value that a call keeps, with its index in the array for its type. */
-  private void forEachSlot(Segments.Call call, Value frame, BiConsumer<Value, Value> action) {
+  private void forEachSlot(CallSegments.Call call, Value frame, BiConsumer<Value, Value> action) {
     Map<Scalar, Integer> counts = new EnumMap<>(Scalar.class);
     for (Value value : call.kept()) {
       int slot = counts.merge(stored(value), 1, Integer::sum) - 1;

@@ -13,8 +13,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,14 +25,13 @@ final class HiddenCode {
   private static final int TOOL_VERSION = 0x30010200;
   private static final int DEALLOCATE = 47;
   private static final int GET_BYTECODES = 75;
-  private static final int GET_CONSTANT_POOL = 108;
+  private static final int GET_CONSTANT_POOL = 146;
   private static final int ADD_CAPABILITIES = 142;
   private static final long CAN_GET_BYTECODES_AND_CONSTANTS = 1L << 3 | 1L << 35;
 
   // Numbers from the JNI specification.
-  private static final int JNI_VERSION = 0x10008;
+  static final int JNI_VERSION = 0x10008;
   private static final int GET_METHOD_ID = 33;
-  private static final int SET_BOOLEAN_FIELD = 105;
 
   /** It is never disposed of, for the reason that {@link Tool} gives. */
   private static long tool;
@@ -56,19 +53,6 @@ final class HiddenCode {
             .filter(Instruction.class::isInstance)
             .map(Instruction.class::cast)
             .toList();
-  }
-
-  /** Lets one {@link Field} object read its field, as JNI may, and says whether that worked. */
-  static boolean open(Field field) {
-    return Inspector.ask(
-            jni ->
-                Jni.call(
-                    jni.environment(JNI_VERSION),
-                    SET_BOOLEAN_FIELD,
-                    jni.reference(field),
-                    jni.field(AccessibleObject.class, "override", "Z"),
-                    1))
-        != null;
   }
 
   private static synchronized long tool(Jni jni) {

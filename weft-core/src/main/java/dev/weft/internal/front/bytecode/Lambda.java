@@ -12,11 +12,9 @@ import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
-import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -175,18 +173,6 @@ public record Lambda(
         .filter(call -> calls.size() == 1 || isBoxing(call) != boxesResult)
         .findFirst()
         .orElse(null);
-  }
-
-  /**
-   * Lets a field be read, if it holds a part of one of the JDK's own functions, such as {@code
-   * f.andThen(g)} or a reversed comparator. No program can open those to Weft but by a JVM option.
-   */
-  public static boolean openIfFunction(Field field) {
-    Class<?> owner = field.getDeclaringClass();
-    return owner.getClassLoader() == null
-        && (isLambda(owner)
-            || (Comparator.class.isAssignableFrom(owner) && Modifier.isFinal(field.getModifiers())))
-        && HiddenCode.open(field);
   }
 
   /** The field in which a lambda object keeps one of its captured values. */

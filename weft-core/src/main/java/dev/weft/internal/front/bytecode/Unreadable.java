@@ -23,7 +23,7 @@ public final class Unreadable extends RuntimeException {
                 type.getPackageName(),
                 weft.isNamed() ? weft.getName() : "ALL-UNNAMED");
     // Opening the JDK's other classes would only lead to their native code, locks or caches.
-    boolean opens = !type.getName().matches("(java|jdk|sun)\\..*") || Lambda.isLambda(type);
+    boolean opens = !type.getName().matches("(java|jdk|sun)\\..*") || JdkFields.isPlain(type);
     return new Unreadable(
         "the inside of %s cannot be read; %s"
             .formatted(

@@ -332,6 +332,15 @@ public final class Captures {
         .argument();
   }
 
+  /** The slot of the array that {@link #copyOf} gave an argument for. */
+  public int arrayAt(int argument) {
+    return arrays.values().stream()
+        .filter(array -> array.argument() == argument)
+        .findAny()
+        .orElseThrow()
+        .slot();
+  }
+
   /** The arguments that {@link #copyOf} has given. */
   public Set<Integer> arrayArguments() {
     return arrays.values().stream().map(CapturedArray::argument).collect(Collectors.toSet());

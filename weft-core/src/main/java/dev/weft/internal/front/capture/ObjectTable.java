@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -144,14 +145,14 @@ public final class ObjectTable {
    * The slot of an array of plain data that holds each object of its class at that object's row.
    */
   public int values(Class<?> type) {
+    return column(type, rows -> rows.values(type, type, object -> object));
+  }
+
+  /** The same for the characters of strings. */
+  public int characters() {
     return column(
-        type,
-        rows -> {
-          var values = (Object[]) Array.newInstance(type, rows.objects.size());
-          Arrays.setAll(
-              values, row -> classOf(rows.objects.get(row)) == type ? rows.objects.get(row) : null);
-          return values;
-        });
+        "characters",
+        rows -> rows.values(String.class, char[].class, text -> ((String) text).toCharArray()));
   }
 
   /** The slot of the column that says whether each row is of a class. */
@@ -277,6 +278,14 @@ public final class ObjectTable {
       }
       objects.add(object);
       return objects.size() - 1;
+    }
+
+    Object[] values(Class<?> type, Class<?> component, UnaryOperator<Object> convert) {
+      var values = (Object[]) Array.newInstance(component, objects.size());
+      Arrays.setAll(
+          values,
+          row -> classOf(objects.get(row)) == type ? convert.apply(objects.get(row)) : null);
+      return values;
     }
 
     /** The bits of a primitive field, in an array of integers as wide as the JVM computes with. */

@@ -1,6 +1,6 @@
 package dev.weft.internal.front.capture;
 
-import dev.weft.internal.front.bytecode.Lambda;
+import dev.weft.internal.front.bytecode.JdkFields;
 import dev.weft.internal.front.bytecode.Unreadable;
 import dev.weft.internal.storage.layout.Boxes;
 import dev.weft.internal.storage.layout.Handles;
@@ -88,7 +88,7 @@ final class Readers {
     }
     MethodHandle getter;
     try {
-      if (field.trySetAccessible() || !Lambda.openIfFunction(field)) {
+      if (!field.trySetAccessible() && !JdkFields.open(field)) {
         field.setAccessible(true);
       }
       getter = MethodHandles.lookup().unreflectGetter(field);

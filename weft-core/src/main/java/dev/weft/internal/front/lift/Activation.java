@@ -63,7 +63,9 @@ final class Activation {
 
   /** Lifts a call of a method that has bytecode. The arguments include the receiver. */
   static Val call(Context cx, Method method, List<Val> arguments) {
-    if (method.isSynchronized()) {
+    // No other thread can wait for an object that this iteration made.
+    if (method.isSynchronized()
+        && (method.isStatic() || !(arguments.getFirst() instanceof Val.Mutable))) {
       throw cx.refuse(
           method + " is synchronized, and a kernel cannot take locks; use a field's atomics");
     }

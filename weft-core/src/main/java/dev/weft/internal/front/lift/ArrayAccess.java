@@ -22,6 +22,8 @@ import java.util.function.IntFunction;
 final class ArrayAccess {
   static final Val PROBES = Val.Struct.of(new Kind.Probes(), List.of());
 
+  static final Op ROW_LENGTH = new Op.Load(Scalar.I32, 1, 8, Op.Order.STABLE, "rows");
+
   private ArrayAccess() {}
 
   static Value length(Context cx, Val reference) {
@@ -191,8 +193,7 @@ final class ArrayAccess {
       Value offset = b.mul(b.index(index), ArrayCopies.ROW_BYTES);
       Value address =
           b.value(new Op.Load(Scalar.I64, 1, 0, Op.Order.STABLE, "rows"), array.value(0), offset);
-      Value length =
-          b.value(new Op.Load(Scalar.I32, 1, 8, Op.Order.STABLE, "rows"), array.value(0), offset);
+      Value length = b.value(ROW_LENGTH, array.value(0), offset);
       var row = new Kind.Copied(component, ((Kind.Copied) array.kind()).rootSlot());
       return cx.select(
           b.less(length, Value.i32(0)),

@@ -30,23 +30,25 @@ final class ArrayCalls {
       case "equals/2" ->
           Calls.helper(cx, Substitutes.class, "arraysEqual", array, call.argument(1));
       case "hashCode/1" -> Calls.helper(cx, Substitutes.class, "arrayHash", array);
-      case "sort/1" ->
+      case "sort/1", "sort/2" ->
           sort(cx, call, Hosts.primitive(0), new Val.Num(ArrayAccess.length(cx, array)));
-      case "sort/3" -> sort(cx, call, call.argument(1), call.argument(2));
-      case "sort/2", "sort/4" -> throw cannotSort(cx);
+      case "sort/3", "sort/4" -> sort(cx, call, call.argument(1), call.argument(2));
       default -> null;
     };
   }
 
   private static Val sort(Context cx, Call call, Val from, Val to) {
     if (!call.signature().parameterType(0).componentType().isPrimitive()) {
-      throw cannotSort(cx);
+      return Calls.helper(
+          cx,
+          Substitutes.class,
+          "sortObjects",
+          call.argument(0),
+          from,
+          to,
+          call.arguments().size() % 2 == 0 ? call.arguments().getLast() : Val.Null.NULL);
     }
     return Calls.helper(cx, Substitutes.class, "sort", call.argument(0), from, to);
-  }
-
-  private static RuntimeException cannotSort(Context cx) {
-    return cx.refuse("a kernel can sort only arrays of primitives; sort keys, or write the loop");
   }
 
   /** A captured array's clone has the kernel compiled for its length. */
@@ -118,5 +120,17 @@ final class ArrayCalls {
             "use",
             array -> Hosts.box(Boxes.wrap(array.type().getComponentType()), element))
         : element;
+  }
+
+  /** What the JDK's comparisons of arrays of primitives are built on. It has checked the ranges. */
+  static Val mismatch(Context cx, Call call) {
+    Val zero = Hosts.primitive(0);
+    return Calls.helper(
+        cx,
+        Substitutes.class,
+        "mismatch",
+        call.arguments().size() == 3
+            ? new Val[] {call.argument(0), zero, call.argument(1), zero, call.argument(2)}
+            : call.arguments().toArray(new Val[0]));
   }
 }

@@ -12,10 +12,13 @@ import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 
@@ -73,6 +76,12 @@ final class Calls {
             instruction.name().stringValue(),
             signature,
             arguments);
+    if (call.owner() == VarHandle.class || call.owner() == MethodHandle.class) {
+      throw cx.refuse(
+          call.owner() == VarHandle.class
+              ? "a kernel cannot use a VarHandle; use a field's atomics, or a plain update of an array such as bits[k] |= mask, which is atomic in a kernel"
+              : "a kernel cannot call a MethodHandle; capture a lambda or a method reference that calls its method");
+    }
     if (call.name().equals("<init>")) {
       var object = (Val.Mutable) arguments.getFirst();
       Val made = Instances.initialise(cx, object, call.resolve(), call.rest());
@@ -175,7 +184,12 @@ final class Calls {
           ? apply(cx, lambda, closure.parts(), call)
           : inline(cx, selected, call.arguments());
     }
-    return inline(cx, declared.selectIn(type), call.arguments());
+    return inline(
+        cx,
+        GrowableCalls.apparent(type) == type
+            ? declared.selectIn(type)
+            : GrowableCalls.select(cx, type, declared),
+        call.arguments());
   }
 
   private static boolean isOverriddenByConstant(Method declared, Class<?> type) {
@@ -185,7 +199,13 @@ final class Calls {
   }
 
   static Val inline(Context cx, Method method, List<Val> arguments) {
-    Intrinsics.refuseIfImpossible(cx, method);
+    if (method.owner() == Object.class && method.name().equals("clone")) {
+      return cx.dispatch(arguments.getFirst(), object -> Instances.copy(cx, object));
+    } else if (method.owner() == Collection.class
+        && method.name().matches("stream|parallelStream")) {
+      return Streams.overCollection(cx, arguments.getFirst());
+    }
+    Intrinsics.refuseIfImpossible(cx, method, arguments);
     return Activation.call(cx, method, arguments);
   }
 

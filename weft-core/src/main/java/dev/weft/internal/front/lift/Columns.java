@@ -206,7 +206,15 @@ final class Columns {
     } else if (!isData(type)) {
       return Val.Struct.of(new Kind.Row(type), List.of(row));
     }
-    int column = table().values(type);
+    return value(table().values(type), type, row);
+  }
+
+  Val characters(Val.Struct string) {
+    return value(table().characters(), char[].class, string.value(0));
+  }
+
+  /** An element of a column of plain data, at a row that is known to have one. */
+  private Val value(int column, Class<?> type, Value row) {
     Val.Struct values =
         Val.Struct.of(
             new Kind.Copied(type.arrayType(), column),

@@ -11,6 +11,7 @@ import java.lang.invoke.MethodType;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,9 @@ final class ConstantCalls {
           "repeat",
           "replace",
           "matches",
-          "codePointAt");
+          "codePointAt",
+          "toLowerCase",
+          "toUpperCase");
 
   private ConstantCalls() {}
 
@@ -71,7 +74,10 @@ final class ConstantCalls {
         arguments.add(Strings.known(cx, host));
       } else if (argument instanceof Val.Host host
           && host.constant()
-          && (host.sample() instanceof MemoryLayout || host.sample() instanceof ByteOrder)) {
+          && (host.sample() instanceof MemoryLayout
+              || host.sample() instanceof ByteOrder
+              || host.sample() instanceof Locale
+              || host.sample() instanceof Class<?>)) {
         arguments.add(host.sample());
       } else {
         return null;

@@ -1,6 +1,7 @@
 package dev.weft.internal.front.lift;
 
 import dev.weft.KernelCompileException;
+import dev.weft.internal.front.bytecode.Method;
 import dev.weft.internal.front.capture.Captures;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.front.capture.Site;
@@ -127,12 +128,30 @@ final class Context {
 
   /** The refusal of the current line, for a reason that ends with its remedy. */
   KernelCompileException refuse(String reason) {
-    return LargeStack.onCaller(() -> refusal(reason, Trace.frames(trace)));
+    Trace own = Trace.usersLine(trace);
+    Method entered = trace == null || own == null ? null : trace.calledFrom(own);
+    String why =
+        entered == null || isWefts(entered.owner()) || reason.contains(entered.toString())
+            ? reason
+            : entered.owner().getSimpleName()
+                + (entered.name().equals("<init>") ? "'s constructor" : "." + entered.name())
+                + " cannot be compiled: "
+                + reason;
+    return LargeStack.onCaller(() -> refusal(why, Trace.frames(own), Trace.frames(trace)));
+  }
+
+  private static boolean isWefts(Class<?> type) {
+    return type.getName().startsWith("dev.weft.") && Faults.isLibrary(type.getName());
   }
 
   /** It needs the launching thread, whose stack names a line where the frames have none. */
   static KernelCompileException refusal(String reason, List<StackTraceElement> frames) {
-    List<StackTraceElement> all = new ArrayList<>(frames);
+    return refusal(reason, frames, frames);
+  }
+
+  private static KernelCompileException refusal(
+      String reason, List<StackTraceElement> own, List<StackTraceElement> frames) {
+    List<StackTraceElement> all = new ArrayList<>(own);
     all.addAll(List.of(new Throwable().getStackTrace()));
     var text = new StringBuilder();
     all.stream()

@@ -80,6 +80,11 @@ final class Hosts {
     return cx.b.argument(cx.captures().derivedWord(owner.slot(), key, make), scalar);
   }
 
+  /** As {@link #derived}, for a number that the kernel is then compiled for. */
+  static long pinned(Context cx, Val.Host owner, Object key, ToLongFunction<Object> make) {
+    return cx.captures().pin(cx.captures().derivedWord(owner.slot(), key, make));
+  }
+
   static Val read(Context cx, Val.Host owner, Field field) {
     return read(cx, owner.slot(), owner.sample(), owner.constant(), field);
   }

@@ -8,9 +8,7 @@ import dev.weft.internal.storage.layout.Boxes;
 import dev.weft.internal.storage.layout.Scalar;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 
 /** Makes objects, and reads and writes their fields. */
 final class Instances {
@@ -24,18 +22,11 @@ final class Instances {
   }
 
   /** An object whose constructor has yet to run. */
-  static Val.Mutable allocate(Context cx, Class<?> type) {
+  static Val.Mutable allocate(Context cx, Class<?> named) {
+    Class<?> type = GrowableCalls.toMake(cx, named);
     if (type == String.class) {
       throw cx.refuse(
           "a kernel cannot construct a String; join strings with +, or use String.valueOf");
-    }
-    boolean collection =
-        Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
-    if (collection && type.getName().startsWith("java.")) {
-      throw cx.refuse(
-          "a kernel cannot make a new "
-              + type.getSimpleName()
-              + ", since collections grow; use an array of constant length, or a list field");
     }
     Hosts.initialiseForUse(cx, type);
     List<Val> contents = new ArrayList<>();
@@ -91,6 +82,9 @@ final class Instances {
       cx.world.heap.remove(object.id());
       return Reports.exception(cx, constructor, arguments);
     }
+    if (GrowableCalls.apparent(type) == constructor.owner() && type != constructor.owner()) {
+      return initialise(cx, object, GrowableCalls.select(cx, type, constructor), arguments);
+    }
     ClassFields fields = ClassFields.of(type);
     boolean outermost = cx.constructing.add(object.id());
     if (outermost && fields.storesOnly && constructor == fields.canonical) {
@@ -113,6 +107,19 @@ final class Instances {
     List<Val> contents = cx.world.contents(object);
     cx.world.heap.remove(object.id());
     return record(cx, type, contents);
+  }
+
+  /** {@link Object#clone} of an object that is no array. */
+  static Val copy(Context cx, Val object) {
+    if (!References.is(object, Cloneable.class)) {
+      throw cx.fail(CloneNotSupportedException::new, (_, _) -> "The object is not Cloneable");
+    }
+    return create(
+        cx,
+        object.type(),
+        ClassFields.of(object.type()).instance.stream()
+            .map(field -> read(cx, object, field))
+            .toList());
   }
 
   private static boolean hasEscaped(Context cx, Val.Mutable object) {
@@ -149,7 +156,7 @@ final class Instances {
     throw cx.refuse(
         "a kernel cannot look inside a "
             + struct.type().getSimpleName()
-            + " that it made; it can only pass it on, print it or throw it");
+            + " that it made or caught; it can only pass it on, print it or throw it");
   }
 
   private static int position(Field field) {

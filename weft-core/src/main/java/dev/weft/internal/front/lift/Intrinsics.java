@@ -15,6 +15,7 @@ import dev.weft.internal.storage.layout.Boxes;
 import dev.weft.internal.storage.layout.Scalar;
 import java.lang.constant.ConstantDescs;
 import java.lang.reflect.InaccessibleObjectException;
+import java.nio.Buffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -67,7 +68,9 @@ final class Intrinsics {
       return text;
     } else if (Streams.makes(call)) {
       return Streams.make(cx, call);
-    } else if (owner == Pipelines.class && call.resolve().isNative()) {
+    } else if (owner == Growables.class && call.resolve().isNative()) {
+      return GrowableCalls.intrinsic(cx, call);
+    } else if (owner == StreamStages.class && call.resolve().isNative()) {
       return Streams.intrinsic(cx, call);
     } else if (Boxes.isBox(owner)
         && !call.arguments().isEmpty()
@@ -110,6 +113,16 @@ final class Intrinsics {
           Reports.print(cx, false, call, call.arguments());
       case "java.lang.System.arraycopy" -> ArrayCalls.arraycopy(cx, call);
       case "java.nio.ByteOrder.nativeOrder" -> Hosts.constant(cx, ByteOrder.nativeOrder());
+      case "java.lang.Enum.valueOf" -> ConstantCalls.ofStatic(cx, call);
+      case "jdk.internal.util.ArraysSupport.mismatch" -> ArrayCalls.mismatch(cx, call);
+      case "jdk.internal.util.Preconditions.checkIndex" ->
+          call.parameter(0) == int.class
+                  && !(call.argument(2) instanceof Val.Host formatter
+                      && !formatter.equals(
+                          Hosts.readStatic(cx, ClassFields.find(Buffer.class, "IOOBE_FORMATTER"))))
+              ? Calls.helper(
+                  cx, Substitutes.class, "checkIndex", call.argument(0), call.argument(1))
+              : null;
       case "java.util.List.of" -> JdkObjects.listOf(cx, call);
       case "java.util.Comparator.naturalOrder" ->
           Calls.helper(cx, Substitutes.class, "naturalOrder");
@@ -163,11 +176,7 @@ final class Intrinsics {
   private static @Nullable Val math(Context cx, Call call) {
     if (TRANSCENDENTAL.contains(call.name())) {
       if (call.owner() == StrictMath.class) {
-        throw cx.refuse(
-            "a kernel cannot give the very bits of StrictMath."
-                + call.name()
-                + "; use Math."
-                + call.name());
+        return null;
       }
       return Calls.helper(
           cx, DoubleMath.class, call.name(), call.signature().descriptorString(), call.arguments());
@@ -248,25 +257,32 @@ final class Intrinsics {
     return Calls.helper(cx, RandomStream.class, "draw", key, new Val.Num(position));
   }
 
-  static void refuseIfImpossible(Context cx, Method method) {
+  static void refuseIfImpossible(Context cx, Method method, List<Val> arguments) {
     String owner = method.owner().getName();
-    if (owner.startsWith("java.")) {
+    // A generator without a seed takes one from a counter that all threads share.
+    boolean own =
+        method.isStatic()
+            ? owner.equals("java.util.Random") && !method.name().equals("seedUniquifier")
+            : RawAccess.isPrivateAtomic(arguments.getFirst());
+    if (owner.startsWith("java.") && !own && !owner.equals("java.util.concurrent.TimeUnit")) {
       if (INPUT_OUTPUT.stream().anyMatch(owner::startsWith) || owner.equals("java.lang.IO")) {
         throw cx.refuse(
             "a kernel cannot do input or output, as "
                 + method
                 + " does; it can only print with println");
+      } else if (owner.equals("java.util.Random")
+          || owner.equals("java.util.concurrent.ThreadLocalRandom")) {
+        throw cx.refuse(
+            "a kernel cannot share a generator among its iterations; use Maths.randomFloat and its kin, or make a Random with a seed inside the kernel");
       } else if (owner.startsWith("java.util.concurrent.") || owner.equals("java.lang.Thread")) {
         throw cx.refuse(
             "a kernel cannot use threads, locks or their atomics, as "
                 + method
-                + " does; use a field's atomics and Maths' random numbers");
+                + " does; use a field's atomics, or a plain update of an array such as count[0]++, which is atomic in a kernel");
       } else if (owner.startsWith("java.util.stream.")
           || owner.startsWith("java.util.Spliterator")) {
         throw cx.refuse(
             "a kernel cannot use collectors, spliterators or a stream that it did not start; start a stream from a range, an array or a list, or write a loop");
-      } else if (owner.equals("java.util.Random")) {
-        throw cx.refuse("a kernel cannot use java.util.Random; use Maths.randomFloat and its kin");
       }
     }
     if (method.isNative() || method.isAbstract()) {

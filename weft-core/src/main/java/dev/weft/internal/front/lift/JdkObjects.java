@@ -48,7 +48,7 @@ final class JdkObjects {
     if (call.name().equals("getClass") && call.rest().isEmpty()) {
       return kind instanceof Kind.Constant
           ? Hosts.forEachConstant(cx, (Val.Struct) self, one -> Hosts.constant(cx, one.type()))
-          : Hosts.constant(cx, type);
+          : Hosts.constant(cx, GrowableCalls.apparent(type));
     } else if (kind instanceof Kind.Box) {
       return box(cx, call, (Val.Struct) self);
     } else if (kind instanceof Kind.Constant) {
@@ -63,7 +63,9 @@ final class JdkObjects {
       return Strings.onBuilder(cx, call, builder);
     } else if (kind instanceof Kind.Stream) {
       return Streams.call(cx, call);
-    } else if (Memories.isMemory(type)) {
+    } else if (RawAccess.isRaw(type)) {
+      return RawAccess.call(cx, call);
+    } else if (self instanceof Val.Host ? Memories.isMemory(type) : kind instanceof Kind.Memory) {
       return Memories.call(cx, call);
     } else if (type == BitSet.class
         && self instanceof Val.Host
@@ -129,6 +131,7 @@ final class JdkObjects {
     return switch (call.name()) {
       case "getName" -> Hosts.constant(cx, type.getName());
       case "getSimpleName" -> Hosts.constant(cx, type.getSimpleName());
+      case "desiredAssertionStatus" -> Hosts.primitive(type.desiredAssertionStatus());
       case "isInstance" -> cx.flag(References.isInstance(cx, call.argument(1), type));
       case "cast" -> References.cast(cx, call.argument(1), type);
       case "equals" -> cx.flag(References.same(cx, call.argument(0), call.argument(1)));
@@ -211,11 +214,13 @@ final class JdkObjects {
       case "forEach" ->
           Calls.helper(
               cx, Substitutes.class, "listForEach", elements, cx.nonNull(call.argument(1), "call"));
+      case "subList", "reversed", "lastIndexOf", "listIterator", "containsAll", "toArray" ->
+          Calls.virtual(cx, call.on(Calls.helper(cx, Growables.class, "readList", elements)));
       default ->
           throw cx.refuse(
-              "a kernel can read a list by get, size, contains, indexOf, streams and loops, but cannot call "
+              "a kernel can read this list, but cannot call "
                   + call.name()
-                  + "; to collect values, append to a list field");
+                  + "; to collect values, append to a list field, or make an ArrayList inside the kernel");
     };
   }
 

@@ -130,11 +130,16 @@ sealed interface Kind {
   /** One of many captured objects, whose fields lie in {@link Columns}. The part is its row. */
   record Row(Class<?> type) implements Kind {}
 
-  /** A stream. The parts are its {@link Pipelines.Source}, and an array that says if it is used. */
+  /**
+   * A stream. The parts are its {@link StreamStages.Source}, and an array that says if it is used.
+   */
   record Stream(Class<?> type) implements Kind {}
 
-  /** A function of some interface, as {@link Pipelines} calls it. The part is the function. */
+  /** A function of some interface, as {@link StreamStages} calls it. The part is the function. */
   record Boxing(Class<?> type) implements Kind {}
+
+  /** The memory of a collection that the kernel made. The parts are an array for each leaf. */
+  record Cells(Class<?> type, Trace allocation) implements Kind {}
 
   /** A list that the kernel made and cannot change. The part is the array of its elements. */
   record Listed(Class<?> type) implements Kind {}

@@ -52,4 +52,7 @@ final class Lessons {
   Lessons(boolean forTape) {
     this.forTape = forTape;
   }
+
+  /** The class of the elements of each collection that the kernel makes. */
+  final Map<Trace, Class<?>> elementTypes = new HashMap<>();
 }

@@ -24,7 +24,7 @@ final class LocalArrays {
   static final int MAX_SEPARATE = 1024;
 
   /** The longest array whose length is not known at launch. */
-  private static final int MAX_VARYING = 1024;
+  private static final int MAX_VARYING = Growables.ROOM;
 
   private static final int LONG = 64;
 
@@ -62,7 +62,8 @@ final class LocalArrays {
       return separate(cx, type, lengths, allocation, () -> Instances.zero(component));
     }
     // The rows share one piece of memory, so that choosing a row is choosing a number.
-    FieldOp.Local memory = zeroed(cx, component, (int) cells, Value.i32((int) cells));
+    FieldOp.Local memory = take(cx, component, (int) cells);
+    clear(cx, memory, Value.i32((int) cells));
     cx.memoryAllocations.put(memory, allocation);
     var kind = new Kind.Local(row, memory, lengths.getLast(), allocation);
     Iterator<Integer> starts = IntStream.iterate(0, start -> start + lengths.getLast()).iterator();
@@ -96,10 +97,20 @@ final class LocalArrays {
                 + " elements, not "
                 + details[0]
                 + ": give it a constant or a captured length");
-    FieldOp.Local memory = zeroed(cx, type.getComponentType(), MAX_VARYING, length);
+    Val.Struct array = unfilled(cx, type.getComponentType(), length);
+    clear(cx, ((Kind.Local) array.kind()).array(), length);
+    return array;
+  }
+
+  /**
+   * An array of primitives that are not yet zero, of a checked length that need not be constant.
+   */
+  static Val.Struct unfilled(Context cx, Class<?> component, Value length) {
+    FieldOp.Local memory = take(cx, component, MAX_VARYING);
     cx.memoryAllocations.remove(memory);
     return Val.Struct.of(
-        new Kind.Local(type, memory, Kind.Local.VARYING, Objects.requireNonNull(cx.trace)),
+        new Kind.Local(
+            component.arrayType(), memory, Kind.Local.VARYING, Objects.requireNonNull(cx.trace)),
         List.of(Value.i32(0), length));
   }
 
@@ -138,9 +149,8 @@ final class LocalArrays {
     return array;
   }
 
-  private static FieldOp.Local zeroed(Context cx, Class<?> component, int length, Value used) {
-    Scalar scalar = Scalar.storing(component);
-    FieldOp.Local array = cx.memory.take(scalar, length);
+  private static FieldOp.Local take(Context cx, Class<?> component, int length) {
+    FieldOp.Local array = cx.memory.take(Scalar.storing(component), length);
     long bytes = cx.memory.usersBytes();
     if (bytes > MAX_BYTES) {
       throw cx.refuse(
@@ -150,11 +160,16 @@ final class LocalArrays {
               MAX_BYTES,
               bytes));
     }
+    return array;
+  }
+
+  private static void clear(Context cx, FieldOp.Local array, Value length) {
     cx.b.count(
         Value.i32(0),
-        used,
-        e -> cx.b.effect(new FieldOp.LocalStore(array), e, Value.constant(Type.of(scalar), 0)));
-    return array;
+        length,
+        e ->
+            cx.b.effect(
+                new FieldOp.LocalStore(array), e, Value.constant(Type.of(array.scalar()), 0)));
   }
 
   /**
@@ -180,7 +195,7 @@ final class LocalArrays {
       return cx.refuse(
           "an array of more than "
               + MAX_SEPARATE
-              + " elements, or whose length depends on data, is still in use when this loop or recursion makes the next; make it before the loop or the first call");
+              + " elements, one whose length depends on data, or a collection, is still in use when this loop or recursion makes the next; make it before the loop or the first call");
     }
     cx.lessons.arrayForms.put(allocation, Form.SEPARATE);
     return new Unwind(Unwind.Reason.RESTART);

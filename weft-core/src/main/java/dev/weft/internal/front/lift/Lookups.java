@@ -25,6 +25,7 @@ final class Lookups {
   private static final List<String> BY_EQUALS =
       Stream.of(
               "HashMap",
+              "HashMap$KeySet",
               "HashSet",
               "LinkedHashMap",
               "LinkedHashSet",
@@ -55,25 +56,38 @@ final class Lookups {
       case "isEmpty" -> cx.flag(cx.b.equal(size, Value.i32(0)));
       case "get", "getOrDefault", "containsKey", "contains" ->
           cx.dispatch(call.argument(1), key -> find(cx, call, table, key));
-      case "values" ->
-          JdkObjects.listOver(
-              AbstractCollection.class,
-              snapshot(cx, table, "values", each -> ((Map<?, ?>) each).values()));
-      case "iterator", "forEach", "stream" -> {
-        if (table.sample() instanceof Map<?, ?>) {
-          throw unsupported(cx, call);
-        }
-        yield JdkObjects.list(cx, call, snapshot(cx, table, "elements", Lookups::keys));
-      }
+      case "values" -> JdkObjects.listOver(AbstractCollection.class, values(cx, table));
+      case "keySet" ->
+          Hosts.captured(cx, cx.captures().derived(table.slot(), "key set", Lookups::keys));
+      case "entrySet" ->
+          Calls.helper(cx, Growables.class, "entries", elements(cx, table), values(cx, table));
+      case "iterator", "forEach", "stream" ->
+          table.sample() instanceof Map<?, ?>
+              ? Calls.helper(
+                  cx,
+                  Growables.class,
+                  "forEachEntry",
+                  elements(cx, table),
+                  values(cx, table),
+                  call.argument(1))
+              : JdkObjects.list(cx, call, elements(cx, table));
       default -> throw unsupported(cx, call);
     };
   }
 
   private static RuntimeException unsupported(Context cx, Call call) {
     return cx.refuse(
-        "a kernel can look in a captured map or set, and loop over its values, but cannot call "
+        "a kernel can look in a captured map or set, and loop over it, but cannot call "
             + call.name()
             + "; do that before the launch, or keep what the kernel changes in a field with a hash node");
+  }
+
+  private static Val elements(Context cx, Val.Host table) {
+    return snapshot(cx, table, "elements", Lookups::keys);
+  }
+
+  private static Val values(Context cx, Val.Host table) {
+    return snapshot(cx, table, "values", each -> ((Map<?, ?>) each).values());
   }
 
   private static Collection<?> keys(Object table) {
@@ -123,11 +137,7 @@ final class Lookups {
     } else if (key instanceof Val.Struct number
         && (number.kind() instanceof Kind.Constant
             || (number.kind() instanceof Kind.Box && !number.value(0).scalar().isFloat()))) {
-      if (cx.captures()
-              .pin(
-                  cx.captures()
-                      .derivedWord(table.slot(), "equals", each -> comparesByEquals(each) ? 1 : 0))
-          == 0) {
+      if (Hosts.pinned(cx, table, "equals", each -> comparesByEquals(each) ? 1 : 0) == 0) {
         throw cx.refuse(
             "a kernel cannot tell how this "
                 + table.type().getSimpleName()

@@ -22,7 +22,6 @@ import java.nio.ShortBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.function.ToLongFunction;
 
 /** The methods of captured buffers and memory segments, and of the views that a kernel takes. */
 final class Memories {
@@ -87,14 +86,12 @@ final class Memories {
     return Val.Struct.of(new Kind.Memory(host.type(), host), List.of(Value.i64(0), size));
   }
 
-  /** A fact about a captured object, which the kernel is then compiled for. */
-  private long pinned(Val.Host host, String fact, ToLongFunction<Object> read) {
-    return cx.captures().pin(cx.captures().derivedWord(host.slot(), fact, read));
-  }
-
   private boolean isReadOnly() {
-    return pinned(
-            kind.owner(), "read-only", owner -> CapturedMemory.segment(owner).isReadOnly() ? 1 : 0)
+    return Hosts.pinned(
+            cx,
+            kind.owner(),
+            "read-only",
+            owner -> CapturedMemory.segment(owner).isReadOnly() ? 1 : 0)
         != 0;
   }
 
@@ -145,7 +142,11 @@ final class Memories {
           (details, _) ->
               "Index " + details[0] + " is outside a buffer whose limit is " + details[1]);
       boolean swapped =
-          pinned(kind.owner(), "order", owner -> orderOf(owner) == ByteOrder.nativeOrder() ? 0 : 1)
+          Hosts.pinned(
+                  cx,
+                  kind.owner(),
+                  "order",
+                  owner -> orderOf(owner) == ByteOrder.nativeOrder() ? 0 : 1)
               != 0;
       Val result = access(type, b.add(start, b.mul(b.index(index), width)), 1, swapped, puts);
       return puts ? call.argument(0) : result;
@@ -230,7 +231,8 @@ final class Memories {
     }
     boolean sets = call.name().startsWith("set");
     int width = (int) sample.byteSize();
-    long alignment = pinned(layout, "alignment", each -> ((ValueLayout) each).byteAlignment());
+    long alignment =
+        Hosts.pinned(cx, layout, "alignment", each -> ((ValueLayout) each).byteAlignment());
     boolean indexed = call.name().endsWith("Index");
     cx.check(
         Value.of(!sets || !isReadOnly()),
@@ -257,7 +259,8 @@ final class Memories {
     long phase =
         alignment == 1
             ? 0
-            : pinned(
+            : Hosts.pinned(
+                cx,
                 kind.owner(),
                 "phase " + alignment,
                 owner -> phase(CapturedMemory.segment(owner), alignment));
@@ -272,7 +275,8 @@ final class Memories {
         (details, _) ->
             "Offset " + details[0] + " of the segment is not aligned to " + alignment + " bytes");
     boolean swapped =
-        pinned(
+        Hosts.pinned(
+                cx,
                 layout,
                 "order",
                 each -> ((ValueLayout) each).order() == ByteOrder.nativeOrder() ? 0 : 1)
@@ -347,32 +351,35 @@ final class Memories {
     IntFunction<Value> place = u -> b.mul(b.index(b.add(first, u)), unit.bytes());
     if (writes) {
       cx.captures().noteWritten(block);
-      Value value = b.cast(scalar, call.arguments().getLast().value());
-      Value bits = swapped ? reversed(as(scalar.asInteger(), value)) : value;
+      Value value = call.arguments().getLast().value();
+      Value bits = swapped ? reversed(b.bits(value), scalar) : value;
       int site = cx.site(Site.Purpose.THROW, (_, _) -> null);
       for (int u = 0; u < count; u++) {
-        Value part =
-            count == 1
-                ? bits
-                : b.cast(unit, b.shiftRight(as(scalar.asInteger(), bits), u * unit.bits()));
+        Value part = count == 1 ? bits : b.shiftRight(b.bits(bits), u * unit.bits());
         b.effect(
-            new Op.Store(0, Op.Order.PLAIN, space, site), base, place.apply(u), as(unit, part));
+            new Op.Store(0, Op.Order.PLAIN, space, site),
+            base,
+            place.apply(u),
+            as(unit, part.scalar().isFloat() ? part : b.cast(unit.asInteger(), part)));
       }
       return Val.Struct.NOTHING;
     }
     var load = new Op.Load(unit, 1, 0, Op.Order.PLAIN, space);
+    Scalar wide = Scalar.computing(type).asInteger();
     Value bits = b.value(load, base, place.apply(0));
     for (int u = 1; u < count; u++) {
-      Value part =
-          b.convert(
-              Op.Conversion.UNSIGNED, scalar.asInteger(), b.value(load, base, place.apply(u)));
+      Value part = b.convert(Op.Conversion.UNSIGNED, wide, b.value(load, base, place.apply(u)));
       bits =
           b.or(
-              b.convert(Op.Conversion.UNSIGNED, scalar.asInteger(), bits),
+              b.convert(Op.Conversion.UNSIGNED, wide, bits),
               b.binary(Op.Binary.SHIFT_LEFT, part, part.like((long) u * unit.bits())));
     }
+    bits = swapped ? reversed(b.cast(wide, b.bits(bits)), scalar) : bits;
     return new Val.Num(
-        Leaves.widen(b, as(scalar, swapped ? reversed(as(scalar.asInteger(), bits)) : bits), type));
+        Leaves.widen(
+            b,
+            as(scalar, bits.scalar().isFloat() ? bits : b.cast(scalar.asInteger(), bits)),
+            type));
   }
 
   /** An offset over the size of a unit that divides it. A launch has checked that this fits. */
@@ -410,19 +417,14 @@ final class Memories {
     return value.scalar() == scalar ? value : b.convert(Op.Conversion.BITS, scalar, value);
   }
 
-  private Value reversed(Value bits) {
-    Scalar scalar = bits.scalar();
+  /** Turns round the low bytes of an integer, as many as a scalar has. */
+  private Value reversed(Value bits, Scalar scalar) {
     Class<?> box =
-        scalar == Scalar.I64 ? Long.class : scalar == Scalar.I32 ? Integer.class : Short.class;
+        scalar.bytes() == Long.BYTES
+            ? Long.class
+            : scalar.bytes() == Integer.BYTES ? Integer.class : Short.class;
     return scalar == Scalar.I8
         ? bits
-        : b.cast(
-            scalar,
-            Calls.helper(
-                    cx,
-                    box,
-                    "reverseBytes",
-                    new Val.Num(b.cast(scalar == Scalar.I16 ? Scalar.I32 : scalar, bits)))
-                .value());
+        : Calls.helper(cx, box, "reverseBytes", new Val.Num(bits)).value();
   }
 }

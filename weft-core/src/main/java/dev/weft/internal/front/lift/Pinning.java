@@ -1,12 +1,16 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.internal.front.capture.ArrayCopies;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
+import java.lang.reflect.Array;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +39,7 @@ final class Pinning {
     }
     // The words below these are the device's, and are not known until the kernel runs.
     return definition != null
-        && definition.op() instanceof Op.Pure
+        && (definition.op() instanceof Op.Pure || isRowLength(definition))
         && !(definition.op() instanceof Op.Argument argument && argument.number() < Abi.CAPTURED)
         && definition.operands().stream().allMatch(operand -> isCaptured(operand, seen));
   }
@@ -45,21 +49,49 @@ final class Pinning {
       return value;
     }
     Instruction definition = value.definition();
-    if (definition == null || !(definition.op() instanceof Op.Pure)) {
+    if (definition == null || !(definition.op() instanceof Op.Pure || isRowLength(definition))) {
       throw cx.refuse(
           "this value must be known at launch, but it depends on the loop index or on data; compute it before the launch, and capture the number");
     }
     Value constant = constants.get(value);
     if (constant == null) {
       constant =
-          definition.op() instanceof Op.Argument argument
-              ? value.like(cx.captures().pin(argument.number()))
-              : cx.b
-                  .emit(
-                      definition.op(), definition.operands().stream().map(this::evaluate).toList())
-                  .getFirst();
+          isRowLength(definition)
+              ? rowLength(definition)
+              : definition.op() instanceof Op.Argument argument
+                  ? value.like(cx.captures().pin(argument.number()))
+                  : cx.b
+                      .emit(
+                          definition.op(),
+                          definition.operands().stream().map(this::evaluate).toList())
+                      .getFirst();
       constants.put(value, constant);
     }
     return constant;
+  }
+
+  private static boolean isRowLength(Instruction instruction) {
+    return instruction.op().equals(ArrayAccess.ROW_LENGTH)
+        && instruction.operand(0).op() instanceof Op.Argument;
+  }
+
+  private Value rowLength(Instruction load) {
+    long row = evaluate(load.operand(1)).bits() / ArrayCopies.ROW_BYTES;
+    int array =
+        cx.captures()
+            .arrayAt(((Op.Argument) Objects.requireNonNull(load.operand(0).op())).number());
+    int length =
+        cx.captures()
+            .derivedWord(
+                array,
+                List.of("row", row),
+                object ->
+                    object instanceof Object[] rows
+                            && row >= 0
+                            && row < rows.length
+                            && rows[(int) row] != null
+                        ? Array.getLength(rows[(int) row])
+                        : 0);
+    return Value.i32((int) cx.captures().pin(length));
   }
 }

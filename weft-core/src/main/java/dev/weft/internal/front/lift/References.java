@@ -128,7 +128,8 @@ final class References {
         && closure.markers().stream().anyMatch(type::isAssignableFrom)) {
       return true;
     }
-    return object != Val.Null.NULL && type.isAssignableFrom(object.type());
+    return object != Val.Null.NULL
+        && (type.isAssignableFrom(GrowableCalls.apparent(object.type())) || type == object.type());
   }
 
   static Value isInstance(Context cx, Val reference, Class<?> type) {

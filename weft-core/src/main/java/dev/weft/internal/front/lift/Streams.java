@@ -10,8 +10,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.BaseStream;
+import java.util.stream.Stream;
 
-/** Turns the calls that make and use streams into calls of {@link Pipelines}. */
+/** Turns the calls that make and use streams into calls of {@link StreamStages}. */
 final class Streams {
   private Streams() {}
 
@@ -28,7 +29,7 @@ final class Streams {
       return stream(
           cx,
           type,
-          Calls.helper(cx, Pipelines.class, "slice", call.arguments().toArray(new Val[0])));
+          Calls.helper(cx, StreamStages.class, "slice", call.arguments().toArray(new Val[0])));
     } else if (call.arguments().size() == 1 && call.signature().parameterType(0).isArray()) {
       return over(cx, type, call.argument(0));
     }
@@ -37,7 +38,11 @@ final class Streams {
 
   /** A stream of an array's elements. */
   static Val over(Context cx, Class<?> type, Val array) {
-    return stream(cx, type, Calls.helper(cx, Pipelines.class, "array", array));
+    return stream(cx, type, Calls.helper(cx, StreamStages.class, "array", array));
+  }
+
+  static Val overCollection(Context cx, Val collection) {
+    return stream(cx, Stream.class, Calls.helper(cx, StreamStages.class, "collection", collection));
   }
 
   private static Val stream(Context cx, Class<?> type, Val source) {
@@ -95,15 +100,15 @@ final class Streams {
       return stream(cx, result, value);
     }
     return result.getSimpleName().startsWith("Optional")
-        ? Calls.helper(cx, Pipelines.class, "to" + result.getSimpleName(), value)
+        ? Calls.helper(cx, StreamStages.class, "to" + result.getSimpleName(), value)
         : Calls.adapt(cx, value, Object.class, result);
   }
 
-  private static Val toArray(Context cx, Class<?> type, Val source) {
-    if (!part(cx, source, "sized").is(1)) {
-      throw cx.refuse(
-          "a kernel cannot make an array of a stream whose length it learns only by running it; fill an array that is long enough, with forEach");
-    }
+  private static Val toArray(Context cx, Class<?> type, Val given) {
+    Val source =
+        part(cx, given, "sized").is(1)
+            ? given
+            : Calls.helper(cx, StreamStages.class, "buffered", given);
     Val array =
         LocalArrays.allocate(
             cx,
@@ -113,12 +118,12 @@ final class Streams {
                     Scalar.I32,
                     cx.b.binary(
                         Op.Binary.MIN, part(cx, source, "size"), Value.i64(Integer.MAX_VALUE)))));
-    var _ = Calls.helper(cx, Pipelines.class, "fill", source, array);
+    var _ = Calls.helper(cx, StreamStages.class, "fill", source, array);
     return array;
   }
 
   private static Value part(Context cx, Val source, String name) {
-    return Instances.read(cx, source, ClassFields.find(Pipelines.Source.class, name)).value();
+    return Instances.read(cx, source, ClassFields.find(StreamStages.Source.class, name)).value();
   }
 
   /** A call's arguments as objects: numbers in boxes, and functions with their interfaces. */
@@ -135,13 +140,13 @@ final class Streams {
   }
 
   private static Val run(Context cx, Call call, List<String> names, List<Val> arguments) {
-    for (var method : Pipelines.class.getDeclaredMethods()) {
+    for (var method : StreamStages.class.getDeclaredMethods()) {
       if (names.contains(method.getName())
           && method.getParameterCount() == arguments.size()
           && !Modifier.isPrivate(method.getModifiers())) {
         return Calls.helper(
             cx,
-            Pipelines.class,
+            StreamStages.class,
             method.getName(),
             MethodType.methodType(method.getReturnType(), method.getParameterTypes())
                 .descriptorString(),
@@ -151,10 +156,10 @@ final class Streams {
     throw cx.refuse(
         "a kernel's streams have no "
             + call.name()
-            + ", since they keep no elements; end with reduce, sum or forEach, or write a loop over an array");
+            + " of this kind; end with reduce, sum, toList or forEach, or write a loop");
   }
 
-  /** The native methods of {@link Pipelines}. */
+  /** The native methods of {@link StreamStages}. */
   static Val intrinsic(Context cx, Call call) {
     Val first = call.argument(0);
     return switch (call.name()) {

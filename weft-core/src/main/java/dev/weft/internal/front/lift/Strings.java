@@ -2,13 +2,16 @@ package dev.weft.internal.front.lift;
 
 import dev.weft.internal.front.lift.Calls.Call;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Scalar;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
  * The methods of strings in a kernel. One that the kernel made is only a recipe for the host, so it
- * can be joined but not examined.
+ * can be examined only if its parts are whole numbers, characters and strings.
  */
 final class Strings {
   private static final int SHORT = 64;
@@ -18,8 +21,7 @@ final class Strings {
   /** A string that is a constant or was captured; the kernel is then compiled for its value. */
   static String known(Context cx, Val value) {
     if (!(value instanceof Val.Host host)) {
-      throw cx.refuse(
-          "a kernel can only print or throw a string that it made, or took from one of many objects; work with numbers or enums instead");
+      throw cannotExamine(cx);
     }
     return cx.captures().pinString(host.slot());
   }
@@ -45,15 +47,43 @@ final class Strings {
           cx.flag(cx.b.equal(ArrayAccess.length(cx, characters(cx, self)), Value.i32(0)));
       case "chars" -> Streams.over(cx, IntStream.class, characters(cx, self));
       case "toCharArray" -> Calls.helper(cx, Substitutes.class, "toCharArray", self);
-      case "hashCode" -> Hosts.primitive(known(cx, self).hashCode());
+      case "toLowerCase", "toUpperCase" ->
+          call.rest().isEmpty() && self instanceof Val.Host host
+              ? Hosts.captured(
+                  cx,
+                  cx.captures()
+                      .derived(
+                          host.slot(),
+                          call.name(),
+                          call.name().equals("toLowerCase")
+                              ? text -> ((String) text).toLowerCase(Locale.getDefault())
+                              : text -> ((String) text).toUpperCase(Locale.getDefault())))
+              : fold(cx, call);
+      case "hashCode" ->
+          self instanceof Val.Host
+              ? Hosts.primitive(known(cx, self).hashCode())
+              : Calls.helper(cx, Substitutes.class, "stringHash", characters(cx, self));
       case "equals" ->
           cx.dispatch(
               call.argument(1),
               other ->
-                  Hosts.primitive(
-                      References.is(other, String.class)
-                          && known(cx, self).equals(known(cx, other))));
+                  !References.is(other, String.class)
+                      ? Hosts.primitive(false)
+                      : self instanceof Val.Host && other instanceof Val.Host
+                          ? Hosts.primitive(known(cx, self).equals(known(cx, other)))
+                          : Calls.helper(
+                              cx,
+                              Substitutes.class,
+                              "sameCharacters",
+                              characters(cx, self),
+                              characters(cx, other)));
       case "charAt" -> charAt(cx, characters(cx, self), call.argument(1).value());
+      case "indexOf" ->
+          call.rest().size() == 1
+                  && call.argument(1) instanceof Val.Num(Value code)
+                  && !code.isConstant()
+              ? Calls.helper(cx, Substitutes.class, "indexOfCodePoint", self, call.argument(1))
+              : fold(cx, call);
       default -> fold(cx, call);
     };
   }
@@ -71,6 +101,20 @@ final class Strings {
 
   /** A short constant is part of the code. Any other string is copied for each launch. */
   private static Val characters(Context cx, Val string) {
+    if (Columns.isRow(string)) {
+      return cx.columns.characters((Val.Struct) string);
+    } else if (string instanceof Val.Struct made && made.kind() instanceof Kind.Text(var types)) {
+      return IntStream.range(0, types.size())
+          .mapToObj(p -> characters(cx, types.get(p), made.parts().get(p)))
+          .reduce((first, second) -> Calls.helper(cx, Substitutes.class, "joined", first, second))
+          .orElseGet(() -> Hosts.table(new int[0]));
+    } else if (string instanceof Val.Struct made
+        && made.kind() instanceof Kind.Rendered(var owner, var name, var signature)
+        && owner != Arrays.class
+        && name.matches("toString|valueOf")
+        && made.parts().size() == 1) {
+      return characters(cx, signature.parameterType(0), made.parts().getFirst());
+    }
     if (!(string instanceof Val.Host host)
         || (host.constant() && known(cx, host).length() <= SHORT)) {
       return Hosts.table(known(cx, string).chars().toArray());
@@ -78,6 +122,28 @@ final class Strings {
     int slot =
         cx.captures().derived(host.slot(), "characters", text -> ((String) text).toCharArray());
     return new Val.Host(slot, Objects.requireNonNull(cx.captures().sample(slot)), host.constant());
+  }
+
+  /** The same for a part of a string, which may also be a whole number or a character. */
+  private static Val characters(Context cx, Class<?> type, Val part) {
+    if (type == char.class) {
+      return Instances.create(cx, char[].class, List.of(part));
+    } else if (part instanceof Val.Num(Value number)
+        && type != boolean.class
+        && !number.scalar().isFloat()) {
+      return Calls.helper(
+          cx, Substitutes.class, "decimalDigits", new Val.Num(cx.b.cast(Scalar.I64, number)));
+    } else if (part instanceof Val.Num
+        || part.options().stream()
+            .anyMatch(option -> !References.is(option.value(), String.class))) {
+      throw cannotExamine(cx);
+    }
+    return cx.dispatch(part, string -> characters(cx, string));
+  }
+
+  private static RuntimeException cannotExamine(Context cx) {
+    return cx.refuse(
+        "a kernel can only print or throw this string, which the host puts together; work with numbers or enums instead");
   }
 
   private static Val charAt(Context cx, Val characters, Value index) {

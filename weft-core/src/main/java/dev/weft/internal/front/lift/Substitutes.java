@@ -2,8 +2,10 @@ package dev.weft.internal.front.lift;
 
 import dev.weft.Field;
 import dev.weft.math.Index;
+import java.util.AbstractList;
 import java.util.Comparator;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -140,11 +142,7 @@ final class Substitutes {
   /** Shell's sort, which needs neither a stack nor a second array. */
   @SuppressWarnings("unchecked")
   static void sort(Object[] array, int from, int to) {
-    if (from > to) {
-      throw new IllegalArgumentException("fromIndex(" + from + ") > toIndex(" + to + ")");
-    } else if (from < 0 || to > array.length) {
-      throw new ArrayIndexOutOfBoundsException(from < 0 ? from : to);
-    }
+    checkRange(array, from, to);
     for (int gap = to - from; gap > 1; ) {
       gap = gap / 3 + 1;
       for (int next = from + gap; next < to; next++) {
@@ -177,5 +175,126 @@ final class Substitutes {
       characters[c] = text.charAt(c);
     }
     return characters;
+  }
+
+  static int indexOfCodePoint(String text, int code) {
+    boolean pair = Character.isSupplementaryCodePoint(code);
+    for (int c = 0; c < text.length() - (pair ? 1 : 0); c++) {
+      if (pair
+          ? text.charAt(c) == Character.highSurrogate(code)
+              && text.charAt(c + 1) == Character.lowSurrogate(code)
+          : text.charAt(c) == code) {
+        return c;
+      }
+    }
+    return -1;
+  }
+
+  static long getBytes(byte[] array, int at, int count, boolean bigEndian) {
+    long bits = 0;
+    for (int n = 0; n < count; n++) {
+      bits |= (array[at + n] & 0xFFL) << 8 * (bigEndian ? count - 1 - n : n);
+    }
+    return bits;
+  }
+
+  static void putBytes(byte[] array, int at, int count, boolean bigEndian, long bits) {
+    for (int n = 0; n < count; n++) {
+      array[at + n] = (byte) (bits >> 8 * (bigEndian ? count - 1 - n : n));
+    }
+  }
+
+  /** An insertion sort, which keeps equal elements in order as Java's sort of objects must. */
+  static void sortList(List<Object> list, int from, int to, @Nullable Comparator<Object> given) {
+    Comparator<Object> order = given == null ? naturalOrder() : given;
+    for (int next = from + 1; next < to; next++) {
+      Object held = list.get(next);
+      int at = next;
+      for (; at > from && order.compare(held, list.get(at - 1)) < 0; at--) {
+        list.set(at, list.get(at - 1));
+      }
+      list.set(at, held);
+    }
+  }
+
+  static void sortObjects(Object[] array, int from, int to, @Nullable Comparator<Object> order) {
+    checkRange(array, from, to);
+    sortList(
+        new AbstractList<>() {
+          @Override
+          public int size() {
+            return array.length;
+          }
+
+          @Override
+          public Object get(int index) {
+            return array[index];
+          }
+
+          @Override
+          public Object set(int index, Object element) {
+            array[index] = element;
+            return element;
+          }
+        },
+        from,
+        to,
+        order);
+  }
+
+  private static void checkRange(Object[] array, int from, int to) {
+    if (from > to) {
+      throw new IllegalArgumentException("fromIndex(" + from + ") > toIndex(" + to + ")");
+    } else if (from < 0 || to > array.length) {
+      throw new ArrayIndexOutOfBoundsException(from < 0 ? from : to);
+    }
+  }
+
+  static int mismatch(Object[] a, int aFrom, Object[] b, int bFrom, int length) {
+    for (int e = 0; e < length; e++) {
+      if (!equal(boxed(a, a[aFrom + e]), boxed(b, b[bFrom + e]))) {
+        return e;
+      }
+    }
+    return -1;
+  }
+
+  static int stringHash(char[] characters) {
+    int hash = 0;
+    for (char c : characters) {
+      hash = 31 * hash + c;
+    }
+    return hash;
+  }
+
+  static char[] decimalDigits(long number) {
+    int count = number < 0 ? 2 : 1;
+    for (long rest = number / 10; rest != 0; rest /= 10) {
+      count++;
+    }
+    char[] digits = new char[count];
+    digits[0] = '-';
+    long rest = number;
+    do {
+      digits[--count] = (char) ('0' + Math.abs(rest % 10));
+      rest /= 10;
+    } while (rest != 0);
+    return digits;
+  }
+
+  static char[] joined(char[] first, char[] second) {
+    char[] both = new char[first.length + second.length];
+    for (int c = 0; c < both.length; c++) {
+      both[c] = c < first.length ? first[c] : second[c - first.length];
+    }
+    return both;
+  }
+
+  static boolean sameCharacters(char[] a, char[] b) {
+    boolean same = a.length == b.length;
+    for (int c = 0; same && c < a.length; c++) {
+      same = a[c] == b[c];
+    }
+    return same;
   }
 }

@@ -2,8 +2,12 @@ package dev.weft.internal.front.lift;
 
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.front.bytecode.Method;
+import dev.weft.internal.runtime.model.Faults;
+import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +23,33 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
 
   Trace at(Block.Step step) {
     return new Trace(method, step.line(), step.position(), caller, depth);
+  }
+
+  /**
+   * The innermost of the lines that the user can change: those that are in no jar but the kernel's
+   * own, and not Weft's or the JDK's.
+   */
+  static @Nullable Trace usersLine(@Nullable Trace trace) {
+    List<Trace> lines =
+        Stream.iterate(trace, Objects::nonNull, Trace::caller)
+            .filter(at -> !Faults.isLibrary(at.method.owner().getName()))
+            .toList();
+    return lines.stream()
+        .filter(at -> !at.origin().endsWith(".jar") || at.origin().equals(lines.getLast().origin()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private String origin() {
+    CodeSource source = method.owner().getProtectionDomain().getCodeSource();
+    return source == null ? "" : String.valueOf(source.getLocation());
+  }
+
+  /** The method that one of this line's callers has called; null for this line itself. */
+  @Nullable Method calledFrom(Trace line) {
+    return caller == null || depth <= line.depth
+        ? null
+        : depth == line.depth + 1 ? method : caller.calledFrom(line);
   }
 
   /** The frames, innermost first. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * call. A segment starts at a subroutine's entry, after a call, and at the head or the end of a
  * branch or a loop that holds a call. Other branches and loops stay whole.
  */
-final class Segments {
+final class CallSegments {
   /**
    * Instructions that run in order, and then an exit. The arms of a {@link Fork} are pieces too.
    */
@@ -85,7 +85,7 @@ final class Segments {
   private final Set<Value> rooms = new HashSet<>();
   private final Set<Value> needed;
 
-  Segments(Subroutine first) {
+  CallSegments(Subroutine first) {
     find(first);
     needed = DeadCode.removeAmong(subroutines);
     for (Subroutine each : subroutines) {

@@ -1,13 +1,20 @@
 package dev.weft.internal.front.lift;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
 import java.util.IntSummaryStatistics;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -19,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Streams} finds these methods by their names. The host never runs them.
  */
 @SuppressWarnings("unused")
-final class Pipelines {
-  private Pipelines() {}
+final class StreamStages {
+  private StreamStages() {}
 
   /** Takes an element, and says whether it wants more. */
   interface Sink {
@@ -121,6 +128,20 @@ final class Pipelines {
         sink -> {
           for (int i = from; i < to; i++) {
             if (!sink.take(load(array, i))) {
+              return false;
+            }
+          }
+          return true;
+        });
+  }
+
+  static Source collection(Collection<Object> elements) {
+    return new Source(
+        true,
+        elements.size(),
+        sink -> {
+          for (Object element : elements) {
+            if (!sink.take(element)) {
               return false;
             }
           }
@@ -276,6 +297,48 @@ final class Pipelines {
                 return dropping[0] || sink.take(element);
               });
         });
+  }
+
+  static Source sorted(Source in) {
+    return sortedBy(in, null);
+  }
+
+  static Source sorted(Source in, Object order) {
+    return sortedBy(in, (a, b) -> (Integer) apply(order, a, b));
+  }
+
+  private static Source sortedBy(Source in, @Nullable Comparator<Object> order) {
+    return new Source(
+        in.sized,
+        in.size,
+        sink -> {
+          List<Object> all = gather(in);
+          all.sort(order);
+          return collection(all).elements.into(sink);
+        });
+  }
+
+  static Source distinct(Source in) {
+    return new Source(
+        sink -> {
+          Set<Object> seen = new HashSet<>();
+          return in.elements.into(element -> !seen.add(element) || sink.take(element));
+        });
+  }
+
+  private static List<Object> gather(Source in) {
+    List<Object> all = new ArrayList<>();
+    each(in, all::add);
+    return all;
+  }
+
+  static Object toList(Source in) {
+    return Collections.unmodifiableList(gather(in));
+  }
+
+  /** Runs a stream to find its size. */
+  static Source buffered(Source in) {
+    return collection(gather(in));
   }
 
   private static void each(Source in, Consumer<Object> action) {
