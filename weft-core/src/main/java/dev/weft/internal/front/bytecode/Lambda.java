@@ -2,10 +2,8 @@ package dev.weft.internal.front.bytecode;
 
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
-import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.LoadInstruction;
-import java.lang.classfile.instruction.ReturnInstruction;
 import java.lang.classfile.instruction.TypeCheckInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
@@ -184,29 +182,9 @@ public record Lambda(
     return Method.find(owner, target, signature.descriptorString());
   }
 
-  /**
-   * The names in a chain of record accessors, as {@code Sphere::radius} or {@code s ->
-   * s.center().x()} is; empty if this does anything else.
-   */
+  /** The components that it selects, as {@link Accessors#path} tells them. */
   public List<String> accessorPath() {
-    if (kind != MethodHandleInfo.REF_invokeStatic) {
-      return signature.parameterCount() == 0 ? List.of(target) : List.of();
-    }
-    List<String> path = new ArrayList<>();
-    for (Block.Step step : method().graph().entry().steps()) {
-      Instruction instruction = step.instruction();
-      if (instruction instanceof InvokeInstruction call
-          && call.typeSymbol().parameterCount() == 0) {
-        path.add(call.name().stringValue());
-      } else if (instruction instanceof FieldInstruction field) {
-        path.add(field.name().stringValue());
-      } else if (instruction instanceof ReturnInstruction) {
-        return signature.parameterCount() == 1 ? path : List.of();
-      } else if (!(instruction instanceof LoadInstruction) && !isBoxing(instruction)) {
-        break;
-      }
-    }
-    return List.of();
+    return Accessors.path(this);
   }
 
   private static boolean isBoxing(Instruction instruction) {

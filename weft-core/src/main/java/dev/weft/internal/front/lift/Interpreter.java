@@ -1,5 +1,6 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.Components;
 import dev.weft.internal.front.bytecode.ClassFiles;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
@@ -121,9 +122,23 @@ final class Interpreter {
       case IFNULL -> References.same(cx, state.pop(), Val.Null.NULL);
       case IFNONNULL -> cx.b.not(References.same(cx, state.pop(), Val.Null.NULL));
       case IF_ACMPEQ -> References.same(cx, state.pop(), state.pop());
-      case IF_ACMPNE -> cx.b.not(References.same(cx, state.pop(), state.pop()));
+      case IF_ACMPNE ->
+          cx.b.not(
+              isShortcutOfEquals()
+                  ? References.knownSame(cx, state.pop(), state.pop())
+                  : References.same(cx, state.pop(), state.pop()));
       default -> Operators.integerTest(cx.b, jump, state);
     };
+  }
+
+  /** A data class's {@code equals} starts by comparing identities, which only saves time. */
+  private boolean isShortcutOfEquals() {
+    Trace at = Objects.requireNonNull(cx.trace);
+    Class<?> owner = at.method().owner();
+    return at.position() == 2
+        && at.method().name().equals("equals")
+        && !owner.isRecord()
+        && Components.isComposite(owner);
   }
 
   private Val constant(ConstantDesc constant) {

@@ -111,6 +111,10 @@ final class Intrinsics {
     return switch (owner.getName() + "." + name) {
       case "java.lang.IO.println", "java.lang.IO.print" ->
           Reports.print(cx, false, call, call.arguments());
+      // Kotlin's checks for null read the stack, to trim a trace and to name the method.
+      case "kotlin.jvm.internal.Intrinsics.sanitizeStackTrace" -> call.argument(0);
+      case "kotlin.jvm.internal.Intrinsics.createParameterIsNullExceptionMessage" ->
+          Calls.helper(cx, Substitutes.class, "nullParameter", call.argument(0));
       case "java.lang.System.arraycopy" -> ArrayCalls.arraycopy(cx, call);
       case "java.nio.ByteOrder.nativeOrder" -> Hosts.constant(cx, ByteOrder.nativeOrder());
       case "java.lang.Enum.valueOf" -> ConstantCalls.ofStatic(cx, call);

@@ -1,5 +1,6 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.Components;
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -202,7 +203,7 @@ final class Loops {
     for (int local = 0; local < shape.locals.length; local++) {
       Val value = shape.locals[local];
       if (value != null && header.assignsInLoop(local)) {
-        boolean record = value instanceof Val.Host host && host.sample() instanceof Record;
+        boolean record = value instanceof Val.Host host && Components.isComposite(host.type());
         shape.locals[local] = changing.merge(record ? Hosts.byValue(cx, value) : value, null);
       }
     }

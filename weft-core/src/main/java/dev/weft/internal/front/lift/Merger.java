@@ -1,5 +1,6 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.Components;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,7 +108,7 @@ final class Merger {
 
   private static boolean isRecord(Val value) {
     return value instanceof Val.Host host
-        ? host.sample() instanceof Record
+        ? Components.isComposite(host.type())
         : value instanceof Val.Struct struct && struct.kind() instanceof Kind.Fields;
   }
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.Components;
 import dev.weft.internal.front.bytecode.Unreadable;
 import dev.weft.internal.front.capture.Binding;
 import dev.weft.internal.front.capture.Site;
@@ -51,7 +52,7 @@ final class Recipes {
               || kind instanceof Kind.Row
               || kind instanceof Kind.Thrown
               || Unwinding.isRaised(struct)
-              || (kind instanceof Kind.Fields && kind.type().isRecord());
+              || (kind instanceof Kind.Fields && Components.isComposite(kind.type()));
       return data && struct.parts().stream().allMatch(Recipes::canRebuild);
     }
     return !(value instanceof Val.Mutable);
@@ -133,7 +134,7 @@ final class Recipes {
             (Throwable) Objects.requireNonNull(parts.get(1).build(numbers, binding)));
         return first;
       };
-    } else if (kind instanceof Kind.Fields && type.isRecord()) {
+    } else if (kind instanceof Kind.Fields && Components.isComposite(type)) {
       Records records;
       try {
         records = Records.of(type);

@@ -29,6 +29,10 @@ final class Substitutes {
     target.set(index, source.get(from));
   }
 
+  static String nullParameter(String name) {
+    return "Parameter specified as non-null is null: parameter " + name;
+  }
+
   static int checkIndex(int index, int length) {
     if (index < 0 || index >= length) {
       throw new IndexOutOfBoundsException("Index " + index + " out of bounds for length " + length);

@@ -32,7 +32,10 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
   static @Nullable Trace usersLine(@Nullable Trace trace) {
     List<Trace> lines =
         Stream.iterate(trace, Objects::nonNull, Trace::caller)
-            .filter(at -> !Faults.isLibrary(at.method.owner().getName()))
+            .filter(
+                at ->
+                    !Faults.isLibrary(at.method.owner().getName())
+                        && !at.method.owner().getName().startsWith("kotlin."))
             .toList();
     return lines.stream()
         .filter(at -> !at.origin().endsWith(".jar") || at.origin().equals(lines.getLast().origin()))
@@ -56,10 +59,7 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
   static List<StackTraceElement> frames(@Nullable Trace trace) {
     List<StackTraceElement> frames = new ArrayList<>();
     for (Trace at = trace; at != null; at = at.caller) {
-      Method method = at.method;
-      frames.add(
-          new StackTraceElement(
-              method.owner().getName(), method.name(), method.classFile().sourceFile(), at.line));
+      frames.addAll(at.method.classFile().frames(at.method.name(), at.line));
     }
     return frames;
   }
