@@ -35,8 +35,16 @@ final class Calls {
     scope.nesting = caller.nesting;
     List<String> parameters = new ArrayList<>();
     List<String> holes = new ArrayList<>();
+    boolean recursive =
+        !caller.called && caller.trips <= 8 && g.dice.chance(Feature.DEEP_RECURSION, 70);
+    String depth = recursive ? g.dice.name("depth") : "";
+    if (recursive) {
+      scope.trips *= 7;
+      parameters.add("int " + depth);
+      holes.add("($I & 2)");
+    }
     for (int n = g.dice.between(1, 3); n > 0; n--) {
-      Type parameter = g.type("IIILFFDZBEPQHTTG");
+      Type parameter = g.type(recursive ? "IIILFFDZBEPQHTT" : "IIILFFDZBEPQHTTG");
       String name = g.dice.name("p");
       boolean assignable = !parameter.in("TG") && g.dice.chance(40);
       scope = scope.with(name, parameter, assignable ? Kind.ASSIGNABLE : Kind.FIXED);
@@ -61,7 +69,20 @@ final class Calls {
           case 1 -> "new " + name + "($I).call";
           default -> "((" + name + ") new " + name + ".Of($I)).call";
         };
-    Code body = body(type, style == 0 ? scope : scope.with("bias()", Type.INT, Kind.FIXED));
+    String again =
+        recursive
+            ? type.bits()
+                .formatted(
+                    target
+                        + "("
+                        + depth
+                        + " - 1, "
+                        + String.join(", ", holes.subList(1, holes.size()))
+                        + Method.arguments(name)
+                        + ")")
+            : "";
+    Code body =
+        body(type, style == 0 ? scope : scope.with("bias()", Type.INT, Kind.FIXED), depth, again);
     methods.add(
         new Method(
             name,
@@ -93,10 +114,15 @@ final class Calls {
     Scope inner = scope.captured().with(boxed ? from.unboxed(name) : name, from, Kind.FIXED);
     inner.called = true;
     return g.statement(
-        scope, name + " -> $_", g.dice.chance(55) ? g.expressions.of(to, inner) : body(to, inner));
+        scope,
+        name + " -> $_",
+        g.dice.chance(55) ? g.expressions.of(to, inner) : body(to, inner, "", ""));
   }
 
-  private Code body(Type type, Scope scope) {
+  /**
+   * With the name of a depth, the body evaluates {@code again} up to twice while that is positive.
+   */
+  private Code body(Type type, Scope scope, String depth, String again) {
     g.fuel--;
     String hash = g.dice.name("hash");
     String value =
@@ -110,6 +136,15 @@ final class Calls {
     scope.hash = hash;
     scope.exit = at -> g.statement(at.operand(), exit);
     Code statements = g.statements.open(scope);
+    if (!depth.isEmpty()) {
+      String head =
+          g.dice
+              .pick("if (@ > 0) ", "if (@ > 0 && $Z) ", "for (int # = 0; # < @; #++) ")
+              .replace("@", depth)
+              .replace("#", g.dice.name("n"));
+      Code call = g.statement(scope.shallow(), head + scope.fold(again));
+      statements = new Code.Block(List.of(statements, call, g.statements.open(scope)));
+    }
     return g.statement(
         scope, "{\nlong " + hash + " = 0;\n$_$_\n}", statements, scope.exit.apply(scope));
   }

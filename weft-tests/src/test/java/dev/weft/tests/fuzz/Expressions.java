@@ -20,6 +20,8 @@ final class Expressions {
     for (Feature feature : g.dice.features()) {
       weights.put(feature, g.dice.pick(1, 1, 2, 4));
     }
+    // What a catch takes may fault in any program.
+    weights.putIfAbsent(Feature.FAULTS, 1);
     weights.put(Feature.ARITHMETIC, g.dice.pick(2, 4));
     for (Rule rule : Rules.ALL) {
       boolean operandsAllowed =

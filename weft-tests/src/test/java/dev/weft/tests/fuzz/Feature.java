@@ -24,6 +24,16 @@ enum Feature {
   METHODS(50),
   LAMBDAS(35),
   RECURSION(20),
+  /** Recursion whose depth depends on data. */
+  DEEP_RECURSION(20),
+  CATCH(25),
+  STREAMS(15),
+  /** Collections that an iteration makes, and captured maps and sets. */
+  COLLECTIONS(12),
+  /** Long lists and linked structures of captured objects. */
+  MANY_OBJECTS(15),
+  /** Buffers, memory segments and bit sets. */
+  BUFFERS(15),
   INNER_DOMAINS(15),
   FAULTS(17),
 

@@ -85,6 +85,19 @@ final class Generator {
     capture("Tool[]", "spares", "{tools[1], null, new Lever(round), null}");
     capture("List<Tool>", "toolList", "List.of(tools[2], new Lever(7 * round))");
     capture("int[]", "steps", "{2, 1, 0, -1, -2, round, -round, 0, 1}");
+    capture("IntUnaryOperator", "shifted", "adder(round).andThen(Tool::scramble)");
+    capture("Map<Integer, Integer>", "prices", "new HashMap<>(Map.of(1, 7, round + 2, -3))");
+    capture(
+        "List<Tool>",
+        "crowd",
+        "listOf(round, 32 + round, r -> r.nextBoolean() ? new Lever(r.nextInt()) : new Pulley(round))");
+    capture("Link", "chain", "Link.ring(300 + round)");
+    capture(
+        "ByteBuffer",
+        "blob",
+        "ByteBuffer.allocateDirect(40).putLong(8 * round, 0x8123456789abcdefL).putInt(20, -round)");
+    capture("MemorySegment", "slab", "MemorySegment.ofArray(steps.clone())");
+    capture("BitSet", "sieve", "BitSet.valueOf(new long[] {0x8123456789abcdefL, round})");
     capture("int[][]", "star", "STAR.clone()");
     capture(
         "IVec2[]",

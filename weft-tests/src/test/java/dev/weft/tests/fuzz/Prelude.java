@@ -214,6 +214,48 @@ final class Prelude {
       horner
       static float horner(float x, int n) { return n == 0 ? 0.5f : horner(x, n - 1) * x + n; }
 
+      ping|pong
+      static int ping(int n, int x) { return n <= 0 ? x : pong(n - 1, x * 3) + n; }
+      static int pong(int n, int x) { return (x & 4) == 0 ? ping(n, x + 1) ^ x : ping(n / 2, x); }
+
+      visit
+      static Tally visit(int n, Tally t) {
+        for (int k = 0; k < n; k++) visit(k, t.bump(n)).next();
+        return t;
+      }
+
+      queued
+      static int queued(int n, int x) {
+        Deque<Pair> line = new ArrayDeque<>();
+        Queue<Integer> least = new PriorityQueue<>();
+        for (int k = 0; k < n; k++) line.push(new Pair(x = x * 37 % 101, k));
+        while (!line.isEmpty()) least.add(line.pollLast().bits());
+        while (least.size() > 1) x = 3 * x + least.poll();
+        return x;
+      }
+
+      Link
+      static final class Link {
+        Link next = this;
+        int[] marks;
+        Pair pair;
+        Link after(int steps) {
+          Link at = this;
+          for (int k = 0; k < steps; k++) at = at.next;
+          return at;
+        }
+        static Link ring(int size) {
+          Link[] all = new Link[size];
+          Arrays.setAll(all, n -> new Link());
+          for (int n = 0; n < size; n++) {
+            all[n].next = all[(n + 1) % size];
+            all[n].marks = new int[] {n, size};
+            all[n].pair = new Pair(n, size);
+          }
+          return all[0];
+        }
+      }
+
       adder
       static IntUnaryOperator adder(int by) { return x -> x + by; }
 

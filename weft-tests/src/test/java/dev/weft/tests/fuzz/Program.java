@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  * @param setup what {@code prepare} does; each step names only earlier ones
  * @param captures what is done before each launch
  * @param shared the types of the variables that methods get as further parameters if they name them
- * @param methods each calls only earlier ones
+ * @param methods each calls only itself and earlier ones
  */
 record Program(
     long seed,
@@ -133,7 +133,9 @@ record Program(
           });
       calls.add(new Step(Method.arguments(method.name()), arguments.toString()));
       declarations.add(
-          new Step(method.name(), text.replace(Method.parameters(method.name()), parameters)));
+          new Step(
+              method.name(),
+              link(text, calls).replace(Method.parameters(method.name()), parameters)));
     }
     body =
         """
@@ -155,9 +157,11 @@ record Program(
         """
         import dev.weft.*;
         import dev.weft.math.*;
-        import java.lang.foreign.Arena;
+        import java.lang.foreign.*;
+        import java.nio.ByteBuffer;
         import java.util.*;
         import java.util.function.*;
+        import java.util.stream.*;
         public class %s {
         %s%s}
         """

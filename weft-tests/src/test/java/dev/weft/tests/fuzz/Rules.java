@@ -23,6 +23,7 @@ final class Rules {
     functions(rules);
     objects(rules);
     library(rules);
+    containers(rules);
     add(
         rules,
         Feature.FAULTS,
@@ -148,6 +149,13 @@ final class Rules {
         I $W.x(); $W.get($I & 1); $W.dot($W); $V.floorToInt().z()
         """);
     add(rules, Feature.RECURSION, "I power($I, $k); branching($k, $I)\nF horner($F, $k + 1)");
+    add(
+        rules,
+        Feature.DEEP_RECURSION,
+        """
+        I power($I, $I & 7); branching($I & 7, $I); ping($I & 7, $I); visit($I & 3, $T).count
+        F horner($F, $l & 7)
+        """);
   }
 
   private static void objects(List<Rule> rules) {
@@ -223,7 +231,7 @@ final class Rules {
         rules,
         Feature.LAMBDAS,
         """
-        G #.andThen(#); adder($I); ((IntUnaryOperator) $T::plus)
+        G #.andThen(#); adder($I); shifted; ((IntUnaryOperator) $T::plus)
         I $G.applyAsInt($I); $G.applyAsInt($l); applyTwice($G, $I)
         """);
   }
@@ -265,6 +273,46 @@ final class Rules {
         I $K.use($I); $K.use($l); tools[$l & 3].use($I); levers[$I & 1].length; levers[$k & 1].use($I)
         Z ($K instanceof Lever); ($K.getClass() == Pulley.class); ($K == tools[1])
         Z (spares[$I & 3] == null); ($Z ? Lever.class : Tool.class).isInstance($K)
+        """);
+  }
+
+  private static void containers(List<Rule> rules) {
+    add(
+        rules,
+        Feature.STREAMS,
+        """
+        I IntStream.range($k, $I & 7).map(Tool::scramble).sum(); Arrays.stream(steps).skip($I & 7).reduce($I, Math::max)
+        I IntStream.of($I, $I, $I).filter(Tool::isOdd).findFirst().orElse($I); IntStream.rangeClosed(0, $I & 3).flatMap(IntStream::of).max().getAsInt()
+        L Arrays.stream(TABLE, 1, 1 + ($I & 3)).takeWhile(Tool::isOdd).count(); IntStream.iterate($I, Tool::scramble).limit($I & 3).asLongStream().sum()
+        D DoubleStream.of($D, $D, $D).sum(); IntStream.range(0, $I & 3).average().orElse($D)
+        Z Stream.of($P, $P).map(Pair::a).anyMatch(Tool::isOdd); toolList.stream().allMatch(Objects::nonNull)
+        """);
+    add(
+        rules,
+        Feature.COLLECTIONS,
+        """
+        I queued($I & 7, $I); IntStream.of($I, $I, $I).sorted().distinct().toArray()[0]; ((int) prices.getOrDefault($I & 7, $I))
+        I (new int[($I & 3) + 1]).length; (new int[steps.length])[$I & 7]; String.valueOf($I).hashCode(); new Random($L).nextInt(99)
+        Z prices.containsKey($I % 9); prices.keySet().contains($l)
+        """);
+    add(
+        rules,
+        Feature.MANY_OBJECTS,
+        """
+        I crowd.get($I & 31).use($I); crowd.get($l & 31).use(crowd.size()); chain.after($I & 7).marks[$I & 1]
+        Z (crowd.get($I & 31) == crowd.get($l & 3)); (crowd.get($I & 31) instanceof Pulley); (chain.after($I & 3) == chain)
+        P chain.after($l & 3).pair
+        """);
+    add(
+        rules,
+        Feature.BUFFERS,
+        """
+        I blob.getInt($I & 31); blob.asIntBuffer().get($l & 7); slab.getAtIndex(ValueLayout.JAVA_INT, $I & 7); sieve.nextSetBit($I & 127)
+        I ByteBuffer.allocate(8).putLong(0, $L).getInt($I & 3)
+        L blob.getLong(8 * ($I & 3)); slab.asSlice($k).get(ValueLayout.JAVA_LONG_UNALIGNED, $l & 15)
+        B blob.get($I & 31); slab.get(ValueLayout.JAVA_BYTE, $I & 31)
+        C blob.getChar(2 * ($l & 15))
+        Z sieve.get($I & 255)
         """);
   }
 

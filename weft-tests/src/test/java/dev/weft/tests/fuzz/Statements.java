@@ -93,6 +93,7 @@ final class Statements {
         .or(2, mayLoop && dice.has(Feature.INNER_DOMAINS), () -> g.loops.domain(scope))
         .or(4, roomy && dice.has(Feature.NESTS) && g.nests.fits(scope), () -> g.nests.nest(scope))
         .or(4, roomy && mayTry(), () -> withCleanUp(scope))
+        .or(4, roomy && dice.has(Feature.CATCH), () -> withCatch(scope))
         .or(3, g.captured.hasRows(scope), () -> g.captured.row(scope))
         .or(6, g.lists.fit(scope), () -> g.lists.statement(scope))
         .or(4, dice.has(Feature.PRINTING), () -> g.texts.print(scope))
@@ -179,7 +180,7 @@ final class Statements {
         && (!g.dice.has(Feature.FAULTS) || g.dice.has(Feature.UNWINDING));
   }
 
-  /** Nothing jumps out of the clean-up, since that would catch a fault. */
+  /** Nothing jumps out of the clean-up, since that would hide a fault. */
   private Code withCleanUp(Scope scope) {
     if (g.dice.chance(55)) {
       return g.statement(scope, "try {\n$_} finally {\n$_}", block(scope), block(scope.enclosed()));
@@ -189,6 +190,25 @@ final class Statements {
         scope,
         "try (Closer " + g.dice.name("r") + " = " + resource + ") {\n$_}",
         block(scope.captured()),
+        block(scope));
+  }
+
+  /** The last handler takes every fault, so that most iterations still run to their end. */
+  private Code withCatch(Scope scope) {
+    String narrow =
+        g.dice.pick(
+            "Oops",
+            "ArithmeticException",
+            "IndexOutOfBoundsException",
+            "IllegalStateException | NullPointerException");
+    String first = "try {\n$_$_\n$_} catch (" + narrow + " " + g.dice.name("e") + ") {\n$_}";
+    return g.statement(
+        scope,
+        first + " catch (RuntimeException | AssertionError " + g.dice.name("e") + ") {\n$_}",
+        block(scope),
+        fault(scope),
+        block(scope),
+        block(scope),
         block(scope));
   }
 

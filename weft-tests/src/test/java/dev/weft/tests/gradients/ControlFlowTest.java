@@ -247,4 +247,23 @@ class ControlFlowTest {
           run.score(x);
         });
   }
+
+  private static double branching(double v, double by) {
+    return v > 3 ? v : Math.sin(v) * branching(v + by, by) + branching(2 * v + 1, 1.5 * by);
+  }
+
+  @OnCompiledDevices
+  void recursionOnDataAndStreams(Device device) {
+    both(
+        device,
+        (_, x, loss) ->
+            x.forEach(
+                i ->
+                    loss.add(
+                        branching(x.get(i), 0.5 + x.get(0))
+                            * IntStream.range(0, i % 4)
+                                .mapToDouble(x::get)
+                                .map(v -> v * v)
+                                .sum())));
+  }
 }

@@ -14,19 +14,22 @@ import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import java.io.File;
 import java.io.PrintStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("ReturnValueIgnored")
@@ -45,14 +48,6 @@ class RefusalTest {
 
   static int fib(int n) {
     return n < 2 ? n : fib(n - 1) + fib(n - 2);
-  }
-
-  static int doubling(int depth, int x) {
-    return depth == 0 ? x * x + 1 : doubling(depth - 1, doubling(depth - 1, x));
-  }
-
-  static int nested(int depth) {
-    return depth == 0 ? 0 : 1 + nested(depth - 1);
   }
 
   static void count() {
@@ -74,14 +69,9 @@ class RefusalTest {
     assertThat(message)
         .containsSubsequence("in " + RefusalTest.class.getName() + ".count(", caller);
     String inLibrary = nextLine();
-    assertThat(refused(device, "streams", i -> IntStream.of(i).sum())).startsWith(inLibrary);
+    assertThat(refused(device, "BigInteger.pow cannot be compiled", i -> BigInteger.TEN.pow(i)))
+        .startsWith(inLibrary);
     assertThat(device.stats().compilations()).isZero();
-  }
-
-  @OnCompiledDevices
-  void recursionThatDoesNotFoldAway(Device device) {
-    refused(device, "the recursion of fib does not end within 128 calls", i -> fib(i));
-    refused(device, "the recursion of nested", _ -> nested(200));
   }
 
   @OnCompiledDevices
@@ -113,44 +103,22 @@ class RefusalTest {
     refused(device, "threads, locks", _ -> lock.isLocked());
     refused(device, "field's atomics", _ -> atomic.incrementAndGet());
     refused(device, "Maths.randomFloat", _ -> random.nextFloat());
-    refused(device, "Maths.randomFloat", i -> new Random(i).nextFloat());
+    refused(device, "Maths.randomFloat", _ -> new Random().nextFloat());
     refused(device, "Maths.randomFloat", _ -> Math.random());
+    VarHandle cell = MethodHandles.arrayElementVarHandle(int[].class);
+    refused(device, "bits[k] |= mask", i -> cell.getAndBitwiseOr(new int[4], i, 1));
     refused(device, "the inside of java.util.SplittableRandom", _ -> splittable.nextInt());
-  }
-
-  @OnCompiledDevices
-  void aCatch(Device device) {
-    int[] out = new int[4];
-    refused(
-        device,
-        "cannot catch",
-        i -> {
-          try {
-            out[i] = 1 / i;
-          } catch (ArithmeticException e) {
-            out[i] = 0;
-          }
-        });
-    refused(
-        device,
-        "cannot catch",
-        i -> {
-          try {
-            out[i] = 1 / i;
-          } catch (Throwable e) {
-            out[i] = 0;
-            throw e;
-          }
-        });
   }
 
   @OnCompiledDevices
   void thingsThatGrow(Device device) {
     List<Integer> list = new ArrayList<>();
     Map<Integer, Integer> map = new HashMap<>();
-    refused(device, "collections grow", i -> new ArrayList<Integer>().add(i));
+    refused(device, "cannot make a new TreeSet", i -> new TreeSet<Integer>().add(i));
+    refused(device, "cannot hold this Tally", _ -> new ArrayList<Tally>().add(new Tally()));
+    refused(device, "this iterator of a new HashSet", _ -> new HashSet<Integer>().iterator());
     refused(device, "append to a list field", i -> list.add(i));
-    refused(device, "the inside of java.util.HashMap", i -> map.put(i, i));
+    refused(device, "but cannot call put", i -> map.put(i, i));
     refused(
         device,
         "more objects alive",
@@ -219,15 +187,11 @@ class RefusalTest {
   }
 
   @OnCompiledDevices
-  void lambdasAndLibrariesThatCannotBeRead(Device device) {
-    IntUnaryOperator plain = x -> x;
+  void librariesThatCannotBeRead(Device device) {
     String text = "12";
-    refused(device, "a captured lambda must be Serializable", i -> plain.applyAsInt(i));
-    refused(device, "use Math.sin", i -> StrictMath.sin(i));
-    refused(device, "cannot call String.", _ -> text.toUpperCase(Locale.ROOT));
-    refused(device, "only print or throw a string that it made", i -> ("n" + i).length());
+    refused(device, "cannot call String.split", _ -> text.split(",", -1));
+    refused(device, "only print or throw this string", i -> ("n" + 0.5 * i).length());
     refused(device, "reflection", _ -> text.getClass().getMethods());
-    refused(device, "sort only arrays of primitives", i -> Arrays.sort(new Integer[] {i, 1}));
   }
 
   @OnCompiledDevices
@@ -240,29 +204,36 @@ class RefusalTest {
 
   @OnCompiledDevices
   void arraysBeyondTheLimits(Device device) {
-    int n = device.name().length();
-    int[] source = {1};
-    Tally[] many = new Tally[1025];
-    refused(device, "device.constant(length)", _ -> Arrays.fill(new int[n], 1));
-    refused(device, "device.constant(length)", _ -> Arrays.copyOf(source, n));
+    Object[] many = Stream.generate(Object::new).limit(1025).toArray();
+    refused(device, "an array of objects or of rows", i -> Arrays.fill(new Vec2[i], null));
     refused(device, "must be known at launch", i -> device.constant(i));
     refused(device, "can take 262,144 bytes, not 262,152", _ -> Arrays.fill(new int[65_537], 1));
     refused(device, "can take 262,144 bytes", i -> (new long[Integer.MAX_VALUE])[i]++);
     refused(
         device, "can take 262,144 bytes", i -> (new byte[1 << 30][1 << 30][1 << 30])[i][i][i]++);
     refused(device, "can have 1024 elements, not 1025", i -> (new Vec2[1025])[i] = null);
-    refused(device, "can choose among 1024 captured objects", i -> Objects.requireNonNull(many[i]));
+    refused(device, "can choose among 1024 captured", i -> Objects.requireNonNull(many[i]));
     refused(
         device,
         "an array of 1024 elements, not 5000",
         _ -> IO.println(Arrays.toString(new int[5000])));
   }
 
+  /** A constructor is always inlined. */
+  static final class Doubling {
+    final int value;
+
+    Doubling(int depth, int x) {
+      value =
+          depth == 0 ? x * x + 1 : new Doubling(depth - 1, new Doubling(depth - 1, x).value).value;
+    }
+  }
+
   @OnCompiledDevices
   void codeBeyondTheLimits(Device device) {
     int[] out = new int[4];
-    refused(device, "too large to compile", i -> out[i] = doubling(60, 0));
-    assertThatThrownBy(() -> device.forEach(4, i -> out[i] = doubling(16, i)))
+    refused(device, "nest more than 128 deep", i -> out[i] = new Doubling(i, 0).value);
+    assertThatThrownBy(() -> device.forEach(4, i -> out[i] = new Doubling(16, i).value))
         .isInstanceOf(KernelCompileException.class)
         .hasMessageContainingAll("RefusalTest.java:", "too large to compile");
   }

@@ -2,15 +2,20 @@ package dev.weft.tests.language;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Preconditions;
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Kernel;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
+import net.imglib2.img.array.ArrayImgs;
+import net.imglib2.view.Views;
 import org.apache.commons.math3.complex.Complex;
-import org.apache.commons.math3.fraction.Fraction;
+import org.apache.commons.math3.distribution.NormalDistribution;
 import org.apache.commons.math3.geometry.euclidean.threed.Vector3D;
 import org.apache.commons.math3.primes.Primes;
 import org.apache.commons.math3.special.Erf;
@@ -33,8 +38,8 @@ import org.joml.Vector3d;
 import org.joml.Vector3f;
 
 /**
- * Bytecode that was written with no thought of Weft: Commons Math and JOML. Each call gives the
- * bits that plain Java does, or is refused with its line.
+ * Bytecode that was written with no thought of Weft: Commons Math, JOML, Guava and ImgLib2. Each
+ * call gives the bits that plain Java does, or is refused with its line.
  */
 class ThirdPartyTest {
   private static final double[] EDGES = {
@@ -64,10 +69,10 @@ class ThirdPartyTest {
     }
   }
 
-  private static void assertRefused(Device device, String place, String words, Call call) {
+  private static void assertRefused(Device device, String method, String words, Call call) {
     Field<Double> out = device.field(Double.class, 4);
     assertThat(Kernels.refused(device, words, i -> out.set(i, call.at(i, out.get(i)))))
-        .startsWith(place + ".java:");
+        .containsPattern("^ThirdPartyTest.java:\\d+: " + method + " cannot be compiled: ");
   }
 
   /** These look in static arrays of arrays, and reduce large angles in local arrays of longs. */
@@ -142,24 +147,67 @@ class ThirdPartyTest {
         (x, _) -> new org.joml.Random((long) x).nextFloat());
   }
 
+  /** These recurse, alone or in pairs, and loop until they converge. */
   @OnCompiledDevices
-  void whatCannotBeCompiledIsRefusedAtItsLine(Device device) {
-    assertRefused(device, "FastMath", "the recursion of exp ", (x, _) -> FastMath.exp(x));
-    assertRefused(device, "FastMath", "the recursion of exp ", FastMath::pow);
-    assertRefused(device, "FastMath", "the recursion of exp ", (x, _) -> Gamma.gamma(x));
-    assertRefused(device, "FastMath", "the recursion of digamma ", (x, _) -> Gamma.digamma(x));
-    assertRefused(device, "Gamma", "the recursion of regularizedGamma", (x, _) -> Erf.erf(x));
-    assertRefused(device, "FastMath", "Math.random", (_, _) -> FastMath.random());
-    assertRefused(device, "Precision", "cannot catch", (x, _) -> Precision.round(x, 1));
-    assertRefused(device, "SmallPrimes", "BigInteger", (x, _) -> Primes.isPrime((int) x) ? 1 : 0);
+  void recursiveFunctionsOfCommonsMath(Device device) {
+    var normal = new NormalDistribution(1, 2);
+    assertSameAsJava(
+        device,
+        (x, y) -> FastMath.exp(x) + FastMath.pow(x, y),
+        (x, _) -> Erf.erf(x / 5),
+        (x, y) -> normal.cumulativeProbability(x) + normal.density(y));
+  }
+
+  @OnCompiledDevices
+  void preconditionsOfGuava(Device device) {
+    int[] out = new int[8];
+    int[] banned = {8};
+    Kernel.Body1 checked =
+        i -> {
+          Preconditions.checkArgument(i != banned[0], "%s is one of %s", i, "eight");
+          out[Preconditions.checkElementIndex(i, 8)] =
+              i * Preconditions.checkNotNull(banned, "banned").length;
+        };
+    device.forEach(8, checked);
+    assertThat(out).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
+    banned[0] = 5;
+    assertThat(Kernels.faults(device, IllegalArgumentException.class, checked))
+        .hasMessage("5 is one of eight");
+    assertThat(
+            Kernels.faults(
+                device,
+                IndexOutOfBoundsException.class,
+                i -> Preconditions.checkElementIndex(i, 7)))
+        .hasMessage("index (7) must be less than size (7)");
+  }
+
+  @OnCompiledDevices
+  void accessorsOfImgLib2(Device device) {
+    byte[] pixels = new byte[VALUES * VALUES];
+    new Random(1).nextBytes(pixels);
+    var image = ArrayImgs.unsignedBytes(pixels, VALUES, VALUES);
+    var mirrored = Views.extendMirrorSingle(image);
+    var sums = ArrayImgs.floats(VALUES, VALUES);
+    Kernel.Body2 blur =
+        (x, y) -> {
+          var at = image.randomAccess();
+          at.setPosition(new int[] {x, y});
+          sums.getAt(x, y).set(at.get().getRealFloat() + mirrored.getAt(x - 2, y + 3).get());
+        };
+    device.range(VALUES, VALUES).forEach(blur);
+    float[] compiled = sums.update(null).getCurrentStorageArray().clone();
+    IntStream.range(0, pixels.length).forEach(n -> blur.run(n % VALUES, n / VALUES));
+    assertThat(compiled).isEqualTo(sums.update(null).getCurrentStorageArray());
+  }
+
+  @OnCompiledDevices
+  void aRefusalNamesTheUsersLineAndTheMethodThatItCalls(Device device) {
+    assertRefused(device, "FastMath.random", "Math.random", (_, _) -> FastMath.random());
+    assertRefused(
+        device, "Primes.isPrime", "BigInteger", (x, _) -> Primes.isPrime((int) x) ? 1 : 0);
     assertRefused(
         device,
-        "Fraction",
-        "BigInteger",
-        (x, _) -> new Fraction((int) x, 6).add(new Fraction(1, 4)).doubleValue());
-    assertRefused(
-        device,
-        "CombinatoricsUtils",
+        "CombinatoricsUtils.stirlingS2",
         "threads, locks or their atomics",
         (x, _) -> (double) CombinatoricsUtils.stirlingS2(9, (int) x));
   }

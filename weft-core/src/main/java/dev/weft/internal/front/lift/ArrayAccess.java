@@ -31,8 +31,7 @@ final class ArrayAccess {
         .value();
   }
 
-  private static Value lengthOf(Context cx, Val given) {
-    Val array = cx.columns.ifLong(given);
+  private static Value lengthOf(Context cx, Val array) {
     if (Columns.isRow(array)) {
       return cx.columns.length((Val.Struct) array);
     } else if (array instanceof Val.Mutable own) {
@@ -40,7 +39,7 @@ final class ArrayAccess {
     } else if (array instanceof Val.Host host && host.constant()) {
       return Value.i32(Array.getLength(host.sample()));
     } else if (array instanceof Val.Host host) {
-      return ArrayCopies.canCopy(host.type())
+      return ArrayCopies.canCopy(host.type()) || cx.columns.isLong(host)
           ? cx.b.argument(cx.captures().length(host.slot()), Scalar.I32)
           : Value.i32(cx.captures().pinnedLength(host.slot()));
     }
@@ -55,20 +54,7 @@ final class ArrayAccess {
 
   /** Every element of an array whose length is a constant, such as that of variable arguments. */
   static List<Val> elements(Context cx, Val array) {
-    int count =
-        (int)
-            Pinning.constant(
-                    cx,
-                    cx.onObject(
-                            array,
-                            "read the length of",
-                            one ->
-                                new Val.Num(
-                                    one instanceof Val.Host host && !host.constant()
-                                        ? Value.i32(cx.captures().pinnedLength(host.slot()))
-                                        : lengthOf(cx, one)))
-                        .value())
-                .bits();
+    int count = (int) Pinning.constant(cx, length(cx, array)).bits();
     if (count > LocalArrays.MAX_SEPARATE) {
       throw cx.refuse(
           "a kernel can print or return an array of "
@@ -99,8 +85,9 @@ final class ArrayAccess {
   }
 
   private static Val loadFrom(Context cx, Val given, Value index) {
-    Val array = cx.columns.ifLong(given);
-    checkIndex(cx, array, index);
+    checkIndex(cx, given, index);
+    Val array =
+        given instanceof Val.Host whole && cx.columns.isLong(whole) ? cx.columns.row(whole) : given;
     if (Columns.isRow(array)) {
       return cx.columns.element((Val.Struct) array, index);
     } else if (array instanceof Val.Mutable own) {

@@ -81,22 +81,19 @@ final class Columns {
         && LargeStack.onCaller(() -> ArrayCopies.canCopy(type.arrayType()));
   }
 
-  /** A captured array of objects as a row, if it is long; any other value as it is. */
-  Val ifLong(Val array) {
-    return array instanceof Val.Host host
-            && host.sample() instanceof Object[] elements
-            && elements.length > FEW
-            && cx.lessons.refusedWithTable == null
-            && suited.computeIfAbsent(
-                host.slot(),
-                _ ->
-                    !ArrayCopies.canCopy(host.type())
-                        && Arrays.stream(elements)
-                            .map(ObjectTable::classOf)
-                            .distinct()
-                            .allMatch(Columns::canHold))
-        ? row(host)
-        : array;
+  /** Whether a captured array's elements are read as rows. */
+  boolean isLong(Val.Host array) {
+    return array.sample() instanceof Object[] elements
+        && elements.length > FEW
+        && cx.lessons.refusedWithTable == null
+        && suited.computeIfAbsent(
+            array.slot(),
+            _ ->
+                !ArrayCopies.canCopy(array.type())
+                    && Arrays.stream(elements)
+                        .map(ObjectTable::classOf)
+                        .distinct()
+                        .allMatch(Columns::canHold));
   }
 
   /** What a field has led to, as a row if there are many of its class. */
@@ -126,7 +123,7 @@ final class Columns {
     }
   }
 
-  private Val.Struct row(Val.Host host) {
+  Val.Struct row(Val.Host host) {
     Value row = cx.b.argument(table().root(host.slot()), Scalar.I32);
     restartIfOutdated();
     return Val.Struct.of(new Kind.Row(host.type()), List.of(row));

@@ -155,7 +155,7 @@ final class Context {
     all.addAll(List.of(new Throwable().getStackTrace()));
     var text = new StringBuilder();
     all.stream()
-        .filter(frame -> !Faults.isLibrary(frame.getClassName()))
+        .filter(frame -> Trace.isUsers(frame.getClassName()))
         .findFirst()
         .ifPresent(frame -> text.append(Faults.place(frame)).append(": "));
     text.append(reason);

@@ -18,8 +18,8 @@ final class LocalMemory {
   private final Set<FieldOp.Local> own = new HashSet<>();
   private long bytes;
 
-  /** The bytes below this hold the arrays of subroutines, which going back does not free. */
-  private long reserved;
+  /** The arrays of subroutines, which going back does not free. */
+  private final List<FieldOp.Local> reserved = new ArrayList<>();
 
   /** A state to go back to. */
   record Mark(List<FieldOp.Local> taken, List<FieldOp.Local> free, long bytes) {}
@@ -44,7 +44,7 @@ final class LocalMemory {
             .findFirst()
             .orElse(new FieldOp.Local((int) bytes, scalar, length));
     if (!free.remove(array)) {
-      bytes += Struct.align((long) length * scalar.bytes(), 8);
+      bytes += size(array);
     }
     taken.add(array);
     return array;
@@ -61,8 +61,7 @@ final class LocalMemory {
 
   /** The bytes of the user's arrays. */
   long usersBytes() {
-    return bytes
-        - own.stream().mapToLong(array -> (long) array.length() * array.scalar().bytes()).sum();
+    return bytes - own.stream().mapToLong(LocalMemory::size).sum();
   }
 
   /** Frees the arrays, after the first {@code count}, that no root and no object refers to. */
@@ -93,7 +92,10 @@ final class LocalMemory {
     taken.addAll(mark.taken());
     free.clear();
     free.addAll(mark.free());
-    bytes = Math.max(mark.bytes(), reserved);
+    bytes =
+        reserved.stream()
+            .mapToLong(array -> array.offset() + size(array))
+            .reduce(mark.bytes(), Math::max);
     own.removeIf(array -> array.offset() >= bytes);
   }
 
@@ -107,7 +109,18 @@ final class LocalMemory {
     Mark outside = mark();
     free.clear();
     subroutine.run();
-    reserved = bytes == outside.bytes() ? reserved : bytes;
+    reserved.addAll(since(outside.taken().size()));
+    reserved.addAll(free);
     rollBack(outside);
+  }
+
+  /** Frees the arrays of subroutines, once those have run or have been discarded. */
+  void releaseReserved() {
+    free.addAll(reserved);
+    reserved.clear();
+  }
+
+  private static long size(FieldOp.Local array) {
+    return Struct.align((long) array.length() * array.scalar().bytes(), 8);
   }
 }

@@ -10,11 +10,13 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the JDK's maps and sets. A key that is an object is looked up at each launch. For a whole
@@ -51,6 +53,10 @@ final class Lookups {
 
   static Val call(Context cx, Call call, Val.Host table) {
     Value size = Hosts.derived(cx, table, "size", Scalar.I32, each -> keys(each).size());
+    // A concurrent map has an old method of that name, which looks among its values.
+    if (call.name().equals("contains") && table.sample() instanceof Map<?, ?>) {
+      throw unsupported(cx, call);
+    }
     return switch (call.name()) {
       case "size" -> new Val.Num(size);
       case "isEmpty" -> cx.flag(cx.b.equal(size, Value.i32(0)));
@@ -115,16 +121,17 @@ final class Lookups {
   private static Val find(Context cx, Call call, Val.Host table, Val key) {
     Value found;
     Supplier<Val> value;
-    if (key instanceof Val.Host text && text.type() == String.class) {
-      String known = Strings.known(cx, text);
-      found =
-          cx.b.nonZero(
-              Hosts.derived(
-                  cx,
-                  table,
-                  List.of("has", known),
-                  Scalar.I32,
-                  each -> keys(each).contains(known) ? 1 : 0));
+    if (key == Val.Null.NULL || (key instanceof Val.Host && key.type() == String.class)) {
+      Optional<String> known =
+          key == Val.Null.NULL ? Optional.empty() : Optional.of(Strings.known(cx, key));
+      Value answer =
+          Hosts.derived(
+              cx, table, List.of("has", known), Scalar.I32, each -> has(each, known.orElse(null)));
+      cx.check(
+          cx.b.less(Value.i32(-1), answer),
+          NullPointerException::new,
+          "Cannot look for null in this map or set");
+      found = cx.b.nonZero(answer);
       value =
           () ->
               Hosts.captured(
@@ -133,7 +140,10 @@ final class Lookups {
                       .derived(
                           table.slot(),
                           List.of("get", known),
-                          each -> ((Map<?, ?>) each).get(known)));
+                          each ->
+                              has(each, known.orElse(null)) > 0
+                                  ? ((Map<?, ?>) each).get(known.orElse(null))
+                                  : null));
     } else if (key instanceof Val.Struct number
         && (number.kind() instanceof Kind.Constant
             || (number.kind() instanceof Kind.Box && !number.value(0).scalar().isFloat()))) {
@@ -178,6 +188,15 @@ final class Lookups {
     return call.name().startsWith("contains")
         ? cx.flag(found)
         : cx.either(found, value, () -> call.rest().size() == 2 ? call.argument(2) : Val.Null.NULL);
+  }
+
+  /** One if a table has a key, zero if not, and -1 if it takes no such key. */
+  private static int has(Object table, @Nullable Object key) {
+    try {
+      return keys(table).contains(key) ? 1 : 0;
+    } catch (NullPointerException refused) {
+      return -1;
+    }
   }
 
   private static Stream<?> sorted(Object table, Class<?> type) {

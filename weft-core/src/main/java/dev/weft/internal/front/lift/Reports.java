@@ -12,6 +12,7 @@ import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Strings, printing, throwing and results: all that a kernel leaves to the host to put together.
@@ -133,15 +134,23 @@ final class Reports {
   }
 
   /** Lifts a method of an exception that the kernel made or caught, which only the host builds. */
-  static Val onException(Context cx, Call call) {
+  static @Nullable Val onException(Context cx, Call call) {
     return switch (call.name()) {
       case "toString" -> text(cx, List.of(Object.class), call.arguments());
       case "getMessage" -> new Val.Struct(new Kind.Message(), call.arguments(), null);
-      default ->
-          throw cx.refuse(
-              "a kernel cannot call "
-                  + call.name()
-                  + " on an exception; use its class, getMessage or toString, or catch it around the launch");
+      default -> {
+        if (!call.resolve()
+            .selectIn(call.argument(0).type())
+            .owner()
+            .getName()
+            .startsWith("java.")) {
+          yield null;
+        }
+        throw cx.refuse(
+            "a kernel cannot call "
+                + call.name()
+                + " on an exception; use its class, getMessage or toString, or catch it around the launch");
+      }
     };
   }
 

@@ -111,6 +111,7 @@ final class Strings {
     } else if (string instanceof Val.Struct made
         && made.kind() instanceof Kind.Rendered(var owner, var name, var signature)
         && owner != Arrays.class
+        && (owner != Character.class || signature.parameterType(0) == char.class)
         && name.matches("toString|valueOf")
         && made.parts().size() == 1) {
       return characters(cx, signature.parameterType(0), made.parts().getFirst());

@@ -103,7 +103,10 @@ final class Subroutines {
 
   private Val outermost(Method method, List<Val> arguments) {
     Passed passed = pass(arguments);
+    LocalMemory.Mark memory = cx.memory.mark();
     for (int round = 0; round < MAX_ROUNDS; round++) {
+      cx.memory.releaseReserved();
+      cx.memory.rollBack(memory);
       stale = false;
       variants.values().forEach(variant -> variant.code = null);
       Variant first = variant(method, passed.state);
@@ -128,6 +131,7 @@ final class Subroutines {
     int arrays = cx.memory.count();
     List<Value> results = machine.call(arguments, limit[0], cx.memory::takeOwn);
     cx.memory.release(arrays, cx.world, List.of());
+    cx.memory.releaseReserved();
     return results;
   }
 
@@ -139,8 +143,9 @@ final class Subroutines {
     cx.innerLoops.noteCall();
     if (recursive) {
       callee.isReentered = true;
-      for (FieldOp.Local array : cx.memory.since(caller.arrays)) {
-        throw LocalArrays.cannotStayInMemory(cx, array);
+      List<FieldOp.Local> own = cx.memory.since(caller.arrays);
+      if (!own.isEmpty()) {
+        throw LocalArrays.cannotStayInMemory(cx, own.getFirst());
       }
       int[] most = limit;
       cx.check(
