@@ -28,7 +28,7 @@ final class CallSegments {
     /** The values that it and what follows it use, and that come from earlier in its subroutine. */
     final Set<Value> live = new LinkedHashSet<>();
 
-    /** Its place among the segments, if it starts one. */
+    /** Its place among the segments, from one, if it starts one. */
     int number = -1;
 
     /** Whether control may come to it from a later segment. */
@@ -142,7 +142,7 @@ final class CallSegments {
   }
 
   private Piece start(Piece piece, boolean isRevisited) {
-    piece.number = starts.size();
+    piece.number = starts.size() + 1;
     piece.isRevisited = isRevisited;
     starts.add(piece);
     return piece;

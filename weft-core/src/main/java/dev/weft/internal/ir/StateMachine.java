@@ -20,10 +20,11 @@ import java.util.function.Supplier;
  * branches and loops, so recursion can be vectorised and differentiated, and runs on any GPU.
  *
  * <pre>
- * f(n) = n == 0 ? 1 : n * f(n - 1)  =>  do {
- *     if (at == 0) { if (n == 0) { r = 1; at = 2; } else { push n, link; n--; link = 1; } }
- *     if (at == 1) { pop n, link; r = n * result; at = 2; }
- *     if (at == 2) { result = r; at = link; }
+ * f(n) = n == 0 ? 1 : n * f(n - 1)  =>
+ *   do {
+ *     if (at == 1) { if (n == 0) { r = 1; at = 3; } else { push n, link; n--; link = 2; } }
+ *     if (at == 2) { pop n, link; r = n * result; at = 3; }
+ *     if (at == 3) { result = r; at = link; }
  *   } while (at != DONE);
  * </pre>
  *
@@ -31,7 +32,11 @@ import java.util.function.Supplier;
  * variables.
  */
 public final class StateMachine {
-  private static final Value DONE = Value.i32(-1);
+  /**
+   * It is zero because Mesa's software drivers also run a loop in lanes that stand for no thread.
+   * Those read zeros from the stack, and must come to an end.
+   */
+  private static final Value DONE = Value.i32(0);
 
   /** Up to this many segments are tested one by one. More are first halved. */
   private static final int TESTED_IN_TURN = 4;
@@ -100,7 +105,14 @@ public final class StateMachine {
     b.locations = null;
     CallSegments.Linkage linkage = segments.linkage(first);
     Map<Value, Value> initial =
-        new HashMap<>(Map.of(at, Value.i32(0), room, Value.i32(depth), linkage.link(), DONE));
+        new HashMap<>(
+            Map.of(
+                at,
+                Value.i32(linkage.entry().number),
+                room,
+                Value.i32(depth),
+                linkage.link(),
+                DONE));
     for (int a = 0; a < arguments.size(); a++) {
       initial.put(first.body.parameters.get(a), arguments.get(a));
     }
@@ -142,16 +154,17 @@ public final class StateMachine {
     Map<Value, Value> now = before;
     for (int next = from; next < to; next += step) {
       int low = next;
+      int number = segments.starts.get(low).number;
       int high = Math.min(next + step, to);
       Map<Value, Value> so = now;
       now =
           high - low == 1
               ? fork(
-                  b.equal(read(so, at), Value.i32(low)),
+                  b.equal(read(so, at), Value.i32(number)),
                   () -> segment(segments.starts.get(low), so),
                   () -> so)
               : fork(
-                  b.within(b.add(read(so, at), -low), Value.i32(high - low)),
+                  b.within(b.add(read(so, at), -number), Value.i32(high - low)),
                   () -> inTurn(low, high, so),
                   () -> so);
     }
