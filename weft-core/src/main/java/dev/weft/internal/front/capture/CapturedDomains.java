@@ -8,6 +8,7 @@ import dev.weft.internal.storage.layout.Element;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.TreeLayout;
 import dev.weft.internal.storage.tree.Storage;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -143,13 +144,15 @@ public final class CapturedDomains {
     String signature = layout.signature();
     int first = captures.newWords(TreeRef.argumentCount(layout));
     boolean wrapped = sample.wrapped() != null;
+    boolean readOnly = isReadOnly(sample);
     var tree = new TreeRef(trees.size(), layout, first, wrapped);
     captures.record(
         b -> {
           Storage storage = storage(b, slot);
           if (b.trees.contains(storage)
               || !storage.layout().signature().equals(signature)
-              || wrapped != (storage.wrapped() != null)) {
+              || wrapped != (storage.wrapped() != null)
+              || readOnly != isReadOnly(storage)) {
             return false;
           }
           b.trees.add(storage);
@@ -159,6 +162,15 @@ public final class CapturedDomains {
     captures.keyLastStep(b -> storage(b, slot).layout().signature().hashCode());
     trees.add(tree);
     return tree;
+  }
+
+  /** Whether a tree lies in memory that cannot be written, which is part of the key. */
+  public boolean isReadOnly(TreeRef tree) {
+    return isReadOnly(captures.binding().trees.get(tree.id()));
+  }
+
+  private static boolean isReadOnly(Storage storage) {
+    return storage.wrapped() instanceof MemorySegment memory && memory.isReadOnly();
   }
 
   public List<Integer> originArguments() {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The operations on one cell of a field, whose index is checked, with the packing of its values.
  */
 final class CellAccess {
+  private final View field;
   private final Context cx;
   private final Builder b;
   private final List<Value> at;
@@ -30,6 +31,7 @@ final class CellAccess {
   private final Quant.@Nullable Format format;
 
   CellAccess(View field, List<Value> at) {
+    this.field = field;
     this.cx = field.cx();
     this.b = cx.b;
     this.at = at;
@@ -126,7 +128,11 @@ final class CellAccess {
   private List<Value> emit(FieldOp.CellOp op, List<Value> values) {
     List<Value> operands = new ArrayList<>(at);
     operands.addAll(values);
-    return op instanceof FieldOp.Read ? b.emit(op, operands) : cx.innerLoops.change(op, operands);
+    if (op instanceof FieldOp.Read) {
+      return b.emit(op, operands);
+    }
+    field.requireWritable();
+    return cx.innerLoops.change(op, operands);
   }
 
   private List<Value> encode(List<Value> leaves) {

@@ -88,6 +88,13 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
     }
   }
 
+  /** Faults if this field wraps read-only memory. */
+  void requireWritable() {
+    if (cx.captures().domains().isReadOnly(cells().tree())) {
+      throw fail(UnsupportedOperationException::new, name -> name + " wraps read-only memory");
+    }
+  }
+
   /** The cells of a domain that is not a range; a fault if they cannot be used. */
   Cells cells() {
     requireUsable();
