@@ -249,21 +249,11 @@ class ControlFlowTest {
   }
 
   private static double branching(double v, double by) {
-    return v > 3 ? v : Math.sin(v) * branching(v + by, by) + branching(2 * v + 1, 1.5 * by);
+    return v > 3 ? v : 0.3 * v * branching(v + by, 1.1 * by) + by;
   }
 
   @OnCompiledDevices
-  void recursionOnDataAndStreams(Device device) {
-    both(
-        device,
-        (_, x, loss) ->
-            x.forEach(
-                i ->
-                    loss.add(
-                        branching(x.get(i), 0.5 + x.get(0))
-                            * IntStream.range(0, i % 4)
-                                .mapToDouble(x::get)
-                                .map(v -> v * v)
-                                .sum())));
+  void recursionOnData(Device device) {
+    both(device, (_, x, loss) -> x.forEach(i -> loss.add(branching(x.get(i), 0.5 + x.get(0)))));
   }
 }

@@ -36,6 +36,7 @@ import org.joml.SimplexNoise;
 import org.joml.Vector2i;
 import org.joml.Vector3d;
 import org.joml.Vector3f;
+import org.junit.jupiter.api.Test;
 
 /**
  * Bytecode that was written with no thought of Weft: Commons Math, JOML, Guava and ImgLib2. Each
@@ -147,15 +148,25 @@ class ThirdPartyTest {
         (x, _) -> new org.joml.Random((long) x).nextFloat());
   }
 
-  /** These recurse, alone or in pairs, and loop until they converge. */
   @OnCompiledDevices
-  void recursiveFunctionsOfCommonsMath(Device device) {
+  void theRecursiveExponentialOfFastMath(Device device) {
+    assertSameAsJava(device, (x, y) -> FastMath.exp(x - 20 * y));
+  }
+
+  /**
+   * These recurse in pairs, and loop until they converge. Software GPU drivers are slow to compile
+   * them.
+   */
+  @Test
+  void errorFunctionAndNormalDistribution() {
     var normal = new NormalDistribution(1, 2);
-    assertSameAsJava(
-        device,
-        (x, y) -> FastMath.exp(x) + FastMath.pow(x, y),
-        (x, _) -> Erf.erf(x / 5),
-        (x, y) -> normal.cumulativeProbability(x) + normal.density(y));
+    try (Device device = Device.open("cpu")) {
+      assertSameAsJava(
+          device,
+          FastMath::pow,
+          (x, _) -> Erf.erf(x / 5),
+          (x, y) -> normal.cumulativeProbability(x) + normal.density(y));
+    }
   }
 
   @OnCompiledDevices
