@@ -1,7 +1,6 @@
 package dev.weft.internal.ir;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -81,6 +80,10 @@ final class CallSegments {
   final Set<Value> outer = new HashSet<>();
 
   final List<Piece> pieces = new ArrayList<>();
+
+  /** As {@link SplitUpdates#join}. */
+  final int splitUpdate;
+
   private final Map<Subroutine, Linkage> linkages = new HashMap<>();
   private final Set<Value> rooms = new HashSet<>();
   private final Set<Value> needed;
@@ -103,6 +106,7 @@ final class CallSegments {
       from.add(linkage.link);
       end.exit = new Return(from, to);
     }
+    splitUpdate = new SplitUpdates(pieces).join();
     findLiveValues();
   }
 
@@ -235,7 +239,7 @@ final class CallSegments {
     }
   }
 
-  private static void forEachInstruction(Piece piece, Consumer<Instruction> action) {
+  static void forEachInstruction(Piece piece, Consumer<Instruction> action) {
     for (Instruction instruction : piece.code) {
       action.accept(instruction);
       instruction.regions().forEach(nested -> nested.forEachNested(action));
@@ -262,73 +266,5 @@ final class CallSegments {
       case Return back -> used.addAll(back.from);
     }
     return used;
-  }
-
-  /**
-   * The site of a store of something computed from what an earlier segment read at the same place,
-   * or -1. No later pass could see that it is an update, and make it atomic.
-   */
-  int splitUpdate() {
-    int[] site = {-1};
-    for (Piece start : starts) {
-      List<Piece> pending = new ArrayList<>(List.of(start));
-      while (!pending.isEmpty()) {
-        Piece piece = pending.removeLast();
-        if (piece.exit instanceof Fork fork) {
-          pending.addAll(List.of(fork.then, fork.otherwise));
-        }
-        forEachInstruction(
-            piece,
-            store -> {
-              if (store.op() instanceof Op.Store op && updates(store, 2, start.live)) {
-                site[0] = op.site();
-              } else if (store.op() instanceof FieldOp.Write op
-                  && updates(store, op.place().node().rank(), start.live)) {
-                site[0] = op.place().site();
-              }
-            });
-      }
-    }
-    return site[0];
-  }
-
-  /** Putting back the very value that was read is no update. */
-  private static boolean updates(Instruction store, int placeOperands, Set<Value> earlier) {
-    List<Value> pending = new ArrayList<>();
-    for (Value stored : store.operands.subList(placeOperands, store.operands.size())) {
-      Value value = stored;
-      while (value.op() instanceof Op.Convert) {
-        value = value.operand(0);
-      }
-      if (value.op() instanceof Op.Pure) {
-        pending.add(value);
-      }
-    }
-    Set<Value> seen = new HashSet<>();
-    Set<Value> old = new HashSet<>(earlier);
-    while (!pending.isEmpty()) {
-      Value value = pending.removeLast();
-      Instruction definition = value.definition();
-      if (definition == null || !seen.add(value)) {
-        continue;
-      }
-      if (definition.op() instanceof Op.Pure) {
-        pending.addAll(definition.operands);
-        old.addAll(
-            old.contains(value) || Builder.isVisible(value) ? definition.operands : List.of());
-      } else if ((old.contains(value) || Builder.isVisible(value))
-          && readsSameStorage(definition.op(), store.op())
-          && definition.operands.equals(store.operands.subList(0, placeOperands))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static boolean readsSameStorage(Op read, Op store) {
-    return read instanceof FieldOp.Read cell && store instanceof FieldOp.Write write
-        ? cell.place().tree() == write.place().tree()
-            && !Collections.disjoint(cell.slots(), write.slots())
-        : read instanceof Op.Load && store instanceof Op.Store;
   }
 }

@@ -9,7 +9,7 @@ public final class Instruction {
   public static final int NOWHERE = -1;
 
   private final Op op;
-  final List<Value> operands;
+  List<Value> operands;
   final List<Value> results = new ArrayList<>(1);
   private final List<Region> regions;
   Region region;

@@ -86,9 +86,9 @@ public final class StateMachine {
         .sum();
   }
 
-  /** As {@link CallSegments#splitUpdate}. */
+  /** The site of an update that calls keep from being made atomic, or -1. */
   public int splitUpdate() {
-    return segments.splitUpdate();
+    return segments.splitUpdate;
   }
 
   /**

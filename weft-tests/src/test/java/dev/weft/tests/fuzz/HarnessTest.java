@@ -33,8 +33,8 @@ class HarnessTest {
   private static Finding firstFinding(Fuzzer fuzzer) {
     List<Finding> findings = new ArrayList<>();
     for (long seed = 0; seed < 200 && findings.isEmpty(); seed++) {
-      String source = Generator.generate(seed, Set.of()).source();
-      if (source.contains("device.constant") && source.length() > 4000) {
+      String source = Generator.generate(seed, Set.of()).launch().source();
+      if (source.contains("device.constant") && source.length() > 1500) {
         fuzzer.run(seed, 1, _ -> {}, findings::add);
       }
     }

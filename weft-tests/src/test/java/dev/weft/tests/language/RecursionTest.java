@@ -150,7 +150,7 @@ class RecursionTest {
   }
 
   static void mark(Field<Integer> visits, int n) {
-    visits.set(n, visits.get(n) + 1);
+    visits.set(n, visits.get(n) + gcd(n, n + 1));
     if (n > 0) {
       mark(visits, n / 2);
     }

@@ -96,7 +96,8 @@ final class HiddenCode {
 
   /** Copies and frees the bytes whose count and address JVMTI has left in two words. */
   private static byte[] take(long env, long out) {
-    byte[] bytes = Jni.memory(Jni.word(out + 8), (int) Jni.word(out)).toArray(JAVA_BYTE);
+    int count = (int) Jni.word(out);
+    byte[] bytes = Jni.memory(Jni.word(out + 8), count).toArray(JAVA_BYTE);
     var _ = Jni.call(env, DEALLOCATE - 1, Jni.word(out + 8));
     return bytes;
   }

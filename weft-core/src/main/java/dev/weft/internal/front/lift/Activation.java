@@ -5,6 +5,7 @@ import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.front.bytecode.FlowGraph;
 import dev.weft.internal.front.bytecode.Method;
 import dev.weft.internal.intrinsic.DoubleMath;
+import dev.weft.internal.intrinsic.RandomDraws;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.storage.layout.FloatCodec;
@@ -55,9 +56,13 @@ final class Activation {
     caughtOutside = neverFaults(method.owner()) ? Set.of() : cx.unwinding.catching;
   }
 
-  /** Weft's own arithmetic has checks that cannot fail, which need no way to a handler. */
+  /**
+   * Weft's own arithmetic has checks that cannot fail, which need no way to a handler. A draw
+   * checks its bound.
+   */
   private static boolean neverFaults(Class<?> owner) {
-    return owner.getPackageName().equals(DoubleMath.class.getPackageName())
+    return (owner.getPackageName().equals(DoubleMath.class.getPackageName())
+            && owner != RandomDraws.class)
         || FloatCodec.class.isAssignableFrom(owner);
   }
 

@@ -124,7 +124,7 @@ final class Subroutines {
       throw LargeStack.onCaller(
           () ->
               Context.refusal(
-                  "this line updates a place that was read before a call that cannot be inlined, so the update could be lost; make the call first, and keep its result in a variable",
+                  "this line reads a place, makes a call that may write there and cannot be inlined, and then updates the place, which could not be atomic; make the call first, and keep its result in a variable",
                   cx.sites.get(update).trace()));
     }
     limit[0] = Math.min(MAX_DEPTH, MAX_STACK_BYTES / Math.max(machine.frameBytes(), 1));
