@@ -25,9 +25,9 @@ final class GrowableCalls {
           ArrayList.class,
           Growables.GrowingList.class,
           ArrayDeque.class,
-          Growables.GrowingDeque.class,
+          GrowableQueues.GrowingDeque.class,
           PriorityQueue.class,
-          Growables.GrowingHeap.class,
+          GrowableQueues.GrowingHeap.class,
           HashSet.class,
           Growables.GrowingSet.class,
           HashMap.class,
@@ -54,7 +54,7 @@ final class GrowableCalls {
 
   /** The class that the user's code takes an object's to be. */
   static Class<?> apparent(Class<?> type) {
-    return type.getEnclosingClass() != Growables.class
+    return !STAND_INS.containsValue(type)
         ? type
         : STAND_INS.entrySet().stream()
             .filter(each -> each.getValue() == type)

@@ -59,6 +59,10 @@ final class LocalMemory {
     return array;
   }
 
+  boolean isOwn(FieldOp.Local array) {
+    return own.contains(array);
+  }
+
   /** The bytes of the user's arrays. */
   long usersBytes() {
     return bytes - own.stream().mapToLong(LocalMemory::size).sum();

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.stream.BaseStream;
 import java.util.stream.Stream;
 
-/** Turns the calls that make and use streams into calls of {@link StreamStages}. */
+/**
+ * Turns the calls that make and use streams into calls of {@link StreamStages} and {@link
+ * StreamResults}.
+ */
 final class Streams {
   private Streams() {}
 
@@ -100,7 +103,7 @@ final class Streams {
       return stream(cx, result, value);
     }
     return result.getSimpleName().startsWith("Optional")
-        ? Calls.helper(cx, StreamStages.class, "to" + result.getSimpleName(), value)
+        ? Calls.helper(cx, StreamResults.class, "to" + result.getSimpleName(), value)
         : Calls.adapt(cx, value, Object.class, result);
   }
 
@@ -108,7 +111,7 @@ final class Streams {
     Val source =
         part(cx, given, "sized").is(1)
             ? given
-            : Calls.helper(cx, StreamStages.class, "buffered", given);
+            : Calls.helper(cx, StreamResults.class, "buffered", given);
     Val array =
         LocalArrays.allocate(
             cx,
@@ -118,7 +121,7 @@ final class Streams {
                     Scalar.I32,
                     cx.b.binary(
                         Op.Binary.MIN, part(cx, source, "size"), Value.i64(Integer.MAX_VALUE)))));
-    var _ = Calls.helper(cx, StreamStages.class, "fill", source, array);
+    var _ = Calls.helper(cx, StreamResults.class, "fill", source, array);
     return array;
   }
 
@@ -140,13 +143,16 @@ final class Streams {
   }
 
   private static Val run(Context cx, Call call, List<String> names, List<Val> arguments) {
-    for (var method : StreamStages.class.getDeclaredMethods()) {
+    for (var method :
+        Stream.of(StreamStages.class, StreamResults.class)
+            .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
+            .toList()) {
       if (names.contains(method.getName())
           && method.getParameterCount() == arguments.size()
           && !Modifier.isPrivate(method.getModifiers())) {
         return Calls.helper(
             cx,
-            StreamStages.class,
+            method.getDeclaringClass(),
             method.getName(),
             MethodType.methodType(method.getReturnType(), method.getParameterTypes())
                 .descriptorString(),

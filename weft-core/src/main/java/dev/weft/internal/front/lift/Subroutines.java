@@ -144,7 +144,10 @@ final class Subroutines {
     if (recursive) {
       callee.isReentered = true;
       List<FieldOp.Local> own = cx.memory.since(caller.arrays);
-      if (!own.isEmpty()) {
+      if (own.stream().anyMatch(cx.memory::isOwn)) {
+        throw cx.refuse(
+            "a recursive call cannot lie in a loop over sparse cells that the kernel changes; launch that loop from the host, or loop over a range");
+      } else if (!own.isEmpty()) {
         throw LocalArrays.cannotStayInMemory(cx, own.getFirst());
       }
       int[] most = limit;
