@@ -247,4 +247,13 @@ class ControlFlowTest {
           run.score(x);
         });
   }
+
+  private static double branching(double v, double by) {
+    return v > 3 ? v : 0.3 * v * branching(v + by, 1.1 * by) + by;
+  }
+
+  @OnCompiledDevices
+  void recursionOnData(Device device) {
+    both(device, (_, x, loss) -> x.forEach(i -> loss.add(branching(x.get(i), 0.5 + x.get(0)))));
+  }
 }

@@ -22,6 +22,8 @@ import java.util.function.IntFunction;
 final class ArrayAccess {
   static final Val PROBES = Val.Struct.of(new Kind.Probes(), List.of());
 
+  static final Op ROW_LENGTH = new Op.Load(Scalar.I32, 1, 8, Op.Order.STABLE, "rows");
+
   private ArrayAccess() {}
 
   static Value length(Context cx, Val reference) {
@@ -30,17 +32,19 @@ final class ArrayAccess {
   }
 
   private static Value lengthOf(Context cx, Val array) {
-    if (array instanceof Val.Mutable own) {
+    if (Columns.isRow(array)) {
+      return cx.columns.length((Val.Struct) array);
+    } else if (array instanceof Val.Mutable own) {
       return Value.i32(cx.world.contents(own).size());
     } else if (array instanceof Val.Host host && host.constant()) {
       return Value.i32(Array.getLength(host.sample()));
     } else if (array instanceof Val.Host host) {
-      return ArrayCopies.canCopy(host.type())
+      return ArrayCopies.canCopy(host.type()) || cx.columns.isLong(host)
           ? cx.b.argument(cx.captures().length(host.slot()), Scalar.I32)
           : Value.i32(cx.captures().pinnedLength(host.slot()));
     }
     var struct = (Val.Struct) array;
-    if (struct.kind() instanceof Kind.Local local) {
+    if (struct.kind() instanceof Kind.Local local && local.length() != Kind.Local.VARYING) {
       return Value.i32(local.length());
     }
     return struct.kind() instanceof Kind.Table table
@@ -80,9 +84,13 @@ final class ArrayAccess {
     return cx.onObject(reference, "load an element of", array -> loadFrom(cx, array, index));
   }
 
-  private static Val loadFrom(Context cx, Val array, Value index) {
-    checkIndex(cx, array, index);
-    if (array instanceof Val.Mutable own) {
+  private static Val loadFrom(Context cx, Val given, Value index) {
+    checkIndex(cx, given, index);
+    Val array =
+        given instanceof Val.Host whole && cx.columns.isLong(whole) ? cx.columns.row(whole) : given;
+    if (Columns.isRow(array)) {
+      return cx.columns.element((Val.Struct) array, index);
+    } else if (array instanceof Val.Mutable own) {
       if (!index.isConstant()) {
         LocalArrays.noteVaryingSubscript(cx, own);
       }
@@ -93,12 +101,15 @@ final class ArrayAccess {
         throw cx.refuse(
             "a kernel can choose among "
                 + LocalArrays.MAX_SEPARATE
-                + " captured objects, not "
+                + " captured fields, lambdas or objects of the JDK, not "
                 + length
-                + "; make them records of numbers, in an array of that record or of a sealed interface");
+                + "; give one field another axis, or use objects of your own classes");
       }
       return pick(
-          cx, index, length, e -> Hosts.captured(cx, cx.captures().element(host.slot(), e)));
+          cx,
+          index,
+          length,
+          e -> cx.columns.ifMany(Hosts.captured(cx, cx.captures().element(host.slot(), e))));
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
       Value stored =
           cx.b.value(new FieldOp.LocalLoad(local.array()), cx.b.add(struct.value(0), index));
@@ -162,15 +173,14 @@ final class ArrayAccess {
     return Val.Struct.of(whole.kind(), List.of(address, whole.value(1)));
   }
 
-  private static Val loadCopied(Context cx, Val.Struct array, Value index) {
+  static Val loadCopied(Context cx, Val.Struct array, Value index) {
     Builder b = cx.b;
     Class<?> component = array.type().getComponentType();
     if (component.isArray()) {
       Value offset = b.mul(b.index(index), ArrayCopies.ROW_BYTES);
       Value address =
           b.value(new Op.Load(Scalar.I64, 1, 0, Op.Order.STABLE, "rows"), array.value(0), offset);
-      Value length =
-          b.value(new Op.Load(Scalar.I32, 1, 8, Op.Order.STABLE, "rows"), array.value(0), offset);
+      Value length = b.value(ROW_LENGTH, array.value(0), offset);
       var row = new Kind.Copied(component, ((Kind.Copied) array.kind()).rootSlot());
       return cx.select(
           b.less(length, Value.i32(0)),

@@ -1,10 +1,12 @@
 package dev.weft.internal.front.lift;
 
 import dev.weft.KernelCompileException;
+import dev.weft.internal.front.bytecode.Method;
 import dev.weft.internal.front.capture.Captures;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
@@ -41,11 +43,16 @@ final class Context {
 
   final Lessons lessons;
   final InnerLoops innerLoops = new InnerLoops(this);
+  final Columns columns = new Columns(this);
+  final Inlining inlining = new Inlining(this);
 
   /** Where each captured list, by its slot, was first read. */
   final Map<Integer, Trace> listReads = new HashMap<>();
 
+  /** The {@code new} that made each array of separate values, by its id, and each in memory. */
   final Map<Integer, Object> arrayAllocations = new HashMap<>();
+
+  final Map<FieldOp.Local, Object> memoryAllocations = new HashMap<>();
 
   /** The tables that {@link Characters} has made. */
   final Map<String, Val> characterRuns = new HashMap<>();
@@ -56,6 +63,9 @@ final class Context {
   IterationHeap world = new IterationHeap(new TreeMap<>(), Value.i64(0), Value.i64(0));
 
   @Nullable Trace trace;
+
+  /** The subroutines that the current line lies in, if any. */
+  @Nullable Subroutines subroutines;
 
   /** The iteration's index, which its random numbers depend on. */
   List<Value> loopIndex = List.of();
@@ -96,7 +106,7 @@ final class Context {
   void spend(int count) {
     steps += count;
     if (steps > stepLimit) {
-      throw tooLarge();
+      throw stepLimit == MAX_STEPS ? inlining.tooLarge() : tooLarge();
     }
   }
 
@@ -113,22 +123,39 @@ final class Context {
 
   KernelCompileException tooLarge() {
     return refuse(
-        "this kernel is too large to compile once its calls are inlined;"
-            + " split it, or turn repeated calls or recursion into a loop");
+        "this kernel is too large to compile; split it into several launches, or turn repeated code into a loop or a method");
   }
 
   /** The refusal of the current line, for a reason that ends with its remedy. */
   KernelCompileException refuse(String reason) {
-    return LargeStack.onCaller(() -> refusal(reason, Trace.frames(trace)));
+    Trace own = Trace.usersLine(trace);
+    Method entered = trace == null || own == null ? null : trace.calledFrom(own);
+    String why =
+        entered == null || isWefts(entered.owner()) || reason.contains(entered.toString())
+            ? reason
+            : entered.owner().getSimpleName()
+                + (entered.name().equals("<init>") ? "'s constructor" : "." + entered.name())
+                + " cannot be compiled: "
+                + reason;
+    return LargeStack.onCaller(() -> refusal(why, Trace.frames(own), Trace.frames(trace)));
+  }
+
+  private static boolean isWefts(Class<?> type) {
+    return type.getName().startsWith("dev.weft.") && Faults.isLibrary(type.getName());
   }
 
   /** It needs the launching thread, whose stack names a line where the frames have none. */
   static KernelCompileException refusal(String reason, List<StackTraceElement> frames) {
-    List<StackTraceElement> all = new ArrayList<>(frames);
+    return refusal(reason, frames, frames);
+  }
+
+  private static KernelCompileException refusal(
+      String reason, List<StackTraceElement> own, List<StackTraceElement> frames) {
+    List<StackTraceElement> all = new ArrayList<>(own);
     all.addAll(List.of(new Throwable().getStackTrace()));
     var text = new StringBuilder();
     all.stream()
-        .filter(frame -> !Faults.isLibrary(frame.getClassName()))
+        .filter(frame -> Trace.isUsers(frame.getClassName()))
         .findFirst()
         .ifPresent(frame -> text.append(Faults.place(frame)).append(": "));
     text.append(reason);
@@ -176,13 +203,14 @@ final class Context {
   }
 
   /** Stops the iteration at a site, by way of any handlers, unless {@code ok}. */
-  void check(Value ok, List<Value> details, Site.Purpose purpose, Site.Recipe recipe) {
+  void check(
+      Value ok, List<Value> details, Class<?> type, Site.Purpose purpose, Site.Recipe recipe) {
     ok = decide(ok);
     if (ok.is(1)) {
       return;
     }
-    if (unwinding.handled) {
-      unwinding.raiseUnless(ok, site(purpose, recipe), details);
+    if (unwinding.catches(type)) {
+      unwinding.raiseUnless(ok, type, site(purpose, recipe), details);
     } else {
       List<Value> operands = new ArrayList<>(List.of(ok));
       operands.addAll(details);
@@ -199,7 +227,8 @@ final class Context {
   void check(
       Value ok, List<Value> details, Function<String, Throwable> fault, Site.Recipe message) {
     if (!ok.is(1)) {
-      check(ok, details, Site.Purpose.THROW, located(fault, message));
+      Class<?> type = unwinding.catching.isEmpty() ? Throwable.class : fault.apply("").getClass();
+      check(ok, details, type, Site.Purpose.THROW, located(fault, message));
     }
   }
 

@@ -4,7 +4,9 @@ import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Struct;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Gives out the memory of an iteration's arrays. An array takes the place of a dead one only if it
@@ -13,7 +15,11 @@ import java.util.List;
 final class LocalMemory {
   private final List<FieldOp.Local> taken = new ArrayList<>();
   private final List<FieldOp.Local> free = new ArrayList<>();
+  private final Set<FieldOp.Local> own = new HashSet<>();
   private long bytes;
+
+  /** The arrays of subroutines, which going back does not free. */
+  private final List<FieldOp.Local> reserved = new ArrayList<>();
 
   /** A state to go back to. */
   record Mark(List<FieldOp.Local> taken, List<FieldOp.Local> free, long bytes) {}
@@ -38,10 +44,28 @@ final class LocalMemory {
             .findFirst()
             .orElse(new FieldOp.Local((int) bytes, scalar, length));
     if (!free.remove(array)) {
-      bytes += Struct.align((long) length * scalar.bytes(), 8);
+      bytes += size(array);
     }
     taken.add(array);
     return array;
+  }
+
+  /**
+   * As {@link #take}, for an array that the user did not ask for, and that counts towards no limit.
+   */
+  FieldOp.Local takeOwn(Scalar scalar, int length) {
+    FieldOp.Local array = take(scalar, length);
+    own.add(array);
+    return array;
+  }
+
+  boolean isOwn(FieldOp.Local array) {
+    return own.contains(array);
+  }
+
+  /** The bytes of the user's arrays. */
+  long usersBytes() {
+    return bytes - own.stream().mapToLong(LocalMemory::size).sum();
   }
 
   /** Frees the arrays, after the first {@code count}, that no root and no object refers to. */
@@ -72,6 +96,35 @@ final class LocalMemory {
     taken.addAll(mark.taken());
     free.clear();
     free.addAll(mark.free());
-    bytes = mark.bytes();
+    bytes =
+        reserved.stream()
+            .mapToLong(array -> array.offset() + size(array))
+            .reduce(mark.bytes(), Math::max);
+    own.removeIf(array -> array.offset() >= bytes);
+  }
+
+  /** The arrays after the first {@code count} that may be alive. */
+  List<FieldOp.Local> since(int count) {
+    return List.copyOf(taken.subList(count, taken.size()));
+  }
+
+  /** Lifts a subroutine, whose arrays share no place with those of any caller, now or later. */
+  void apart(Runnable subroutine) {
+    Mark outside = mark();
+    free.clear();
+    subroutine.run();
+    reserved.addAll(since(outside.taken().size()));
+    reserved.addAll(free);
+    rollBack(outside);
+  }
+
+  /** Frees the arrays of subroutines, once those have run or have been discarded. */
+  void releaseReserved() {
+    free.addAll(reserved);
+    reserved.clear();
+  }
+
+  private static long size(FieldOp.Local array) {
+    return Struct.align((long) array.length() * array.scalar().bytes(), 8);
   }
 }

@@ -2,9 +2,9 @@ package dev.weft.internal.front.lift;
 
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.front.bytecode.Method;
+import dev.weft.internal.runtime.model.Faults;
+import java.security.CodeSource;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -25,22 +25,42 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
     return new Trace(method, step.line(), step.position(), caller, depth);
   }
 
-  /** The method that is here most often, which in a runaway recursion is not always the last. */
-  Method commonest() {
-    List<Method> methods =
-        Stream.iterate(this, Objects::nonNull, Trace::caller).map(Trace::method).toList();
-    return Collections.max(
-        methods, Comparator.comparingInt(m -> Collections.frequency(methods, m)));
+  /**
+   * The innermost of the lines that the user can change: those that are in no jar but the kernel's
+   * own, and not Weft's or the JDK's.
+   */
+  static @Nullable Trace usersLine(@Nullable Trace trace) {
+    List<Trace> lines =
+        Stream.iterate(trace, Objects::nonNull, Trace::caller)
+            .filter(at -> isUsers(at.method.owner().getName()))
+            .toList();
+    return lines.stream()
+        .filter(at -> !at.origin().endsWith(".jar") || at.origin().equals(lines.getLast().origin()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  static boolean isUsers(String className) {
+    return !Faults.isLibrary(className) && !className.startsWith("kotlin.");
+  }
+
+  private String origin() {
+    CodeSource source = method.owner().getProtectionDomain().getCodeSource();
+    return source == null ? "" : String.valueOf(source.getLocation());
+  }
+
+  /** The method that one of this line's callers has called; null for this line itself. */
+  @Nullable Method calledFrom(Trace line) {
+    return caller == null || depth <= line.depth
+        ? null
+        : depth == line.depth + 1 ? method : caller.calledFrom(line);
   }
 
   /** The frames, innermost first. */
   static List<StackTraceElement> frames(@Nullable Trace trace) {
     List<StackTraceElement> frames = new ArrayList<>();
     for (Trace at = trace; at != null; at = at.caller) {
-      Method method = at.method;
-      frames.add(
-          new StackTraceElement(
-              method.owner().getName(), method.name(), method.classFile().sourceFile(), at.line));
+      frames.addAll(at.method.classFile().frames(at.method.name(), at.line));
     }
     return frames;
   }
