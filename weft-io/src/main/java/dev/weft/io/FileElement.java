@@ -1,5 +1,6 @@
 package dev.weft.io;
 
+import dev.weft.Components;
 import dev.weft.math.DMat2;
 import dev.weft.math.DMat3;
 import dev.weft.math.DMat4;
@@ -16,7 +17,7 @@ import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
 import dev.weft.math.Vec4;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -69,7 +70,7 @@ record FileElement(Class<?> type, List<Long> axes, Row struct) {
 
   /** Whether NumPy sees named members in it. */
   boolean isStructured() {
-    return type.isRecord() && axes.isEmpty();
+    return Components.isComposite(type) && axes.isEmpty();
   }
 
   Row packed() {
@@ -83,7 +84,7 @@ record FileElement(Class<?> type, List<Long> axes, Row struct) {
       return (scalar.bytes() == 1 ? "|" : "<") + scalar.code();
     }
     List<Object> members = new ArrayList<>();
-    for (RecordComponent component : type.getRecordComponents()) {
+    for (Field component : Components.of(type)) {
       FileElement member = of(component.getType());
       List<Object> entry = new ArrayList<>(List.of(component.getName(), member.descr()));
       if (!member.axes.isEmpty()) {
@@ -126,15 +127,14 @@ record FileElement(Class<?> type, List<Long> axes, Row struct) {
     if (scalar != null) {
       return new Row(List.of(new Column(path, scalar, 0, false, List.of())), scalar.bytes());
     }
-    if (!type.isRecord() || !enclosing.add(type)) {
+    if (!enclosing.add(type)) {
       throw new IllegalArgumentException(
-          "A field cannot hold %s: it is not a number, a boolean, an enum or a record of those"
-              .formatted(type.getTypeName()));
+          "A field cannot hold " + type.getTypeName() + ": it contains itself");
     }
     List<Long> axes = axesOf(type);
     List<Column> columns = new ArrayList<>();
     int end = 0;
-    for (RecordComponent component : type.getRecordComponents()) {
+    for (Field component : Components.of(type)) {
       String name =
           axes.isEmpty()
               ? join(path, component.getName())

@@ -48,18 +48,12 @@ public final class Redefinitions {
   }
 
   /**
-   * Like a {@link ClassValue}, for what depends on code: it is computed again once {@link
+   * Like a {@link ClassCache}, for what depends on code: it is computed again once {@link
    * #generation} has noticed a redefinition.
    */
   public static <T> Function<Class<?>, T> cached(Function<Class<?>, T> compute) {
     record Dated<T>(int generation, T value) {}
-    var values =
-        new ClassValue<Dated<T>>() {
-          @Override
-          protected Dated<T> computeValue(Class<?> type) {
-            return new Dated<>(generation, compute.apply(type));
-          }
-        };
+    var values = new ClassCache<Dated<T>>(type -> new Dated<>(generation, compute.apply(type)));
     return type -> {
       Dated<T> known = values.get(type);
       if (known.generation() != generation) {

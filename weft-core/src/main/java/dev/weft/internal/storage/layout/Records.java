@@ -1,5 +1,7 @@
 package dev.weft.internal.storage.layout;
 
+import dev.weft.Components;
+import dev.weft.internal.front.bytecode.ClassCache;
 import dev.weft.internal.front.bytecode.Method;
 import dev.weft.internal.front.bytecode.Unreadable;
 import dev.weft.math.Index;
@@ -17,7 +19,6 @@ import java.lang.ref.SoftReference;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -35,17 +36,15 @@ import org.jspecify.annotations.Nullable;
  * kept when its components are taken, for as long as the heap has room, and is given back for them.
  */
 public final class Records {
-  private static final ClassValue<Records> ALL =
-      new ClassValue<>() {
-        @Override
-        protected Records computeValue(Class<?> type) {
-          try {
-            return new Records(type);
-          } catch (ReflectiveOperationException e) {
-            throw new InaccessibleObjectException(e.toString());
-          }
-        }
-      };
+  private static final ClassCache<Records> ALL =
+      new ClassCache<>(
+          type -> {
+            try {
+              return new Records(type);
+            } catch (ReflectiveOperationException e) {
+              throw new InaccessibleObjectException(e.toString());
+            }
+          });
 
   private final Class<?> type;
   private final List<MethodHandle> getters = new ArrayList<>();
@@ -60,10 +59,9 @@ public final class Records {
   private Records(Class<?> type) throws ReflectiveOperationException {
     this.type = type;
     List<Class<?>> types = new ArrayList<>();
-    for (RecordComponent component : type.getRecordComponents()) {
-      types.add(component.getType());
-      // An accessor may be overridden, and give something else.
-      Field field = type.getDeclaredField(component.getName());
+    // An accessor may be overridden, and give something else.
+    for (Field field : Components.of(type)) {
+      types.add(field.getType());
       field.setAccessible(true);
       getters.add(
           MethodHandles.lookup().unreflectGetter(field).asType(MethodType.genericMethodType(1)));
@@ -104,7 +102,7 @@ public final class Records {
     }
     Map<String, Integer> slots = new HashMap<>();
     int end = 1;
-    for (RecordComponent component : type.getRecordComponents()) {
+    for (Field component : Components.of(type)) {
       slots.put(component.getName(), end);
       end += TypeKind.from(component.getType()).slotSize();
     }
@@ -213,7 +211,7 @@ public final class Records {
 
   /** A value whose {@code equals} is not the user's. */
   private static @Nullable Object content(@Nullable Object value) {
-    return value instanceof Record
+    return value != null && Components.isComposite(value.getClass())
         ? List.of(value.getClass(), key(of(value.getClass()).components(value)))
         : value;
   }

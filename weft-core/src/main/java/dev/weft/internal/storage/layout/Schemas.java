@@ -1,7 +1,9 @@
 package dev.weft.internal.storage.layout;
 
+import dev.weft.Components;
+import dev.weft.internal.front.bytecode.ClassCache;
+import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,25 +15,18 @@ public final class Schemas {
   /** The most scalars that one element may have. */
   public static final int MAX_LEAVES = 1024;
 
-  private static final ClassValue<Schema> OF_FIELDS =
-      new ClassValue<>() {
-        @Override
-        protected Schema computeValue(Class<?> type) {
-          return new Schemas(false).value(type);
-        }
-      };
+  private static final ClassCache<Schema> OF_FIELDS =
+      new ClassCache<>(type -> new Schemas(false).value(type));
 
-  private static final ClassValue<Optional<Schema>> OF_ARRAYS =
-      new ClassValue<>() {
-        @Override
-        protected Optional<Schema> computeValue(Class<?> type) {
-          try {
-            return Optional.of(new Schemas(true).position(type));
-          } catch (IllegalArgumentException notPlainData) {
-            return Optional.empty();
-          }
-        }
-      };
+  private static final ClassCache<Optional<Schema>> OF_ARRAYS =
+      new ClassCache<>(
+          type -> {
+            try {
+              return Optional.of(new Schemas(true).position(type));
+            } catch (IllegalArgumentException notPlainData) {
+              return Optional.empty();
+            }
+          });
 
   private final boolean unions;
   private final Set<Class<?>> enclosing = new HashSet<>();
@@ -91,14 +86,12 @@ public final class Schemas {
       }
       return new Schema.Enumeration(type, constants);
     }
-    if (!type.isRecord()) {
-      throw unsupported(type, "it is not a number, a boolean, an enum or a record of those");
-    }
+    List<Field> fields = Components.of(type);
     if (!enclosing.add(type)) {
       throw unsupported(type, "it contains itself");
     }
     try {
-      return composite(type);
+      return composite(type, fields);
     } catch (InaccessibleObjectException e) {
       throw unsupported(type, "its module does not open its package (" + e.getMessage() + ")");
     } finally {
@@ -106,10 +99,10 @@ public final class Schemas {
     }
   }
 
-  private Schema composite(Class<?> type) {
+  private Schema composite(Class<?> type, List<Field> fields) {
     List<Schema.Component> components = new ArrayList<>();
     List<Class<?>> leaves = new ArrayList<>();
-    for (RecordComponent declared : type.getRecordComponents()) {
+    for (Field declared : fields) {
       Schema schema = position(declared.getType());
       components.add(new Schema.Component(declared.getName(), schema, leaves.size()));
       leaves.addAll(schema.leaves());
