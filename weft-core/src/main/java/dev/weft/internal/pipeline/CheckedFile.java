@@ -33,19 +33,26 @@ public final class CheckedFile {
     if (isWhole(file)) {
       return;
     }
-    CacheFolder.publish(
-        file,
-        part -> {
-          deleteDrafts(file);
-          contents.write(part);
-          try (FileChannel written = FileChannel.open(part, StandardOpenOption.WRITE)) {
-            written.force(true);
-          }
-        });
+    try {
+      CacheFolder.publish(
+          file,
+          part -> {
+            deleteDrafts(file);
+            contents.write(part);
+            try (FileChannel written = FileChannel.open(part, StandardOpenOption.WRITE)) {
+              written.force(true);
+            }
+          });
+    } catch (IOException e) {
+      // Windows does not replace a library that another process has just made and loaded.
+      if (!isWhole(file)) {
+        throw e;
+      }
+    }
     seal(file, checksum(file, 0));
   }
 
-  private static boolean isWhole(Path file) {
+  static boolean isWhole(Path file) {
     String[] seal;
     try {
       seal = Files.readString(sealOf(file), StandardCharsets.ISO_8859_1).split("\n", -1);

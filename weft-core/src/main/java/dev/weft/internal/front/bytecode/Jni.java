@@ -1,12 +1,10 @@
 package dev.weft.internal.front.bytecode;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
@@ -118,31 +116,14 @@ final class Jni implements AutoCloseable {
     }
   }
 
-  /** The address of a C function that calls a handle of ints and longs. It is never freed. */
-  static long stub(MethodHandle target) {
-    return Linker.nativeLinker()
-        .upcallStub(target, describe(target.type()), Arena.global())
-        .address();
-  }
-
   static void callWithZeros(long function, MethodType type) {
     try {
       Linker.nativeLinker()
-          .downcallHandle(MemorySegment.ofAddress(function), describe(type))
+          .downcallHandle(MemorySegment.ofAddress(function), Upcalls.describe(type))
           .invokeWithArguments(Collections.nCopies(type.parameterCount(), 0));
     } catch (Throwable e) {
       throw new Unsupported(e);
     }
-  }
-
-  private static FunctionDescriptor describe(MethodType type) {
-    MemoryLayout[] parameters =
-        type.parameterList().stream()
-            .map(parameter -> parameter == int.class ? JAVA_INT : JAVA_LONG)
-            .toArray(MemoryLayout[]::new);
-    return type.returnType() == void.class
-        ? FunctionDescriptor.ofVoid(parameters)
-        : FunctionDescriptor.of(JAVA_LONG, parameters);
   }
 
   /** The address of a copy of some words, which lasts as long as this does. */

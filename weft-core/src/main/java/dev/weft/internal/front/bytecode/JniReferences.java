@@ -55,7 +55,7 @@ final class JniReferences {
                         ClassFile.ACC_STATIC | ClassFile.ACC_NATIVE,
                         _ -> {}));
     MethodHandles.Lookup lookup = MethodHandles.lookup();
-    long pass = Jni.stub(Jni.function(lookup, "pass"));
+    long pass = Upcalls.of(lookup, "pass");
     long prepared = Tool.callback(Jni.function(lookup, "prepared"));
     String signature = "L" + DOOR.replace('.', '/');
     try (var tool = new Tool(jni)) {

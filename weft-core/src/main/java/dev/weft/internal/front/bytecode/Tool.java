@@ -48,7 +48,7 @@ final class Tool implements AutoCloseable {
 
   /** The address of a callback that does nothing when all its arguments are zero. */
   static long callback(MethodHandle target) {
-    long address = Jni.stub(target);
+    long address = Upcalls.of(target);
     // A first call loads classes. If an event made that call, those would raise it again.
     Jni.callWithZeros(address, target.type());
     return address;

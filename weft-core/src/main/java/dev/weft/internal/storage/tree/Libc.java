@@ -10,6 +10,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The C library. The compiler turns these calls into calls of the C functions of the same name. */
 public final class Libc {
@@ -43,6 +46,12 @@ public final class Libc {
 
   public static void madvise(long address, long bytes, long advice) {
     call(find("madvise"), address, bytes, advice);
+  }
+
+  /** The addresses of the functions that kernels may call. */
+  public static Map<String, Long> forKernels() {
+    return (LINUX ? Stream.of("calloc", "free", "madvise") : Stream.of("calloc", "free"))
+        .collect(Collectors.toMap(name -> name, name -> find(name).address()));
   }
 
   private static MemorySegment find(String name) {

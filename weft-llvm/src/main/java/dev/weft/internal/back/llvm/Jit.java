@@ -6,9 +6,11 @@ import dev.weft.internal.ir.Function;
 import dev.weft.internal.pipeline.DiskCache;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Shared;
+import dev.weft.internal.storage.tree.Libc;
 import dev.weft.internal.storage.tree.Raw;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -16,7 +18,10 @@ import java.util.function.Supplier;
 
 /** The machine code of one device. Closing it frees that code. One thread uses it at a time. */
 public final class Jit implements AutoCloseable {
-  private final Llvm llvm = Llvm.get();
+  /** The flags of a symbol that is exported and can be called. */
+  private static final long EXPORTED_FUNCTION = 1 | 4;
+
+  private final Llvm llvm;
   private final Target target;
   private final String settings;
   private final DiskCache cache;
@@ -33,6 +38,11 @@ public final class Jit implements AutoCloseable {
    * @param avx2Only whether to do without AVX-512
    */
   public Jit(DiskCache cache, boolean avx2Only) {
+    this(Llvm.get(), cache, avx2Only);
+  }
+
+  Jit(Llvm llvm, DiskCache cache, boolean avx2Only) {
+    this.llvm = llvm;
     Target host = llvm.host();
     target =
         avx2Only
@@ -42,9 +52,31 @@ public final class Jit implements AutoCloseable {
     this.cache = cache;
     try (Arena arena = Arena.ofConfined()) {
       long out = Llvm.out(arena);
-      llvm.checked("LLVMOrcCreateLLJIT", out, 0);
+      long builder = llvm.call("LLVMOrcCreateLLJITBuilder");
+      llvm.run(
+          "LLVMOrcLLJITBuilderSetJITTargetMachineBuilder",
+          builder,
+          llvm.call(
+              "LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine",
+              ObjectCompiler.machine(llvm, target)));
+      llvm.checked("LLVMOrcCreateLLJIT", out, builder);
       session = Raw.get(out);
+      Libc.forKernels().forEach((name, address) -> define(arena, name, address));
     }
+  }
+
+  /**
+   * Kernels free what the host allocates, so both must call the same functions. A search by name
+   * could find another C runtime on Windows, or an allocator that has been preloaded.
+   */
+  private void define(Arena arena, String name, long address) {
+    long interned = llvm.call("LLVMOrcLLJITMangleAndIntern", session, Llvm.string(arena, name));
+    long pair =
+        arena.allocateFrom(ValueLayout.JAVA_LONG, interned, address, EXPORTED_FUNCTION).address();
+    llvm.checked(
+        "LLVMOrcJITDylibDefine",
+        llvm.call("LLVMOrcLLJITGetMainJITDylib", session),
+        llvm.call("LLVMOrcAbsoluteSymbols", pair, 1));
   }
 
   public Target target() {

@@ -1,11 +1,10 @@
 package dev.weft.internal.back.llvm;
 
 import dev.weft.internal.pipeline.CacheFolder;
-import dev.weft.internal.pipeline.CheckedFile;
+import dev.weft.internal.storage.tree.SharedLibraries;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReader;
@@ -15,53 +14,105 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds LLVM's shared library in its jar, unpacks it once, and loads it. */
+/** Loads LLVM: the one that {@code WEFT_LLVM} names, or else the one in its jar, unpacked once. */
 final class Library {
-  static final String VERSION = "20.1.7";
+  private static final String VERSION = "20.1.7";
+
+  /** Counts the changes to {@link ElfPatches}, so that a library is unpacked again after each. */
+  private static final int PATCHES = 2;
+
+  private static final String INSTEAD = "set WEFT_LLVM to an installed LLVM's shared library";
 
   private Library() {}
 
-  static SymbolLookup load() {
+  static Functions load() {
+    String installed = System.getenv("WEFT_LLVM");
+    return installed == null || installed.isBlank() ? packed() : installed(Path.of(installed));
+  }
+
+  /** Takes the library itself, or a folder that has it in its {@code lib} or {@code bin}. */
+  static Functions installed(Path named) {
+    Path file = Files.isDirectory(named) ? search(named) : named;
+    SymbolLookup library;
+    try {
+      library = SharedLibraries.load(file.toAbsolutePath().toString());
+    } catch (UnsatisfiedLinkError e) {
+      throw new IllegalStateException(
+          "The LLVM that WEFT_LLVM names cannot be loaded: " + e.getMessage(), e);
+    }
+    return new Functions.Exported(library);
+  }
+
+  private static Path search(Path prefix) {
+    for (String folder : List.of("", "lib", "lib64", "bin")) {
+      String[] names = prefix.resolve(folder).toFile().list();
+      Optional<String> found =
+          Stream.of(names == null ? new String[0] : names)
+              .filter(name -> name.matches("(lib)?LLVM(-C|-[0-9.]+)?\\.(so[0-9.]*|dylib|dll)"))
+              .max(Comparator.naturalOrder());
+      if (found.isPresent()) {
+        return prefix.resolve(folder).resolve(found.get());
+      }
+    }
+    throw new IllegalStateException(
+        "WEFT_LLVM names the folder " + prefix + ", which has no shared library of LLVM");
+  }
+
+  private static Functions packed() {
     String os = System.getProperty("os.name", "").toLowerCase(Locale.ROOT);
     String system = os.startsWith("mac") ? "macosx" : os.startsWith("windows") ? "windows" : os;
     String platform =
         system + (System.getProperty("os.arch", "").equals("aarch64") ? "-arm64" : "-x86_64");
-    String name = system.equals("windows") ? "LLVM-C.dll" : System.mapLibraryName("LLVM");
+    if (!system.equals("windows")) {
+      return new Functions.Exported(unpack(platform, "LLVM"));
+    }
+    // Windows does not look beside a library for those that it imports, unless they are loaded.
+    var _ = unpack(platform, "Remarks");
+    var _ = unpack(platform, "LTO");
+    return new JniWrappers(unpack(platform, "jniLLVM"));
+  }
+
+  /** Loads one of the jar's libraries. */
+  static SymbolLookup unpack(String platform, String library) {
+    String name = System.mapLibraryName(library);
     URL packed = find(platform, name);
     if (packed == null) {
       throw new IllegalStateException(
-          "The cpu and cuda devices need LLVM: add the dependency org.bytedeco:llvm:"
-              + VERSION
-              + "-1.5.12 with classifier "
-              + platform);
+          "The cpu and cuda devices need LLVM: add the dependency org.bytedeco:llvm:%s-1.5.12 with classifier %s, or %s"
+              .formatted(VERSION, platform, INSTEAD));
     }
-    Path file =
-        CacheFolder.root().resolve("llvm-" + VERSION + "-private-" + platform).resolve(name);
+    Path file;
     try {
-      CheckedFile.ensure(
-          file,
-          part -> {
-            try (InputStream in = packed.openStream()) {
-              Files.copy(in, part);
-            }
-            if (system.equals("linux")) {
-              UniqueSymbols.weaken(part);
-            }
-          });
+      file =
+          CacheFolder.ensure(
+              Path.of("llvm-" + VERSION + "-" + PATCHES + "-" + platform, name),
+              part -> {
+                try (InputStream in = packed.openStream()) {
+                  Files.copy(in, part);
+                }
+                if (platform.startsWith("linux")) {
+                  ElfPatches.apply(part);
+                }
+              });
     } catch (IOException e) {
       throw new IllegalStateException(
-          "LLVM cannot be unpacked to "
-              + file
-              + " ("
-              + e
-              + "): set WEFT_CACHE to a folder that can be written",
+          "LLVM cannot be unpacked (" + e + "): set WEFT_CACHE to a folder that can be written", e);
+    }
+    try {
+      return SharedLibraries.load(file.toAbsolutePath().toString());
+    } catch (UnsatisfiedLinkError e) {
+      throw new IllegalStateException(
+          "LLVM cannot be loaded: %s. If the folder may not hold programs, set WEFT_CACHE to another; if this system lacks what the library needs, %s"
+              .formatted(e.getMessage(), INSTEAD),
           e);
     }
-    return SymbolLookup.libraryLookup(file, Arena.global());
   }
 
   /**

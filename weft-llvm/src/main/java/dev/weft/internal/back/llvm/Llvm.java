@@ -2,10 +2,8 @@ package dev.weft.internal.back.llvm;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.weft.internal.storage.tree.Libc;
 import dev.weft.internal.storage.tree.Raw;
 import java.lang.foreign.Arena;
-import java.lang.foreign.SymbolLookup;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,27 +11,55 @@ import org.jspecify.annotations.Nullable;
 final class Llvm {
   private static @Nullable Llvm loaded;
 
-  private final SymbolLookup library = Library.load();
+  /** The first whose text has {@code splat} constants, and whose JIT finds the C library. */
+  private static final int OLDEST = 18;
+
+  private final Functions functions;
 
   final Sinking sinking = new Sinking(this);
 
+  final String version;
+  private final boolean hasPtx;
   private final Target host;
 
-  private Llvm() {
+  Llvm(Functions functions) {
+    this.functions = functions;
+    version = checkedVersion();
     String triple = take(call("LLVMGetDefaultTargetTriple"));
-    for (String part : List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")) {
-      run("LLVMInitialize" + (triple.startsWith("x86_64") ? "X86" : "AArch64") + part);
-    }
-    for (String part : List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter")) {
-      run("LLVMInitializeNVPTX" + part);
-    }
     host =
-        new Target(triple, take(call("LLVMGetHostCPUName")), take(call("LLVMGetHostCPUFeatures")));
+        Target.ofHost(
+            triple, take(call("LLVMGetHostCPUName")), take(call("LLVMGetHostCPUFeatures")));
+    for (String part : List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser")) {
+      run("LLVMInitialize" + (host.isX86() ? "X86" : "AArch64") + part);
+    }
+    hasPtx = functions.has("LLVMInitializeNVPTXTarget");
+    if (hasPtx) {
+      for (String part : List.of("TargetInfo", "Target", "TargetMC", "AsmPrinter")) {
+        run("LLVMInitializeNVPTX" + part);
+      }
+    }
+  }
+
+  private String checkedVersion() {
+    String found = functions.has("LLVMContextCreate") ? "an LLVM before 16" : "another library";
+    if (functions.has("LLVMGetVersion")) {
+      try (Arena arena = Arena.ofConfined()) {
+        long[] parts = {out(arena), out(arena), out(arena)};
+        run("LLVMGetVersion", parts);
+        String number = Raw.get(parts[0]) + "." + Raw.get(parts[1]) + "." + Raw.get(parts[2]);
+        if (Raw.get(parts[0]) >= OLDEST) {
+          return number;
+        }
+        found = "LLVM " + number;
+      }
+    }
+    throw new IllegalStateException(
+        "Weft needs LLVM " + OLDEST + " or later, but WEFT_LLVM names " + found);
   }
 
   static synchronized Llvm get() {
     if (loaded == null) {
-      loaded = new Llvm();
+      loaded = new Llvm(Library.load());
     }
     return loaded;
   }
@@ -42,8 +68,15 @@ final class Llvm {
     return host;
   }
 
+  void requireSupport(Target target) {
+    if (target.isGpu() && !hasPtx) {
+      throw new IllegalStateException(
+          "The LLVM that WEFT_LLVM names was built without the NVPTX target, which cuda needs");
+    }
+  }
+
   long call(String function, long... given) {
-    return Libc.call(library.findOrThrow(function), given);
+    return functions.call(function, given);
   }
 
   void run(String function, long... arguments) {

@@ -30,9 +30,13 @@ public final class Module {
 
   public static String emit(Function kernel, Target target) {
     var module = new Module(target);
+    String attributes =
+        "\"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"tune-cpu\"=\"%s\""
+            .formatted(target.cpu());
+    // On Windows LLVM probes every large frame, and would take this value for the function to call.
     return module.finish(
         new Emitter(module).kernel(kernel),
-        "\"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\" \"probe-stack\"=\"inline-asm\"");
+        target.isWindows() ? attributes : attributes + " \"probe-stack\"=\"inline-asm\"");
   }
 
   static String emit(GridKernel kernel, Target target) {

@@ -49,10 +49,11 @@ final class ObjectCompiler {
   /** A digest of all but the text that decides what {@link #compile} gives. */
   static String settings(Target target) {
     return DiskCache.key(
-        Library.VERSION, passes(target), target.triple(), target.cpu(), target.features());
+        Llvm.get().version, passes(target), target.triple(), target.cpu(), target.features());
   }
 
   static byte[] compile(Llvm llvm, Target target, String text, Dump dump) {
+    llvm.requireSupport(target);
     // A GPU's registers are allocated later, by its driver.
     boolean sinks = target.isGpu() || text.length() < LONG_TEXT;
     return llvm.sinking.run(sinks, () -> compileNow(llvm, target, text, dump));
@@ -73,6 +74,13 @@ final class ObjectCompiler {
     }
   }
 
+  /** A target machine, which the caller must dispose of. */
+  static long machine(Llvm llvm, Target target) {
+    try (Arena arena = Arena.ofConfined()) {
+      return new ObjectCompiler(llvm, arena).machine(target);
+    }
+  }
+
   private long string(String text) {
     return Llvm.string(arena, text);
   }
@@ -85,7 +93,7 @@ final class ObjectCompiler {
         "LLVMCreateTargetMachine",
         Raw.get(found),
         triple,
-        string(target.cpu()),
+        string(target.baseline()),
         string(target.features()),
         DEFAULT_OPTIMISATION,
         POSITION_INDEPENDENT,
