@@ -2,7 +2,7 @@
 @SuppressWarnings("requires-automatic") // TwelveMonkeys has no descriptors.
 module dev.weft.io {
   requires transitive dev.weft;
-  requires java.desktop;
+  requires transitive java.desktop;
   requires com.twelvemonkeys.imageio.core;
   requires com.twelvemonkeys.imageio.jpeg;
   requires com.twelvemonkeys.imageio.metadata;

@@ -3,6 +3,7 @@ package dev.weft.io;
 import static dev.weft.io.FileFormatException.count;
 
 import java.awt.Rectangle;
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,6 +69,14 @@ final class DecodedImage {
               .formatted(height, width, NodePath.tuple(shape)));
     }
     pixels = decode(decoder);
+  }
+
+  /** A picture that a program has made. */
+  DecodedImage(BufferedImage picture) {
+    turn = Turn.of(1);
+    width = picture.getWidth();
+    height = picture.getHeight();
+    pixels = Pixels.ofAny(picture);
   }
 
   /** Decodes a file, which must have a shape if one is given. */

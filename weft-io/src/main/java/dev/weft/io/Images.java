@@ -8,6 +8,7 @@ import java.awt.image.BufferedImage;
 import java.awt.image.DataBufferByte;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -39,27 +40,23 @@ public final class Images {
    * clamped, and NaN is 0.
    */
   public static void save(Path path, Field<?> image) throws IOException {
-    int channels = channels(image.type());
-    requireRank(image);
-    long pixels = (long) image.size(0) * image.size(1);
-    if (pixels == 0 || pixels > DecodedImage.MAX_PIXELS) {
-      throw new IllegalArgumentException("An image has 1 to 2^28 pixels, unlike " + image);
-    }
-    int kind =
-        switch (channels) {
-          case 1 -> BufferedImage.TYPE_BYTE_GRAY;
-          case 3 -> BufferedImage.TYPE_3BYTE_BGR;
-          default -> BufferedImage.TYPE_4BYTE_ABGR;
-        };
-    ImageWriter writer = writerFor(path, ImageTypeSpecifier.createFromBufferedImageType(kind));
+    ImageWriter writer =
+        writerFor(path, ImageTypeSpecifier.createFromBufferedImageType(kind(image)));
     try {
-      var picture = new BufferedImage(image.size(1), image.size(0), kind);
-      byte[] samples = ((DataBufferByte) picture.getRaster().getDataBuffer()).getData();
-      image.device().aside(() -> draw(image, samples));
+      BufferedImage picture = toImage(image);
       Output.replace(path, 0, file -> Output.write(file, encode(writer, picture)));
     } finally {
       writer.dispose();
     }
+  }
+
+  /** A picture in memory with the samples that {@link #save} writes. A notebook shows it. */
+  public static BufferedImage toImage(Field<?> image) {
+    int kind = kind(image);
+    var picture = new BufferedImage(image.size(1), image.size(0), kind);
+    byte[] samples = ((DataBufferByte) picture.getRaster().getDataBuffer()).getData();
+    inMemory(() -> image.device().aside(() -> draw(image, samples)));
+    return picture;
   }
 
   /**
@@ -68,15 +65,7 @@ public final class Images {
    */
   public static <T> Field<T> load(Device device, Path path, Class<T> type) throws IOException {
     var _ = channels(type);
-    DecodedImage picture = DecodedImage.read(path, null);
-    Field<T> field = device.field(type, picture.height(), picture.width());
-    try {
-      device.aside(() -> fill(field, picture, Stage::write));
-      return field;
-    } catch (IOException | RuntimeException e) {
-      field.close();
-      throw e;
-    }
+    return field(device, DecodedImage.read(path, null), type);
   }
 
   /** Loads an image into a field of its size. If it throws, the field is as it was. */
@@ -86,6 +75,47 @@ public final class Images {
     DecodedImage picture = DecodedImage.read(path, image.shape());
     Transaction.overwrite(
         image, Box.of(image.shape(), false), writer -> fill(image, picture, writer));
+  }
+
+  /** As {@link #load(Device, Path, Class)}, from a picture in memory. */
+  public static <T> Field<T> fromImage(Device device, BufferedImage picture, Class<T> type) {
+    var _ = channels(type);
+    return field(device, new DecodedImage(picture), type);
+  }
+
+  private static <T> Field<T> field(Device device, DecodedImage picture, Class<T> type) {
+    Field<T> field = device.field(type, picture.height(), picture.width());
+    try {
+      inMemory(() -> device.aside(() -> fill(field, picture, Stage::write)));
+      return field;
+    } catch (RuntimeException e) {
+      field.close();
+      throw e;
+    }
+  }
+
+  /** Runs a transfer that touches no file, through code that others use for files. */
+  private static void inMemory(Device.Task<IOException> transfer) {
+    try {
+      transfer.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The type of {@link BufferedImage} for a field, which must be fit to be a picture. */
+  private static int kind(Field<?> image) {
+    int channels = channels(image.type());
+    requireRank(image);
+    long pixels = (long) image.size(0) * image.size(1);
+    if (pixels == 0 || pixels > DecodedImage.MAX_PIXELS) {
+      throw new IllegalArgumentException("An image has 1 to 2^28 pixels, unlike " + image);
+    }
+    return switch (channels) {
+      case 1 -> BufferedImage.TYPE_BYTE_GRAY;
+      case 3 -> BufferedImage.TYPE_3BYTE_BGR;
+      default -> BufferedImage.TYPE_4BYTE_ABGR;
+    };
   }
 
   private static int channels(Class<?> type) {

@@ -1,8 +1,10 @@
 package dev.weft.io;
 
 import com.twelvemonkeys.imageio.color.YCbCrConverter;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
+import java.awt.image.DataBuffer;
 import java.awt.image.IndexColorModel;
 import java.awt.image.Raster;
 import java.util.function.DoubleUnaryOperator;
@@ -55,20 +57,42 @@ interface Pixels {
     if (colours instanceof IndexColorModel
         || colours.getComponentSize(0) != colours.getComponentSize(colours.getNumComponents() - 1)
         || colours.getPixelSize() != colours.getComponentSize(0) * colours.getNumComponents()) {
-      return (x, y, pixel) -> {
-        int packed = Integer.rotateLeft(image.getRGB(x, y), 8);
-        for (int c = 0; c < 4; c++) {
-          pixel[c] = ((packed >>> (24 - 8 * c)) & 255) / 255f;
-        }
-      };
+      return throughModel(image);
     }
+    return of(image, unsigned(colours.getComponentSize(0)));
+  }
+
+  /** The pixels of any image, which may also have floats, signed samples or other colours. */
+  static Pixels ofAny(BufferedImage image) {
+    int space = image.getColorModel().getColorSpace().getType();
+    if (space != ColorSpace.TYPE_RGB && space != ColorSpace.TYPE_GRAY) {
+      return throughModel(image);
+    }
+    return switch (image.getRaster().getTransferType()) {
+      case DataBuffer.TYPE_FLOAT, DataBuffer.TYPE_DOUBLE -> of(image, sample -> sample);
+      case DataBuffer.TYPE_SHORT -> of(image, sample -> sample / Short.MAX_VALUE);
+      default -> of(image);
+    };
+  }
+
+  private static Pixels throughModel(BufferedImage image) {
+    return (x, y, pixel) -> {
+      int packed = Integer.rotateLeft(image.getRGB(x, y), 8);
+      for (int c = 0; c < 4; c++) {
+        pixel[c] = ((packed >>> (24 - 8 * c)) & 255) / 255f;
+      }
+    };
+  }
+
+  private static Pixels of(BufferedImage image, DoubleUnaryOperator scale) {
+    ColorModel colours = image.getColorModel();
     return of(
         image.getRaster(),
         colours.getNumColorComponents() == 1 ? Model.GREY : Model.RGB,
         colours.isAlphaPremultiplied()
             ? Alpha.PREMULTIPLIED
             : colours.hasAlpha() ? Alpha.STRAIGHT : Alpha.NONE,
-        unsigned(colours.getComponentSize(0)));
+        scale);
   }
 
   /** Takes a scale under which a full sample is 1. */
