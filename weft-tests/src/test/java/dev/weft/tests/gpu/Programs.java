@@ -18,7 +18,7 @@ public final class Programs {
   private Programs() {}
 
   /** Runs a command, which must succeed, and returns its output. */
-  static String run(Map<String, String> environment, List<String> command)
+  public static String run(Map<String, String> environment, List<String> command)
       throws IOException, InterruptedException {
     var builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);
@@ -28,7 +28,7 @@ public final class Programs {
     return output;
   }
 
-  static List<String> java(Class<?> main, String... arguments) {
+  public static List<String> java(Class<?> main, String... arguments) {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -43,7 +43,7 @@ public final class Programs {
   }
 
   /** The folder that a property names, without which the test is skipped. */
-  static Path folder(String property, String what) {
+  public static Path folder(String property, String what) {
     String named = System.getProperty(property, "");
     assumeFalse(
         named.isEmpty(), "-D" + property + " does not name " + what + "; .ci/run installs it");

@@ -65,6 +65,7 @@ final class JniWrappers implements Functions {
   // Places in the tables of the JNI specification.
   private static final int GET_ENV = 6;
   private static final int EXCEPTION_OCCURRED = 15;
+  private static final int PUSH_LOCAL_FRAME = 19;
   private static final int ALLOC_OBJECT = 27;
   private static final int GET_FIELD_ID = 94;
   private static final int GET_LONG_FIELD = 101;
@@ -95,8 +96,10 @@ final class JniWrappers implements Functions {
     MethodHandles.Lookup lookup = MethodHandles.lookup();
     long[] functions = new long[TABLE_LENGTH];
     Arrays.fill(functions, Upcalls.of(lookup, "anything"));
-    functions[EXCEPTION_OCCURRED] = Upcalls.of(lookup, "noException");
-    functions[EXCEPTION_CHECK] = functions[EXCEPTION_OCCURRED];
+    long noFailure = Upcalls.of(lookup, "noFailure");
+    functions[EXCEPTION_OCCURRED] = noFailure;
+    functions[EXCEPTION_CHECK] = noFailure;
+    functions[PUSH_LOCAL_FRAME] = noFailure;
     functions[ALLOC_OBJECT] = Upcalls.of(lookup, "result");
     functions[GET_FIELD_ID] = Upcalls.of(lookup, "field");
     functions[GET_LONG_FIELD] = Upcalls.of(lookup, "get");
@@ -105,7 +108,7 @@ final class JniWrappers implements Functions {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment ofMachine = arena.allocate(JAVA_LONG, GET_ENV + 1);
       ofMachine.setAtIndex(JAVA_LONG, GET_ENV, Upcalls.of(lookup, "environment"));
-      // The library remembers this address, and skips its set-up if it is given the same again.
+      // A machine, and after it an environment.
       long machine =
           arena.allocateFrom(JAVA_LONG, ofMachine.address(), table.address(), 0).address();
       if ((int) Libc.call(library.findOrThrow("JNI_OnLoad"), machine, 0, 0) < 0) {
@@ -185,7 +188,7 @@ final class JniWrappers implements Functions {
   }
 
   @SuppressWarnings("unused")
-  private static long noException() {
+  private static long noFailure() {
     return 0;
   }
 }
