@@ -43,7 +43,10 @@ public interface Device extends AutoCloseable {
     return field(type, shape.toArray());
   }
 
-  /** A field over the caller's native memory, row-major, with records laid out as C structs. */
+  /**
+   * A field over the caller's native memory, row-major, with records laid out as C structs. If the
+   * segment is read-only, writing to the field throws {@link UnsupportedOperationException}.
+   */
   <T> Field<T> wrap(MemorySegment memory, Class<T> type, int... shape);
 
   /** The node that every tree hangs from. */

@@ -5,6 +5,7 @@ import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
 import java.io.IOException;
 import java.io.Serializable;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
@@ -377,6 +378,17 @@ public interface Field<T> extends Domain, AutoCloseable {
    * it gave stays written.
    */
   boolean tryCopyFrom(ReadableByteChannel source) throws IOException;
+
+  /**
+   * This field's own memory, without a copy: the bytes of {@link #copyTo(MemorySegment)}. The loan
+   * lasts until the arena ends, even if the field or its device is closed first. A field that
+   * {@link Device#wrap wraps} a segment gives that, whose own arena decides. Host only.
+   *
+   * @throws UnsupportedOperationException unless the values lie in the host's memory, in that order
+   *     and without gaps
+   * @throws IllegalStateException for a field's first loan, while derivatives are being taken
+   */
+  MemorySegment lend(Arena arena);
 
   float[] toFloats();
 

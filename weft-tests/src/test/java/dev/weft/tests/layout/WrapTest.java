@@ -160,11 +160,10 @@ class WrapTest {
   void unsuitableMemoryIsRefused(Device device) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment memory = arena.allocate(JAVA_INT, 4);
-      for (MemorySegment bad :
-          List.of(MemorySegment.ofArray(new int[4]), memory.asReadOnly(), memory.asSlice(2))) {
+      for (MemorySegment bad : List.of(MemorySegment.ofArray(new int[4]), memory.asSlice(2))) {
         assertThatIllegalArgumentException()
             .isThrownBy(() -> device.wrap(bad, Integer.class, 2))
-            .withMessageContaining("native, writable memory that is aligned to 4 bytes");
+            .withMessageContaining("native memory that is aligned to 4 bytes");
       }
       assertThatIllegalArgumentException()
           .isThrownBy(() -> device.wrap(memory, Integer.class, 5))

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.model;
 
 import dev.weft.internal.storage.tree.NativeStorage;
+import dev.weft.internal.storage.tree.Raw;
 import dev.weft.internal.storage.tree.Storage;
 import java.io.EOFException;
 import java.io.IOException;
@@ -29,6 +30,9 @@ final class ChannelTransfer {
       if (run == null || (inward && field.isRecorded())) {
         return false;
       }
+      if (inward) {
+        field.requireWritable();
+      }
       field.reading();
       Storage storage = field.tree().storage();
       for (long done = 0; done < run.bytes(); done += PIECE) {
@@ -39,8 +43,8 @@ final class ChannelTransfer {
         try (Arena arena = Arena.ofConfined()) {
           if (storage instanceof NativeStorage) {
             MemorySegment piece = storage.view(position, length, inward);
-            transfer(
-                field, channel, storage.wrapped() == null ? piece.reinterpret(arena, null) : piece);
+            boolean own = piece.scope().equals(Raw.ALL.scope());
+            transfer(field, channel, own ? piece.reinterpret(arena, null) : piece);
             continue;
           }
           // A view of a GPU's memory would not outlast a launch that the channel made.

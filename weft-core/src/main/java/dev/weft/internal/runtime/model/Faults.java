@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime.model;
 
+import dev.weft.internal.front.bytecode.ClassFiles;
+import dev.weft.internal.front.bytecode.Unreadable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
@@ -51,6 +53,10 @@ public final class Faults {
     return "From origin " + tuple(origin) + ", the indices of " + name + " overflow an int";
   }
 
+  public static String readOnly(String name) {
+    return name + " wraps read-only memory";
+  }
+
   public static String otherDevice(String name) {
     return name + " belongs to another device: copy it with copyFrom";
   }
@@ -72,10 +78,15 @@ public final class Faults {
         || className.matches("dev\\.weft\\.[^.]+");
   }
 
+  /** Whether a frame is one to name in a message. */
+  public static boolean isUsers(StackTraceElement frame) {
+    return !isLibrary(frame.getClassName()) && !frame.getClassName().startsWith("kotlin.");
+  }
+
   /** Ends a message with the innermost of the user's lines among these frames. */
   public static String located(String message, StackTraceElement[] frames) {
     for (StackTraceElement frame : frames) {
-      if (!isLibrary(frame.getClassName())) {
+      if (isUsers(frame)) {
         return message + ", at " + place(frame);
       }
     }
@@ -85,7 +96,7 @@ public final class Faults {
   /** The innermost line of the user's code among some frames. */
   public static String line(List<StackTraceElement> frames) {
     return frames.stream()
-        .filter(frame -> !isLibrary(frame.getClassName()))
+        .filter(Faults::isUsers)
         .findFirst()
         .map(Faults::place)
         .orElse("a line of Weft's own");
@@ -104,7 +115,29 @@ public final class Faults {
 
   /** Ends a message with the line of the user's code that is running now. */
   static String here(String message) {
-    return located(message, new Throwable().getStackTrace());
+    return located(
+        message,
+        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+            .walk(
+                stack ->
+                    stack
+                        .filter(frame -> isUsers(frame.toStackTraceElement()))
+                        .limit(1)
+                        .flatMap(frame -> inSource(frame).stream())
+                        .toArray(StackTraceElement[]::new)));
+  }
+
+  /** The JVM gives the code of Kotlin's inline functions lines that are in no file. */
+  private static List<StackTraceElement> inSource(StackWalker.StackFrame frame) {
+    try {
+      if (String.valueOf(frame.getFileName()).endsWith(".kt")) {
+        return ClassFiles.of(frame.getDeclaringClass())
+            .frames(frame.getMethodName(), frame.getLineNumber());
+      }
+    } catch (Unreadable e) {
+      // The JVM's own line is better than none.
+    }
+    return List.of(frame.toStackTraceElement());
   }
 
   /** {@code File.java:12}, or what is known of it. */

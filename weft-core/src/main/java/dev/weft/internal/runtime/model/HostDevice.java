@@ -277,12 +277,9 @@ public abstract class HostDevice implements Device {
   public final <T> Field<T> wrap(MemorySegment memory, Class<T> type, int... shape) {
     ElementType element = ElementType.of(type);
     int alignment = Struct.of(element.schema()).alignment();
-    if (!memory.isNative() || memory.isReadOnly() || memory.address() % alignment != 0) {
+    if (!memory.isNative() || memory.address() % alignment != 0) {
       throw new IllegalArgumentException(
-          "wrap needs native, writable memory that is aligned to "
-              + alignment
-              + " bytes, not "
-              + memory);
+          "wrap needs native memory that is aligned to " + alignment + " bytes, not " + memory);
     }
     return dense(element, shape, false, memory);
   }

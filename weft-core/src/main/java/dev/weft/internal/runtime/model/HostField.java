@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.model;
 
 import dev.weft.Cell;
+import dev.weft.Components;
 import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.Node;
@@ -18,6 +19,7 @@ import dev.weft.internal.storage.layout.Schema;
 import dev.weft.internal.storage.tree.Cursor;
 import dev.weft.math.Index;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
@@ -88,6 +90,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   /** Runs an action that replaces every value, through the recorder if there is one. */
   void overwrite(Runnable action) {
+    requireWritable();
     Recorder recorder = device().recorder();
     if (recorder == null) {
       action.run();
@@ -220,6 +223,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     requireOpen();
     var _ = values().flatten(value);
     var _ = locate(index, rank());
+    requireWritable();
     return true;
   }
 
@@ -235,9 +239,17 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     return leaves;
   }
 
+  void requireWritable() {
+    if (tree().isReadOnly()) {
+      throw new UnsupportedOperationException(Faults.here(Faults.readOnly(name())));
+    }
+  }
+
   private Cursor activated(Index index) {
     Cursor cursor = cursor();
-    cursor.activate(locate(index, rank()));
+    int[] at = locate(index, rank());
+    requireWritable();
+    cursor.activate(at);
     return cursor;
   }
 
@@ -417,7 +429,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         List<String> path = view.selection.members();
         int shared = Math.min(own.size(), path.size());
         if (path.subList(0, shared).equals(own.subList(0, shared))) {
-          if (path.size() == shared || !type().isRecord()) {
+          if (path.size() == shared || !Components.isComposite(type())) {
             return List.of();
           }
           partly = true;
@@ -427,7 +439,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     if (!partly) {
       return List.of(this);
     }
-    return Arrays.stream(type().getRecordComponents())
+    return Components.of(type()).stream()
         .flatMap(component -> select(List.of(component.getName())).except(others).stream())
         .toList();
   }
@@ -504,6 +516,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   @Override
   public void fill(T value) {
     Objects.requireNonNull(value, "A field cannot hold null");
+    requireWritable();
     Field<T> target = this;
     forEachUncounted(index -> target.set(index, value));
   }
@@ -514,6 +527,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     if (!Arrays.equals(shape, source.shape) || type() != source.type()) {
       throw cannotCopy(source, type() == source.type() ? "shapes" : "types");
     }
+    requireWritable();
     if (!source.device().equals(device()) || tree().overlaps(source.tree())) {
       Transfer.staged(source, this);
       return;
@@ -595,6 +609,11 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   @Override
   public void copyTo(byte[] target) {
     Transfer.array(this, MemorySegment.ofArray(target), Scalar.I8).copyOut();
+  }
+
+  @Override
+  public MemorySegment lend(Arena arena) {
+    return Lending.lend(this, arena);
   }
 
   @Override

@@ -156,11 +156,19 @@ public final class Tree {
     }
   }
 
-  /** Whether both trees are wrapped around some of the same memory. */
+  /** Whether both trees lie in some of the same memory, as wrapped and lent ones may. */
   public boolean overlaps(Tree other) {
-    return wrapped != null
-        && other.wrapped != null
-        && wrapped.asOverlappingSlice(other.wrapped).isPresent();
+    return shared() instanceof MemorySegment own
+        && other.shared() instanceof MemorySegment others
+        && own.asOverlappingSlice(others).isPresent();
+  }
+
+  private @Nullable MemorySegment shared() {
+    return storage == null ? wrapped : storage.wrapped();
+  }
+
+  boolean isReadOnly() {
+    return wrapped != null && wrapped.isReadOnly();
   }
 
   /** Whether the caller's memory, if that is what this tree lies in, can still be used. */

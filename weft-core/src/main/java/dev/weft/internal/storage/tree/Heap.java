@@ -49,8 +49,18 @@ public final class Heap {
   }
 
   static void refund(long ledger, long address) {
+    discharge(ledger, address);
+    Libc.free(original(address));
+  }
+
+  /** Stops counting an allocation, which stays. */
+  static void discharge(long ledger, long address) {
     Raw.getAndAdd(ledger + Ledger.USED, -Raw.get(address + CHARGE));
-    Libc.free(Raw.get(address + ORIGINAL));
+  }
+
+  /** The address that the C library knows an allocation by. */
+  static long original(long address) {
+    return Raw.get(address + ORIGINAL);
   }
 
   /** An allocation that is freed with the tree at {@code base}, or zero. */

@@ -5,6 +5,7 @@ import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.TreeLayout;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Locale;
@@ -18,7 +19,8 @@ public final class NativeStorage extends Storage {
    */
   private long base;
 
-  private final @Nullable MemorySegment wrapped;
+  private @Nullable MemorySegment wrapped;
+  private @Nullable Loans loans;
   private final long[] key = new long[4];
 
   private NativeStorage(
@@ -91,6 +93,24 @@ public final class NativeStorage extends Storage {
   public static NativeStorage wrap(
       TreeLayout layout, int[] sizes, Ledger ledger, MemorySegment memory) {
     return new NativeStorage(layout, sizes, ledger, memory.address(), memory);
+  }
+
+  /**
+   * Lends some bytes of a dense tree. From then on the tree counts as {@link #wrapped}, since the
+   * borrower may change it unseen, or wrap a second field around it.
+   */
+  public MemorySegment lend(long position, long bytes, Arena arena) {
+    if (wrapped == null) {
+      wrapped = Raw.ALL.asSlice(store(), end());
+      loans = new Loans(Heap.original(start()));
+    }
+    MemorySegment memory = wrapped.asSlice(position, bytes);
+    return loans == null ? memory : loans.lend(memory, arena);
+  }
+
+  /** The address of the allocation that holds the header and the top container. */
+  private long start() {
+    return base - Header.bytes(layout().pools());
   }
 
   @Override
@@ -330,7 +350,11 @@ public final class NativeStorage extends Storage {
   @Override
   public void free() {
     trim();
-    if (wrapped != null) {
+    if (loans != null) {
+      Heap.discharge(ledger().address(), start());
+      loans.finish();
+      return;
+    } else if (wrapped != null) {
       return;
     } else if (!isStored()) {
       var _ = ledger().charge(-charge());
@@ -345,6 +369,6 @@ public final class NativeStorage extends Storage {
     if (Raw.get(base + Header.LOG) != 0) {
       Heap.refund(ledger, Raw.get(base + Header.LOG));
     }
-    Heap.refund(ledger, base - Header.bytes(layout().pools()));
+    Heap.refund(ledger, start());
   }
 }

@@ -42,7 +42,7 @@ public abstract class Storage {
   /** What a kernel takes as this tree's base. */
   public abstract long base();
 
-  /** The caller's memory, if this tree is wrapped around it. */
+  /** The tree's memory if the user can reach it too: because it was theirs, or has been lent. */
   public abstract @Nullable MemorySegment wrapped();
 
   /** A scalar's bits, sign-extended. */
