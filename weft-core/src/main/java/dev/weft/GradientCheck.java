@@ -1,7 +1,6 @@
 package dev.weft;
 
 import dev.weft.math.Index;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -117,12 +116,12 @@ public record GradientCheck(
     }
 
     private static List<Class<?>> leaves(Class<?> type) {
-      if (!type.isRecord()) {
+      if (!Components.isComposite(type)) {
         return List.of(
             type == Float.class ? float.class : type == Double.class ? double.class : type);
       }
-      return Arrays.stream(type.getRecordComponents())
-          .map(RecordComponent::getType)
+      return Components.of(type).stream()
+          .map(java.lang.reflect.Field::getType)
           .flatMap(component -> leaves(component).stream())
           .toList();
     }

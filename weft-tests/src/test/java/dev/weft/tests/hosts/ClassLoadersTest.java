@@ -8,6 +8,7 @@ import dev.weft.Field;
 import dev.weft.math.Vec2;
 import dev.weft.tests.gpu.Programs;
 import java.io.File;
+import java.lang.foreign.Arena;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -45,7 +46,8 @@ class ClassLoadersTest {
       try (Field<Point> points =
           device.root().pointer(Axes.I, n / 100).dense(Axes.I, 100).place(Point.class)) {
         device.forEach(n, i -> points.set(i, new Point(weights[i], Vec2.ONE.mul(Math.abs(-1f)))));
-        Field<Float> x = points.member(Point::x);
+        Field<Float> x = device.wrap(Arena.ofAuto().allocate(4L * n, 4), Float.class, n);
+        x.copyFrom(points.member(Point::x));
         return points.sum(i -> x.get(i) + points.get(i).y().x());
       }
     }

@@ -91,7 +91,7 @@ record View(Context cx, Kind.Domain kind, List<Value> origin, List<Value> sizes)
   /** Faults if this field wraps read-only memory. */
   void requireWritable() {
     if (cx.captures().domains().isReadOnly(cells().tree())) {
-      throw fail(UnsupportedOperationException::new, name -> name + " wraps read-only memory");
+      throw fail(UnsupportedOperationException::new, Faults::readOnly);
     }
   }
 

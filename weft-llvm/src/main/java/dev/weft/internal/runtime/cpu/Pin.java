@@ -1,11 +1,13 @@
 package dev.weft.internal.runtime.cpu;
 
+import dev.weft.internal.front.bytecode.Upcalls;
 import dev.weft.internal.storage.layout.Handles;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,7 @@ final class Pin {
   private static final MethodHandle CALL =
       Linker.nativeLinker()
           .downcallHandle(
-              MemorySegment.ofAddress(new Callback(_ -> PENDING.get().run()).address),
+              MemorySegment.ofAddress(Upcalls.of(MethodHandles.lookup(), "resume")),
               FunctionDescriptor.ofVoid(ValueLayout.ADDRESS));
 
   private final Runnable work;
@@ -42,6 +44,11 @@ final class Pin {
     if (pin.thrown != null) {
       throw Handles.unchecked(pin.thrown);
     }
+  }
+
+  @SuppressWarnings("unused")
+  private static void resume(long segment) {
+    PENDING.get().run();
   }
 
   private void run() {

@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.cuda;
 import dev.weft.internal.runtime.gpu.Gpu;
 import dev.weft.internal.storage.layout.Handles;
 import dev.weft.internal.storage.tree.Raw;
+import dev.weft.internal.storage.tree.SharedLibraries;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -84,9 +85,9 @@ interface Cuda {
         System.getProperty("os.name", "").startsWith("Windows") ? "nvcuda.dll" : "libcuda.so.1";
     SymbolLookup library;
     try {
-      library = SymbolLookup.libraryLookup(file, Arena.global());
-    } catch (IllegalArgumentException missing) {
-      throw unavailable("there is no " + file);
+      library = SharedLibraries.load(file);
+    } catch (UnsatisfiedLinkError e) {
+      throw unavailable(String.valueOf(e.getMessage()));
     }
     MethodHandle handle =
         Linker.nativeLinker()
