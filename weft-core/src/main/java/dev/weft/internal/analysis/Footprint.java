@@ -33,11 +33,12 @@ public final class Footprint {
   /** An operation on integers is usually part of an address, which lanes share. */
   private static final double INTEGER_WEIGHT = 0.25;
 
+  private static final double DIVISION_WEIGHT = 8;
+
   /** An offset that varies more than this may only seem to, as that of {@code i + i} does. */
   private static final int WIDEST_STENCIL = 64;
 
-  /**
-   * * What a launch does to one of the fields that are placed in a node.
+  /*   * What a launch does to one of the fields that are placed in a node.
    *
    * @param tree its number in the launch
    * @param position among the node's fields
@@ -81,7 +82,8 @@ public final class Footprint {
             survey.indices,
             survey::isOpaque,
             survey.invariant,
-            number -> ignored.get(number) ? null : words[number]);
+            number -> (ignored.get(number) || survey.tables.get(number)) ? null : words[number],
+            value -> entries(value, ignored));
     axes = survey.program.iteration().body().parameters();
     shape = sizes(axes.size(), survey.program::size);
     whole = shape.stream().map(size -> new Span(0, size - 1)).toList();
@@ -96,6 +98,13 @@ public final class Footprint {
     } else {
       obstacle = operations > MOST_OPERATIONS ? Obstacle.LONG : survey.obstacle;
     }
+  }
+
+  private Span entries(Value opaque, BitSet ignored) {
+    int table = survey.table(opaque);
+    return (table < 0 || ignored.get(table))
+        ? Span.any(opaque.scalar())
+        : new Span(words[table] >> 32, (int) words[table]);
   }
 
   private List<Integer> sizes(int rank, IntFunction<Size> size) {
@@ -159,6 +168,7 @@ public final class Footprint {
             case Op.Control.IF ->
                 Math.max(count(each.body(), scope), count(each.regions().get(1), scope));
             case Op.Control.LOOP -> trips(each, scope) * count(each.body(), scope);
+            case Op.Binary.DIV, Op.Binary.REM -> each.operand(1).isConstant() ? 2 : DIVISION_WEIGHT;
             case Op.Pure _ -> each.result().scalar().isFloat() ? 1 : INTEGER_WEIGHT;
             case FieldOp.CellOp op -> 2 * op.slots().size();
             default -> INTEGER_WEIGHT;

@@ -47,9 +47,19 @@ public final class Footprints {
     return survey.obstacle;
   }
 
+  /** Whether an argument is an array whose ints decide indices or checks. */
+  public boolean isTable(int argument) {
+    return survey.tables.get(argument);
+  }
+
+  /** The word that stands for a table, whose ints lie between two. */
+  public static long table(int least, int most) {
+    return (long) least << 32 | Integer.toUnsignedLong(most);
+  }
+
   /**
    * A launch's footprint, or null if finding it would not pay. The program's own {@link #obstacle}
-   * must allow closing.
+   * must allow closing, and the word of each table must be a {@link #table}.
    */
   public @Nullable Footprint of(long[] words, long iterations) {
     credit = Math.min(credit + 1, (long) MOST_KEPT * REUSES_FOR_ANALYSIS);

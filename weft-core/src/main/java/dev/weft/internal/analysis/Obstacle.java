@@ -2,9 +2,9 @@ package dev.weft.internal.analysis;
 
 /** Why a launch in a batch has to run when it is called. */
 public enum Obstacle {
-  MAY_FAULT("it may fault: an index or a condition depends on data, or is out of range"),
+  MAY_FAULT("it may fault: an index, a condition or an enum depends on data, or is out of range"),
   ENDLESS("it has a loop that only data can end"),
-  SHARED_UPDATES("its iterations update the same cells"),
+  SHARED_UPDATES("it has atomic updates: to shared or packed cells, or exact adds"),
   CHANGES_ACTIVITY("it may activate or deactivate cells"),
   ANSWERS("it prints, or returns a value"),
   OTHER_MEMORY("it uses memory that a batch cannot follow"),

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,9 @@ final class SpanAnalysis {
   private final IndexAnalysis indices;
   private final Predicate<Value> isOpaque;
   private final IntFunction<@Nullable Long> arguments;
+  private final Function<Value, Span> data;
   private final Set<Value> invariant;
+
   private final Map<Value, Span> invariants = new HashMap<>();
 
   /** It is given only constants, and so builds nothing. */
@@ -45,15 +48,18 @@ final class SpanAnalysis {
   /**
    * Analyses one launch.
    *
-   * @param isOpaque whether a value may be anything, whatever its operands are
+   * @param isOpaque whether its operands say nothing of a value
    * @param invariant the values that are computed from arguments alone
    * @param arguments gives null for one that may be anything
+   * @param data gives the span of an opaque value
    */
   SpanAnalysis(
       IndexAnalysis indices,
       Predicate<Value> isOpaque,
       Set<Value> invariant,
-      IntFunction<@Nullable Long> arguments) {
+      IntFunction<@Nullable Long> arguments,
+      Function<Value, Span> data) {
+    this.data = data;
     this.indices = indices;
     this.isOpaque = isOpaque;
     this.invariant = invariant;
@@ -246,7 +252,7 @@ final class SpanAnalysis {
       boolean isInvariant = invariant.contains(value);
       Span span = isInvariant ? invariants.get(value) : known.get(value);
       if (span == null) {
-        span = Span.any(value.scalar());
+        span = isOpaque.test(value) ? data.apply(value) : Span.any(value.scalar());
         if (!isOpaque.test(value) && depth < DEEPEST) {
           depth++;
           span =

@@ -50,6 +50,9 @@ final class Survey {
   /** Those of them that are sizes and origins. */
   final BitSet structural = new BitSet();
 
+  /** Those that are arrays from which it reads ints, unless it may write any array. */
+  final BitSet tables = new BitSet();
+
   /** What holds in every launch. */
   @Nullable Obstacle obstacle;
 
@@ -75,7 +78,11 @@ final class Survey {
     if (program.space() instanceof Program.Box(List<Integer> sizes)) {
       sizes.forEach(structural::set);
     }
+    if (body.contains(each -> each.op() instanceof Op.Store)) {
+      tables.clear();
+    }
     relevant.or(structural);
+    relevant.or(tables);
   }
 
   /** Keeps the obstacle that allows the least. */
@@ -137,8 +144,29 @@ final class Survey {
   }
 
   private boolean isArray(Instruction access) {
-    return Access.root(access.operand(0)).op() instanceof Op.Argument argument
-        && program.arrays().arguments().contains(argument.number());
+    return array(access) >= 0;
+  }
+
+  /** The argument that is the array behind an access, or else -1. */
+  private int array(Instruction access) {
+    return (Access.root(access.operand(0)).op() instanceof Op.Argument argument
+            && program.arrays().arguments().contains(argument.number()))
+        ? argument.number()
+        : -1;
+  }
+
+  private int intArray(Value value) {
+    return (value.definition() instanceof Instruction load
+            && load.op() instanceof Op.Load
+            && value.scalar() == Scalar.I32)
+        ? array(load)
+        : -1;
+  }
+
+  /** Which of the {@link #tables} a value is read from, or else -1. */
+  int table(Value value) {
+    int array = intArray(value);
+    return (array >= 0 && tables.get(array)) ? array : -1;
   }
 
   private void loop(Instruction loop) {
@@ -195,6 +223,8 @@ final class Survey {
     if (followed.add(value)) {
       if (value.op() instanceof Op.Argument argument) {
         relevant.set(argument.number());
+      } else if (intArray(value) >= 0) {
+        tables.set(intArray(value));
       }
       sources(value).forEach(this::follow);
     }

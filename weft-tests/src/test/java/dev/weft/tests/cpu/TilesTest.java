@@ -210,4 +210,42 @@ class TilesTest {
     assertThat(batch(1, pingPong(60, TilesTest::spread, 256, 256)))
         .anyMatch(row -> row.treatment() == Profile.Treatment.CHAINED && row.launches() >= 60);
   }
+
+  @Test
+  void offsetsFromTablesAreFollowed() {
+    int[] dx = {0, 1, 0, -1, 0, 1, -1, -1, 1};
+    int[] dy = {0, 0, 1, 0, -1, 1, 1, -1, -1};
+    int n = 2100;
+    BiConsumer<Field<Float>, Field<Float>> step =
+        (a, b) ->
+            b.forEach(
+                (i, j) -> {
+                  float sum = 0;
+                  for (int k = 0; k < 9; k++) {
+                    sum += a.get((i - dx[k] + n) % n, (j - dy[k] + n) % n);
+                  }
+                  b.set(i, j, sum / 9);
+                });
+    assertTiled("4 at a time", 2, pingPong(4, step, n, n));
+  }
+
+  @Test
+  void closedFieldsDoNotPileUp() {
+    try (Device device = Device.open("cpu:variants=first")) {
+      Field<Float> a = noise(device, 4096, 4096);
+      device.batch(
+          () -> {
+            for (int step = 0; step < 12; step++) {
+              try (Field<Float> between = device.field(Float.class, 4096, 4096)) {
+                spread(a, between);
+                spread(between, a);
+              }
+            }
+          });
+      assertThat(device.profile().batches())
+          .extracting(Profile.Batched::note)
+          .anyMatch(note -> note.contains("4 fields are not stored"))
+          .noneMatch(note -> note.matches(".*([5-9]|\\d\\d) fields.*"));
+    }
+  }
 }

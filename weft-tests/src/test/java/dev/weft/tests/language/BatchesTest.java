@@ -282,8 +282,46 @@ class BatchesTest {
     assertThat(device.profile().batches())
         .extracting(Profile.Batched::note)
         .containsExactly(
-            "it may fault: an index or a condition depends on data, or is out of range",
-            "its iterations update the same cells",
+            "it may fault: an index, a condition or an enum depends on data, or is out of range",
+            "it has atomic updates: to shared or packed cells, or exact adds",
             "it has a loop that only data can end");
+  }
+
+  @OnCompiledDevices
+  void exactAddsStayExactInAChain(DeviceName name) {
+    try (Device device = name.with("exact=on").with("batches=eager").open()) {
+      Field<Float> a = device.field(Float.class, CELLS);
+      Field<Float> b = device.field(Float.class, CELLS);
+      device.batch(
+          () -> {
+            a.fill(0.1f);
+            a.forEach(
+                i -> {
+                  a.add(i, 1e4f);
+                  a.add(i, -1e4f);
+                });
+            b.copyFrom(a);
+          });
+      assertThat(b.toFloats()).containsOnly(0.1f);
+      assertThat(device.profile().kernels())
+          .extracting(Profile.Entry::name)
+          .contains("fill", "copyFrom");
+    }
+  }
+
+  @OnEveryDevice
+  void aTableThatChangesToReachTooFarFaults(Device device) {
+    Field<Integer> x = counted(device);
+    Field<Integer> y = device.field(Integer.class, CELLS - 2);
+    int[] offsets = {0, 1, 2};
+    Runnable steps =
+        () -> {
+          for (int step = 0; step < 3; step++) {
+            y.forEach(i -> y.add(i, x.get(i + offsets[i % 3])));
+            offsets[step] += step == 0 ? 1 : 5;
+          }
+        };
+    assertThatThrownBy(() -> device.batch(steps)).isInstanceOf(IndexOutOfBoundsException.class);
+    assertThat(y.get(0)).isBetween(1, 2);
   }
 }

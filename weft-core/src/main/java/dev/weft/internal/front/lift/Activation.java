@@ -153,7 +153,7 @@ final class Activation {
     cx.trace = entry.at(steps.getFirst());
     // The default methods of Kernel's interfaces only lead to the user's lambda.
     if (cx.name.isEmpty() && entry.method().owner().getEnclosingClass() != Kernel.class) {
-      cx.name = Faults.place(Trace.frames(cx.trace).getFirst());
+      cx.name = Faults.kernelName(Trace.frames(cx.trace).getFirst());
     }
     cx.spend(steps.size());
     cx.world = state.world;

@@ -155,7 +155,7 @@ final class Context {
     all.addAll(List.of(new Throwable().getStackTrace()));
     var text = new StringBuilder();
     all.stream()
-        .filter(frame -> Trace.isUsers(frame.getClassName()))
+        .filter(Faults::isUsers)
         .findFirst()
         .ifPresent(frame -> text.append(Faults.place(frame)).append(": "));
     text.append(reason);

@@ -32,16 +32,12 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
   static @Nullable Trace usersLine(@Nullable Trace trace) {
     List<Trace> lines =
         Stream.iterate(trace, Objects::nonNull, Trace::caller)
-            .filter(at -> isUsers(at.method.owner().getName()))
+            .filter(at -> Faults.isUsers(at.method.owner().getName()))
             .toList();
     return lines.stream()
         .filter(at -> !at.origin().endsWith(".jar") || at.origin().equals(lines.getLast().origin()))
         .findFirst()
         .orElse(null);
-  }
-
-  static boolean isUsers(String className) {
-    return !Faults.isLibrary(className) && !className.startsWith("kotlin.");
   }
 
   private String origin() {

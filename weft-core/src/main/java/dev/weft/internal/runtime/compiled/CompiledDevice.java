@@ -58,8 +58,12 @@ public abstract class CompiledDevice extends HostDevice {
   /** Compiles a program, with the lock held. The name is for dumps. */
   protected abstract Executable compile(Program program, String name);
 
-  private Executable dumpAndCompile(Program lifted, String name) {
-    Program program = modes().exact() ? lifted.exactly() : lifted;
+  private Program inMode(Program lifted) {
+    return modes().exact() ? lifted.exactly() : lifted;
+  }
+
+  private Executable dumpAndCompile(Program program, String name) {
+
     sink.accept(program, name);
     boolean located =
         program.iteration().body().contains(each -> each.location() != Instruction.NOWHERE);
@@ -136,7 +140,9 @@ public abstract class CompiledDevice extends HostDevice {
   }
 
   /** Compiles a program whose making began at some {@link System#nanoTime}. */
-  final LoadedProgram load(Program program, String name, long start) {
+  final LoadedProgram load(Program lifted, String name, long start) {
+    Program program = inMode(lifted);
+
     Executable executable = dumpAndCompile(program, name);
     return new LoadedProgram(
         program, name, executable, Duration.ofNanos(System.nanoTime() - start));

@@ -63,7 +63,7 @@ final class Fuser {
     }
     List<HeldLaunch> all = sequence.launches();
     recipe.dropped.add(recipe.shortening.dropped.size());
-    recipe.shortening.dropped.forEach(number -> all.get(number).code().ran(0));
+    recipe.shortening.dropped.forEach(number -> all.get(number).ran(0));
     List<HeldLaunch> shorter = new ArrayList<>();
     for (Link link : recipe.links) {
       List<HeldLaunch> chain = link.launches.stream().map(all::get).toList();
@@ -73,7 +73,7 @@ final class Fuser {
       } else {
         shorter.add(fused);
         link.fused.add(chain.size());
-        chain.forEach(launch -> launch.code().ran(0));
+        chain.forEach(launch -> launch.ran(0));
       }
     }
     return sequence.with(shorter);

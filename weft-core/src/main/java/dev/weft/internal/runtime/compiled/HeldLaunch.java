@@ -11,6 +11,11 @@ public record HeldLaunch(LoadedProgram code, Invocation invocation, Footprint fo
     return invocation.trees().get(use.tree());
   }
 
+  /** Counts it in the profile, and learns its speed. */
+  public void ran(long nanos) {
+    code.ran(nanos, work());
+  }
+
   /** About how many operations it takes. */
   double work() {
     return footprint.operations() * (double) Math.max(invocation.cells(), 1);

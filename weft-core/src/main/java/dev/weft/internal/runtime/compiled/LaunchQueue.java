@@ -30,14 +30,20 @@ final class LaunchQueue implements Backlog {
   /** It has many divisors, so that the steps of a long loop make the same sequence each time. */
   private static final int MOST_HELD = 120;
 
-  /** Held launches cannot be interrupted, so they have about a second of operations at most. */
-  private static final double MOST_WORK = 0x1p37;
+  /** Held launches cannot be interrupted, so they take about a second at most. */
+  private static final double MOST_NANOS = 0x1p30;
+
+  /** A launch with more operations takes half of that at best. */
+  private static final double MOST_WORK = 0x1p36;
+
+  /** Closed fields may wait to be freed with this many bytes, or with twice those of open ones. */
+  private static final long CLOSED_BYTES = 256 << 20;
 
   /** A change to one cell is worth a kernel if it lets this much work stay in one sequence. */
   private static final double WORTH_A_KERNEL = 0x1p24;
 
   /** A longer array is not copied for a launch, which then cannot wait. */
-  private static final int LONGEST_COPIED = 4096;
+  static final int LONGEST_COPIED = 4096;
 
   /** What held launches do to a tree. */
   private static final class Claim {
@@ -61,6 +67,8 @@ final class LaunchQueue implements Backlog {
   private IdentityHashMap<Storage, Claim> claims = new IdentityHashMap<>();
   private @Nullable Thread owner;
   private double work;
+  private double nanos;
+  private double closedBytes;
 
   LaunchQueue(CompiledDevice device, BatchLog log) {
     this.device = device;
@@ -135,7 +143,7 @@ final class LaunchQueue implements Backlog {
   }
 
   private static @Nullable Obstacle obstacle(HeldLaunch launch) {
-    if (launch.work() > MOST_WORK / 2) {
+    if (launch.work() > MOST_WORK) {
       return Obstacle.LONG;
     }
     for (ArrayCopies.Argument array : launch.invocation().arrays()) {
@@ -150,10 +158,16 @@ final class LaunchQueue implements Backlog {
   }
 
   private void hold(HeldLaunch launch) {
-    boolean isFull = held.size() >= MOST_HELD && (held.size() >= 2 * MOST_HELD || !awaitsClosing());
-    if (isFull || work + launch.work() > MOST_WORK) {
+    double own = launch.code().nanos(launch.work(), device.queuesLaunches());
+    double fullness =
+        Math.max(
+            (double) held.size() / MOST_HELD,
+            closedBytes < CLOSED_BYTES ? 0 : closedBytes / Math.max(CLOSED_BYTES, 2 * openBytes()));
+    if (fullness >= 2 || (fullness >= 1 && !awaitsClosing()) || nanos + own > MOST_NANOS) {
       finish();
     }
+    nanos += own;
+
     work += launch.work();
     held.add(launch.invocation().arrays().isEmpty() ? launch : withOwnArrays(launch));
     for (Storage tree : launch.invocation().trees()) {
@@ -162,6 +176,13 @@ final class LaunchQueue implements Backlog {
     for (Footprint.Use use : launch.footprint().uses()) {
       Objects.requireNonNull(claims.get(launch.storage(use))).writes |= use.writes();
     }
+  }
+
+  private double openBytes() {
+    return claims.entrySet().stream()
+        .filter(claim -> claim.getValue().free == null)
+        .mapToDouble(claim -> claim.getKey().topBytes())
+        .sum();
   }
 
   /** Whether a field has no memory yet, and would need none if it were closed first. */
@@ -204,6 +225,9 @@ final class LaunchQueue implements Backlog {
     held = new ArrayList<>();
     claims = new IdentityHashMap<>();
     work = 0;
+    nanos = 0;
+    closedBytes = 0;
+
     try {
       return device.runTogether(fuser.shorten(sequence), Objects.requireNonNull(owner));
     } finally {
@@ -237,6 +261,7 @@ final class LaunchQueue implements Backlog {
     Claim claim = claims.get(storage);
     if (claim != null) {
       claim.free = free;
+      closedBytes += (double) storage.topBytes();
     }
     return claim != null;
   }

@@ -17,7 +17,13 @@ public final class LoadedProgram {
   /** These take a microsecond or two. */
   private static final long BRIEF_OPERATIONS = 200_000;
 
+  /** What an operation takes at best, and what is feared until a held launch has run. */
+  private static final double LEAST_NANOS = 0x1p-7;
+
+  private static final double UNTRIED_NANOS = 0x1p-3;
+
   private final String name;
+
   private final Duration compileTime;
   private final Program program;
   private final Executable executable;
@@ -26,7 +32,9 @@ public final class LoadedProgram {
   private @Nullable Batchability batchability;
   private @Nullable Obstacle refusal;
   private @Nullable Footprint admitted;
+  private double nanosPerOperation = UNTRIED_NANOS;
   private long launches;
+
   private long nanos;
 
   LoadedProgram(Program program, String name, Executable executable, Duration compileTime) {
@@ -45,7 +53,7 @@ public final class LoadedProgram {
     return executable;
   }
 
-  /** The program as it was lifted. */
+  /** The program before any pass. */
   public Program program() {
     return program;
   }
@@ -65,7 +73,7 @@ public final class LoadedProgram {
     if (refusal != null && !refusal.allowsClosing()) {
       return null;
     }
-    Footprint footprint = known.footprints.of(invocation.words(), invocation.cells());
+    Footprint footprint = known.footprints.of(known.withTables(invocation), invocation.cells());
     refusal = footprint == null ? Obstacle.UNSTEADY : footprint.obstacle();
     if (footprint == null || (refusal != null && !refusal.allowsClosing())) {
       return null;
@@ -114,6 +122,17 @@ public final class LoadedProgram {
   public void ran(long time) {
     launches++;
     nanos += time;
+  }
+
+  /** About how long some operations take. The host does not learn that of a GPU's. */
+  double nanos(double operations, boolean isQueued) {
+    return operations * (isQueued ? LEAST_NANOS : nanosPerOperation);
+  }
+
+  void ran(long time, double operations) {
+    ran(time);
+
+    nanosPerOperation = Math.max((double) time / Math.max(operations, 1), LEAST_NANOS);
   }
 
   Profile.Entry profile() {

@@ -80,7 +80,18 @@ public final class Faults {
 
   /** Whether a frame is one to name in a message. */
   public static boolean isUsers(StackTraceElement frame) {
-    return !isLibrary(frame.getClassName()) && !frame.getClassName().startsWith("kotlin.");
+    return isUsers(frame.getClassName());
+  }
+
+  public static boolean isUsers(String className) {
+    return !isLibrary(className) && !className.startsWith("kotlin.");
+  }
+
+  /** A kernel's name, given its first line. Weft's own are named for what the user called. */
+  public static String kernelName(StackTraceElement first) {
+    return first.getClassName().startsWith(Faults.class.getPackageName())
+        ? first.getMethodName().replaceAll("^lambda\\$|\\$.*", "")
+        : place(first);
   }
 
   /** Ends a message with the innermost of the user's lines among these frames. */

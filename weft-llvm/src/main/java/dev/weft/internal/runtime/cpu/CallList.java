@@ -60,7 +60,8 @@ final class CallList {
    * @param jobs those of the whole sequence, which give only sizes
    * @param slid where each field that has sliding buffers lies, by its number
    */
-  CallList(List<Tiler.Plan> plans, List<Job> jobs, IntFunction<SlidingField> slid) {
+  CallList(
+      List<Tiler.Plan> plans, List<Job> jobs, IntFunction<SlidingField> slid, WindowMemory shared) {
     from = plans.getFirst().from();
     to = plans.getLast().to();
     rows = new int[to];
@@ -77,7 +78,7 @@ final class CallList {
       tableAddress = allocate(8L * words);
       partials = allocate(8L * jobs.get(to - 1).partials.length);
       placeEntries(jobs);
-      encode(plans, jobs, slid);
+      encode(plans, jobs, slid, shared);
     } catch (RuntimeException e) {
       free();
       throw e;
@@ -109,7 +110,8 @@ final class CallList {
     }
   }
 
-  private void encode(List<Tiler.Plan> plans, List<Job> jobs, IntFunction<SlidingField> slid) {
+  private void encode(
+      List<Tiler.Plan> plans, List<Job> jobs, IntFunction<SlidingField> slid, WindowMemory shared) {
     // Groups run one after another, so each can have the same room for its tasks.
     long room =
         plans.stream()
@@ -118,7 +120,7 @@ final class CallList {
             .orElseThrow();
     long rooms = allocate(room);
     long windows =
-        allocate(
+        shared.reserve(
             plans.stream()
                 .mapToLong(plan -> SlidingField.bytes(plan.buffers(), slid))
                 .max()

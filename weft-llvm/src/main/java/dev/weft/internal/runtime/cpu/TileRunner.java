@@ -71,6 +71,8 @@ final class TileRunner {
   private final BatchLog log;
   private final boolean eager;
   private final Tiler tiler;
+  private final WindowMemory windows = new WindowMemory();
+
   private final Recent<List<Object>, Known> known = new Recent<>(MOST_SCHEDULES, Known::free);
   private @Nullable MemorySegment loop;
 
@@ -164,8 +166,10 @@ final class TileRunner {
       CpuKernel.of(launch).prepare(job);
       if (job.tuning.isOnTrial()) {
         obstacle = "the variants of one were being compared";
-      } else if (job.iterations == 0 || job.code.needsLargeStack) {
-        obstacle = "one has no active cells, or needs a large stack";
+      } else if (job.iterations == 0) {
+        obstacle = launch.code().name() + " has no cells to visit";
+      } else if (job.code.needsLargeStack) {
+        obstacle = launch.code().name() + " needs a large stack";
       }
     }
     return obstacle;
@@ -192,7 +196,7 @@ final class TileRunner {
               >= jobs.stream()
                   .mapToDouble(job -> SCHEDULING_NANOS * Math.sqrt((double) job.iterations))
                   .sum()) {
-        same.schedule = new TileSchedule(sequence, jobs, tiler, log);
+        same.schedule = new TileSchedule(sequence, jobs, tiler, windows, log);
         boolean isCertain = eager || jobs.stream().anyMatch(job -> job.iterations >= SURE_TO_GAIN);
         same.trial = isCertain ? null : Trial.between(true, false);
       }
@@ -223,7 +227,7 @@ final class TileRunner {
       long nanos = System.nanoTime() - start;
       for (int launch = calls.from; launch < calls.to; launch++) {
         long own = (long) (schedule.shares[launch] * (double) nanos);
-        launches.get(launch).code().ran(own);
+        launches.get(launch).ran(own);
         jobs.get(launch).tuning.ranInTiles(own * threads);
       }
     }
@@ -235,7 +239,7 @@ final class TileRunner {
     job.interruptible = interruptible;
     job.staysCached &= job.tuning.isOnTrial();
     CpuKernel.of(launch).run(job);
-    launch.code().ran(System.nanoTime() - start);
+    launch.ran(System.nanoTime() - start);
     if (!interruptible) {
       job.rethrow();
       Runner.requireNoFault(job.message() == null);
@@ -245,5 +249,6 @@ final class TileRunner {
   void close() {
     known.values().forEach(Known::free);
     known.forget();
+    windows.free();
   }
 }

@@ -37,7 +37,8 @@ final class TileSchedule {
 
   private final Map<BatchLog.Tally, Integer> counts = new HashMap<>();
 
-  TileSchedule(LaunchSequence sequence, List<Job> jobs, Tiler tiler, BatchLog log) {
+  TileSchedule(
+      LaunchSequence sequence, List<Job> jobs, Tiler tiler, WindowMemory windows, BatchLog log) {
     List<FieldRef> fields = new ArrayList<>();
     List<TiledLaunch> launches = new ArrayList<>();
     Map<List<Object>, TiledLaunch.Chunks> chunks = new HashMap<>();
@@ -70,7 +71,10 @@ final class TileSchedule {
     shares = launches.stream().mapToDouble(launch -> launch.nanos() + 1).toArray();
     try {
       encode(
-          plans, jobs, field -> sliding(sequence, sequence.trees().get(fields.get(field).tree())));
+          plans,
+          jobs,
+          windows,
+          field -> sliding(sequence, sequence.trees().get(fields.get(field).tree())));
     } catch (RuntimeException e) {
       free();
       throw e;
@@ -95,13 +99,17 @@ final class TileSchedule {
         });
   }
 
-  private void encode(List<Tiler.Plan> plans, List<Job> jobs, IntFunction<SlidingField> slid) {
+  private void encode(
+      List<Tiler.Plan> plans,
+      List<Job> jobs,
+      WindowMemory windows,
+      IntFunction<SlidingField> slid) {
     for (int first = 0, end = 1; first < plans.size(); end++) {
       if (plans.get(first).tiles() == null) {
         parts.add(new Part(null, plans.get(first).from()));
         first = end;
       } else if (end == plans.size() || plans.get(end).tiles() == null) {
-        var calls = new CallList(plans.subList(first, end), jobs, slid);
+        var calls = new CallList(plans.subList(first, end), jobs, slid, windows);
         parts.add(new Part(calls, calls.from));
         double total = Arrays.stream(shares, calls.from, calls.to).sum();
         IntStream.range(calls.from, calls.to).forEach(launch -> shares[launch] /= total);
