@@ -2,6 +2,7 @@ package dev.weft;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -61,6 +62,18 @@ public final class Algorithms {
   }
 
   /**
+   * Sorts each list of a field of any rank, ascending. Whole cells move, so the lists' other fields
+   * stay in step. Equal keys end in an order that depends only on the list.
+   */
+  public static <K extends Comparable<K>> void sortLists(Field<K> keys) {
+    if (!keys.isList() || !Arrays.equals(keys.shape(), keys.parent().shape())) {
+      throw new IllegalArgumentException(
+          "The keys must be a whole field in a dynamic node, unlike " + keys);
+    }
+    keys.device().aside(() -> ListSort.sort(keys.withOrigin(new int[keys.rank()])));
+  }
+
+  /**
    * Copies the values whose flag is true to the start of {@code target}, in order, and returns how
    * many they are. The target may be {@code values} itself. If both are in one list, whole cells
    * are kept or dropped, so that the list's other fields stay in step.
@@ -97,9 +110,13 @@ public final class Algorithms {
     Field<T> from = values.withOrigin(0);
     Field<T> to = target.withOrigin(0);
     List<Field<?>> others =
-        to.isList() && to.parent().equals(from.parent())
+        to.isList() && to.parent().rank() == 1 && to.parent().equals(from.parent())
             ? to.parent().fieldsExcept(List.of(to))
             : List.of();
+    if (to.isList() && to.parent().rank() > 1 && to.parent().fieldsExcept(List.of()).size() > 1) {
+      throw new IllegalArgumentException(
+          "The target, " + target + ", is a slice of lists that hold other fields too");
+    }
     try (var selection = new Compaction(values.device(), length)) {
       selection.choose(from, keep);
       return aside(

@@ -41,7 +41,9 @@ public final class Components {
       String reason =
           isDataClass(type)
               ? flaw(type).orElseThrow()
-              : "it is not a number, a boolean, an enum or a record of those";
+              : type.isArray()
+                  ? "an array must be a record's component, with a @Length, and have one axis"
+                  : "it is not a number, a boolean, an enum or a record of those";
       throw new IllegalArgumentException(
           "A field cannot hold " + type.getTypeName() + ": " + reason);
     }

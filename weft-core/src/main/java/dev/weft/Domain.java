@@ -80,6 +80,13 @@ public interface Domain {
    */
   Index rescale(Index index, Domain other);
 
+  /**
+   * A view of the box from one index up to, but not including, another. It has the same indices.
+   *
+   * @throws IndexOutOfBoundsException if the box reaches outside this domain
+   */
+  Domain region(Index from, Index to);
+
   void forEach(Kernel.Body1 body);
 
   void forEach(Kernel.Body2 body);
@@ -123,4 +130,27 @@ public interface Domain {
   double max(Kernel.Term3 term);
 
   double maxByIndex(Kernel.TermN term);
+
+  /**
+   * Merges a value for each active cell, of any type that a field can hold.
+   *
+   * @param identity the result for no cells, which changes nothing that it is merged with; all
+   *     values have its class
+   */
+  <T> T reduceByIndex(T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge);
+
+  default <T> T reduce(T identity, Kernel.Value1<T> value, Kernel.Merge<T> merge) {
+    Ranks.require(this, 1, "A lambda of one index");
+    return reduceByIndex(identity, at -> value.at(at.get(0)), merge);
+  }
+
+  default <T> T reduce(T identity, Kernel.Value2<T> value, Kernel.Merge<T> merge) {
+    Ranks.require(this, 2, "A lambda of two indices");
+    return reduceByIndex(identity, at -> value.at(at.get(0), at.get(1)), merge);
+  }
+
+  default <T> T reduce(T identity, Kernel.Value3<T> value, Kernel.Merge<T> merge) {
+    Ranks.require(this, 3, "A lambda of three indices");
+    return reduceByIndex(identity, at -> value.at(at.get(0), at.get(1), at.get(2)), merge);
+  }
 }

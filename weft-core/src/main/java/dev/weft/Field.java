@@ -20,8 +20,9 @@ import java.util.function.Function;
  * {@code Float}, {@code Double}, an enum, or a record of primitives, enums and such records. Boxing
  * and records cost nothing in a kernel.
  *
- * <p>An inactive cell reads zero, and any write activates it. An index outside the shape throws
- * {@link IndexOutOfBoundsException}; one of the wrong rank throws {@link IllegalArgumentException}.
+ * <p>An inactive cell reads zero or the {@link #background}, and any write activates it. An index
+ * outside the shape throws {@link IndexOutOfBoundsException}; one of the wrong rank throws {@link
+ * IllegalArgumentException}.
  *
  * <p>Bulk transfers, which are for the host only, cover the whole shape in row-major order, with a
  * record's components in declaration order. One whose type could lose bits throws {@link
@@ -46,6 +47,9 @@ public interface Field<T> extends Domain, AutoCloseable {
 
   /** How the values are encoded, if they were placed as a {@link Quant}. Host only. */
   Optional<Quant.Format> packing();
+
+  /** What inactive cells read as, unless that is zero. Host only. */
+  Optional<T> background();
 
   /**
    * A view of one scalar of a {@link Quant#fixed} field as the whole number of steps that is
@@ -286,12 +290,16 @@ public interface Field<T> extends Domain, AutoCloseable {
 
   /**
    * Shortens a list to at most {@code length} cells, for every field placed in it. The index leaves
-   * out the last axis. Host only.
+   * out the last axis.
    */
   void truncate(Index index, int length);
 
   default void truncate(int length) {
     truncate(Index.of(), length);
+  }
+
+  default void truncate(int i, int length) {
+    truncate(Index.of(i), length);
   }
 
   /** A view of one component of this field's records. */
@@ -303,12 +311,18 @@ public interface Field<T> extends Domain, AutoCloseable {
    */
   List<Field<?>> scalars();
 
+  @Override
+  Field<T> region(Index from, Index to);
+
+  /** A view without one axis, of the cells that have a given coordinate on it. */
+  Field<T> slice(int axis, int at);
+
   /** A view whose indices start at {@code origin}. */
   Field<T> withOrigin(int... origin);
 
   /**
    * The node that this field is placed in, with this field's origin. Where that is zero, it is the
-   * node itself and not a view.
+   * node itself and not a view. A region or a slice gives the whole node.
    */
   Node parent();
 

@@ -80,6 +80,36 @@ public interface Kernel extends Serializable {
     double at(Index index);
   }
 
+  /** One value of a {@link Domain#reduce} over one axis. */
+  @FunctionalInterface
+  interface Value1<T> extends Kernel {
+    T at(int i);
+  }
+
+  /** One value of a {@link Domain#reduce} over two axes. */
+  @FunctionalInterface
+  interface Value2<T> extends Kernel {
+    T at(int i, int j);
+  }
+
+  /** One value of a {@link Domain#reduce} over three axes. */
+  @FunctionalInterface
+  interface Value3<T> extends Kernel {
+    T at(int i, int j, int k);
+  }
+
+  /** One value of a {@link Domain#reduce} over any number of axes. */
+  @FunctionalInterface
+  interface ValueN<T> extends Kernel {
+    T at(Index index);
+  }
+
+  /** Combines two values of a {@link Domain#reduce}. It is associative and commutative. */
+  @FunctionalInterface
+  interface Merge<T> extends Kernel {
+    T merge(T a, T b);
+  }
+
   /** A one-thread kernel. */
   @FunctionalInterface
   interface Action extends Kernel {

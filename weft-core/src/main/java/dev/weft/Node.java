@@ -65,6 +65,9 @@ public interface Node extends Domain, AutoCloseable {
   /** A new field with one value in each cell. The fields of one node are interleaved. */
   <T> Field<T> place(Class<T> type);
 
+  /** A new field whose inactive cells read as {@code background}, and whose cells start from it. */
+  <T> Field<T> place(Class<T> type, T background);
+
   /** A new field of packed values, which share words with the cell's other packed values. */
   <T> Field<T> place(Quant<T> type);
 

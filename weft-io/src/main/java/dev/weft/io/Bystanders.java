@@ -65,10 +65,17 @@ final class Bystanders {
   }
 
   private static boolean hasValues(Field<?> field, Cells cells) throws IOException {
-    FileElement element = FileElement.of(field.type());
+    int capacity = cells.capacity(FileElement.of(field.type()).struct().bytes());
     boolean[] found = {false};
-    var conversion = new RowConversion(element.struct(), element.packed());
-    Stage.export(field, cells, conversion, new NonZeros((_, _) -> found[0] = true));
+    try (Stage<?> stage = new Stage<>(field, capacity)) {
+      cells.inParts(
+          field.device(),
+          capacity,
+          part -> {
+            stage.read(part);
+            found[0] |= !Arrays.equals(stage.differences(part), new byte[part.count()]);
+          });
+    }
     return found[0];
   }
 }

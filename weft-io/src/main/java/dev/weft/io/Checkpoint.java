@@ -61,8 +61,8 @@ public final class Checkpoint implements AutoCloseable {
    * Gives fields the state that was saved under their names, and their device the random state.
    * Other fields in the file are passed over. If it throws, everything is as it was.
    *
-   * <p>Each field needs the saved shape, origin and packing, and sparse blocks of the saved shapes.
-   * Its dense nodes and the kinds of its sparse ones are free.
+   * <p>Each field needs the saved shape, origin, packing and background, and sparse blocks of the
+   * saved shapes. Its dense nodes and the kinds of its sparse ones are free.
    *
    * @throws IllegalArgumentException if a field that is left out, but shares a sparse node or a
    *     list, has values in cells that would be dropped
@@ -118,6 +118,11 @@ public final class Checkpoint implements AutoCloseable {
   }
 
   private static Device deviceOf(Map<String, Field<?>> fields) {
+    for (Field<?> field : fields.values()) {
+      if (NodePath.isPart(field)) {
+        throw new IllegalArgumentException("A checkpoint holds whole fields, and not " + field);
+      }
+    }
     List<Device> devices = fields.values().stream().map(Field::device).distinct().toList();
     if (devices.size() != 1) {
       throw new IllegalArgumentException(
@@ -159,7 +164,11 @@ public final class Checkpoint implements AutoCloseable {
   private static Field<?> place(Manifest manifest, Manifest.Entry entry, Class<?> type)
       throws FileFormatException {
     Node node = entry.node();
+    if (entry.background() instanceof String background) {
+      return Backgrounds.place(node, type, background);
+    }
     Quant.Format packing = entry.packing();
+
     if (packing != null) {
       try {
         return node.place(quant(packing, type));

@@ -118,6 +118,11 @@ final class CheckpointReader {
         "packing",
         Objects.requireNonNullElse(saved.packing(), "none"),
         Objects.requireNonNullElse(now.packing(), "none"));
+    require(
+        name,
+        "background",
+        Objects.requireNonNullElse(saved.background(), "none"),
+        Objects.requireNonNullElse(now.background(), "none"));
     for (int level = 0; level < to.sparse().size(); level++) {
       Node node = from.sparse().get(level);
       Match match = matches.computeIfAbsent(to.sparse().get(level), _ -> new Match(field, node));

@@ -1,6 +1,7 @@
 package dev.weft.io;
 
 import dev.weft.Components;
+import dev.weft.Length;
 import dev.weft.math.DMat2;
 import dev.weft.math.DMat3;
 import dev.weft.math.DMat4;
@@ -85,10 +86,12 @@ record FileElement(Class<?> type, List<Long> axes, Row struct) {
     }
     List<Object> members = new ArrayList<>();
     for (Field component : Components.of(type)) {
-      FileElement member = of(component.getType());
+      FileElement member = of(elementOf(component));
       List<Object> entry = new ArrayList<>(List.of(component.getName(), member.descr()));
-      if (!member.axes.isEmpty()) {
-        entry.add(new Literals.Tuple(member.axes));
+      List<Long> shape = new ArrayList<>(lengthOf(component));
+      shape.addAll(member.axes);
+      if (!shape.isEmpty()) {
+        entry.add(new Literals.Tuple(shape));
       }
       members.add(new Literals.Tuple(entry));
     }
@@ -139,13 +142,29 @@ record FileElement(Class<?> type, List<Long> axes, Row struct) {
           axes.isEmpty()
               ? join(path, component.getName())
               : path + subscripts(axes, columns.size());
-      Row member = struct(component.getType(), name, enclosing);
-      int start = align(end, member.columns());
-      member.columns().forEach(column -> columns.add(column.at(start + column.offset())));
-      end = start + member.bytes();
+      List<Long> length = lengthOf(component);
+      for (int e = 0; e < NpyHeader.product(length); e++) {
+        Row member = struct(elementOf(component), name + subscripts(length, e), enclosing);
+        int start = align(end, member.columns());
+        member.columns().forEach(column -> columns.add(column.at(start + column.offset())));
+        end = start + member.bytes();
+      }
     }
     enclosing.remove(type);
     return new Row(columns, align(end, columns));
+  }
+
+  /** The axis that a component has if it is an array of a fixed length. */
+  private static List<Long> lengthOf(Field component) {
+    return (component.getAnnotation(Length.class) instanceof Length length
+            && component.getType().isArray())
+        ? List.of((long) length.value())
+        : List.of();
+  }
+
+  private static Class<?> elementOf(Field component) {
+    Class<?> type = component.getType();
+    return lengthOf(component).isEmpty() ? type : type.getComponentType();
   }
 
   private static int align(int offset, List<Column> columns) {

@@ -14,6 +14,7 @@ import dev.weft.RandomState;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -30,13 +31,16 @@ import org.jspecify.annotations.Nullable;
 record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields) {
   static final String MEMBER = "weft/manifest.json";
 
-  private static final long VERSION = 1;
+  /** Version 2 adds backgrounds. A file without any is written as version 1. */
+  private static final long VERSION = 2;
+
   private static final int MAX_BYTES = 1 << 24;
   private static final int MAX_DEPTH = 256;
 
   /**
    * A saved field.
    *
+   * @param background its C struct in hexadecimal
    * @param enums the constants of each scalar that is an enum
    */
   record Entry(
@@ -44,6 +48,7 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
       Node node,
       List<Long> origin,
       Quant.@Nullable Format packing,
+      @Nullable String background,
       Map<String, List<String>> enums) {
 
     static Entry of(Field<?> field) {
@@ -58,6 +63,7 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
           NodePath.of(field).nodes().getLast(),
           IntStream.range(0, field.rank()).mapToObj(axis -> (long) field.origin(axis)).toList(),
           field.packing().orElse(null),
+          Backgrounds.struct(field).map(HexFormat.of()::formatHex).orElse(null),
           enums);
     }
 
@@ -91,7 +97,8 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
   byte[] toJson() {
     Map<String, Object> entries = new LinkedHashMap<>();
     fields.forEach((name, field) -> entries.put(name, toJson(field)));
-    Map<String, Object> json = object("version", VERSION);
+    boolean hasBackground = fields.values().stream().anyMatch(field -> field.background != null);
+    Map<String, Object> json = object("version", hasBackground ? VERSION : 1);
     json.put("random", object("seed", random.seed(), "launches", random.launches()));
     json.put("nodes", nodes.stream().map(this::toJson).toList());
     json.put("fields", entries);
@@ -111,6 +118,9 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
         object("type", field.type, "node", nodes.indexOf(field.node), "origin", field.origin);
     if (field.packing != null) {
       json.put("packing", toJson(field.packing));
+    }
+    if (field.background != null) {
+      json.put("background", field.background);
     }
     json.put("enums", field.enums);
     return json;
@@ -160,9 +170,10 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
   private static Manifest parse(String text, Device device) throws FileFormatException {
     Map<?, ?> json = Literals.parse(text, "it");
     long version = as(Long.class, json.get("version"), "the version");
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new FileFormatException(
-          "it has version %s, and this release of Weft reads only %s".formatted(version, VERSION));
+          "it has version %s, and this release of Weft reads only 1 to %s"
+              .formatted(version, VERSION));
     }
     try {
       Map<?, ?> random = as(Map.class, json.get("random"), "the random state");
@@ -230,6 +241,9 @@ record Manifest(RandomState random, List<Node> nodes, Map<String, Entry> fields)
         node,
         NpyHeader.longs(origin),
         json.containsKey("packing") ? packing(json.get("packing")) : null,
+        json.containsKey("background")
+            ? as(String.class, json.get("background"), "a field's background")
+            : null,
         enums);
   }
 

@@ -15,6 +15,11 @@ record NodePath(List<Node> nodes) {
     return to(Stage.fromZero(field).parent());
   }
 
+  /** Whether a field is a region or a slice of the one in its node. */
+  static boolean isPart(Field<?> field) {
+    return !Arrays.equals(field.shape(), field.parent().shape());
+  }
+
   static NodePath to(Node last) {
     List<Node> nodes = new ArrayList<>();
     for (Node node = last; !node.equals(last.device().root()); node = node.parent()) {

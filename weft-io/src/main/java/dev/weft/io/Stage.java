@@ -98,14 +98,22 @@ final class Stage<T> implements AutoCloseable {
     part.forEach((cell, position) -> to.copyCell(cell, from, Index.of(position)));
   }
 
-  /** Activates the cells of a part whose values are not zeros, and writes nothing. */
-  void activateNonZeros(Cells.Part part) {
+  /** A flag for each value of a part that is not what an inactive cell reads as. */
+  byte[] differences(Cells.Part part) {
+    byte[] inactive = Backgrounds.struct(field).orElseGet(() -> new byte[structBytes]);
     byte[] flags = new byte[part.count()];
     for (int position = 0; position < flags.length; position++) {
-      for (long at = (long) position * structBytes, end = at + structBytes; at < end; at++) {
-        flags[position] |= structs.get(JAVA_BYTE, at);
+      for (int at = 0; at < structBytes; at++) {
+        flags[position] |=
+            (byte) (structs.get(JAVA_BYTE, (long) position * structBytes + at) ^ inactive[at]);
       }
     }
+    return flags;
+  }
+
+  /** Activates the cells of a part whose values are not the background, and writes nothing. */
+  void activateNonZeros(Cells.Part part) {
+    byte[] flags = differences(part);
     Node node = field.parent();
     try (Field<Byte> nonZero = field.device().field(Byte.class, flags.length)) {
       nonZero.copyFrom(flags);
@@ -118,7 +126,7 @@ final class Stage<T> implements AutoCloseable {
     }
   }
 
-  /** Writes the active cells of a part, which include all whose values are not zeros. */
+  /** Writes the active cells of a part, which include all whose values are not the background. */
   void writeActive(Cells.Part part) {
     if (part.isAllOf(field.shape()) || NodePath.of(field).sparse().isEmpty()) {
       write(part);

@@ -72,6 +72,12 @@ final class Transaction {
 
   /** Replaces the values in a box that covers a field. Zeros activate nothing. */
   static void overwrite(Field<?> field, Box cells, Values source) throws IOException {
+    if (NodePath.isPart(field) && !NodePath.of(field).sparse().isEmpty()) {
+      throw new IllegalArgumentException(
+          "A file cannot be loaded into "
+              + field
+              + ", which is sparse: load a new field, and copy that");
+    }
     run(
         field.device(),
         transaction -> {

@@ -1,11 +1,12 @@
 package dev.weft.solve;
 
 import dev.weft.Device;
+import dev.weft.Field;
 import dev.weft.Node;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.stream.IntStream;
-import dev.weft.Field;
 
 /** Fields and other things that are closed together. */
 final class Holder implements AutoCloseable {
@@ -41,7 +42,12 @@ final class Holder implements AutoCloseable {
   <T> Field<T> like(Field<?> model, Class<T> type) {
     Device device = model.device();
     Node node = model.parent();
-    boolean isPlain = node.kind() == Node.Kind.DENSE && node.parent().equals(device.root());
+    boolean isPart = !Arrays.equals(model.shape(), node.shape());
+    if (isPart && model.activeCount() < device.range(model.shape()).activeCount()) {
+      throw new IllegalArgumentException(model + " has inactive cells: use a whole field");
+    }
+    boolean isPlain =
+        isPart || (node.kind() == Node.Kind.DENSE && node.parent().equals(device.root()));
     Field<T> made = own(isPlain ? device.field(type, model.shape()) : copy(node).place(type));
     Field<T> field = made.withOrigin(origin(model));
     if (!isPlain) {

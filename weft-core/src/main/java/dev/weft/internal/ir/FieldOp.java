@@ -77,7 +77,7 @@ public sealed interface FieldOp extends Op {
   /** {@code (index)}. */
   record Activate(Place place) implements CellOp {}
 
-  /** {@code (index)}. On a list, it ignores the last coordinate and empties the list. */
+  /** {@code (index)}. On a list, it drops the elements from the last coordinate on. */
   record Deactivate(Place place) implements CellOp {}
 
   /** {@code (index) -> whether the cell's ancestor at this depth of the path is active}. */

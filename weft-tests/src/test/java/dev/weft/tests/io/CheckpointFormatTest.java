@@ -223,7 +223,7 @@ class CheckpointFormatTest {
   void anArchiveThatContradictsItselfIsRefused() throws IOException {
     assertEditRefused(MANIFEST, null, null, "it is not a checkpoint");
     assertEditRefused("heat.npy", null, null, "array 'heat': there is no such array");
-    assertEditRefused(MANIFEST, "\"version\": 1", "\"version\": 2", "it has version 2");
+    assertEditRefused(MANIFEST, "\"version\": 1", "\"version\": 3", "it has version 3");
     assertEditRefused(MANIFEST, "\"sizes\": [2]", "\"sizes\": [2000000000]", "needs (2000000000,)");
     assertEditRefused(MANIFEST, "[4, 2]", "[4, -2]", "A size must be positive");
     assertEditRefused(MANIFEST, "[4, 2]", "[3, 2]", "row 2 is outside the shape (3, 2)");

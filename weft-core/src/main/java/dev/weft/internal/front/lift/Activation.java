@@ -1,6 +1,5 @@
 package dev.weft.internal.front.lift;
 
-import dev.weft.Kernel;
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.front.bytecode.FlowGraph;
 import dev.weft.internal.front.bytecode.Method;
@@ -151,8 +150,11 @@ final class Activation {
     boolean tested = unrolling == block;
     unrolling = null;
     cx.trace = entry.at(steps.getFirst());
-    // The default methods of Kernel's interfaces only lead to the user's lambda.
-    if (cx.name.isEmpty() && entry.method().owner().getEnclosingClass() != Kernel.class) {
+    // Weft's own code, such as that of a region's loop, may only lead to the user's lambda.
+    if (!cx.isNamedByUser
+        && (cx.name.isEmpty() || Faults.isUsers(entry.method().owner().getName()))) {
+      cx.isNamedByUser = Faults.isUsers(entry.method().owner().getName());
+
       cx.name = Faults.kernelName(Trace.frames(cx.trace).getFirst());
     }
     cx.spend(steps.size());

@@ -11,6 +11,7 @@ import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Element;
 import dev.weft.internal.storage.layout.FloatCodec;
 import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.layout.Schema;
 import dev.weft.internal.storage.layout.Slot;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +48,9 @@ final class CellAccess {
 
   Val build(List<Value> stored) {
     List<Value> leaves = new ArrayList<>();
-    stored.forEach(bits -> leaves.addAll(decode(bits)));
+    for (int s = 0; s < stored.size(); s++) {
+      leaves.addAll(decode(unmask(stored.get(s), s)));
+    }
     return Leaves.build(cx, element.type().schema(), leaves);
   }
 
@@ -56,7 +59,10 @@ final class CellAccess {
   }
 
   void set(List<Value> leaves, boolean atomic) {
-    var _ = emit(new FieldOp.Write(place, slots, atomic), encode(leaves));
+    var _ =
+        element.type().isShare()
+            ? swapIn(leaves, null)
+            : emit(new FieldOp.Write(place, slots, atomic), encode(leaves));
   }
 
   /** Appends to the cell's list, and gives the new element's number, or -1 if the list is full. */
@@ -66,7 +72,9 @@ final class CellAccess {
 
   void add(List<Value> leaves) {
     var _ =
-        format == null ? emit(new FieldOp.Add(place, slots), leaves) : update(leaves, Combiner.ADD);
+        element.type().isPlain()
+            ? emit(new FieldOp.Add(place, slots), leaves)
+            : update(leaves, Combiner.ADD);
   }
 
   Value compareAndSet(List<Value> expected, List<Value> leaves) {
@@ -79,11 +87,16 @@ final class CellAccess {
   /** Folds leaves into the cell atomically, and returns what its slots held. */
   List<Value> update(List<Value> leaves, Combiner how) {
     boolean unsigned = element.type().schema().leaves().contains(char.class);
-    if (format == null
+    if (element.type().isPlain()
         ? how == Combiner.ADD || !unsigned
         : how == Combiner.ADD && format instanceof Quant.Integral) {
       return emit(new FieldOp.Update(place, slots, how), encode(leaves));
     }
+    return swapIn(leaves, how);
+  }
+
+  /** Updates each slot by a loop of swaps. Without a combiner, the leaves replace their share. */
+  private List<Value> swapIn(List<Value> leaves, @Nullable Combiner how) {
     List<Value> old = new ArrayList<>();
     for (int s = 0; s < slots.size(); s++) {
       List<Slot> slot = List.of(slots.get(s));
@@ -100,15 +113,20 @@ final class CellAccess {
     return old;
   }
 
-  private Value combine(Value seen, List<Value> leaves, int slot, Combiner how) {
-    if (format == null) {
-      Class<?> leaf = element.type().schema().leaves().get(slot);
+  private Value combine(Value seen, List<Value> leaves, int slot, @Nullable Combiner how) {
+    if (how == null) {
       return b.cast(
-          seen.scalar(),
-          b.binary(
-              Op.Binary.of(how),
-              Leaves.widen(b, seen, leaf),
-              Leaves.widen(b, leaves.get(slot), leaf)));
+          seen.scalar(), codec("replace", "(J[F)J", wide(seen), floats(leaves, slot)).value());
+    } else if (format == null) {
+      Class<?> leaf = element.type().schema().leaves().get(slot);
+      return mask(
+          b.cast(
+              Schema.storage(leaf),
+              b.binary(
+                  Op.Binary.of(how),
+                  Leaves.widen(b, unmask(seen, slot), leaf),
+                  Leaves.widen(b, opaque(leaves.get(slot)), leaf))),
+          slot);
     } else if (format instanceof Quant.Integral) {
       Value operand = decode(encode(leaves, slot)).getFirst();
       return truncate(b.binary(Op.Binary.of(how), decode(seen).getFirst(), operand));
@@ -145,11 +163,39 @@ final class CellAccess {
 
   private Value encode(List<Value> leaves, int slot) {
     if (format == null) {
-      return leaves.get(slot);
+      return element.type().mask(slot) == 0
+          ? leaves.get(slot)
+          : mask(opaque(leaves.get(slot)), slot);
     }
     return format instanceof Quant.Integral
         ? truncate(leaves.get(slot))
         : b.cast(slots.get(slot).scalar(), codec("encode", "([F)J", floats(leaves, slot)).value());
+  }
+
+  private Value opaque(Value leaf) {
+    return leaf.scalar().isFloat() ? Derivatives.opaque(cx, Hint.PACKED, leaf) : leaf;
+  }
+
+  /** A leaf as it is stored against the field's background. */
+  private Value mask(Value leaf, int slot) {
+    long mask = element.type().mask(slot);
+    return mask == 0 ? leaf : flip(asBits(slots.get(slot).scalar(), leaf), mask);
+  }
+
+  private Value unmask(Value stored, int slot) {
+    long mask = element.type().mask(slot);
+    return mask == 0
+        ? stored
+        : asBits(Schema.storage(element.type().schema().leaves().get(slot)), flip(stored, mask));
+  }
+
+  private Value flip(Value bits, long mask) {
+    Value wide = b.cast(bits.scalar() == Scalar.I64 ? Scalar.I64 : Scalar.I32, bits);
+    return b.cast(bits.scalar(), b.binary(Op.Binary.XOR, wide, wide.like(mask)));
+  }
+
+  private Value asBits(Scalar type, Value value) {
+    return value.scalar() == type ? value : b.convert(Op.Conversion.BITS, type, value);
   }
 
   private Value truncate(Value integer) {
@@ -181,14 +227,15 @@ final class CellAccess {
         cx,
         float[].class,
         leaves.subList(slot * count, (slot + 1) * count).stream()
-            .<Val>map(leaf -> new Val.Num(Derivatives.opaque(cx, Hint.PACKED, leaf)))
+            .<Val>map(leaf -> new Val.Num(opaque(leaf)))
             .toList());
   }
 
   private Val codec(String method, String descriptor, Val... arguments) {
 
     List<Val> all =
-        new ArrayList<>(List.of(Hosts.constant(cx, FloatCodec.of(Objects.requireNonNull(format)))));
+        new ArrayList<>(
+            List.of(Hosts.constant(cx, Objects.requireNonNull(element.type().codec()))));
     all.addAll(List.of(arguments));
     return Calls.virtual(cx, FloatCodec.class, method, descriptor, all.toArray(new Val[0]));
   }

@@ -73,6 +73,8 @@ final class Context {
   /** The place of the first line that was lifted; empty until there is one. */
   String name = "";
 
+  boolean isNamedByUser;
+
   /** Whether to leave the hints that differentiation needs. */
   boolean hinting;
 

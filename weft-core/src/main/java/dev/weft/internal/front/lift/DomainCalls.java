@@ -10,11 +10,15 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.runtime.model.DomainPart;
 import dev.weft.internal.runtime.model.Extents;
 import dev.weft.internal.runtime.model.Faults;
+import dev.weft.internal.runtime.model.FieldPart;
+import dev.weft.internal.runtime.model.HostDomain;
 import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.HostNode;
 import dev.weft.internal.runtime.model.HostRange;
+import dev.weft.internal.runtime.model.Reductions;
 import dev.weft.internal.runtime.model.Rescaling;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Level;
@@ -109,15 +113,30 @@ final class DomainCalls {
               "rescale to",
               other ->
                   View.withIndex(
-                      cx,
-                      List.of(call.argument(1)),
-                      index -> rescale(view, index, View.of(cx, other))));
+                      cx, List.of(call.argument(1)), index -> rescale(view, index, other)));
       case "withOrigin" -> withOrigin(view, ints(cx, call.argument(1)));
       case "parent" -> parent(view);
       case "activeCount" -> loop(view, "count", view.toVal());
       case "forEach", "forEachIndex" ->
           loop(view, "forEach", view.toVal(), adapter(view, call, "body"));
-      case "forEach2", "forEach3" -> defaultMethod(cx, Domain.class, call);
+      case "forEach2", "forEach3", "reduce" -> defaultMethod(cx, Domain.class, call);
+      case "reduceByIndex" ->
+          Calls.helper(cx, Reductions.class, "serial", call.arguments().toArray(new Val[0]));
+      case "region" ->
+          view.kind().type() == HostField.class
+              ? Calls.helper(
+                  cx, FieldPart.class, "regionOfField", call.arguments().toArray(new Val[0]))
+              : Calls.helper(
+                  cx, DomainPart.class, "regionOf", call.arguments().toArray(new Val[0]));
+      case "isSparse" ->
+          Hosts.primitive(
+              view.kind().cells() instanceof Cells cells && !cells.node().isAlwaysActive());
+      case "isOnHost" -> Hosts.primitive(false);
+      case "nameAfter" -> Val.Struct.NOTHING;
+      case "requireOpen" -> {
+        view.requireUsable();
+        yield Val.Struct.NOTHING;
+      }
       case "sum", "sumByIndex" -> reduce(view, call, Combiner.ADD);
       case "min", "minByIndex" -> reduce(view, call, Combiner.MIN);
       case "max", "maxByIndex" -> reduce(view, call, Combiner.MAX);
@@ -176,8 +195,12 @@ final class DomainCalls {
     return Val.Struct.NOTHING;
   }
 
-  private static Val rescale(View from, List<Value> index, View to) {
+  private static Val rescale(View from, List<Value> index, Val other) {
     Context cx = from.cx();
+    if (!HostDomain.class.isAssignableFrom(other.type())) {
+      throw from.fail(IllegalArgumentException::new, _ -> Faults.RESCALE_TO_PART);
+    }
+    View to = View.of(cx, other);
     from.requireRank(from.rank(), index.size());
     List<Value> offsets = from.fromZero(index);
     List<Value> result = new ArrayList<>();

@@ -8,7 +8,9 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.runtime.model.Extents;
 import dev.weft.internal.runtime.model.Faults;
+import dev.weft.internal.runtime.model.FieldPart;
 import dev.weft.internal.runtime.model.HostCell;
 import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.storage.layout.Combiner;
@@ -54,6 +56,13 @@ final class FieldCalls {
                     cx.innerLoops.change(new FieldOp.Deactivate(field.place()), list(field, index));
                 return Val.Struct.NOTHING;
               });
+      case "truncate" ->
+          View.withIndex(
+              cx,
+              rest.subList(0, rest.size() - 1),
+              index -> truncate(field, index, rest.getLast()));
+      case "slice" ->
+          Calls.helper(cx, FieldPart.class, "sliceOf", call.arguments().toArray(new Val[0]));
       case "getOr", "set", "add", "append" ->
           View.withIndex(
               cx,
@@ -130,6 +139,20 @@ final class FieldCalls {
     List<Value> at = field.locate(index, field.rank() - 1);
     at.add(Value.i32(0));
     return at;
+  }
+
+  private static Val truncate(View field, List<Value> index, Val length) {
+    Context cx = field.cx();
+    var _ = Calls.helper(cx, Extents.class, "ofList", length);
+    List<Value> at = list(field, index);
+    at.set(at.size() - 1, length.value());
+    return cx.either(
+        cx.b.less(length.value(), field.sizes().getLast()),
+        () -> {
+          var _ = cx.innerLoops.change(new FieldOp.Deactivate(field.place()), at);
+          return Val.Struct.NOTHING;
+        },
+        () -> Val.Struct.NOTHING);
   }
 
   private static Val append(View field, List<Value> index, List<Value> leaves) {

@@ -64,6 +64,18 @@ final class Leaves {
                 record.components().get(c).schema(),
                 Instances.read(cx, object, fields.get(c))));
       }
+    } else if (schema instanceof Schema.Row row) {
+      Value length = ArrayAccess.length(cx, object);
+      cx.check(
+          cx.b.equal(length, Value.i32(row.components().size())),
+          List.of(length),
+          IllegalArgumentException::new,
+          (details, _) -> row.wrongLength(details[0]));
+      for (int e = 0; e < row.components().size(); e++) {
+        leaves.addAll(
+            flatten(
+                cx, row.components().get(e).schema(), ArrayAccess.load(cx, object, Value.i32(e))));
+      }
     } else if (schema instanceof Schema.Union union) {
       union.leaves().forEach(leaf -> leaves.add(Value.constant(Type.of(Schema.storage(leaf)), 0)));
       for (int a = 0; a < union.alternatives().size(); a++) {
@@ -118,10 +130,13 @@ final class Leaves {
       return value;
     }
     List<Val> components = new ArrayList<>();
-    for (Schema.Component component : ((Schema.Composite) schema).components()) {
+    for (Schema.Component component : ((Schema.Aggregate) schema).components()) {
       components.add(
           build(
               cx, component.schema(), leaves.subList(component.firstLeaf(), leaves.size()), fresh));
+    }
+    if (schema instanceof Schema.Row) {
+      return Instances.create(cx, schema.type(), components);
     }
     return fresh
         ? Instances.record(cx, schema.type(), components)

@@ -5,8 +5,6 @@ import dev.weft.Kernel;
 import dev.weft.Node;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.math.Index;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 
 /** The host's changes to one cell as kernels, which a {@link Recorder} knows what to do with. */
@@ -56,27 +54,9 @@ final class CellKernels {
     run(target, () -> field.clearList(index));
   }
 
-  /** Shortens a list by setting the start of each of its fields aside while it is cleared. */
-  static void truncate(List<Field<?>> fields, Index list, int length, Runnable clear) {
-    if (fields.isEmpty()) {
-      clear.run();
-    } else {
-      keepStart(
-          fields.getFirst(),
-          list,
-          length,
-          () -> truncate(fields.subList(1, fields.size()), list, length, clear));
-    }
-  }
-
-  private static <T> void keepStart(Field<T> field, Index list, int length, Runnable clear) {
-    Index first = Index.of(Arrays.copyOf(list.toArray(), list.rank() + 1));
-    try (Field<T> kept = field.device().field(field.type(), length)) {
-      var slots = (HostDomain) kept;
-      slots.forEachUncounted(n -> kept.set(n, field.get(first.with(first.rank() - 1, n.get(0)))));
-      clear.run();
-      slots.forEachUncounted(n -> field.set(first.with(first.rank() - 1, n.get(0)), kept.get(n)));
-    }
+  static void truncate(HostField<?> target, Index index, int length) {
+    Field<?> field = target;
+    run(target, () -> field.truncate(index, length));
   }
 
   static void activate(HostNode target, Index index) {

@@ -2,13 +2,19 @@ package dev.weft.internal.runtime.model;
 
 import dev.weft.math.Index;
 
-/** Checks the sizes of ranges, on the host and in kernels. */
+/** Checks the sizes of ranges and lists, on the host and in kernels. */
 public final class Extents {
   private Extents() {}
 
   public static void ofSize(int size) {
     if (size < 0) {
       throw new IllegalArgumentException("The size of a range cannot be negative, but is " + size);
+    }
+  }
+
+  public static void ofList(int length) {
+    if (length < 0) {
+      throw new IllegalArgumentException("A list cannot have the length " + length);
     }
   }
 

@@ -9,6 +9,9 @@ import java.util.stream.IntStream;
 
 /** The wording of the faults that the host and compiled kernels both raise. */
 public final class Faults {
+  public static final String RESCALE_TO_PART =
+      "rescale needs a whole domain to go to, not a region or a slice";
+
   private Faults() {}
 
   public static String outOfBounds(String name, int[] index, int[] origin, int[] shape) {

@@ -212,7 +212,10 @@ public abstract class HostDomain implements Domain {
   @Override
   public final Index rescale(Index index, Domain other) {
     requireRank(shape.length, index.rank());
-    var to = (HostDomain) other;
+    if (!(other instanceof HostDomain to)) {
+      throw new IllegalArgumentException(Faults.here(Faults.RESCALE_TO_PART));
+    }
+
     int[] result = new int[to.axes.length];
     int shared = 0;
     for (int position = 0; position < to.axes.length; position++) {
@@ -231,6 +234,28 @@ public abstract class HostDomain implements Domain {
 
   private double reduce(Kernel kernel, Form form, Combiner reduction) {
     return (Double) Objects.requireNonNull(launch(kernel, form, reduction));
+  }
+
+  @Override
+  public final <T> T reduceByIndex(T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+    return isOnHost()
+        ? Reductions.parallel(this, identity, value, merge)
+        : Reductions.serial(this, identity, value, merge);
+  }
+
+  @Override
+  public Domain region(Index from, Index to) {
+    return DomainPart.regionOf(this, from, to);
+  }
+
+  /** Whether some cells may be inactive. Kernels can ask too. */
+  final boolean isSparse() {
+    return this instanceof TreeDomain cells && !cells.spec.isAlwaysActive();
+  }
+
+  /** Whether the caller is outside any kernel. */
+  final boolean isOnHost() {
+    return !HostDevice.INTERPRETING.isBound();
   }
 
   /** Launches one of Weft's own kernels, which the user's counts and random numbers do not see. */

@@ -138,7 +138,25 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public Optional<Quant.Format> packing() {
-    return Optional.ofNullable(selection.type().packing());
+    return Optional.ofNullable(selection.type().isShare() ? null : selection.type().packing());
+  }
+
+  @Override
+  public Optional<T> background() {
+    ElementType type = selection.type();
+    return Optional.ofNullable(type.background())
+        .map(_ -> type.schema().build(type.backgroundLeaves(), 0))
+        .map(this::cast);
+  }
+
+  @Override
+  public Field<T> region(Index from, Index to) {
+    return FieldPart.regionOfField(this, from, to);
+  }
+
+  @Override
+  public Field<T> slice(int axis, int at) {
+    return FieldPart.sliceOf(this, axis, at);
   }
 
   @Override
@@ -170,9 +188,13 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public void copyCell(Index index, Field<T> source, Index from) {
+    if (source instanceof FieldPart<T> part) {
+      copyCell(index, part.field, part.locate(from));
+      return;
+    }
     var other = (HostField<T>) source;
     if (other.type() != type()) {
-      throw cannotCopy(other, "types");
+      throw cannotCopy(other, this, "types");
     }
     long[] leaves = other.leavesAt(from);
     enter();
@@ -190,9 +212,10 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     }
   }
 
-  private IllegalArgumentException cannotCopy(HostField<?> source, String differing) {
+  static IllegalArgumentException cannotCopy(Field<?> source, Field<?> target, String differing) {
     return new IllegalArgumentException(
-        Faults.here("Cannot copy " + source + " to " + this + ": their " + differing + " differ"));
+        Faults.here(
+            "Cannot copy " + source + " to " + target + ": their " + differing + " differ"));
   }
 
   @Override
@@ -400,9 +423,8 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public void truncate(Index index, int length) {
-    if (length < 0) {
-      throw new IllegalArgumentException("A list cannot have the length " + length);
-    }
+    Extents.ofList(length);
+
     enter();
     try {
       int[] at = locateList(index);
@@ -410,8 +432,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         return;
       }
       if (isRecorded()) {
-        Index list = Index.of(Arrays.copyOf(at, rank() - 1));
-        CellKernels.truncate(node.fieldsExcept(List.of()), list, length, () -> clearList(index));
+        CellKernels.truncate(this, index, length);
       } else {
         cursor().truncate(at, length);
       }
@@ -425,7 +446,8 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     List<String> own = selection.members();
     boolean partly = false;
     for (Field<?> other : others) {
-      if (other instanceof HostField<?> view && view.placed.equals(placed)) {
+      if ((other instanceof FieldPart<?> part ? part.field : other) instanceof HostField<?> view
+          && view.placed.equals(placed)) {
         List<String> path = view.selection.members();
         int shared = Math.min(own.size(), path.size());
         if (path.subList(0, shared).equals(own.subList(0, shared))) {
@@ -437,7 +459,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       }
     }
     if (!partly) {
-      return List.of(this);
+      return type().isArray() ? scalars() : List.of(this);
     }
     return Components.of(type()).stream()
         .flatMap(component -> select(List.of(component.getName())).except(others).stream())
@@ -451,7 +473,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public List<Field<?>> scalars() {
-    if (!(selection.type().schema() instanceof Schema.Composite record)) {
+    if (!(selection.type().schema() instanceof Schema.Aggregate record)) {
       return List.of(this);
     }
     return record.components().stream()
@@ -523,9 +545,13 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public void copyFrom(Field<T> other) {
-    var source = (HostField<T>) other;
+    if (!(other instanceof HostField<T> source)) {
+      PartCopies.copy(this, other);
+      return;
+    }
+
     if (!Arrays.equals(shape, source.shape) || type() != source.type()) {
-      throw cannotCopy(source, type() == source.type() ? "shapes" : "types");
+      throw cannotCopy(source, this, type() == source.type() ? "shapes" : "types");
     }
     requireWritable();
     if (!source.device().equals(device()) || tree().overlaps(source.tree())) {

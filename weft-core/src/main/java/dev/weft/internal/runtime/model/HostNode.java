@@ -148,6 +148,14 @@ public final class HostNode extends TreeDomain implements Node {
   }
 
   @Override
+  public <T> Field<T> place(Class<T> type, T background) {
+    ElementType plain = ElementType.of(type);
+    long[] leaves = new long[plain.schema().leaves().size()];
+    plain.schema().flatten(background, leaves, 0);
+    return place(plain.on(Arrays.stream(leaves).boxed().toList()));
+  }
+
+  @Override
   public <T> Field<T> place(Quant<T> type) {
     return place(ElementType.of(type));
   }

@@ -3,9 +3,12 @@ package dev.weft.internal.runtime.model;
 import dev.weft.Axes;
 import dev.weft.math.Index;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A box without storage, all of whose cells are active. */
 public class HostRange extends HostDomain {
+  private @Nullable HostDomain whole;
+
   HostRange(HostDevice device, int[] shape, int[] origin) {
     super(device, shape, origin, firstAxes(shape.length));
     var _ = cellCount();
@@ -37,7 +40,12 @@ public class HostRange extends HostDomain {
 
   @Override
   public String name() {
-    return "the range";
+    return whole == null ? "the range" : "a part of " + whole.name();
+  }
+
+  /** Makes messages speak of the domain that this is a part of. A kernel's own ranges do not. */
+  final void nameAfter(HostDomain viewed) {
+    whole = viewed;
   }
 
   @Override

@@ -76,6 +76,11 @@ final class Root extends HostRange implements Node {
   }
 
   @Override
+  public <T> Field<T> place(Class<T> type, T background) {
+    return dense(Axes.of()).place(type, background);
+  }
+
+  @Override
   public <T> Field<T> place(Quant<T> type) {
     return dense(Axes.of()).place(type);
   }

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A copy of a field's whole shape to or from the user's memory. Nothing changes if it throws. */
@@ -142,7 +143,8 @@ final class Transfer {
       outside.fill((byte) 0);
       Cursor cursor = field.cursor();
       long[] leaves = new long[conversions.size()];
-      field.visit(
+      Consumer<Consumer<int[]>> cells = type.background() == null ? field::visit : field::visitAll;
+      cells.accept(
           at -> {
             var _ = cursor.seek(at);
             field.values().read(cursor, leaves);
@@ -212,7 +214,7 @@ final class Transfer {
   private boolean isStrided() {
     return field.layout().isTop()
         && field.layout().isAlwaysActive()
-        && field.selection().type().packing() == null;
+        && field.selection().type().isPlain();
   }
 
   /**
@@ -320,10 +322,10 @@ final class Transfer {
     target.enter();
     try {
       Cursor cursor = target.cursor();
-      long[] zero = new long[target.selection().type().schema().leaves().size()];
+      long[] inactive = source.selection().type().backgroundLeaves();
       target.overwrite(
           () -> {
-            target.visit(at -> store(target, cursor, at, zero));
+            target.visit(at -> store(target, cursor, at, inactive));
             for (int n = 0; n < indices.size(); n++) {
               cursor.activate(target.locate(indices.get(n), target.rank()));
               target.values().write(cursor, values.get(n));

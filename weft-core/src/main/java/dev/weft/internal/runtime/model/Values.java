@@ -21,6 +21,7 @@ final class Values {
   private final @Nullable FloatCodec codec;
   private final boolean signed;
   private final int perSlot;
+  private final long[] masks;
 
   Values(Element element) {
     this.element = element;
@@ -28,7 +29,8 @@ final class Values {
     slots = element.slots();
     leafTypes = schema.leaves();
     Quant.Format format = element.type().packing();
-    codec = format == null || format instanceof Quant.Integral ? null : FloatCodec.of(format);
+    codec = element.type().codec();
+    masks = element.type().backgroundLeaves();
     signed = format instanceof Quant.Integral integral && integral.signed();
     perSlot = element.type().leavesPerSlot();
   }
@@ -43,6 +45,8 @@ final class Values {
       schema.flatten(value, leaves, 0);
     } catch (NullPointerException e) {
       throw new NullPointerException(Faults.here(String.valueOf(e.getMessage())));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(Faults.here(String.valueOf(e.getMessage())), e);
     }
     return leaves;
   }
@@ -67,7 +71,7 @@ final class Values {
         leaves[s * perSlot + v] =
             codec != null
                 ? Float.floatToRawIntBits(codec.decode(bits, v))
-                : extend(bits, slots.get(s));
+                : extend(bits, slots.get(s)) ^ masks[s];
       }
     }
     return leaves;
@@ -80,7 +84,12 @@ final class Values {
 
   void write(Cursor cell, long[] leaves) {
     for (int s = 0; s < slots.size(); s++) {
-      cell.write(slots.get(s), encode(leaves, s));
+      Slot slot = slots.get(s);
+      cell.write(
+          slot,
+          codec instanceof FloatCodec.Share share
+              ? share.replace(cell.read(slot), floats(leaves, s))
+              : encode(leaves, s));
     }
   }
 
@@ -101,7 +110,7 @@ final class Values {
     Slot slot = slots.get(s);
     return slot.isPacked()
         ? leaves[s] & (-1L >>> -slot.packedBits())
-        : slot.scalar().normalise(leaves[s]);
+        : slot.scalar().normalise(leaves[s]) ^ masks[s];
   }
 
   private float[] floats(long[] leaves, int s) {
@@ -121,7 +130,9 @@ final class Values {
       if (codec == null) {
         boolean wraps = slot.isPacked() || leafTypes.get(s) != char.class;
         long operand = slot.isPacked() ? extend(encode(leaves, s), slot) : leaves[s];
-        bits = combine(slot.scalar(), wraps ? old[s] : (char) old[s], operand, how);
+        bits =
+            combine(Schema.storage(leafTypes.get(s)), wraps ? old[s] : (char) old[s], operand, how)
+                ^ masks[s];
       } else if (how == Combiner.ADD) {
         bits = codec.add(cell.read(slot), floats(leaves, s));
       } else {

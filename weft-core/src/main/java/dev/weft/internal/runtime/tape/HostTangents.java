@@ -25,7 +25,9 @@ final class HostTangents implements Tangents {
       throw new IllegalArgumentException(
           "The " + role + " must have the type and shape of " + field + ", unlike " + other);
     }
-    ((HostField<?>) other).requireOpen();
+    if (other instanceof HostField<?> whole) {
+      whole.requireOpen();
+    }
   }
 
   @Override

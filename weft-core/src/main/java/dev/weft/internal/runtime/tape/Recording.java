@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.tape;
 
 import dev.weft.Field;
 import dev.weft.internal.runtime.model.Faults;
+import dev.weft.internal.runtime.model.FieldPart;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.Launch;
@@ -132,6 +133,11 @@ final class Recording implements Recorder {
 
   /** Checks that a field is this device's. */
   <T> HostField<T> own(Field<T> field) {
+    if (field instanceof FieldPart) {
+      throw new IllegalArgumentException(
+          field
+              + " is a region or a slice: name the whole field, and take the part of its derivative");
+    }
     if (!(field instanceof HostField<T> own) || !own.device().equals(device)) {
       throw new IllegalArgumentException(Faults.otherDevice(field.toString()));
     }
@@ -141,6 +147,10 @@ final class Recording implements Recorder {
   /** Checks also that it can have a derivative. */
   <T> HostField<T> differentiable(Field<T> field) {
     HostField<T> own = own(field);
+    if (own.selection().type().background() != null) {
+      throw new IllegalArgumentException(
+          field + " has a background, so it has no derivative: use a field without one");
+    }
     if (own.selection().type().packing() != null) {
       throw new IllegalArgumentException(
           field + " is packed, so it has no derivative: use a Float field");

@@ -23,6 +23,9 @@ public record Element(ElementType type, List<Slot> slots) {
     if (name.startsWith(STEPS)) {
       return new Element(memberType(type, name), List.of(slots.get(scalarOf(name))));
     }
+    if (type.packing() instanceof Quant.SharedExponent) {
+      return new Element(memberType(type, name), slots);
+    }
     Schema.Component component = component(type, name);
     int first = component.firstLeaf();
     return new Element(
@@ -38,16 +41,20 @@ public record Element(ElementType type, List<Slot> slots) {
       Objects.checkIndex(scalarOf(name), type.slotCount());
       return ElementType.of(Quant.signed(fixed.bits()));
     }
-    Schema schema = component(type, name).schema();
-    return new ElementType(Schemas.ofField(schema.type()), type.packing());
+    Schema.Component part = component(type, name);
+    Schema schema = part.schema();
+    int first = part.firstLeaf();
+    List<Long> background = type.background();
+    return new ElementType(
+            schema.type().isPrimitive() ? Schemas.ofField(schema.type()) : schema,
+            type.packing(),
+            null,
+            type.packing() instanceof Quant.SharedExponent ? Math.max(type.share(), 0) + first : -1)
+        .on(background == null ? null : background.subList(first, first + schema.leaves().size()));
   }
 
   private static Schema.Component component(ElementType type, String name) {
-    if (type.leavesPerSlot() > 1) {
-      throw new IllegalArgumentException(
-          "Floats that share an exponent have no member views: writing one would change the others");
-    }
-    if (type.schema() instanceof Schema.Composite record) {
+    if (type.schema() instanceof Schema.Aggregate record) {
       for (Schema.Component component : record.components()) {
         if (component.name().equals(name)) {
           return component;

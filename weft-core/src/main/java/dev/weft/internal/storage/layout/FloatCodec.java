@@ -14,13 +14,18 @@ public sealed interface FloatCodec {
 
   float decode(long bits, int position);
 
+  /** The bits of what is stored, with {@code values} in place of those that it stands for. */
+  default long replace(long bits, float[] values) {
+    return encode(values);
+  }
+
   /** The bits of what is stored plus {@code values}. */
   default long add(long bits, float[] values) {
     float[] sums = new float[count()];
     for (int v = 0; v < count(); v++) {
       sums[v] = decode(bits, v) + values[v];
     }
-    return encode(sums);
+    return replace(bits, sums);
   }
 
   /** The bits of the smaller, or else the larger, of what is stored and {@code values}. */
@@ -30,7 +35,7 @@ public sealed interface FloatCodec {
       float old = decode(bits, v);
       kept[v] = smaller ? Math.min(old, values[v]) : Math.max(old, values[v]);
     }
-    return encode(kept);
+    return replace(bits, kept);
   }
 
   static FloatCodec of(Quant.Format format) {
@@ -126,6 +131,28 @@ public sealed interface FloatCodec {
       int special = unsigned == infinity() ? 0x7F800000 : 0x7FC00000;
       int sign = bits >>> (exponentBits + fractionBits) << 31;
       return Float.intBitsToFloat((unsigned < infinity() ? finite : special) | sign);
+    }
+  }
+
+  /** Some neighbours among floats that share an exponent. Changing them may round the others. */
+  record Share(Shared whole, int first, int count) implements FloatCodec {
+    @Override
+    public long encode(float[] values) {
+      return replace(0, values);
+    }
+
+    @Override
+    public long replace(long bits, float[] values) {
+      float[] all = new float[whole.count()];
+      for (int v = 0; v < all.length; v++) {
+        all[v] = (v >= first && v < first + count) ? values[v - first] : whole.decode(bits, v);
+      }
+      return whole.encode(all);
+    }
+
+    @Override
+    public float decode(long bits, int position) {
+      return whole.decode(bits, first + position);
     }
   }
 

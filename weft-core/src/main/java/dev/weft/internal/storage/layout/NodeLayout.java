@@ -70,7 +70,9 @@ public final class NodeLayout {
           scalar ->
               slots.add(
                   new Slot(
-                      scalar,
+                      (type.mask(slots.size()) == 0 || !scalar.isFloat())
+                          ? scalar
+                          : scalar == Scalar.F32 ? Scalar.I32 : Scalar.I64,
                       start + struct.offsets().get(slots.size()),
                       0,
                       planar ? first : 0,
@@ -312,7 +314,11 @@ public final class NodeLayout {
   void sign(StringBuilder out) {
     out.append(kind).append(planar ? "*" : "").append(Arrays.toString(axes));
     out.append(Arrays.toString(sizes)).append('{');
-    fields.forEach(field -> out.append(field.slots()).append(field.type().packing()));
+    fields.forEach(
+        field ->
+            out.append(field.slots())
+                .append(field.type().packing())
+                .append(field.type().background()));
     children.forEach(child -> child.sign(out));
     out.append('}');
   }

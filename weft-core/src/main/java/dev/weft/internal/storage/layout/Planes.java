@@ -30,7 +30,7 @@ public final class Planes {
   /** A short vector is kept in one plane, since it is usually used whole. */
   private void add(Schema schema) {
     List<Scalar> scalars = schema.leaves().stream().map(Schema::storage).toList();
-    if (schema instanceof Schema.Composite record && (scalars.isEmpty() || !fit(scalars))) {
+    if (schema instanceof Schema.Aggregate record && (scalars.isEmpty() || !fit(scalars))) {
       record.components().forEach(component -> add(component.schema()));
       return;
     }

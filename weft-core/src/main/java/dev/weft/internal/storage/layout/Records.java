@@ -16,6 +16,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.ref.SoftReference;
+import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -211,6 +213,11 @@ public final class Records {
 
   /** A value whose {@code equals} is not the user's. */
   private static @Nullable Object content(@Nullable Object value) {
+    if (value != null && value.getClass().isArray()) {
+      return IntStream.range(0, Array.getLength(value))
+          .mapToObj(e -> content(Array.get(value, e)))
+          .toList();
+    }
     return value != null && Components.isComposite(value.getClass())
         ? List.of(value.getClass(), key(of(value.getClass()).components(value)))
         : value;

@@ -1,12 +1,15 @@
 package dev.weft.internal.storage.layout;
 
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How a Java value flattens to a sequence of scalars, its <em>leaves</em>. */
 public sealed interface Schema {
-  /** The declared Java type: a primitive, a box, an enum, a record or a sealed interface. */
+  /**
+   * The declared Java type: a primitive, a box, an enum, a record, an array or a sealed interface.
+   */
   Class<?> type();
 
   /** Each leaf's type: a primitive class, an enum class, or {@code byte} for a union's tag. */
@@ -80,10 +83,46 @@ public sealed interface Schema {
    */
   record Component(String name, Schema schema, int firstLeaf) {}
 
+  /** A value that is made of components. */
+  sealed interface Aggregate extends Schema {
+    List<Component> components();
+  }
+
+  /** An array of a fixed length, whose components are its elements. */
+  record Row(Class<?> type, List<Component> components, List<Class<?>> leaves)
+      implements Aggregate {
+    @Override
+    public void flatten(@Nullable Object value, long[] leaves, int at) {
+      int length = Array.getLength(present(value, type));
+      if (length != components.size()) {
+        throw new IllegalArgumentException(wrongLength(length));
+      }
+      for (int e = 0; e < length; e++) {
+        Component part = components.get(e);
+        part.schema().flatten(Array.get(value, e), leaves, at + part.firstLeaf());
+      }
+    }
+
+    @Override
+    public Object build(long[] leaves, int at) {
+      Object array = Array.newInstance(type.getComponentType(), components.size());
+      for (int e = 0; e < components.size(); e++) {
+        Component part = components.get(e);
+        Array.set(array, e, part.schema().build(leaves, at + part.firstLeaf()));
+      }
+      return array;
+    }
+
+    public String wrongLength(long length) {
+      return "A field cannot hold a %s of length %s where @Length is %s"
+          .formatted(type.getSimpleName(), length, components.size());
+    }
+  }
+
   /** A record. */
   record Composite(
       Class<?> type, List<Component> components, Records records, List<Class<?>> leaves)
-      implements Schema {
+      implements Aggregate {
     @Override
     public void flatten(@Nullable Object value, long[] leaves, int at) {
       Object record = present(value, type);

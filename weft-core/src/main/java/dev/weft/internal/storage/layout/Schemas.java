@@ -1,6 +1,7 @@
 package dev.weft.internal.storage.layout;
 
 import dev.weft.Components;
+import dev.weft.Length;
 import dev.weft.internal.front.bytecode.ClassCache;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
@@ -103,7 +104,8 @@ public final class Schemas {
     List<Schema.Component> components = new ArrayList<>();
     List<Class<?>> leaves = new ArrayList<>();
     for (Field declared : fields) {
-      Schema schema = position(declared.getType());
+      Schema schema =
+          declared.isAnnotationPresent(Length.class) ? row(declared) : position(declared.getType());
       components.add(new Schema.Component(declared.getName(), schema, leaves.size()));
       leaves.addAll(schema.leaves());
       if (leaves.size() > MAX_LEAVES) {
@@ -112,6 +114,28 @@ public final class Schemas {
     }
     return new Schema.Composite(
         type, List.copyOf(components), Records.of(type), List.copyOf(leaves));
+  }
+
+  private Schema row(Field declared) {
+    Class<?> type = declared.getType();
+    int length = declared.getAnnotation(Length.class).value();
+    // An array in a captured record has an identity, and can be written.
+    if (unions || !type.isArray() || length < 1 || length > MAX_LEAVES) {
+      throw unsupported(
+          declared.getDeclaringClass(),
+          "@Length needs an array of 1 to "
+              + MAX_LEAVES
+              + " elements, unlike "
+              + declared.getName());
+    }
+    Schema element = value(type.getComponentType());
+    List<Schema.Component> components = new ArrayList<>();
+    List<Class<?>> leaves = new ArrayList<>();
+    for (int e = 0; e < length; e++) {
+      components.add(new Schema.Component(String.valueOf(e), element, leaves.size()));
+      leaves.addAll(element.leaves());
+    }
+    return new Schema.Row(type, List.copyOf(components), List.copyOf(leaves));
   }
 
   private static IllegalArgumentException unsupported(Class<?> type, String reason) {

@@ -13,7 +13,7 @@ public record Struct(List<Integer> offsets, int bytes, int alignment) {
     return switch (schema) {
       case Schema.Primitive _, Schema.Enumeration _ ->
           scalar(Schema.storage(schema.leaves().getFirst()));
-      case Schema.Composite record ->
+      case Schema.Aggregate record ->
           sequence(record.components().stream().map(part -> of(part.schema())).toList());
       case Schema.Union union -> {
         List<Struct> members = new ArrayList<>(List.of(scalar(Scalar.I8)));

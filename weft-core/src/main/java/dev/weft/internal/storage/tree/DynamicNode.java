@@ -91,8 +91,7 @@ public enum DynamicNode implements NodeStorage {
       Walker walker, NodeLayout node, Value list, Value element, boolean activating) {
     Builder b = walker.b;
     Value segment = segment(b, node, element);
-    Value start =
-        b.add(b.binary(Op.Binary.SHIFT_LEFT, Value.i32(Segments.FIRST), segment), -Segments.FIRST);
+    Value start = start(b, segment);
     Value pool = b.add(segment, node.firstPool());
     Value position = segmentLink(b, list, segment);
     Value found = walker.pooling.link(walker, position);
@@ -160,6 +159,10 @@ public enum DynamicNode implements NodeStorage {
   public void remove(Deactivation removal, NodeLayout node, Value container, List<Value> index) {
     Builder b = removal.b;
     Walker walker = removal.walker;
+    if (!index.getLast().is(0)) {
+      truncate(removal, node, container, index.getLast());
+      return;
+    }
     b.when(
         b.nonZero(walker.load(Scalar.I32, container)),
         () -> {
@@ -174,6 +177,41 @@ public enum DynamicNode implements NodeStorage {
               b.less(Value.i32(Segments.FIRST), length),
               () -> dropSegments(removal, node, container, 1));
         });
+  }
+
+  /** Builds the shortening of a list. It keeps its segments, with zeros past the length. */
+  private static void truncate(Deactivation removal, NodeLayout node, Value list, Value length) {
+    Builder b = removal.b;
+    Walker walker = removal.walker;
+    b.when(
+        b.less(length, walker.load(Scalar.I32, list)),
+        () -> {
+          Value before = b.value(new Op.Atomic(Op.Binary.MIN, 0), walker.base, list, length);
+          walker.pooling.fence(walker);
+          walker.pooling.noteChange(walker);
+          b.count(
+              segment(b, node, length),
+              b.add(segment(b, node, b.binary(Op.Binary.MAX, b.add(before, -1), length)), 1),
+              segment -> {
+                Value start = b.index(start(b, segment));
+                Value from = b.binary(Op.Binary.MAX, b.sub(b.index(length), start), Value.i64(0));
+                Value to =
+                    b.binary(
+                        Op.Binary.MIN, b.sub(b.index(before), start), b.add(start, Segments.FIRST));
+                Value link = walker.pooling.link(walker, segmentLink(b, list, segment));
+                b.when(
+                    b.and(b.nonZero(link), b.less(from, to)),
+                    () ->
+                        removal.zero(
+                            b.add(link, b.mul(from, node.cellBytes())),
+                            b.mul(b.sub(to, from), node.cellBytes())));
+              });
+        });
+  }
+
+  private static Value start(Builder b, Value segment) {
+    return b.add(
+        b.binary(Op.Binary.SHIFT_LEFT, Value.i32(Segments.FIRST), segment), -Segments.FIRST);
   }
 
   /** Shortens a list that is longer than {@code length}. It allocates nothing. */

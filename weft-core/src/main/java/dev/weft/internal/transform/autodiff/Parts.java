@@ -1,14 +1,18 @@
 package dev.weft.internal.transform.autodiff;
 
-import dev.weft.Quant;
+import dev.weft.internal.storage.layout.Element;
+import dev.weft.internal.storage.layout.ElementType;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.storage.layout.Schema;
 import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.storage.layout.TreeLayout;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Numbers the parts of a tree that can change by themselves: its activity, and then each slot. The
@@ -56,18 +60,25 @@ public final class Parts {
     return of(layout, slots(layout).stream().filter(slot -> slot.scalar().isFloat()).toList());
   }
 
-  /** The slots that hold floats in a packed format, and so cannot. */
+  /** The slots that hold floats packed or against a background, and so cannot. */
   public static BitSet packedFloats(TreeLayout layout) {
     return of(
         layout,
         layout.nodes().stream()
             .flatMap(node -> node.fields().stream())
-            .filter(
-                field ->
-                    field.type().packing() != null
-                        && !(field.type().packing() instanceof Quant.Integral))
-            .flatMap(field -> field.slots().stream())
+            .flatMap(Parts::encodedFloats)
             .toList());
+  }
+
+  private static Stream<Slot> encodedFloats(Element field) {
+    ElementType type = field.type();
+    return IntStream.range(0, field.slots().size())
+        .filter(
+            s ->
+                type.codec() != null
+                    || (type.mask(s) != 0
+                        && Schema.storage(type.schema().leaves().get(s)).isFloat()))
+        .mapToObj(field.slots()::get);
   }
 
   /** What deactivating every sparse cell at or below a node changes. */

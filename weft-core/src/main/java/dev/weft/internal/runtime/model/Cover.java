@@ -1,0 +1,87 @@
+package dev.weft.internal.runtime.model;
+
+import dev.weft.Domain;
+import dev.weft.Field;
+import dev.weft.math.Index;
+
+/** How a loop visits the active cells in a {@link Window}: by a loop that has at least those. */
+sealed interface Cover extends AutoCloseable {
+  /** A box of so few cells is looked through without counting the active ones. */
+  int SMALL = 4096;
+
+  Domain loop();
+
+  boolean has(Index at);
+
+  /** The window's own index for one of the loop. */
+  default Index own(Index at) {
+    return at;
+  }
+
+  @Override
+  default void close() {}
+
+  /** Kernels compile this too, and take only its first branch. */
+  static Cover of(HostDomain whole, Window window) {
+    if (!whole.isSparse() || !whole.isOnHost()) {
+      return new Direct(whole, window);
+    } else if (!isBoxCheaper(whole, window)) {
+      return new Filtered(whole, window);
+    }
+    Domain box = window.box();
+    Field<Boolean> flags = box.device().field(Boolean.class, box.shape());
+    try {
+      Field<Boolean> active = flags.withOrigin(Window.origin(box));
+      ((HostDomain) box).forEachUncounted(at -> active.set(at, whole.isActive(window.toWhole(at))));
+      return new Marked(box, active, flags);
+    } catch (RuntimeException | Error e) {
+      flags.close();
+      throw e;
+    }
+  }
+
+  /** Whether the box has fewer cells to ask than the whole has active ones to filter. */
+  static boolean isBoxCheaper(HostDomain whole, Window window) {
+    long cells = window.box().activeCount();
+    return cells <= SMALL || cells < whole.activeCount() / 4;
+  }
+
+  /** It asks of each cell when it comes to it. */
+  record Direct(HostDomain whole, Window window) implements Cover {
+    @Override
+    public Domain loop() {
+      return window.box();
+    }
+
+    @Override
+    public boolean has(Index at) {
+      return !whole.isSparse() || whole.isActive(window.toWhole(at));
+    }
+  }
+
+  /** The loop may change which cells are active, so they are marked first. */
+  record Marked(Domain loop, Field<Boolean> active, Field<Boolean> flags) implements Cover {
+    @Override
+    public boolean has(Index at) {
+      return active.get(at);
+    }
+
+    @Override
+    public void close() {
+      flags.close();
+    }
+  }
+
+  /** The loop is the whole's own. */
+  record Filtered(Domain loop, Window window) implements Cover {
+    @Override
+    public boolean has(Index at) {
+      return window.shows(at);
+    }
+
+    @Override
+    public Index own(Index at) {
+      return window.fromWhole(at);
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.weft.internal.runtime.model;
+
+import dev.weft.Domain;
+import dev.weft.Field;
+import dev.weft.Kernel;
+import dev.weft.internal.storage.layout.NodeKind;
+import dev.weft.internal.storage.layout.NodeSpec;
+import dev.weft.internal.storage.layout.Traversal;
+import dev.weft.internal.storage.tree.ActiveCells;
+import dev.weft.math.Index;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * {@link Domain#reduce} as kernels. Each iteration folds some dozens of values, which are chosen so
+ * that neighbouring iterations read neighbouring cells; then their results are folded in the same
+ * way. So the order depends only on which cells are active.
+ */
+public final class Reductions {
+  private static final int LANES = 64;
+  private static final int STEPS = 64;
+
+  /** So few values are folded by one iteration. */
+  private static final int FEW = 256;
+
+  /** The cells of a domain, as a table. */
+  private interface Table {
+    Index at(int row, int column);
+  }
+
+  /** A row lies along the last axis. */
+  private record Box(Domain domain) implements Table {
+    @Override
+    public Index at(int row, int column) {
+      int[] index = new int[domain.rank()];
+      for (int axis = index.length - 1; axis >= 0; axis--) {
+        boolean isLast = axis == index.length - 1;
+        index[axis] =
+            domain.origin(axis) + (isLast ? column : axis == 0 ? row : row % domain.size(axis));
+        row = (isLast || axis == 0) ? row : row / domain.size(axis);
+      }
+      return Index.of(index);
+    }
+  }
+
+  /** A row is the dense block at a corner. */
+  private record Blocks(Domain domain, int[] corners, Index block) implements Table {
+    @Override
+    public Index at(int row, int column) {
+      int[] index = new int[block.rank()];
+      for (int axis = index.length - 1; axis >= 0; axis--) {
+        int size = domain.device().constant(block.get(axis));
+        index[axis] = corners[row * index.length + axis] + column % size;
+        column /= size;
+      }
+      return Index.of(index);
+    }
+  }
+
+  /** Blocks of one cell make one row. */
+  private record Singles(Blocks blocks) implements Table {
+    @Override
+    public Index at(int row, int column) {
+      return blocks.at(column, 0);
+    }
+  }
+
+  private record Cells(Table table, int rows, int columns) {}
+
+  private Reductions() {}
+
+  /** The reduction inside a kernel. */
+  public static <T> T serial(
+      Domain domain, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+    var total = new Total<>(identity);
+    domain.forEachIndex(at -> total.value = merge.merge(total.value, value.at(at)));
+    return total.value;
+  }
+
+  private static final class Total<T> {
+    T value;
+
+    Total(T value) {
+      this.value = value;
+    }
+  }
+
+  static <T> T parallel(
+      HostDomain domain, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+    domain.requireOpen();
+    Cells cells = domain.isSparse() ? active((TreeDomain) domain) : all(domain);
+    return finish(fold(domain.device(), cells, identity, value, merge, true), identity, merge);
+  }
+
+  private static <T> T finish(HostField<T> partials, T identity, Kernel.Merge<T> merge) {
+    try (Field<T> known = partials) {
+      if (known.size(0) <= 1) {
+        return known.size(0) == 0 ? identity : known.get(0);
+      }
+      return finish(
+          fold(partials.device(), all(partials), identity, at -> known.get(at), merge, false),
+          identity,
+          merge);
+    }
+  }
+
+  private static Cells all(HostDomain domain) {
+    int columns = domain.rank() == 0 ? 1 : domain.size(domain.rank() - 1);
+    long rows = columns == 0 ? 0 : domain.cellCount() / columns;
+    return new Cells(new Box(domain), length(rows), columns);
+  }
+
+  private static Cells active(TreeDomain domain) {
+    NodeSpec sparse = domain.spec;
+    while (sparse.kind() == NodeKind.DENSE) {
+      sparse = Objects.requireNonNull(sparse.parent());
+    }
+    int[] axes = sparse.indexAxes();
+    int[] own = Arrays.stream(domain.axes).map(axis -> Arrays.binarySearch(axes, axis)).toArray();
+    int[] counts = sparse.shape();
+    int[] block = domain.shape();
+    Arrays.setAll(block, a -> own[a] < 0 ? block[a] : block[a] / Math.max(counts[own[a]], 1));
+    domain.enter(true);
+    try {
+      ActiveCells cells =
+          domain.tree().storage().active(Traversal.of(domain.tree().layoutOf(sparse)));
+      int count = length(cells.count());
+      var corners = IntBuffer.allocate(length((long) count * block.length));
+      cells.forEach(
+          at -> {
+            for (int a = 0; a < block.length; a++) {
+              corners.put(domain.origin[a] + (own[a] < 0 ? 0 : at[own[a]] * block[a]));
+            }
+          });
+      var blocks = new Blocks(domain, corners.array(), Index.of(block));
+      int size = length(Arrays.stream(block).asLongStream().reduce(1, Math::multiplyExact));
+      return size == 1 ? new Cells(new Singles(blocks), 1, count) : new Cells(blocks, count, size);
+    } finally {
+      domain.leave();
+    }
+  }
+
+  private static int length(long count) {
+    return Transfer.arrayLength(count, "A reduction's table");
+  }
+
+  private static <T> HostField<T> fold(
+      HostDevice device,
+      Cells cells,
+      T identity,
+      Kernel.ValueN<T> value,
+      Kernel.Merge<T> merge,
+      boolean counted) {
+    Table table = cells.table;
+    int rows = cells.rows;
+    int columns = cells.columns;
+    boolean isFew = (long) rows * columns <= FEW;
+    int lanes = isFew ? 1 : Math.min(columns, LANES);
+    int steps = Math.clamp(Math.ceilDiv(columns, lanes), 1, isFew ? FEW : STEPS);
+    int height = isFew ? FEW : STEPS / steps;
+    int across = Math.ceilDiv(columns, lanes * steps);
+    int down = Math.ceilDiv(rows, height);
+    Field<T> partials = device.field(typeOf(identity), length((long) down * across * lanes));
+    Kernel.Body3 body =
+        (band, tile, lane) -> {
+          T total = identity;
+          int first = tile * lanes * steps;
+          for (int row = 0; row < Math.min(height, rows - band * height); row++) {
+            for (int step = 0; step < steps; step++) {
+              int column = step * lanes + lane;
+              if (column < columns - first) {
+                total = merge.merge(total, value.at(table.at(band * height + row, first + column)));
+              }
+            }
+          }
+          partials.set((band * across + tile) * lanes + lane, total);
+        };
+    try {
+      var tiles = HostRange.of(device, new int[] {down, across, lanes});
+      var _ = device.launch(new Launch(tiles, body, Launch.Form.BODY3, null, counted));
+      return (HostField<T>) partials;
+    } catch (RuntimeException | Error e) {
+      partials.close();
+      throw e;
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <T> Class<T> typeOf(T identity) {
+    Objects.requireNonNull(identity, "A reduction's identity cannot be null");
+    return (Class<T>)
+        (identity instanceof Enum<?> constant ? constant.getDeclaringClass() : identity.getClass());
+  }
+}
