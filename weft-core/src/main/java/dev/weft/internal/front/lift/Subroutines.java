@@ -306,7 +306,7 @@ final class Subroutines {
     passed.ids.forEach((own, theirs) -> ids.put(theirs, own));
     end.world.heap.keySet().forEach(id -> ids.computeIfAbsent(id, _ -> cx.nextId++));
     CarriedObjects.renumber(end, ids);
-    cx.world.heap.forEach(end.world.heap::putIfAbsent);
+    cx.world.heap.forEach((id, contents) -> end.world.heap.putIfAbsent(id, contents));
     Value throwing = cx.b.nonZero(Objects.requireNonNull(end.locals[THROWS]).value());
     return cx.result(
         Outcomes.fork(

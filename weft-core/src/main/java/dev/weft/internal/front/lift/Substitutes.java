@@ -197,14 +197,14 @@ final class Substitutes {
   static long getBytes(byte[] array, int at, int count, boolean bigEndian) {
     long bits = 0;
     for (int n = 0; n < count; n++) {
-      bits |= (array[at + n] & 0xFFL) << 8 * (bigEndian ? count - 1 - n : n);
+      bits |= (array[at + n] & 0xFFL) << (8 * (bigEndian ? count - 1 - n : n));
     }
     return bits;
   }
 
   static void putBytes(byte[] array, int at, int count, boolean bigEndian, long bits) {
     for (int n = 0; n < count; n++) {
-      array[at + n] = (byte) (bits >> 8 * (bigEndian ? count - 1 - n : n));
+      array[at + n] = (byte) (bits >> (8 * (bigEndian ? count - 1 - n : n)));
     }
   }
 
