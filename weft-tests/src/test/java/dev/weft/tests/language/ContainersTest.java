@@ -96,6 +96,7 @@ class ContainersTest {
   record Step(int cell, float cost) {}
 
   @OnCompiledDevices
+  @SuppressWarnings("ReferenceEquality")
   void aLongListIsReadAtEachLaunchAndCompiledForItsClasses(Device device) {
     List<Loan> loans = new ArrayList<>(IntStream.range(0, 2000).mapToObj(Loan::new).toList());
     Loan seventh = loans.get(7);
@@ -171,7 +172,7 @@ class ContainersTest {
     prices.put(1, 8L);
     grades.add(Grade.LOW);
     sameAsJava(device, formula);
-    Set<Integer> byLastDigit = new TreeSet<>(Comparator.comparing(n -> n % 10));
+    Set<Integer> byLastDigit = new TreeSet<>(Comparator.comparingInt(n -> n % 10));
     refused(
         device, "cannot tell how this TreeSet compares", i -> IO.println(byLastDigit.contains(i)));
   }

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 
 /** Lambdas that are not {@code Serializable}, and streams. */
 class FunctionsTest {
+  @SuppressWarnings("UnnecessaryLambda")
   private static final IntUnaryOperator SQUARE = x -> x * x;
 
   record Weighted(int key, double weight) {
@@ -44,7 +45,7 @@ class FunctionsTest {
     ToIntFunction<Weighted> unbound = Weighted::key;
     BiFunction<Integer, Float, Weighted> constructor = Weighted::new;
     Comparator<Weighted> order =
-        Comparator.comparingDouble(Weighted::weight).reversed().thenComparing(Weighted::key);
+        Comparator.comparingDouble(Weighted::weight).reversed().thenComparingInt(Weighted::key);
     // These look like the conversions that the JVM puts round a lambda's target.
     Function<Integer, Byte> narrowed = Integer::byteValue;
     Function<Character, Integer> widened = Integer::valueOf;
@@ -104,7 +105,7 @@ class FunctionsTest {
                     .orElseThrow()
                 + items.stream()
                     .limit(i % 10)
-                    .max(Comparator.comparing(Weighted::key))
+                    .max(Comparator.comparingInt(Weighted::key))
                     .map(w -> (long) w.weight())
                     .orElse(5L)
                 + (IntStream.range(2, i % 30).noneMatch(d -> i % d == 0) ? 1 << 20 : 0)
