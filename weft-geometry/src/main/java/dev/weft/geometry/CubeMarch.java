@@ -19,6 +19,11 @@ final class CubeMarch {
   /** So many cubes have fewer triangles than an int can count. */
   private static final int MOST_CUBES = Integer.MAX_VALUE / 5;
 
+  /** The rows along z, beside its own, in which a cube has corners. */
+  private static final int ROWS = 3;
+
+  private static final int RUN = 16;
+
   /**
    * @param inside its corners, or none if it has no triangles because one is unknown
    * @param owned a bit for each axis on whose edge it has a vertex
@@ -41,6 +46,7 @@ final class CubeMarch {
   /** The vertices in the low half and the triangles in the high half, of all the cubes before. */
   private final Field<Long> before;
 
+  private final Field<Integer> guides;
   private final long totals;
 
   CubeMarch(LevelGrid grid, Holdings temporaries) {
@@ -69,6 +75,7 @@ final class CubeMarch {
     keys = temporaries.field(Long.class, count);
     cubes = temporaries.field(Cube.class, count);
     before = temporaries.field(Long.class, count);
+    guides = temporaries.field(Integer.class, (count / RUN + 2) * ROWS);
     sort(listed, low, temporaries.field(Integer.class, count));
     totals = Algorithms.exclusivePrefixSum(before, before);
   }
@@ -178,6 +185,14 @@ final class CubeMarch {
   }
 
   void writeTriangles(Field<IVec3> triangles) {
+    // Where every RUN-th cube's searches end, which leaves only a few steps for those between.
+    device.forEach(
+        Math.ceilDiv(count, RUN) + Math.min(count, 1),
+        ROWS,
+        (run, r) -> {
+          long key = keys.get(Math.min(run * RUN, count - 1));
+          guides.set(run * ROWS + r, firstFrom(key + rowStep(r), 0, count - 1));
+        });
     device.forEach(
         count,
         n -> {
@@ -199,24 +214,31 @@ final class CubeMarch {
         });
   }
 
+  /** What a key gains from a cube to its corner 2, 4 or 6. */
+  private long rowStep(int number) {
+    IVec3 offset = CubeCases.offset(2 * (number + 1));
+    return offset.x() * plane + offset.y() * row;
+  }
+
   /** The cube at each corner of one. Where none is listed it is any cube, and is not needed. */
   private int[] ownersRound(int cube) {
-    long key = keys.get(cube);
     int[] owners = new int[8];
-    for (int corner = 0; corner < 8; corner += 2) {
-      IVec3 offset = CubeCases.offset(corner);
-      long wanted = key + offset.x() * plane + offset.y() * row;
-      int at = corner == 0 ? cube : firstFrom(wanted);
-      owners[corner] = at;
-      owners[corner + 1] = Math.min(keys.get(at) == wanted ? at + 1 : at, count - 1);
+    owners[0] = cube;
+    owners[1] = Math.min(cube + 1, count - 1);
+    for (int r = 0; r < ROWS; r++) {
+      long wanted = keys.get(cube) + rowStep(r);
+      int guide = cube / RUN * ROWS + r;
+      int at = firstFrom(wanted, guides.get(guide), guides.get(guide + ROWS));
+      owners[2 * r + 2] = at;
+      owners[2 * r + 3] = Math.min(keys.get(at) == wanted ? at + 1 : at, count - 1);
     }
     return owners;
   }
 
-  /** The first cube with at least some key, or else the last. Every search takes the same steps. */
-  private int firstFrom(long key) {
-    int first = 0;
-    for (int left = count; left > 1; left -= left / 2) {
+  /** The first of some cubes with at least some key, or else the last of them. */
+  private int firstFrom(long key, int from, int last) {
+    int first = from;
+    for (int left = last - from + 1; left > 1; left -= left / 2) {
       first += keys.get(first + left / 2 - 1) < key ? left / 2 : 0;
     }
     return first;
