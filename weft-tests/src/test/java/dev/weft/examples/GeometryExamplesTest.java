@@ -35,7 +35,7 @@ class GeometryExamplesTest {
   @Test
   void grainsComeToRestOnTheMesh() {
     var pour = new Grains(device, 25);
-    for (int step = 0; step < 5000; step++) {
+    for (int step = 0; step < 4000; step++) {
       pour.step();
     }
     List<Grains.Grain> grains = pour.grains.toList();

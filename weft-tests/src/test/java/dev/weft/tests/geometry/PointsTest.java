@@ -255,6 +255,21 @@ class PointsTest {
   }
 
   @Test
+  void closePointsShareTheirLoadsFromTheFirstLaunch() {
+    try (Device cpu = Device.open("cpu:variants=first")) {
+      Field<Vec3> x = field(cpu, Vec3.class, cloud(8, 100, 1));
+      Field<Float> out = cpu.field(Float.class, 100);
+      Neighbours.of(x, RADIUS)
+          .forEach((i, around) -> out.set(i, around.fold(0f, (s, j, _) -> s + x.get(j).x())));
+      // The one gather is the store of the result.
+      assertThat(cpu.profile().kernels())
+          .filteredOn(row -> row.name().startsWith("Neighbours"))
+          .singleElement()
+          .matches(row -> row.lanes() > 1 && row.gathers() == 1);
+    }
+  }
+
+  @Test
   void badArgumentsAreNamedAndLeakNothing() {
     Field<Vec2> x = host.field(Vec2.class, 3);
     Field<Vec2> grid = host.field(Vec2.class, 3, 3);

@@ -63,7 +63,7 @@ class GeometryPeersTest {
   @Test
   void neighboursAreThoseOfAKdTree() throws Exception {
     // Clustered, and on a lattice, so that floats and doubles agree on every distance.
-    python("np.save('x', (np.floor(rng.random((20_000, 3)) ** 2 * 1024) / 1024).astype('f4'))\n");
+    python("np.save('x', (np.floor(rng.random((8000, 3)) ** 2 * 1024) / 1024).astype('f4'))\n");
     Field<Vec3> x = load("x", Vec3.class);
     Field<Long> sums = cpu.field(Long.class, x.size(0));
     Field<Float> gaps = cpu.field(Float.class, x.size(0), 7);

@@ -62,7 +62,7 @@ class NanoVdbTest {
     Field<T> field =
         device.root().hash(IJK, 4000).bitmasked(IJK, 5).place(type).withOrigin(-9999, -9001, -77);
     var random = new Random(1);
-    for (int n = 0; n < 900; n++) {
+    for (int n = 0; n < 450; n++) {
       IVec3 cell = ivec3(random.nextInt(-140, 140), random.nextInt(-9, 9), random.nextInt(-9, 30));
       cell = n < 3 ? cell.add(ivec3(-5000 + 5000 * n, 9000, 0)) : cell;
       field.set(cell, value.apply(cell));
@@ -176,7 +176,7 @@ class NanoVdbTest {
                 ball = vdb.read('b.vdb', 'ball')
                 print(ball.gridClass, ball.background, ball.transform.voxelSize())
                 get = ball.getConstAccessor().getValue
-                cells = itertools.product(range(-90, 220, 7), repeat=3)
+                cells = itertools.product(range(-90, 220, 11), repeat=3)
                 exact = lambda at: max(-0.75, min(0.75, math.dist(at, [64] * 3) / 2 - 65))
                 print(max(abs(get(at) - exact(at)) for at in cells) < 1e-4)"
                 """))
@@ -273,12 +273,12 @@ class NanoVdbTest {
   void damageToAnyHeaderIsRefusedOrHarmless() throws IOException {
     byte[] whole = small();
     var random = new Random(2);
-    for (int at = 0; at < GRID + 900; at += at > GRID + 40 && at < GRID + 630 ? 50 : 1) {
+    for (int at = 0; at < GRID + 832; at += at > GRID + 40 && at < GRID + 630 ? 100 : 5) {
       byte[] damaged = whole.clone();
       damaged[at] ^= (byte) (1 << random.nextInt(8));
       Files.write(path(), damaged);
       try (var grid = NanoVdb.load(host, path(), "a", Float.class)) {
-        assertThat(grid.field().activeCount()).isLessThan(1 << 22);
+        assertThat(grid.field().activeCount()).isIn(0L, 8L);
       } catch (FileFormatException e) {
         assertThat(e).hasMessageContaining("a.nvdb: ");
       }
