@@ -11,6 +11,11 @@ PYTHONS = ("3.13", "3.12", "3.11")
 DEVITO = Peer(("devito==4.8.23",), PYTHONS, "devito")
 HALIDE = Peer(("halide==21.0.0", "numpy==2.4.6"), PYTHONS, "halide")
 SCIPY = Peer(("scipy==1.17.1", "numpy==2.4.6"), PYTHONS, "scipy")
+LIBRARIES = Peer(
+    (*sides.PEERS["numba"].pins, "scipy==1.17.1", "scikit-image==0.26.0", "embreex==4.4.0.post1"),
+    sides.PEERS["numba"].pythons,
+    "libraries",
+)
 
 
 class Suite(NamedTuple):
@@ -31,6 +36,9 @@ SUITES = {
         "BatchBenchmarks",
         lambda: [script("Devito", DEVITO, "batches"), script("Halide", HALIDE, "batches")],
         has_ispc=True,
+    ),
+    "geometry": Suite(
+        "GeometryBenchmarks", lambda: [script("Library", LIBRARIES, "geometry")], has_ispc=True
     ),
     "solve": Suite(
         "SolveBenchmarks",

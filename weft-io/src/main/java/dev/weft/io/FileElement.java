@@ -2,6 +2,7 @@ package dev.weft.io;
 
 import dev.weft.Components;
 import dev.weft.Length;
+import dev.weft.math.Complex;
 import dev.weft.math.DMat2;
 import dev.weft.math.DMat3;
 import dev.weft.math.DMat4;
@@ -14,6 +15,7 @@ import dev.weft.math.IVec4;
 import dev.weft.math.Mat2;
 import dev.weft.math.Mat3;
 import dev.weft.math.Mat4;
+import dev.weft.math.Quat;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
 import dev.weft.math.Vec4;
@@ -66,7 +68,13 @@ record FileElement(Class<?> type, List<Long> axes, Row struct) {
 
   /** The types that every program has. */
   static List<Class<?>> standardTypes() {
-    return Stream.of(SCALARS.keySet(), VECTORS, MATRICES).flatMap(types -> types.stream()).toList();
+    return Stream.of(
+            SCALARS.keySet(),
+            VECTORS,
+            MATRICES,
+            List.<Class<?>>of(Quat.class, DQuat.class, Complex.class, DComplex.class))
+        .flatMap(types -> types.stream())
+        .toList();
   }
 
   /** Whether NumPy sees named members in it. */

@@ -437,4 +437,26 @@ class UpdatesTest {
   private static void plusOne(Device device, int[] key, int[] from, int[] to) {
     device.forEach(N, i -> to[key[i]] = from[key[i]] + 1);
   }
+
+  @OnEveryDevice
+  void bitsAreSetClearedAndFlippedAtomically(Device device) {
+    Field<Long> seen = device.field(Long.class);
+    Field<Byte> masks = device.field(Byte.class, 2);
+    Field<Boolean> taken = device.field(Boolean.class);
+    Field<Integer> firsts = device.field(Integer.class);
+    masks.set(0, (byte) -1);
+    device.forEach(
+        1001,
+        i -> {
+          boolean first = (seen.at().getAndOr(1L << i) & (1L << i)) == 0;
+          firsts.add((first ? 1 : 0) + (taken.at().getAndOr(true) ? 0 : 1000));
+          masks.at(0).getAndAnd((byte) ~(1 << (i % 7)));
+          masks.at(1).getAndXor((byte) i);
+        });
+    assertThat(List.<Number>of(seen.get(), firsts.get(), masks.get(0), masks.get(1)))
+        .containsExactly(-1L, 1064, (byte) -128, (byte) 1000);
+    Field<Float> real = device.field(Float.class);
+    assertThat(Kernels.faults(device, IllegalArgumentException.class, _ -> real.at().getAndOr(1f)))
+        .hasMessageContaining("whole number");
+  }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.Cell;
 import dev.weft.Field;
 import dev.weft.internal.front.bytecode.Lambda;
 import dev.weft.internal.front.capture.CapturedDomains.Cells;
@@ -202,6 +203,9 @@ final class FieldCalls {
   }
 
   static Val onCell(Context cx, Call call) {
+    if (call.name().matches("getAnd(And|Or|Xor|Update)")) {
+      return DomainCalls.defaultMethod(cx, Cell.class, call);
+    }
     Val self = call.argument(0);
     if (self instanceof Val.Struct cell && cell.kind() instanceof Kind.Cell) {
       List<Val> parts = cell.parts();

@@ -37,17 +37,23 @@ final class PhaseRun implements IntConsumer {
     threads = Math.min(widest, mostThreads);
   }
 
+  // The thread that has the last task may need this one's core.
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void await(int tasks) {
+    for (int waits = 0; done.get() < tasks; waits++) {
+      if (waits < SPINS) {
+        Thread.onSpinWait();
+      } else {
+        Thread.yield();
+      }
+    }
+  }
+
   @Override
   public void accept(int thread) {
     int before = 0;
     for (long[] starts : phases) {
-      for (int waits = 0; done.get() < before; waits++) {
-        if (waits < SPINS) {
-          Thread.onSpinWait();
-        } else {
-          Thread.yield();
-        }
-      }
+      await(before);
       int tasks = starts.length - 1;
       for (int step = 0; step < tasks; step++) {
         int task = (thread * tasks / threads + step) % tasks;

@@ -1,4 +1,4 @@
-"""What GeometryWorkloads.java does, in the usual library for each job.
+"""What GeometryBenchmarks.java does, in the usual library for each job.
 
 SciPy's queries and Embree run on all cores. SciPy's build and scikit-image can use only one.
 """

@@ -24,21 +24,21 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /**
- * Times {@code dev.weft.geometry}: {@code GeometryWorkloads [--list] [--small] NAME...}. Every step
- * builds its structure anew. It prints what {@link Benchmarks} does, for {@code geometry.py}.
+ * Times {@code dev.weft.geometry}: {@code GeometryBenchmarks [--list] [--small] NAME...}. Every
+ * step builds its structure anew. It prints what {@link Benchmarks} does, for {@code geometry.py}.
  */
-public final class GeometryWorkloads {
+public final class GeometryBenchmarks {
   private static final Map<String, BiFunction<Device, WorkloadSize, Run>> ALL =
       new TreeMap<>(
           Map.of(
-              "bins", GeometryWorkloads::bins,
-              "radius", GeometryWorkloads::radius,
-              "nearest", GeometryWorkloads::nearest,
+              "bins", GeometryBenchmarks::bins,
+              "radius", GeometryBenchmarks::radius,
+              "nearest", GeometryBenchmarks::nearest,
               "camera", (device, size) -> rays(device, size, false),
               "scatter", (device, size) -> rays(device, size, true),
-              "gyroid", GeometryWorkloads::gyroid));
+              "gyroid", GeometryBenchmarks::gyroid));
 
-  private GeometryWorkloads() {}
+  private GeometryBenchmarks() {}
 
   public static void main(String[] args) {
     List<String> names = new ArrayList<>(List.of(args));
@@ -49,7 +49,7 @@ public final class GeometryWorkloads {
     }
     for (String name : names) {
       try (Device device = Device.open()) {
-        Run run = ALL.getOrDefault(name, GeometryWorkloads::bins).apply(device, size);
+        Run run = ALL.getOrDefault(name, GeometryBenchmarks::bins).apply(device, size);
         List<Double> seconds = new ArrayList<>();
         while (seconds.size() < run.steps()) {
           long before = System.nanoTime();
