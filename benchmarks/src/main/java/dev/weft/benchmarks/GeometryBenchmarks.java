@@ -25,7 +25,7 @@ import java.util.function.BiFunction;
 
 /**
  * Times {@code dev.weft.geometry}: {@code GeometryBenchmarks [--list] [--small] NAME...}. Every
- * step builds its structure anew. It prints what {@link Benchmarks} does, for {@code geometry.py}.
+ * step builds its structure anew. It prints what {@link Benchmarks} does, for {@code compare.py}.
  */
 public final class GeometryBenchmarks {
   private static final Map<String, BiFunction<Device, WorkloadSize, Run>> ALL =

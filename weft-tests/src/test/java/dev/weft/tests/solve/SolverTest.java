@@ -1,12 +1,19 @@
 package dev.weft.tests.solve;
 
+import static dev.weft.Axes.*;
+import static dev.weft.math.Maths.*;
+import static dev.weft.tests.solve.Systems.*;
+import static org.assertj.core.api.Assertions.*;
+
 import dev.weft.Device;
+import dev.weft.Field;
 import dev.weft.GradientCheck;
 import dev.weft.Node;
 import dev.weft.RandomState;
 import dev.weft.Tape;
 import dev.weft.math.Mat2;
 import dev.weft.math.Vec2;
+import dev.weft.solve.*;
 import dev.weft.solve.Convergence;
 import dev.weft.solve.ConvergenceException;
 import dev.weft.solve.Operator;
@@ -17,15 +24,8 @@ import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import java.util.List;
 import java.util.function.Consumer;
-import org.junit.jupiter.api.Test;
-import static dev.weft.tests.solve.Systems.*;
-import static dev.weft.Axes.*;
-import static dev.weft.math.Maths.*;
-import static org.assertj.core.api.Assertions.*;
-
-import dev.weft.Field;
-import dev.weft.solve.*;
 import org.apache.commons.math3.linear.*;
+import org.junit.jupiter.api.Test;
 
 class SolverTest {
   private static List<Solver<Double>> unsymmetric(Operator<Double> a) {
@@ -47,10 +47,16 @@ class SolverTest {
     var windy = diffusion(device, 8, 0.5);
     RandomState before = device.randomState();
     int plain = iterations(Solver.conjugateGradients(symmetric), symmetric);
-    assertThat(iterations(Solver.conjugateGradients(symmetric).preconditioner(Preconditioner.multigrid(symmetric)), symmetric)).isLessThan(plain * 2 / 3);
+    assertThat(
+            iterations(
+                Solver.conjugateGradients(symmetric)
+                    .preconditioner(Preconditioner.multigrid(symmetric)),
+                symmetric))
+        .isLessThan(plain * 2 / 3);
     Preconditioner<Double> jacobi = Preconditioner.jacobi(windy);
     for (Solver<Double> solver : unsymmetric(windy)) {
-      assertThat(iterations(solver.preconditioner(jacobi), windy)).isCloseTo(iterations(solver, windy), within(3));
+      assertThat(iterations(solver.preconditioner(jacobi), windy))
+          .isCloseTo(iterations(solver, windy), within(3));
     }
     assertThat(device.randomState()).isEqualTo(before);
   }
@@ -60,20 +66,27 @@ class SolverTest {
     try (Device device = Device.open("cpu")) {
       var a = diffusion(device, 300, 0);
       Field<Double> x = device.field(Double.class, a.rows());
-      Convergence result = Solver.conjugateGradients(a).preconditioner(Preconditioner.multigrid(a)).solve(vector(device, noise(a.rows(), 1)), x);
+      Convergence result =
+          Solver.conjugateGradients(a)
+              .preconditioner(Preconditioner.multigrid(a))
+              .solve(vector(device, noise(a.rows(), 1)), x);
       assertThat(result.iterations()).isBetween(5, 35);
     }
   }
 
   /** Two scalars that diffuse, and are coupled in each cell. */
   private static void coupled(Field<Vec2> in, Field<Vec2> out) {
-    out.forEach2(at -> {
-      Vec2 around = Vec2.ZERO;
-      for (int axis = 0; axis < 2; axis++) {
-        around = around.add(in.getOr(at.shift(axis, -1), Vec2.ZERO)).add(in.getOr(at.shift(axis, 1), Vec2.ZERO));
-      }
-      out.set(at, new Mat2(4.01f, -0.01f, -0.01f, 4.01f).mul(in.get(at)).sub(around));
-    });
+    out.forEach2(
+        at -> {
+          Vec2 around = Vec2.ZERO;
+          for (int axis = 0; axis < 2; axis++) {
+            around =
+                around
+                    .add(in.getOr(at.shift(axis, -1), Vec2.ZERO))
+                    .add(in.getOr(at.shift(axis, 1), Vec2.ZERO));
+          }
+          out.set(at, new Mat2(4.01f, -0.01f, -0.01f, 4.01f).mul(in.get(at)).sub(around));
+        });
   }
 
   @OnCompiledDevices
@@ -82,11 +95,14 @@ class SolverTest {
     Field<Vec2> x = cells.place(Vec2.class).withOrigin(-24, -24);
     Field<Vec2> b = cells.place(Vec2.class).withOrigin(-24, -24);
     Field<Vec2> image = cells.place(Vec2.class).withOrigin(-24, -24);
-    device.range(ivec2(-20, -20), ivec2(20, 20)).forEach2(at -> {
-      if (at.length() < 20) {
-        b.set(at, vec2(1, at.x() * 0.1f));
-      }
-    });
+    device
+        .range(ivec2(-20, -20), ivec2(20, 20))
+        .forEach2(
+            at -> {
+              if (at.length() < 20) {
+                b.set(at, vec2(1, at.x() * 0.1f));
+              }
+            });
     long active = b.activeCount();
     Solver<Vec2> solver = Solver.conjugateGradients(SolverTest::coupled).tolerance(1e-4);
     int plain = solver.solve(b, x).iterations();
@@ -99,7 +115,8 @@ class SolverTest {
     coupled(x, image);
     assertThat(image.toFloats()).containsExactly(b.toFloats(), within(2e-3f));
     assertThat(x.activeCount()).isEqualTo(active);
-    assertThatThrownBy(() -> Preconditioner.jacobi(SolverTest::coupled, x, 0)).hasMessageContaining("reads further than 0 cells");
+    assertThatThrownBy(() -> Preconditioner.jacobi(SolverTest::coupled, x, 0))
+        .hasMessageContaining("reads further than 0 cells");
   }
 
   @OnEveryDevice
@@ -109,11 +126,15 @@ class SolverTest {
     Field<Double> x = device.field(Double.class, 36);
     assertThatThrownBy(() -> Solver.conjugateGradients(a).mostIterations(3).solve(b, x))
         .isInstanceOf(ConvergenceException.class)
-        .hasMessageMatching("Conjugate gradients has not converged after 3 iterations, with a residual of 0[.].*");
+        .hasMessageMatching(
+            "Conjugate gradients has not converged after 3 iterations, with a residual of 0[.].*");
     for (Solver<Double> solver : unsymmetric((_, out) -> out.fill(0.0))) {
-      assertThatThrownBy(() -> solver.solve(b, x)).hasMessageContaining("broke down after 0 iterations, with a residual of 1.00");
+      assertThatThrownBy(() -> solver.solve(b, x))
+          .hasMessageContaining("broke down after 0 iterations, with a residual of 1.00");
     }
-    assertThatThrownBy(() -> Solver.conjugateGradients(a).solve(vector(device, 1), x)).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("shape of the unknowns");
+    assertThatThrownBy(() -> Solver.conjugateGradients(a).solve(vector(device, 1), x))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("shape of the unknowns");
     assertThat(x.toDoubles()).containsOnly(0);
     Convergence few = Solver.conjugateGradients(a).steps(3).solve(b, x);
     assertThat(few.iterations()).isEqualTo(3);
@@ -127,7 +148,12 @@ class SolverTest {
   @OnEveryDevice
   void systemsThatAreSolvedAtOnceEndCleanly(Device device) {
     Operator<Double> twice = (in, out) -> out.forEach(i -> out.set(i, 2 * in.get(i)));
-    for (Solver<Double> solver : List.of(Solver.conjugateGradients(twice), Solver.biCgStab(twice), Solver.gmres(twice, 5), Solver.gmres(twice, 5).steps(9))) {
+    for (Solver<Double> solver :
+        List.of(
+            Solver.conjugateGradients(twice),
+            Solver.biCgStab(twice),
+            Solver.gmres(twice, 5),
+            Solver.gmres(twice, 5).steps(9))) {
       Field<Double> x = vector(device, 0, 0, 0);
       assertThat(solver.solve(vector(device, 0, 4, 0), x)).isEqualTo(new Convergence(1, 0));
       assertThat(x.toDoubles()).containsExactly(0, 2, 0);
@@ -141,7 +167,10 @@ class SolverTest {
     try (Device device = Device.open("cpu")) {
       Field<Float> b = device.field(Float.class, 300);
       b.fill(1f / 3);
-      Operator<Float> line = (in, out) -> out.forEach(i -> out.set(i, 2 * in.get(i) - in.getOr(i - 1, 0f) - in.getOr(i + 1, 0f)));
+      Operator<Float> line =
+          (in, out) ->
+              out.forEach(
+                  i -> out.set(i, 2 * in.get(i) - in.getOr(i - 1, 0f) - in.getOr(i + 1, 0f)));
       Field<Float> x = device.field(Float.class, 300);
       assertThat(Solver.conjugateGradients(line).solve(b, x).residual()).isBetween(1e-5, 1e-2);
       assertThat(x.get(149)).isCloseTo(150 * 151 / 6f, withinPercentage(0.1));
@@ -156,24 +185,29 @@ class SolverTest {
     Field<Double> next = device.field(Double.class, 9);
     Field<Double> loss = device.field(Double.class);
     var a = diffusion(device, 3, 0);
-    Consumer<Tape> steps = tape -> {
-      next.copyFrom(b);
-      for (int step = 1; step <= 2; step++) {
-        double wind = step * 0.3;
-        a.reassemble(to -> device.forEach(9, i -> {
-          to.add(i, i, stiffness.get(i) + next.get(i));
-          if (i % 3 > 0) {
-            to.add(i, i - 1, wind * stiffness.get(i - 1));
+    Consumer<Tape> steps =
+        tape -> {
+          next.copyFrom(b);
+          for (int step = 1; step <= 2; step++) {
+            double wind = step * 0.3;
+            a.reassemble(
+                to ->
+                    device.forEach(
+                        9,
+                        i -> {
+                          to.add(i, i, stiffness.get(i) + next.get(i));
+                          if (i % 3 > 0) {
+                            to.add(i, i - 1, wind * stiffness.get(i - 1));
+                          }
+                        }));
+            try (var jacobi = tape.constant(() -> Preconditioner.jacobi(a))) {
+              Solver.gmres(a, 9).preconditioner(jacobi).tolerance(1e-14).solve(tape, next, x);
+            }
+            next.copyFrom(x);
           }
-        }));
-        try (var jacobi = tape.constant(() -> Preconditioner.jacobi(a))) {
-          Solver.gmres(a, 9).preconditioner(jacobi).tolerance(1e-14).solve(tape, next, x);
-        }
-        next.copyFrom(x);
-      }
-      x.forEach(i -> loss.add(x.get(i) * (i + x.get(i))));
-    };
-    GradientCheck.of(loss, steps::accept, b, stiffness).require(1e-5);
+          x.forEach(i -> loss.add(x.get(i) * (i + x.get(i))));
+        };
+    GradientCheck.of(loss, steps, b, stiffness).require(1e-5);
   }
 
   @OnCompiledDevices
@@ -182,13 +216,24 @@ class SolverTest {
     Field<Double> mass = vector(device, 3, 4, 5, 3, 4, 5, 3, 4, 5);
     Field<Double> x = device.field(Double.class, 9);
     Field<Double> loss = device.field(Double.class);
-    Operator<Double> a = (in, out) -> out.forEach(i -> out.set(i, mass.get(i) * in.get(i) - in.getOr(i - 1, 0.0) - in.getOr(i + 1, 0.0)));
-    GradientCheck.of(loss, tape -> {
-      Solver.conjugateGradients(a).tolerance(1e-14).solve(tape, b, x);
-      x.forEach(i -> loss.add(x.get(i) * x.get(i)));
-    }, b, mass).require(1e-5);
+    Operator<Double> a =
+        (in, out) ->
+            out.forEach(
+                i ->
+                    out.set(
+                        i, mass.get(i) * in.get(i) - in.getOr(i - 1, 0.0) - in.getOr(i + 1, 0.0)));
+    GradientCheck.of(
+            loss,
+            tape -> {
+              Solver.conjugateGradients(a).tolerance(1e-14).solve(tape, b, x);
+              x.forEach(i -> loss.add(x.get(i) * x.get(i)));
+            },
+            b,
+            mass)
+        .require(1e-5);
     try (Tape tape = device.tape()) {
-      assertThatThrownBy(() -> Solver.biCgStab(a).solve(tape, b, x)).hasMessageContaining("needs the operator's transpose");
+      assertThatThrownBy(() -> Solver.biCgStab(a).solve(tape, b, x))
+          .hasMessageContaining("needs the operator's transpose");
     }
   }
 }
