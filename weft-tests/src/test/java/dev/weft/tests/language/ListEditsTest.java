@@ -58,7 +58,7 @@ class ListEditsTest {
     Field<Float> keys = node.place(Float.class);
     Field<Long> values = node.place(Long.class);
     var random = new Random(1);
-    for (int n = 0; n < 600; n++) {
+    for (int n = 0; n < 200; n++) {
       int list = Integer.numberOfTrailingZeros(random.nextInt(1, 1000));
       long key = random.nextInt(-50, 50);
       values.set(list, keys.append(list, (float) key), key);

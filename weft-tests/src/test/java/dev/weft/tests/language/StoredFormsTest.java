@@ -104,7 +104,11 @@ class StoredFormsTest {
         .isEqualTo(19_190 + 10 + 100);
     assertThat(sites.member(Site::f).get(3)).hasSize(40).startsWith(300, 301);
     assertThat(sites.scalars()).hasSize(45);
-    assertThatThrownBy(() -> device.serial(() -> sites.member(Site::f).set(0, new float[41])))
+    assertThatThrownBy(
+            () -> {
+              device.serial(() -> sites.member(Site::f).set(0, new float[41]));
+              device.sync();
+            })
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("length 41 where @Length is 40");
     assertThatThrownBy(() -> device.field(Unsized.class, 1)).hasMessageContaining("@Length");

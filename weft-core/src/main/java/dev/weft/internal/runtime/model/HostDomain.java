@@ -95,6 +95,19 @@ public abstract class HostDomain implements Domain {
 
   /** The same. If the host only reads, launches that only read may stay held. */
   final void enter(boolean onlyReads) {
+    enterToDeclare();
+    try {
+      if (this instanceof TreeDomain cells) {
+        device.backlog().finishFor(cells.tree(), onlyReads);
+      }
+    } catch (Throwable e) {
+      device.leave();
+      throw e;
+    }
+  }
+
+  /** The same for what uses no cells, and so waits for no launch. */
+  final void enterToDeclare() {
     if (WATCHER.isBound()) {
       WATCHER.get().accept(this);
     }
@@ -104,9 +117,6 @@ public abstract class HostDomain implements Domain {
     device.enterAhead();
     try {
       requireOpen();
-      if (this instanceof TreeDomain cells) {
-        device.backlog().finishFor(cells.tree(), onlyReads);
-      }
     } catch (Throwable e) {
       device.leave();
       throw e;

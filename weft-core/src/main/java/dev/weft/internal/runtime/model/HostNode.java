@@ -96,7 +96,7 @@ public final class HostNode extends TreeDomain implements Node {
   }
 
   private Node child(NodeKind kind, Axes named, int... sizes) {
-    enter();
+    enterToDeclare();
     try {
       tree().requireGrowable();
       var child = new NodeSpec(spec, kind, named, sizes);
@@ -161,7 +161,7 @@ public final class HostNode extends TreeDomain implements Node {
   }
 
   <T> Field<T> place(ElementType type) {
-    enter();
+    enterToDeclare();
     try {
       tree().requireGrowable();
       var field = new Lifetime(original().lifetime);

@@ -18,7 +18,7 @@ import java.util.Objects;
  * way. So the order depends only on which cells are active.
  */
 public final class Reductions {
-  private static final int LANES = 64;
+  private static final int LANES = 16;
   private static final int STEPS = 64;
 
   /** So few values are folded by one iteration. */
