@@ -36,6 +36,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-solve</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-llvm</artifactId>
       <scope>runtime</scope>
     </dependency>
