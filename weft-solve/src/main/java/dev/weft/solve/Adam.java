@@ -34,12 +34,17 @@ public final class Adam<T> implements AutoCloseable {
   /** Takes how much of the gradient's mean, and of its mean square, each step keeps. */
   public static <T> Adam<T> of(Field<T> parameters, double meanDecay, double squareDecay) {
     if (!(meanDecay >= 0 && meanDecay < 1 && squareDecay >= 0 && squareDecay < 1)) {
-      throw new IllegalArgumentException("Adam's decays are from 0 up to 1, not " + meanDecay + " and " + squareDecay);
+      throw new IllegalArgumentException(
+          "Adam's decays are from 0 up to 1, not " + meanDecay + " and " + squareDecay);
     }
-    return Matching.quietly(parameters.device(), () -> Holder.building(holder -> new Adam<>(holder, parameters, meanDecay, squareDecay)));
+    return Matching.quietly(
+        parameters.device(),
+        () -> Holder.building(holder -> new Adam<>(holder, parameters, meanDecay, squareDecay)));
   }
 
-  /** Moves the active parameters against a gradient, each by about the rate at most, in one launch. */
+  /**
+   * Moves the active parameters against a gradient, each by about the rate at most, in one launch.
+   */
   public void step(Field<T> gradient, double rate) {
     var slope = new Scalars<>(Matching.aligned("gradient", gradient, "parameters", x.field));
     if (!(rate >= 0 && Double.isFinite(rate))) {

@@ -2,7 +2,6 @@ package dev.weft.solve;
 
 import java.util.Arrays;
 import java.util.BitSet;
-import dev.weft.Field;
 
 /**
  * Groups the rows of a matrix into small clumps that are strongly coupled, as Vaněk, Mandel and

@@ -1,8 +1,8 @@
 package dev.weft.solve;
 
-import dev.weft.Field;
-
-/** Takes the entries of a {@link SparseMatrix} that is being assembled, in kernels or on the host. */
+/**
+ * Takes the entries of a {@link SparseMatrix} that is being assembled, in kernels or on the host.
+ */
 public abstract sealed class Assembly<E> permits Pattern.Marker, SparseMatrix.Adder {
   final int rows;
   final int columns;
@@ -19,13 +19,17 @@ public abstract sealed class Assembly<E> permits Pattern.Marker, SparseMatrix.Ad
    */
   public final void add(int row, int column, E value) {
     if (row < 0 || row >= rows || column < 0 || column >= columns) {
-      throw new IndexOutOfBoundsException("A matrix of " + rows + " x " + columns + " has no entry (" + row + ", " + column + ")");
+      throw new IndexOutOfBoundsException(
+          "A matrix of " + rows + " x " + columns + " has no entry (" + row + ", " + column + ")");
     }
     put(row, column, value);
   }
 
   abstract void put(int row, int column, E value);
 
-  /** The same for one scalar of an entry, which must be within the matrix. Its first scalar must get an add. */
+  /**
+   * The same for one scalar of an entry, which must be within the matrix. Its first scalar must get
+   * an add.
+   */
   abstract void put(int row, int column, int part, double value);
 }

@@ -1,7 +1,5 @@
 package dev.weft.solve;
 
-import dev.weft.Field;
-
 /** Van der Vorst's method, preconditioned on the right, so that its residual is the true one. */
 final class BiCgStab<T> extends Krylov<T> {
   private static final int RHO = Registers.OWN;

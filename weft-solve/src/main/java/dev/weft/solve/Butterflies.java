@@ -1,10 +1,12 @@
 package dev.weft.solve;
 
-import java.util.List;
-import dev.weft.Field;
 import dev.weft.math.DComplex;
+import java.util.List;
 
-/** Short transforms as straight code. In a kernel their lengths are constants, and so are their roots. */
+/**
+ * Short transforms as straight code. In a kernel their lengths are constants, and so are their
+ * roots.
+ */
 final class Butterflies {
   /** The longest first, so that there are few passes. */
   static final List<Integer> RADICES = List.of(16, 8, 9, 4, 6, 2, 3, 5, 7, 11, 13);
@@ -56,11 +58,14 @@ final class Butterflies {
         C sum = turnedParts[k * parts];
         for (int part = 1; part < parts; part++) {
           C term = turnedParts[k * parts + part];
-          sum = (parts == 2 && out == 1) ? p.sub(sum, term) : p.add(sum, turned(p, term, out * part, parts));
+          sum =
+              (parts == 2 && out == 1)
+                  ? p.sub(sum, term)
+                  : p.add(sum, turned(p, term, out * part, parts));
         }
         y[k + out * n / parts] = sum;
       }
     }
-return y;
+    return y;
   }
 }

@@ -1,12 +1,14 @@
 package dev.weft.solve;
 
 import dev.weft.Device;
-import dev.weft.math.Index;
-import java.util.List;
 import dev.weft.Field;
 import dev.weft.math.DComplex;
+import dev.weft.math.Index;
+import java.util.List;
 
-/** Bluestein's transform, for a length with a large prime factor: a convolution of a power of two. */
+/**
+ * Bluestein's transform, for a length with a large prime factor: a convolution of a power of two.
+ */
 final class ChirpPass<C> implements Pass<C> {
   private final int axis;
   private final int length;
@@ -15,7 +17,8 @@ final class ChirpPass<C> implements Pass<C> {
   private final Signal<C> filter;
   private final List<Pass<C>> passes;
 
-  ChirpPass(Holder holder, Signal<C> like, int axis, int length) { Device device = like.field().device();
+  ChirpPass(Holder holder, Signal<C> like, int axis, int length) {
+    Device device = like.field().device();
     this.axis = axis;
     this.length = length;
     int size = 2 * Integer.highestOneBit(2 * length - 2);
@@ -27,7 +30,8 @@ final class ChirpPass<C> implements Pass<C> {
     filter = like.another(holder, size);
     try (var own = new Holder()) {
       Signal<C> wrapped = filter.another(own, size);
-      wrapped.update(at -> roots.getOr(Math.min(at.get(0), size - at.get(0)), DComplex.ZERO).conjugate());
+      wrapped.update(
+          at -> roots.getOr(Math.min(at.get(0), size - at.get(0)), DComplex.ZERO).conjugate());
       Passes.run(Pass.of(own, like, 0, size), wrapped, filter, Ends.NONE, own);
     }
   }
@@ -39,10 +43,11 @@ final class ChirpPass<C> implements Pass<C> {
     shape[axis] = padded;
     try (var own = new Holder()) {
       Signal<C> wide = to.another(own, shape);
-      wide.update(at -> {
-        int k = at.get(device.constant(axis));
-        return k < length ? ends.in(from.get(at)).mul(chirp.get(k)) : DComplex.ZERO;
-      });
+      wide.update(
+          at -> {
+            int k = at.get(device.constant(axis));
+            return k < length ? ends.in(from.get(at)).mul(chirp.get(k)) : DComplex.ZERO;
+          });
       Passes.run(passes, wide, wide, Ends.NONE, own);
       wide.update(at -> wide.get(at).mul(filter.get(Index.of(at.get(device.constant(axis))))));
       Passes.run(passes, wide, wide, Ends.inverse(padded), own);

@@ -1,7 +1,5 @@
 package dev.weft.solve;
 
-import dev.weft.Field;
-
 /** Hestenes and Stiefel's method, for a symmetric operator and preconditioner that are definite. */
 final class ConjugateGradients<T> extends Krylov<T> {
   private static final int RZ = Registers.OWN;

@@ -1,7 +1,6 @@
 package dev.weft.solve;
 
 import java.util.Locale;
-import dev.weft.Field;
 
 /** An iterative method has not reached its tolerance. */
 public final class ConvergenceException extends RuntimeException {
@@ -10,8 +9,17 @@ public final class ConvergenceException extends RuntimeException {
   private final int iterations;
   private final double residual;
 
-  ConvergenceException(String method, String trouble, int iterations, double residual, String remedy) {
-    super(String.format(Locale.ROOT, "%s %s after %,d iterations, with a residual of %.3g: %s", method, trouble, iterations, residual, remedy));
+  ConvergenceException(
+      String method, String trouble, int iterations, double residual, String remedy) {
+    super(
+        String.format(
+            Locale.ROOT,
+            "%s %s after %,d iterations, with a residual of %.3g: %s",
+            method,
+            trouble,
+            iterations,
+            residual,
+            remedy));
     this.iterations = iterations;
     this.residual = residual;
   }

@@ -2,11 +2,13 @@ package dev.weft.solve;
 
 import java.util.ArrayList;
 import java.util.List;
-import dev.weft.Field;
 
-/** One run of {@link Lbfgs}: the point, the steps that it remembers, and the search along a line. */
+/**
+ * One run of {@link Lbfgs}: the point, the steps that it remembers, and the search along a line.
+ */
 final class Descent<T> {
-  // Wolfe's conditions: a step must gain this part of what the slope promises, and flatten it to this.
+  // Wolfe's conditions: a step must gain this part of what the slope promises, and flatten it to
+  // this.
   private static final double SUFFICIENT = 1e-4;
   private static final double CURVATURE = 0.9;
 
@@ -51,20 +53,24 @@ final class Descent<T> {
 
   double largestSlope() {
     Scalars<T> g = gradient;
-    return Math.max(0, g.field.maxByIndex(at -> {
-      double most = 0;
-      for (int part = 0; part < g.count(); part++) {
-        most = Math.max(most, Math.abs(g.get(at, part)));
-      }
-      return most;
-    }));
+    return Math.max(
+        0,
+        g.field.maxByIndex(
+            at -> {
+              double most = 0;
+              for (int part = 0; part < g.count(); part++) {
+                most = Math.max(most, Math.abs(g.get(at, part)));
+              }
+              return most;
+            }));
   }
 
   boolean isFinite() {
     return Double.isFinite(value) && Double.isFinite(gradient.dot(gradient));
   }
 
-  private static <T> void combine(Scalars<T> out, double first, Scalars<T> a, double second, Scalars<T> b) {
+  private static <T> void combine(
+      Scalars<T> out, double first, Scalars<T> a, double second, Scalars<T> b) {
     out.update((at, part) -> first * a.get(at, part) + second * b.get(at, part));
   }
 
@@ -100,11 +106,18 @@ final class Descent<T> {
     combine(direction, last.curvature / last.change.dot(last.change), direction, 0, gradient);
     for (int k = 0; k < shares.length; k++) {
       Pair<T> pair = history.get(k);
-      combine(direction, 1, direction, shares[k] - pair.change.dot(direction) / pair.curvature, pair.step);
+      combine(
+          direction,
+          1,
+          direction,
+          shares[k] - pair.change.dot(direction) / pair.curvature,
+          pair.step);
     }
   }
 
-  /** Halves or doubles the step until it meets Wolfe's conditions. Unless it moves, it goes back. */
+  /**
+   * Halves or doubles the step until it meets Wolfe's conditions. Unless it moves, it goes back.
+   */
   private Outcome search() {
     double slope = gradient.dot(direction);
     double low = 0;
@@ -119,7 +132,9 @@ final class Descent<T> {
         double there = objective.evaluate(gradient.field);
         double slopeThere = gradient.dot(direction);
         promised = slopeThere >= 0 ? Math.min(promised, -slope * length) : promised;
-        if (!(there < value && there <= value + SUFFICIENT * length * slope && Double.isFinite(slopeThere))) {
+        if (!(there < value
+            && there <= value + SUFFICIENT * length * slope
+            && Double.isFinite(slopeThere))) {
           high = length;
         } else if (slopeThere < CURVATURE * slope) {
           low = length;
@@ -135,12 +150,18 @@ final class Descent<T> {
         gradient.assign(startGradient);
       }
     }
-    double noise = ROUNDINGS * x.epsilon() * (Math.abs(value) + Math.sqrt(x.dot(x) * gradient.dot(gradient)));
+    double noise =
+        ROUNDINGS * x.epsilon() * (Math.abs(value) + Math.sqrt(x.dot(x) * gradient.dot(gradient)));
     return moved ? Outcome.MOVED : promised <= noise ? Outcome.FLAT : Outcome.STUCK;
   }
 
   private void remember() {
-    Pair<T> room = !spare.isEmpty() ? spare.removeLast() : history.size() == memory ? history.removeFirst() : new Pair<>(holder.like(x), holder.like(x), 0);
+    Pair<T> room =
+        !spare.isEmpty()
+            ? spare.removeLast()
+            : history.size() == memory
+                ? history.removeFirst()
+                : new Pair<>(holder.like(x), holder.like(x), 0);
     combine(room.step, 1, x, -1, start);
     combine(room.change, 1, gradient, -1, startGradient);
     var pair = new Pair<>(room.step, room.change, room.step.dot(room.change));

@@ -1,21 +1,19 @@
 package dev.weft.solve;
 
-import java.util.List;
-import java.util.function.Supplier;
 import dev.weft.Device;
+import dev.weft.Field;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.weft.Field;
-import dev.weft.math.DComplex;
+import java.util.function.Supplier;
 
 /**
  * Discrete Fourier transforms of one shape, of rank 1 to 3 and any sizes. It keeps its tables and
  * some fields between calls, so one thread uses it at a time.
  *
- * <p>The conventions are NumPy's: a forward transform sums {@code x[j] exp(-2 pi i j k / n)}, and an
- * inverse divides by the number of cells. Fields may have any layout and origin, and their cells
+ * <p>The conventions are NumPy's: a forward transform sums {@code x[j] exp(-2 pi i j k / n)}, and
+ * an inverse divides by the number of cells. Fields may have any layout and origin, and their cells
  * count from that. It does not move the random numbers.
  */
 public final class Fft implements AutoCloseable {
@@ -24,7 +22,7 @@ public final class Fft implements AutoCloseable {
   private final Device device;
   private final int[] shape;
   private final Holder holder = new Holder();
-  
+
   /** By their class, the type of their numbers, and the length of their rows. */
   private final Map<List<Object>, Object> transforms = new HashMap<>();
 
@@ -37,8 +35,11 @@ public final class Fft implements AutoCloseable {
 
   /** Takes the shape of the signals, which is also that of the spectra of complex ones. */
   public static Fft of(Device device, int... shape) {
-    if (shape.length < 1 || shape.length > 3 || Arrays.stream(shape).anyMatch(size -> size < 1 || size > LONGEST)) {
-      throw new IllegalArgumentException("A transform has 1 to 3 sizes from 1 to 2^28, not " + Arrays.toString(shape));
+    if (shape.length < 1
+        || shape.length > 3
+        || Arrays.stream(shape).anyMatch(size -> size < 1 || size > LONGEST)) {
+      throw new IllegalArgumentException(
+          "A transform has 1 to 3 sizes from 1 to 2^28, not " + Arrays.toString(shape));
     }
     return new Fft(device, shape.clone());
   }
@@ -53,7 +54,10 @@ public final class Fft implements AutoCloseable {
     transform(spectrum, signal, true);
   }
 
-  private <C> void transform(Field<C> in, Field<C> out, boolean isInverse) { Signal<C> from = complex(in, shape); Signal<C> to = complex(out, shape); quietly(() -> withLastSize(to, shape[shape.length - 1]).run(from, to, isInverse));
+  private <C> void transform(Field<C> in, Field<C> out, boolean isInverse) {
+    Signal<C> from = complex(in, shape);
+    Signal<C> to = complex(out, shape);
+    quietly(() -> withLastSize(to, shape[shape.length - 1]).run(from, to, isInverse));
   }
 
   /** The shape of a real signal's spectrum. Of a last axis of n, it has the first n / 2 + 1. */
@@ -81,7 +85,12 @@ public final class Fft implements AutoCloseable {
     if (isClosed) {
       throw new IllegalStateException("The transform is closed");
     }
-    Matching.quietly(device, () -> { work.run(); return this; });
+    Matching.quietly(
+        device,
+        () -> {
+          work.run();
+          return this;
+        });
   }
 
   // A key has the class of its value, and the type of that one's numbers.
@@ -93,17 +102,19 @@ public final class Fft implements AutoCloseable {
   private <C> ComplexTransform<C> withLastSize(Signal<C> like, int size) {
     int[] own = shape.clone();
     own[own.length - 1] = size;
-    return kept(ComplexTransform.class, like, size, () -> new ComplexTransform<>(holder, like, own));
+    return kept(
+        ComplexTransform.class, like, size, () -> new ComplexTransform<>(holder, like, own));
   }
 
   private <C> RealTransform<C> packing(Signal<C> like) {
     int size = shape[shape.length - 1];
     ComplexTransform<C> complex = withLastSize(like, size % 2 == 0 ? size / 2 : size);
-    return kept(RealTransform.class, like, size, () -> new RealTransform<>(holder, device, complex, size));
+    return kept(
+        RealTransform.class, like, size, () -> new RealTransform<>(holder, device, complex, size));
   }
 
   private <C> Signal<C> complex(Field<C> field, int[] wanted) {
-Signal<C> signal = Signal.of(field);
+    Signal<C> signal = Signal.of(field);
     if (signal == null) {
       throw new IllegalArgumentException(field + " must hold Complex or DComplex");
     }
@@ -118,7 +129,11 @@ Signal<C> signal = Signal.of(field);
 
   private void require(Field<?> field, int[] wanted) {
     if (!Arrays.equals(field.shape(), wanted) || !field.device().equals(device)) {
-      throw new IllegalArgumentException(field + " must have the shape " + Arrays.toString(wanted) + ", on the transform's device");
+      throw new IllegalArgumentException(
+          field
+              + " must have the shape "
+              + Arrays.toString(wanted)
+              + ", on the transform's device");
     }
   }
 

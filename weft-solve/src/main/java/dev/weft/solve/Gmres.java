@@ -3,9 +3,10 @@ package dev.weft.solve;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.weft.Field;
 
-/** One cycle of Saad and Schultz's method, preconditioned on the right, with modified Gram-Schmidt. */
+/**
+ * One cycle of Saad and Schultz's method, preconditioned on the right, with modified Gram-Schmidt.
+ */
 final class Gmres<T> extends Krylov<T> {
   private static final int SQUARED = Registers.OWN;
   private static final int SCALE = SQUARED + 1;
@@ -115,7 +116,9 @@ final class Gmres<T> extends Krylov<T> {
     s.set(SCALE, s.divide(1, below));
   }
 
-  /** In a kernel: solves the triangle. The columns that were launched but do not count get zeros. */
+  /**
+   * In a kernel: solves the triangle. The columns that were launched but do not count get zeros.
+   */
   private void substitute(int launched) {
     Registers s = registers;
     int columns = (int) s.get(COLUMNS);

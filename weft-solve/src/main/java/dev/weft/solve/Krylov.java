@@ -1,12 +1,12 @@
 package dev.weft.solve;
 
 import org.jspecify.annotations.Nullable;
-import dev.weft.Field;
 
 /** One solve's work vectors and scalars, and a method that improves its unknowns. */
 abstract sealed class Krylov<T> permits ConjugateGradients, BiCgStab, Gmres {
   /** What a method is made from. */
-  record Problem<T>(Holder holder, Operator<T> operator, @Nullable Operator<T> preconditioner, Scalars<T> x) {}
+  record Problem<T>(
+      Holder holder, Operator<T> operator, @Nullable Operator<T> preconditioner, Scalars<T> x) {}
 
   final Registers registers;
   final Scalars<T> x;
@@ -24,7 +24,10 @@ abstract sealed class Krylov<T> permits ConjugateGradients, BiCgStab, Gmres {
     r = problem.holder.like(x);
   }
 
-  /** Starts from the true residual, and iterates until the registers say stop, or some number of times. */
+  /**
+   * Starts from the true residual, and iterates until the registers say stop, or some number of
+   * times.
+   */
   abstract void improve(int most);
 
   final Scalars<T> vector() {

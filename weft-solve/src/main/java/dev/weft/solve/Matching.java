@@ -1,10 +1,10 @@
 package dev.weft.solve;
 
 import dev.weft.Device;
+import dev.weft.Field;
 import dev.weft.RandomState;
 import java.util.Arrays;
 import java.util.function.Supplier;
-import dev.weft.Field;
 
 /** Refuses fields that do not belong together. */
 final class Matching {
@@ -12,9 +12,12 @@ final class Matching {
 
   /** A field as a view with the origin of another, whose device, type and shape it must have. */
   static <T> Field<T> aligned(String role, Field<T> field, String otherRole, Field<T> other) {
-    if (!field.device().equals(other.device()) || field.type() != other.type() || !Arrays.equals(field.shape(), other.shape())) {
+    if (!field.device().equals(other.device())
+        || field.type() != other.type()
+        || !Arrays.equals(field.shape(), other.shape())) {
       throw new IllegalArgumentException(
-          "The %s, %s, must have the device, type and shape of the %s, %s".formatted(role, field, otherRole, other));
+          "The %s, %s, must have the device, type and shape of the %s, %s"
+              .formatted(role, field, otherRole, other));
     }
     return field.withOrigin(Holder.origin(other));
   }

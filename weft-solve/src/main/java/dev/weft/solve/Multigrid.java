@@ -1,8 +1,8 @@
 package dev.weft.solve;
 
+import dev.weft.Field;
 import dev.weft.math.Index;
 import org.jspecify.annotations.Nullable;
-import dev.weft.Field;
 
 /** One level of a V-cycle, with a damped Jacobi sweep on the way down and another on the way up. */
 final class Multigrid<E, T> {
@@ -17,7 +17,12 @@ final class Multigrid<E, T> {
   /** The same for the smoothing of the prolongation. */
   private static final double SMOOTHING = 4.0 / 3;
 
-  private record Coarser<E, T>(SparseMatrix<E, T> up, SparseMatrix<E, T> down, Scalars<T> b, Scalars<T> x, Multigrid<E, T> level) {}
+  private record Coarser<E, T>(
+      SparseMatrix<E, T> up,
+      SparseMatrix<E, T> down,
+      Scalars<T> b,
+      Scalars<T> x,
+      Multigrid<E, T> level) {}
 
   private final SparseMatrix<E, T> a;
   private final Scalars<T> inverses;
@@ -30,7 +35,11 @@ final class Multigrid<E, T> {
 
   static <E, T> Operator<T> of(Holder holder, SparseMatrix<E, T> a) {
     Field<Integer> starts = copy(holder, a.rowStarts());
-    var finest = new Multigrid<>(holder, a.with(starts, copy(holder, a.columnIndices()), copy(holder, a.values())), inverseDiagonal(holder, a));
+    var finest =
+        new Multigrid<>(
+            holder,
+            a.with(starts, copy(holder, a.columnIndices()), copy(holder, a.values())),
+            inverseDiagonal(holder, a));
     return (in, out) -> finest.cycle(new Scalars<>(in), new Scalars<>(out));
   }
 
@@ -55,15 +64,20 @@ final class Multigrid<E, T> {
   /** Throws if one is infinite. */
   static <E, T> Scalars<T> inverseDiagonal(Holder holder, SparseMatrix<E, T> a) {
     Scalars<T> inverses = inverseOrZero(holder, a);
-    double bad = inverses.field.minByIndex(at -> {
-      boolean isGood = true;
-      for (int part = 0; part < inverses.count(); part++) {
-        isGood &= inverses.get(at, part) != 0;
-      }
-      return isGood ? Double.POSITIVE_INFINITY : at.get(0);
-    });
+    double bad =
+        inverses.field.minByIndex(
+            at -> {
+              boolean isGood = true;
+              for (int part = 0; part < inverses.count(); part++) {
+                isGood &= inverses.get(at, part) != 0;
+              }
+              return isGood ? Double.POSITIVE_INFINITY : at.get(0);
+            });
     if (bad < Double.POSITIVE_INFINITY) {
-      throw new IllegalArgumentException("A preconditioner divides by the diagonal, which in row " + (int) bad + " is zero or not finite");
+      throw new IllegalArgumentException(
+          "A preconditioner divides by the diagonal, which in row "
+              + (int) bad
+              + " is zero or not finite");
     }
     return inverses;
   }
@@ -71,43 +85,56 @@ final class Multigrid<E, T> {
   /** A coarse level of a singular matrix may have a zero there, and then corrects nothing. */
   private static <E, T> Scalars<T> inverseOrZero(Holder holder, SparseMatrix<E, T> a) {
     Scalars<T> inverses = vector(holder, a);
-    inverses.update((at, part) -> {
-      int place = a.pattern.find(at.get(0), at.get(0));
-      double inverse = place < 0 ? 0 : 1 / a.entries.get(Index.of(place), part * (a.side() + 1));
-      return Double.isFinite(inverse) ? inverse : 0;
-    });
+    inverses.update(
+        (at, part) -> {
+          int place = a.pattern.find(at.get(0), at.get(0));
+          double inverse =
+              place < 0 ? 0 : 1 / a.entries.get(Index.of(place), part * (a.side() + 1));
+          return Double.isFinite(inverse) ? inverse : 0;
+        });
     return inverses;
   }
 
   /** Gershgorin's. */
   private static <E, T> double bound(SparseMatrix<E, T> a, Scalars<T> inverses) {
-    return inverses.field.maxByIndex(at -> {
-      double[] sums = new double[inverses.count()];
-      a.visitRow(at.get(0), (_, _, place) -> {
-        for (int part = 0; part < a.entries.count(); part++) {
-          sums[part / a.side()] += Math.abs(a.entries.get(place, part));
-        }
-      });
-      double most = 1;
-      for (int part = 0; part < sums.length; part++) {
-        most = Math.max(most, sums[part] * Math.abs(inverses.get(at, part)));
-      }
-      return most;
-    });
+    return inverses.field.maxByIndex(
+        at -> {
+          double[] sums = new double[inverses.count()];
+          a.visitRow(
+              at.get(0),
+              (_, _, place) -> {
+                for (int part = 0; part < a.entries.count(); part++) {
+                  sums[part / a.side()] += Math.abs(a.entries.get(place, part));
+                }
+              });
+          double most = 1;
+          for (int part = 0; part < sums.length; part++) {
+            most = Math.max(most, sums[part] * Math.abs(inverses.get(at, part)));
+          }
+          return most;
+        });
   }
 
   private @Nullable Coarser<E, T> coarsen(Holder holder) {
     try (var own = new Holder()) {
-      Aggregates clumps = Aggregates.find(a.rowStarts().toInts(), a.columnIndices().toInts(), sizes(own, a.entries));
+      Aggregates clumps =
+          Aggregates.find(
+              a.rowStarts().toInts(), a.columnIndices().toInts(), sizes(own, a.entries));
       if (clumps.count() < COARSEST) {
         return null;
       }
       Field<Integer> clump = own.own(a.device().field(Integer.class, a.rows()));
       clump.copyFrom(clumps.of());
-      SparseMatrix<E, T> up = holder.own(prolongation(a, clump, clumps.count(), inverses, SMOOTHING / bound));
+      SparseMatrix<E, T> up =
+          holder.own(prolongation(a, clump, clumps.count(), inverses, SMOOTHING / bound));
       SparseMatrix<E, T> down = holder.own(up.transpose());
       SparseMatrix<E, T> coarse = holder.own(down.times(own.own(a.times(up))));
-      return new Coarser<>(up, down, vector(holder, coarse), vector(holder, coarse), new Multigrid<>(holder, coarse, inverseOrZero(holder, coarse)));
+      return new Coarser<>(
+          up,
+          down,
+          vector(holder, coarse),
+          vector(holder, coarse),
+          new Multigrid<>(holder, coarse, inverseOrZero(holder, coarse)));
     }
   }
 
@@ -118,15 +145,28 @@ final class Multigrid<E, T> {
   }
 
   /** Each clump's own rows, after a sweep with this weight. */
-  private static <E, T> SparseMatrix<E, T> prolongation(SparseMatrix<E, T> a, Field<Integer> clump, int clumps, Scalars<T> inverses, double weight) {
-    return a.derived(a.rows(), clumps, to -> a.forEachEntry((row, column, place) -> {
-      if (clump.get(column) >= 0) {
-        for (int part = 0; part < a.entries.count(); part++) {
-          double identity = (row == column && part % (a.side() + 1) == 0) ? 1 : 0;
-          to.put(row, clump.get(column), part, identity - weight * inverses.get(Index.of(row), part / a.side()) * a.entries.get(place, part));
-        }
-      }
-    }));
+  private static <E, T> SparseMatrix<E, T> prolongation(
+      SparseMatrix<E, T> a, Field<Integer> clump, int clumps, Scalars<T> inverses, double weight) {
+    return a.derived(
+        a.rows(),
+        clumps,
+        to ->
+            a.forEachEntry(
+                (row, column, place) -> {
+                  if (clump.get(column) >= 0) {
+                    for (int part = 0; part < a.entries.count(); part++) {
+                      double identity = (row == column && part % (a.side() + 1) == 0) ? 1 : 0;
+                      to.put(
+                          row,
+                          clump.get(column),
+                          part,
+                          identity
+                              - weight
+                                  * inverses.get(Index.of(row), part / a.side())
+                                  * a.entries.get(place, part));
+                    }
+                  }
+                }));
   }
 
   private void cycle(Scalars<T> b, Scalars<T> x) {
@@ -151,6 +191,10 @@ final class Multigrid<E, T> {
   private void sweep(Scalars<T> b, Scalars<T> from, Scalars<T> to) {
     Scalars<T> by = inverses;
     double weight = DAMPING / bound;
-    a.multiply(from, to, (at, part, product) -> from.get(at, part) + weight * by.get(at, part) * (b.get(at, part) - product));
+    a.multiply(
+        from,
+        to,
+        (at, part, product) ->
+            from.get(at, part) + weight * by.get(at, part) * (b.get(at, part) - product));
   }
 }

@@ -1,10 +1,8 @@
 package dev.weft.solve;
 
-import dev.weft.Device;
+import dev.weft.math.DComplex;
 import java.util.ArrayList;
 import java.util.List;
-import dev.weft.Field;
-import dev.weft.math.DComplex;
 
 /** One launch, or a few, of a transform along an axis. */
 sealed interface Pass<C> permits StockhamPass, ChirpPass {

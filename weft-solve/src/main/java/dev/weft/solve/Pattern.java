@@ -1,15 +1,11 @@
 package dev.weft.solve;
 
+import static dev.weft.Axes.*;
+
 import dev.weft.Algorithms;
 import dev.weft.Device;
-import dev.weft.Domain;
-import dev.weft.Node;
-import dev.weft.math.Index;
-import java.io.Serializable;
-import java.util.function.Consumer;
 import dev.weft.Field;
-
-import static dev.weft.Axes.*;
+import java.util.function.Consumer;
 
 /** Which entries a matrix has, in compressed rows whose columns ascend. */
 record Pattern(int rows, int columns, Field<Integer> starts, Field<Integer> indices) {
@@ -36,9 +32,11 @@ record Pattern(int rows, int columns, Field<Integer> starts, Field<Integer> indi
   }
 
   /** Its fields belong to a holder. */
-  static <E> Pattern of(Holder holder, Device device, int rows, int columns, Consumer<Assembly<E>> assemble) {
+  static <E> Pattern of(
+      Holder holder, Device device, int rows, int columns, Consumer<Assembly<E>> assemble) {
     try (var own = new Holder()) {
-      Field<Long> keys = distinct(own, device, list -> assemble.accept(new Marker<>(rows, columns, list)));
+      Field<Long> keys =
+          distinct(own, device, list -> assemble.accept(new Marker<>(rows, columns, list)));
       int count = keys.size(0);
       Field<Integer> starts = holder.own(device.field(Integer.class, rows + 1));
       Field<Integer> indices = holder.own(device.field(Integer.class, count));
@@ -65,7 +63,9 @@ record Pattern(int rows, int columns, Field<Integer> starts, Field<Integer> indi
     }
   }
 
-/** The first place, from one up to another, whose ascending number is not less than a wanted one. */
+  /**
+   * The first place, from one up to another, whose ascending number is not less than a wanted one.
+   */
   static int firstFrom(Field<? extends Number> numbers, int from, int to, long wanted) {
     while (from < to) {
       int middle = (from + to) >>> 1;

@@ -1,6 +1,5 @@
 package dev.weft.solve;
 
-import dev.weft.Field;
 import dev.weft.math.Complex;
 import dev.weft.math.DComplex;
 
@@ -25,38 +24,86 @@ sealed interface Precision<C> {
   DComplex widen(C z);
 
   record Single() implements Precision<Complex> {
-    @Override public Class<Complex> type() { return Complex.class; }
+    @Override
+    public Class<Complex> type() {
+      return Complex.class;
+    }
 
-    @Override public Complex add(Complex a, Complex b) { return a.add(b); }
+    @Override
+    public Complex add(Complex a, Complex b) {
+      return a.add(b);
+    }
 
-    @Override public Complex sub(Complex a, Complex b) { return a.sub(b); }
+    @Override
+    public Complex sub(Complex a, Complex b) {
+      return a.sub(b);
+    }
 
-    @Override public Complex mul(Complex a, Complex b) { return a.mul(b); }
+    @Override
+    public Complex mul(Complex a, Complex b) {
+      return a.mul(b);
+    }
 
-    @Override public Complex scale(Complex z, double real, double imaginary) { return new Complex(z.re() * (float) real, z.im() * (float) imaginary); }
+    @Override
+    public Complex scale(Complex z, double real, double imaginary) {
+      return new Complex(z.re() * (float) real, z.im() * (float) imaginary);
+    }
 
-    @Override public Complex quarter(Complex z) { return new Complex(z.im(), -z.re()); }
+    @Override
+    public Complex quarter(Complex z) {
+      return new Complex(z.im(), -z.re());
+    }
 
-    @Override public Complex narrow(DComplex z) { return z.toFloat(); }
+    @Override
+    public Complex narrow(DComplex z) {
+      return z.toFloat();
+    }
 
-    @Override public DComplex widen(Complex z) { return z.toDouble(); }
+    @Override
+    public DComplex widen(Complex z) {
+      return z.toDouble();
+    }
   }
 
   record Twofold() implements Precision<DComplex> {
-    @Override public Class<DComplex> type() { return DComplex.class; }
+    @Override
+    public Class<DComplex> type() {
+      return DComplex.class;
+    }
 
-    @Override public DComplex add(DComplex a, DComplex b) { return a.add(b); }
+    @Override
+    public DComplex add(DComplex a, DComplex b) {
+      return a.add(b);
+    }
 
-    @Override public DComplex sub(DComplex a, DComplex b) { return a.sub(b); }
+    @Override
+    public DComplex sub(DComplex a, DComplex b) {
+      return a.sub(b);
+    }
 
-    @Override public DComplex mul(DComplex a, DComplex b) { return a.mul(b); }
+    @Override
+    public DComplex mul(DComplex a, DComplex b) {
+      return a.mul(b);
+    }
 
-    @Override public DComplex scale(DComplex z, double real, double imaginary) { return new DComplex(z.re() * real, z.im() * imaginary); }
+    @Override
+    public DComplex scale(DComplex z, double real, double imaginary) {
+      return new DComplex(z.re() * real, z.im() * imaginary);
+    }
 
-    @Override public DComplex quarter(DComplex z) { return new DComplex(z.im(), -z.re()); }
+    @Override
+    public DComplex quarter(DComplex z) {
+      return new DComplex(z.im(), -z.re());
+    }
 
-    @Override public DComplex narrow(DComplex z) { return z; }
+    @Override
+    public DComplex narrow(DComplex z) {
+      return z;
+    }
 
-    @Override public DComplex widen(DComplex z) { return z; }
+    @Override
+    public DComplex widen(DComplex z) {
+      return z;
+    }
   }
 }

@@ -35,7 +35,8 @@ public final class Preconditioner<T> implements Operator<T>, AutoCloseable {
 
   /**
    * The same for a stencil over the active cells of fields like {@code unknowns}, of any layout.
-   * Its matrix is found by applying it {@code (2 radius + 1) ^ rank} times for each scalar of a cell.
+   * Its matrix is found by applying it {@code (2 radius + 1) ^ rank} times for each scalar of a
+   * cell.
    *
    * @param radius how far it reads from a cell along any axis
    * @throws IllegalArgumentException if it reads further, or is not linear
@@ -45,11 +46,13 @@ public final class Preconditioner<T> implements Operator<T>, AutoCloseable {
   }
 
   /** As {@link #jacobi(Operator, Field, int)}, for {@link #multigrid(SparseMatrix)}. */
-  public static <T> Preconditioner<T> multigrid(Operator<T> stencil, Field<T> unknowns, int radius) {
+  public static <T> Preconditioner<T> multigrid(
+      Operator<T> stencil, Field<T> unknowns, int radius) {
     return ofStencil(true, stencil, unknowns, radius);
   }
 
-  private static <T> Preconditioner<T> ofStencil(boolean isMultigrid, Operator<T> stencil, Field<T> unknowns, int radius) {
+  private static <T> Preconditioner<T> ofStencil(
+      boolean isMultigrid, Operator<T> stencil, Field<T> unknowns, int radius) {
     return of(
         isMultigrid,
         unknowns.device(),
@@ -61,15 +64,22 @@ public final class Preconditioner<T> implements Operator<T>, AutoCloseable {
         });
   }
 
-  private static <T> Preconditioner<T> of(boolean isMultigrid, Device device, java.util.function.Function<Holder, Operator<T>> make) {
-    return Matching.quietly(device, () -> Holder.building(holder -> new Preconditioner<>(isMultigrid, make.apply(holder), holder)));
+  private static <T> Preconditioner<T> of(
+      boolean isMultigrid, Device device, java.util.function.Function<Holder, Operator<T>> make) {
+    return Matching.quietly(
+        device,
+        () ->
+            Holder.building(
+                holder -> new Preconditioner<>(isMultigrid, make.apply(holder), holder)));
   }
 
-  private static <E, T> Operator<T> inverse(boolean isMultigrid, Holder holder, SparseMatrix<E, T> a) {
+  private static <E, T> Operator<T> inverse(
+      boolean isMultigrid, Holder holder, SparseMatrix<E, T> a) {
     if (a.rows() != a.columns()) {
       throw new IllegalArgumentException(a + " is not square");
     }
-    Operator<T> inner = isMultigrid ? Multigrid.of(holder, a) : jacobi(Multigrid.inverseDiagonal(holder, a));
+    Operator<T> inner =
+        isMultigrid ? Multigrid.of(holder, a) : jacobi(Multigrid.inverseDiagonal(holder, a));
     int rows = a.rows();
     return (in, out) -> inner.apply(a.vector("multiplies", in, rows), a.vector("gives", out, rows));
   }

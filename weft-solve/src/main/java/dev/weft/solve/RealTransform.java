@@ -2,9 +2,9 @@ package dev.weft.solve;
 
 import dev.weft.Device;
 import dev.weft.Domain;
-import dev.weft.math.Index;
 import dev.weft.Field;
 import dev.weft.math.DComplex;
+import dev.weft.math.Index;
 
 /**
  * The transform of real numbers. If rows have an even length, each pair of numbers is taken as a
@@ -15,7 +15,7 @@ final class RealTransform<C> {
   private static final int PACKED = 2;
 
   private final ComplexTransform<C> complex;
-  
+
   private final int length;
   private final Field<DComplex> roots;
 
@@ -23,7 +23,7 @@ final class RealTransform<C> {
   RealTransform(Holder holder, Device device, ComplexTransform<C> complex, int length) {
     this.complex = complex;
     this.length = length;
-    
+
     Field<DComplex> table = holder.own(device.field(DComplex.class, length / 2 + 1));
     table.forEach(k -> table.set(k, Butterflies.root(k, length)));
     roots = table;
@@ -54,20 +54,29 @@ final class RealTransform<C> {
       spectrum.update(z::get);
       return;
     }
-    z.update(at -> new DComplex(signal.get(inColumn(at, 2 * column(at)), 0), signal.get(inColumn(at, 2 * column(at) + 1), 0)));
+    z.update(
+        at ->
+            new DComplex(
+                signal.get(inColumn(at, 2 * column(at)), 0),
+                signal.get(inColumn(at, 2 * column(at) + 1), 0)));
     complex.run(z, z, false);
-    spectrum.update(at -> {
-      int k = column(at);
-      DComplex own = z.get(inColumn(at, k == half ? 0 : k));
-      DComplex other = z.get(mirrored(z, at, k == 0 ? 0 : half - k)).conjugate();
-      return own.add(other).sub(own.sub(other).mul(DComplex.I).mul(roots.get(k))).mul(0.5);
-    });
+    spectrum.update(
+        at -> {
+          int k = column(at);
+          DComplex own = z.get(inColumn(at, k == half ? 0 : k));
+          DComplex other = z.get(mirrored(z, at, k == 0 ? 0 : half - k)).conjugate();
+          return own.add(other).sub(own.sub(other).mul(DComplex.I).mul(roots.get(k))).mul(0.5);
+        });
   }
 
-  /** A cell of a spectrum. In the columns that are their own mirror images, only the symmetric part. */
+  /**
+   * A cell of a spectrum. In the columns that are their own mirror images, only the symmetric part.
+   */
   private DComplex symmetric(Signal<C> spectrum, Index at) {
     int k = column(at);
-    return (k == 0 || 2 * k == length) ? spectrum.get(at).add(spectrum.get(mirrored(spectrum, at, k)).conjugate()).mul(0.5) : spectrum.get(at);
+    return (k == 0 || 2 * k == length)
+        ? spectrum.get(at).add(spectrum.get(mirrored(spectrum, at, k)).conjugate()).mul(0.5)
+        : spectrum.get(at);
   }
 
   void inverse(Signal<C> spectrum, Scalars<?> signal) {
@@ -75,20 +84,30 @@ final class RealTransform<C> {
     int half = length / 2;
     Domain all = signal.field.device().range(signal.field.shape());
     if (length % 2 == 1) {
-      z.update(at -> column(at) <= half ? spectrum.get(at) : spectrum.get(mirrored(spectrum, at, length - column(at))).conjugate());
+      z.update(
+          at ->
+              column(at) <= half
+                  ? spectrum.get(at)
+                  : spectrum.get(mirrored(spectrum, at, length - column(at))).conjugate());
       complex.run(z, z, true);
       all.forEachIndex(at -> signal.set(at, 0, z.get(at).re()));
       return;
     }
-    z.update(at -> {
-      DComplex own = symmetric(spectrum, at);
-      DComplex other = symmetric(spectrum, mirrored(spectrum, at, half - column(at))).conjugate();
-      return own.add(other).add(own.sub(other).mul(DComplex.I).mul(roots.get(column(at)).conjugate())).mul(0.5);
-    });
+    z.update(
+        at -> {
+          DComplex own = symmetric(spectrum, at);
+          DComplex other =
+              symmetric(spectrum, mirrored(spectrum, at, half - column(at))).conjugate();
+          return own.add(other)
+              .add(own.sub(other).mul(DComplex.I).mul(roots.get(column(at)).conjugate()))
+              .mul(0.5);
+        });
     complex.run(z, z, true);
-    z.field().forEachIndex(at -> {
-      signal.set(inColumn(at, 2 * column(at)), 0, z.get(at).re());
-      signal.set(inColumn(at, 2 * column(at) + 1), 0, z.get(at).im());
-    });
+    z.field()
+        .forEachIndex(
+            at -> {
+              signal.set(inColumn(at, 2 * column(at)), 0, z.get(at).re());
+              signal.set(inColumn(at, 2 * column(at) + 1), 0, z.get(at).im());
+            });
   }
 }

@@ -1,9 +1,9 @@
 package dev.weft.solve;
 
 import dev.weft.Device;
+import dev.weft.Field;
 import dev.weft.Kernel;
 import java.util.Set;
-import dev.weft.Field;
 
 /**
  * The scalars of an iterative method, on the device, so that a GPU's host need not wait for them.
@@ -85,10 +85,14 @@ final class Registers {
     return (isQueued && launched % UNWATCHED != 0) || isRunning();
   }
 
-  /** In a kernel: a quotient. It is zero once the method has stopped, as it does if there is none. */
+  /**
+   * In a kernel: a quotient. It is zero once the method has stopped, as it does if there is none.
+   */
   double divide(double a, double b) {
     if (isRunning() && !Double.isFinite(a / b)) {
-      set(STATUS, (Double.isFinite(a) && Double.isFinite(b) ? Status.BROKEN : Status.NOT_FINITE).ordinal());
+      set(
+          STATUS,
+          (Double.isFinite(a) && Double.isFinite(b) ? Status.BROKEN : Status.NOT_FINITE).ordinal());
     }
     return isRunning() ? a / b : 0;
   }
@@ -97,7 +101,7 @@ final class Registers {
   void count(double squaredResidual) {
     if (isRunning()) {
       set(ITERATIONS, get(ITERATIONS) + 1);
-      
+
       if (!Double.isFinite(squaredResidual)) {
         set(STATUS, Status.NOT_FINITE.ordinal());
       } else if (squaredResidual <= get(GOAL)) {

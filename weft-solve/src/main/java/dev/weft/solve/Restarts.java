@@ -1,7 +1,5 @@
 package dev.weft.solve;
 
-import dev.weft.Field;
-
 /**
  * One solve. A method's own residual drifts from the true one, so this computes that afresh each
  * time that the method stops, and starts it again from there while that helps.
@@ -65,13 +63,28 @@ final class Restarts<T> {
       int done = registers.iterations();
       boolean hasStalled = status != Registers.Status.RUNNING && residual > LEAST_PROGRESS * before;
       if (status == Registers.Status.NOT_FINITE || !Double.isFinite(residual)) {
-        throw new ConvergenceException(name, "met a NaN or an infinity", done, residual, "check the right-hand side, the first guess and the operator");
+        throw new ConvergenceException(
+            name,
+            "met a NaN or an infinity",
+            done,
+            residual,
+            "check the right-hand side, the first guess and the operator");
       } else if (residual <= tolerance || ((hasStalled || done >= most) && isRounding(residual))) {
         return new Convergence(done, residual);
       } else if (hasStalled) {
-        throw new ConvergenceException(name, status == Registers.Status.BROKEN ? "broke down" : "stalled", done, residual, "the operator may be singular, not linear, or not of the kind that the method needs");
+        throw new ConvergenceException(
+            name,
+            status == Registers.Status.BROKEN ? "broke down" : "stalled",
+            done,
+            residual,
+            "the operator may be singular, not linear, or not of the kind that the method needs");
       } else if (done >= most) {
-        throw new ConvergenceException(name, "has not converged", done, residual, "allow more, use a preconditioner, or check that the method suits the operator");
+        throw new ConvergenceException(
+            name,
+            "has not converged",
+            done,
+            residual,
+            "allow more, use a preconditioner, or check that the method suits the operator");
       }
       before = residual;
       registers.restart(Math.pow(tolerance * size, 2));
@@ -84,6 +97,7 @@ final class Restarts<T> {
     Scalars<T> image = method.vector();
     method.apply(method.r, image);
     double norm = Math.sqrt(image.dot(image)) / (residual * size);
-    return residual < 0.1 && residual * size <= ROUNDINGS * b.epsilon() * norm * Math.sqrt(method.x.dot(method.x));
+    return residual < 0.1
+        && residual * size <= ROUNDINGS * b.epsilon() * norm * Math.sqrt(method.x.dot(method.x));
   }
 }

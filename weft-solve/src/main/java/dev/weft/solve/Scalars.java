@@ -1,11 +1,11 @@
 package dev.weft.solve;
 
+import dev.weft.Field;
 import dev.weft.math.Index;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import dev.weft.Field;
 
 /** The floats and doubles of a field of any type, for kernels that treat them all alike. */
 final class Scalars<T> {
@@ -18,19 +18,37 @@ final class Scalars<T> {
   }
 
   private record OfFloats(Field<Float> field) implements Part {
-    @Override public double get(Index at) { return field.get(at); }
+    @Override
+    public double get(Index at) {
+      return field.get(at);
+    }
 
-    @Override public void set(Index at, double value) { field.set(at, (float) value); }
+    @Override
+    public void set(Index at, double value) {
+      field.set(at, (float) value);
+    }
 
-    @Override public void add(Index at, double value) { field.add(at, (float) value); }
+    @Override
+    public void add(Index at, double value) {
+      field.add(at, (float) value);
+    }
   }
 
   private record OfDoubles(Field<Double> field) implements Part {
-    @Override public double get(Index at) { return field.get(at); }
+    @Override
+    public double get(Index at) {
+      return field.get(at);
+    }
 
-    @Override public void set(Index at, double value) { field.set(at, value); }
+    @Override
+    public void set(Index at, double value) {
+      field.set(at, value);
+    }
 
-    @Override public void add(Index at, double value) { field.add(at, value); }
+    @Override
+    public void add(Index at, double value) {
+      field.add(at, value);
+    }
   }
 
   final Field<T> field;

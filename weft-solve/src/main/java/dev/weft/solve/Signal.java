@@ -1,12 +1,11 @@
 package dev.weft.solve;
 
+import dev.weft.Field;
+import dev.weft.math.DComplex;
 import dev.weft.math.Index;
 import java.io.Serializable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.weft.Field;
-import dev.weft.math.Complex;
-import dev.weft.math.DComplex;
 
 /** Complex numbers in a field, from index zero. */
 record Signal<C>(Precision<C> precision, Field<C> field) {
@@ -37,6 +36,9 @@ record Signal<C>(Precision<C> precision, Field<C> field) {
 
   /** Sets every cell, active or not. */
   void update(Rule rule) {
-    field.device().range(field.shape()).forEachIndex(at -> field.set(at, precision.narrow(rule.at(at))));
+    field
+        .device()
+        .range(field.shape())
+        .forEachIndex(at -> field.set(at, precision.narrow(rule.at(at))));
   }
 }

@@ -1,9 +1,9 @@
 package dev.weft.solve;
 
+import dev.weft.Field;
 import dev.weft.Tape;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import dev.weft.Field;
 
 /**
  * An iterative method for {@code A x = b}, with its settings. It is immutable, and holds no memory
@@ -17,7 +17,10 @@ public final class Solver<T> {
   private static final int USUAL_ITERATIONS = 10_000;
   private static final int LONGEST_CYCLE = 1000;
 
-  private record Method<T>(String name, boolean isSymmetric, java.util.function.Function<Krylov.Problem<T>, Krylov<T>> make) {}
+  private record Method<T>(
+      String name,
+      boolean isSymmetric,
+      java.util.function.Function<Krylov.Problem<T>, Krylov<T>> make) {}
 
   /** A tolerance of NaN is the usual one for the type. */
   private record Limit(double tolerance, int iterations, boolean isFixed) {}
@@ -28,7 +31,12 @@ public final class Solver<T> {
   private final @Nullable Operator<T> transposed;
   private final Limit limit;
 
-  private Solver(Method<T> method, Operator<T> operator, @Nullable Operator<T> preconditioner, @Nullable Operator<T> transposed, Limit limit) {
+  private Solver(
+      Method<T> method,
+      Operator<T> operator,
+      @Nullable Operator<T> preconditioner,
+      @Nullable Operator<T> transposed,
+      Limit limit) {
     this.method = method;
     this.operator = Objects.requireNonNull(operator);
     this.preconditioner = preconditioner;
@@ -37,7 +45,12 @@ public final class Solver<T> {
   }
 
   private Solver(Method<T> method, Operator<T> operator) {
-    this(method, operator, null, method.isSymmetric ? operator : null, new Limit(Double.NaN, USUAL_ITERATIONS, false));
+    this(
+        method,
+        operator,
+        null,
+        method.isSymmetric ? operator : null,
+        new Limit(Double.NaN, USUAL_ITERATIONS, false));
     if (operator instanceof SparseMatrix<?, ?> matrix && matrix.rows() != matrix.columns()) {
       throw new IllegalArgumentException(matrix + " is not square");
     }
@@ -53,10 +66,14 @@ public final class Solver<T> {
     return new Solver<>(new Method<T>("BiCGStab", false, BiCgStab::new), a);
   }
 
-  /** For any operator. It keeps a vector for each of {@code restart} iterations, and then starts again. */
+  /**
+   * For any operator. It keeps a vector for each of {@code restart} iterations, and then starts
+   * again.
+   */
   public static <T> Solver<T> gmres(Operator<T> a, int restart) {
     if (restart < 1 || restart > LONGEST_CYCLE) {
-      throw new IllegalArgumentException("GMRES restarts after 1 to " + LONGEST_CYCLE + " iterations, not " + restart);
+      throw new IllegalArgumentException(
+          "GMRES restarts after 1 to " + LONGEST_CYCLE + " iterations, not " + restart);
     }
     return new Solver<>(new Method<T>("GMRES", false, problem -> new Gmres<>(problem, restart)), a);
   }
@@ -94,7 +111,8 @@ public final class Solver<T> {
 
   private Solver<T> with(Limit changed) {
     if (changed.iterations < 0) {
-      throw new IllegalArgumentException("A solve cannot take " + changed.iterations + " iterations");
+      throw new IllegalArgumentException(
+          "A solve cannot take " + changed.iterations + " iterations");
     }
     return new Solver<>(method, operator, preconditioner, transposed, changed);
   }
@@ -128,7 +146,11 @@ public final class Solver<T> {
   }
 
   private Convergence run(Holder holder, Scalars<T> b, Scalars<T> x) {
-    var restarts = new Restarts<>(method.name, method.make.apply(new Krylov.Problem<>(holder, operator, preconditioner, x)), b);
+    var restarts =
+        new Restarts<>(
+            method.name,
+            method.make.apply(new Krylov.Problem<>(holder, operator, preconditioner, x)),
+            b);
     double usual = x.epsilon() > Math.ulp(1.0) ? 1e-5 : 1e-10;
     return limit.isFixed
         ? restarts.exactly(limit.iterations)
@@ -142,7 +164,10 @@ public final class Solver<T> {
    */
   public Convergence solve(Tape tape, Field<T> b, Field<T> x) {
     if (transposed == null && !(operator instanceof SparseMatrix)) {
-      throw new IllegalStateException("The gradient of " + method.name + " needs the operator's transpose: give it to transposed");
+      throw new IllegalStateException(
+          "The gradient of "
+              + method.name
+              + " needs the operator's transpose: give it to transposed");
     }
     Convergence result = tape.constant(() -> solve(b, x));
     // Where x solves the system, a change d in b - A x moves it by the inverse times d.
@@ -189,9 +214,14 @@ public final class Solver<T> {
   /** The matrix may have been assembled again since, and its preconditioner closed. */
   private <E> Solver<T> adjoint(Holder holder, Tape.Rule rule, SparseMatrix<E, T> matrix) {
     rule.zeroGradient(matrix.values());
-    SparseMatrix<E, T> then = matrix.with(rule.before(matrix.rowStarts()), rule.before(matrix.columnIndices()), rule.before(matrix.values()));
+    SparseMatrix<E, T> then =
+        matrix.with(
+            rule.before(matrix.rowStarts()),
+            rule.before(matrix.columnIndices()),
+            rule.before(matrix.values()));
     SparseMatrix<E, T> turned = method.isSymmetric ? then : holder.own(then.transpose());
-    Operator<T> inverse = preconditioner instanceof Preconditioner<T> kind ? holder.own(kind.renewed(turned)) : null;
+    Operator<T> inverse =
+        preconditioner instanceof Preconditioner<T> kind ? holder.own(kind.renewed(turned)) : null;
     return new Solver<>(method, turned, inverse, null, limit);
   }
 }

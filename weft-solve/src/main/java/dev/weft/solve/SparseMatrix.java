@@ -1,10 +1,10 @@
 package dev.weft.solve;
 
 import dev.weft.Device;
+import dev.weft.Field;
 import dev.weft.math.Index;
 import java.io.Serializable;
 import java.util.function.Consumer;
-import dev.weft.Field;
 
 /**
  * A matrix in compressed rows, on a device. Its entries are numbers or small blocks of type {@code
@@ -35,7 +35,12 @@ public final class SparseMatrix<E, T> implements Operator<T>, AutoCloseable {
     private Index place(int row, int column) {
       int place = matrix.pattern.find(row, column);
       if (place < 0) {
-        throw new IllegalStateException("The entry (" + row + ", " + column + ") was not added when the matrix was first assembled");
+        throw new IllegalStateException(
+            "The entry ("
+                + row
+                + ", "
+                + column
+                + ") was not added when the matrix was first assembled");
       }
       return Index.of(place);
     }
@@ -63,15 +68,19 @@ public final class SparseMatrix<E, T> implements Operator<T>, AutoCloseable {
    * same random numbers: once to find the pattern, and once for the values. So it should change
    * nothing else.
    */
-  public static <E, T> SparseMatrix<E, T> assemble(Device device, EntryType<E, T> type, int rows, int columns, Consumer<Assembly<E>> entries) {
+  public static <E, T> SparseMatrix<E, T> assemble(
+      Device device, EntryType<E, T> type, int rows, int columns, Consumer<Assembly<E>> entries) {
     if (Math.min(rows, columns) < 0 || Math.max(rows, columns) == Integer.MAX_VALUE) {
-      throw new IllegalArgumentException("A matrix cannot have " + rows + " x " + columns + " entries");
+      throw new IllegalArgumentException(
+          "A matrix cannot have " + rows + " x " + columns + " entries");
     }
     return Holder.building(
         holder -> {
-          Pattern pattern = Matching.quietly(device, () -> Pattern.of(holder, device, rows, columns, entries));
+          Pattern pattern =
+              Matching.quietly(device, () -> Pattern.of(holder, device, rows, columns, entries));
           Field<E> values = holder.own(device.field(type.entry, pattern.indices().size(0)));
-          var matrix = new SparseMatrix<>(type, pattern, values.named("the matrix's values"), holder);
+          var matrix =
+              new SparseMatrix<>(type, pattern, values.named("the matrix's values"), holder);
           entries.accept(new Adder<>(matrix));
           return matrix;
         });
@@ -94,7 +103,8 @@ public final class SparseMatrix<E, T> implements Operator<T>, AutoCloseable {
 
   /** The same pattern with other values. It owns neither. */
   SparseMatrix<E, T> with(Field<Integer> starts, Field<Integer> indices, Field<E> values) {
-    return new SparseMatrix<>(type, new Pattern(rows(), columns(), starts, indices), values, new Holder());
+    return new SparseMatrix<>(
+        type, new Pattern(rows(), columns(), starts, indices), values, new Holder());
   }
 
   public Device device() {
@@ -109,7 +119,10 @@ public final class SparseMatrix<E, T> implements Operator<T>, AutoCloseable {
     return pattern.columns();
   }
 
-  /** Where each row's entries start among the {@link #values}, and then their count. Do not change it. */
+  /**
+   * Where each row's entries start among the {@link #values}, and then their count. Do not change
+   * it.
+   */
   public Field<Integer> rowStarts() {
     return pattern.starts();
   }
@@ -141,29 +154,36 @@ public final class SparseMatrix<E, T> implements Operator<T>, AutoCloseable {
   }
 
   void multiply(Scalars<T> x, Scalars<T> y, Finish finish) {
-    device().forEach(rows(), row -> {
-      int size = x.count();
-      double[] sums = new double[size];
-      int end = pattern.starts().get(row + 1);
-      for (int k = pattern.starts().get(row); k < end; k++) {
-        Index column = Index.of(pattern.indices().get(k));
-        for (int r = 0; r < size; r++) {
-          for (int c = 0; c < size; c++) {
-            sums[r] += entries.get(Index.of(k), r * size + c) * x.get(column, c);
-          }
-        }
-      }
-      for (int r = 0; r < size; r++) {
-        y.set(Index.of(row), r, finish.of(Index.of(row), r, sums[r]));
-      }
-    });
+    device()
+        .forEach(
+            rows(),
+            row -> {
+              int size = x.count();
+              double[] sums = new double[size];
+              int end = pattern.starts().get(row + 1);
+              for (int k = pattern.starts().get(row); k < end; k++) {
+                Index column = Index.of(pattern.indices().get(k));
+                for (int r = 0; r < size; r++) {
+                  for (int c = 0; c < size; c++) {
+                    sums[r] += entries.get(Index.of(k), r * size + c) * x.get(column, c);
+                  }
+                }
+              }
+              for (int r = 0; r < size; r++) {
+                y.set(Index.of(row), r, finish.of(Index.of(row), r, sums[r]));
+              }
+            });
   }
 
   /** A field as a view from zero, if it can stand on one side of the matrix. */
   Field<T> vector(String verb, Field<T> field, int length) {
-    if (field.rank() != 1 || field.size(0) != length || field.type() != type.vector || !field.device().equals(device())) {
+    if (field.rank() != 1
+        || field.size(0) != length
+        || field.type() != type.vector
+        || !field.device().equals(device())) {
       throw new IllegalArgumentException(
-          "%s %s %d values of %s on its own device, unlike %s".formatted(this, verb, length, type.vector.getSimpleName(), field));
+          "%s %s %d values of %s on its own device, unlike %s"
+              .formatted(this, verb, length, type.vector.getSimpleName(), field));
     }
     return field.withOrigin(0);
   }
@@ -193,28 +213,53 @@ public final class SparseMatrix<E, T> implements Operator<T>, AutoCloseable {
 
   /** A new matrix, whose blocks are transposed too. */
   public SparseMatrix<E, T> transpose() {
-    return derived(columns(), rows(), to -> forEachEntry((row, column, place) -> {
-      for (int part = 0; part < entries.count(); part++) {
-        to.put(column, row, part % side() * side() + part / side(), entries.get(place, part));
-      }
-    }));
+    return derived(
+        columns(),
+        rows(),
+        to ->
+            forEachEntry(
+                (row, column, place) -> {
+                  for (int part = 0; part < entries.count(); part++) {
+                    to.put(
+                        column,
+                        row,
+                        part % side() * side() + part / side(),
+                        entries.get(place, part));
+                  }
+                }));
   }
 
   /** A new matrix: this one times another. */
   public SparseMatrix<E, T> times(SparseMatrix<E, T> other) {
     if (columns() != other.rows() || !device().equals(other.device())) {
-      throw new IllegalArgumentException(this + " cannot multiply " + other + ", which needs " + columns() + " rows and the same device");
+      throw new IllegalArgumentException(
+          this
+              + " cannot multiply "
+              + other
+              + ", which needs "
+              + columns()
+              + " rows and the same device");
     }
-    return derived(rows(), other.columns(), to -> forEachEntry((row, middle, left) -> other.visitRow(middle, (_, column, right) -> {
-      int size = side();
-      for (int part = 0; part < entries.count(); part++) {
-        double sum = 0;
-        for (int m = 0; m < size; m++) {
-          sum += entries.get(left, part / size * size + m) * other.entries.get(right, m * size + part % size);
-        }
-        to.put(row, column, part, sum);
-      }
-    })));
+    return derived(
+        rows(),
+        other.columns(),
+        to ->
+            forEachEntry(
+                (row, middle, left) ->
+                    other.visitRow(
+                        middle,
+                        (_, column, right) -> {
+                          int size = side();
+                          for (int part = 0; part < entries.count(); part++) {
+                            double sum = 0;
+                            for (int m = 0; m < size; m++) {
+                              sum +=
+                                  entries.get(left, part / size * size + m)
+                                      * other.entries.get(right, m * size + part % size);
+                            }
+                            to.put(row, column, part, sum);
+                          }
+                        })));
   }
 
   SparseMatrix<E, T> derived(int rows, int columns, Consumer<Assembly<E>> assemble) {

@@ -50,7 +50,9 @@ class ArchitectureTest {
           "dev.weft.internal.runtime.shader",
           "dev.weft.internal.runtime.vulkan",
           "dev.weft.internal.runtime.opengl",
-          "dev.weft.geometry", "dev.weft.solve", "dev.weft.io",
+          "dev.weft.geometry",
+          "dev.weft.solve",
+          "dev.weft.io",
           "dev.weft.view",
           "dev.weft.examples..",
           "dev.weft.benchmarks..");
