@@ -38,7 +38,8 @@ public final class Footprint {
   /** An offset that varies more than this may only seem to, as that of {@code i + i} does. */
   private static final int WIDEST_STENCIL = 64;
 
-  /*   * What a launch does to one of the fields that are placed in a node.
+  /**
+   * What a launch does to one of the fields that are placed in a node.
    *
    * @param tree its number in the launch
    * @param position among the node's fields
