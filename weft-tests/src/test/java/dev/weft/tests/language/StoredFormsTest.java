@@ -23,6 +23,7 @@ import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Backgrounds, arrays in records, and members of floats that share an exponent. */
+@SuppressWarnings("ArrayRecordComponent")
 class StoredFormsTest {
   private record Air(float heat, double mass, short kind, char mark, float wet) {}
 

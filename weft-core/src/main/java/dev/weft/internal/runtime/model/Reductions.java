@@ -45,6 +45,8 @@ public final class Reductions {
   }
 
   /** A row is the dense block at a corner. */
+  // It is never compared.
+  @SuppressWarnings("ArrayRecordComponent")
   private record Blocks(Domain domain, int[] corners, Index block) implements Table {
     @Override
     public Index at(int row, int column) {
