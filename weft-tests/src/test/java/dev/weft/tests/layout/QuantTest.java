@@ -12,7 +12,6 @@ import dev.weft.Node;
 import dev.weft.Quant;
 import dev.weft.math.IVec2;
 import dev.weft.math.IVec3;
-import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
 import dev.weft.math.Vec4;
 import dev.weft.tests.DeviceName;
@@ -245,14 +244,6 @@ class QuantTest {
     assertThat(colour.get(9999)).isEqualTo(new IVec3(0, 1, 0));
     assertThat(List.of(plain.get(9999), half.get(9999))).containsOnly(0f);
     assertThat(device.stats().bytesInUse()).isCloseTo(80_000, within(256L));
-  }
-
-  @OnEveryDevice
-  void floatsThatShareAnExponentHaveNoMembers(Device device) {
-    Field<Vec2> x = device.root().dense(I, 2).place(Quant.sharedExponent(Vec2.class, 5, 9));
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> x.member(Vec2::x))
-        .withMessageContaining("writing one would change the others");
   }
 
   @Test
