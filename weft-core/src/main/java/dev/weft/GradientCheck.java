@@ -237,6 +237,21 @@ public record GradientCheck(
     }
 
     @Override
+    public <T> void gradient(Field<T> field, Field<T> into) {
+      throw notYours();
+    }
+
+    @Override
+    public double backwardSumByIndex(Domain domain, Kernel.TermN term) {
+      throw notYours();
+    }
+
+    @Override
+    public void restart() {
+      throw notYours();
+    }
+
+    @Override
     public void close() {
       throw notYours();
     }

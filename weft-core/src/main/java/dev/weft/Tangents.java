@@ -13,6 +13,8 @@ import java.util.function.Supplier;
  *   Field<Vec2> moved = tangents.tangent(x);
  * }
  * }
+ *
+ * <p>A tape that is opened inside has tangents too. That of a gradient is a Hessian-vector product.
  */
 public interface Tangents extends AutoCloseable {
   /** Makes {@code direction} the derivative of the values that a field holds now. */

@@ -84,18 +84,57 @@ public interface Tape extends AutoCloseable {
 
   /**
    * Ends the recording, and finds the gradients of a field that holds one float or double. No field
-   * changes.
+   * changes. It can be called again, for another of the recording's results, until the device opens
+   * another tape; the new gradients replace the last.
    */
   void backward(Field<?> loss);
 
   /** As {@link #backward(Field)}, for the sum of every number in a field times its weight. */
   <T> void backward(Field<T> output, Field<T> weights);
 
+  /** Records a {@link Domain#sum sum} as the last launch, runs backward from it, and returns it. */
+  default double backwardSum(Domain domain, Kernel.Term1 term) {
+    return backwardSumByIndex(ranked(domain, 1), at -> term.at(at.get(0)));
+  }
+
+  /** The same in two dimensions. */
+  default double backwardSum(Domain domain, Kernel.Term2 term) {
+    return backwardSumByIndex(ranked(domain, 2), at -> term.at(at.get(0), at.get(1)));
+  }
+
+  /** The same in three. */
+  default double backwardSum(Domain domain, Kernel.Term3 term) {
+    return backwardSumByIndex(ranked(domain, 3), at -> term.at(at.get(0), at.get(1), at.get(2)));
+  }
+
+  /** The same for any rank. */
+  double backwardSumByIndex(Domain domain, Kernel.TermN term);
+
+  private static Domain ranked(Domain domain, int rank) {
+    if (domain.rank() != rank) {
+      throw new IllegalArgumentException(
+          "A term of rank " + rank + " cannot be summed over " + domain);
+    }
+    return domain;
+  }
+
   /**
    * The gradient by a watched field, or by a view of one, after {@link #backward}. It is a new
    * field of the same type and layout, and stays open when the tape is closed.
+   *
+   * <p>A field that was computed from watched ones counts as watched just after its last write.
+   * Finding its gradient takes one more backward pass.
    */
   <T> Field<T> gradient(Field<T> field);
+
+  /** Copies that gradient into a field of the same type and shape, and of any layout. */
+  <T> void gradient(Field<T> field, Field<T> into);
+
+  /**
+   * Forgets the recording and its gradients, and begins another that watches what the same fields
+   * hold now. The tape's memory is used again.
+   */
+  void restart();
 
   /** Ends the recording, and frees the tape's memory. Idempotent. */
   @Override

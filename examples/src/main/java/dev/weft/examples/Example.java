@@ -29,5 +29,7 @@ record Example(
           new Example("sph", "water of neighbouring particles, and its surface", 120, 60, Sph::run),
           new Example("grains", "rigid bodies that pour over a mesh", 150, 60, Grains::run),
           new Example("throw", "a ball learns to hit a target, by gradients", 30, 8, Throw::run),
+          new Example("jelly", "implicit elasticity, from an energy", 150, 60, Jelly::run),
+          new Example("fit", "Gaussians fitted to a picture by Adam", 100, 30, Fit::run),
           new Example("dambreak", "water in a tank, on a sparse 3D grid", 75, 30, DamBreak::run));
 }

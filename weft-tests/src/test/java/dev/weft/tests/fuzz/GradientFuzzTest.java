@@ -29,15 +29,28 @@ class GradientFuzzTest {
   /** How many inputs have been compared, not being too near a jump. */
   private int compared;
 
+  /** Whether second derivatives are being tested. */
+  private boolean twice;
+
   @OnCompiledDevices
   void bothModesAgreeWithDifferences(DeviceName name) throws Javac.Rejected {
+    fuzz(name, 2);
+  }
+
+  @OnCompiledDevices
+  void tangentsRoundATapeAgreeWithDifferencesOfGradients(DeviceName name) throws Javac.Rejected {
+    twice = true;
+    fuzz(name, 1);
+  }
+
+  private void fuzz(DeviceName name, int usualCount) throws Javac.Rejected {
     long first = Long.getLong("weft.fuzz.seed", 0);
-    int count = Integer.getInteger("weft.fuzz.count", 2);
+    int count = Integer.getInteger("weft.fuzz.count", usualCount);
     try (var javac = new Javac();
         Device device = name.open()) {
       Map<String, String> sources = new HashMap<>();
       for (long seed = first; seed < first + count; seed++) {
-        sources.put(SmoothPrograms.className(seed), SmoothPrograms.generate(seed).source());
+        sources.put(SmoothPrograms.className(seed), SmoothPrograms.generate(seed, twice).source());
       }
       ClassLoader classes = javac.compile(sources);
       for (long seed = first; seed < first + count; seed++) {
@@ -52,7 +65,7 @@ class GradientFuzzTest {
 
   private String shrink(Javac javac, Device device, long seed) {
     return Shrinker.shrink(
-            SmoothPrograms.generate(seed),
+            SmoothPrograms.generate(seed, twice),
             code -> {
               try {
                 var source = Map.of(SmoothPrograms.className(seed), code.source());
@@ -66,35 +79,64 @@ class GradientFuzzTest {
   }
 
   private Optional<String> disagreement(Device device, ClassLoader classes, long seed) {
-    Differences.Program program = load(classes, seed);
-    double[] input = Differences.INPUT;
-    double[] expected = Differences.estimate(program, input, 1e-6);
-    double[] coarser = Differences.estimate(program, input, 8e-6);
-    double bound = TOLERANCE * (1 + Arrays.stream(expected).map(Math::abs).min().orElseThrow());
-    double[] along = new double[input.length];
     try {
-      double[] gradient = Differences.gradient(device, program, input, TOLERANCE);
-      for (int i = 0; i < input.length; i++) {
-        double allowed = bound + TOLERANCE * Math.abs(expected[i]);
-        if (Math.abs(coarser[i] - expected[i]) < allowed / 4) {
-          compared++;
-          along[i] = Math.cos(3 * i);
-          if (!(Math.abs(gradient[i] - expected[i]) < allowed)) {
-            return Optional.of("gradient " + i + " is " + gradient[i] + ", not " + expected[i]);
-          }
-        }
-      }
-      double product =
-          IntStream.range(0, input.length).mapToDouble(i -> along[i] * gradient[i]).sum();
-      double tangent = Differences.tangent(device, program, input, along);
-      return Math.abs(tangent - product) < bound + TOLERANCE * Math.abs(product)
-          ? Optional.empty()
-          : Optional.of("the tangent is " + tangent + ", not " + product);
+      Differences.Program program = load(classes, seed);
+      return twice ? secondOrder(device, program) : firstOrder(device, program);
     } catch (RuntimeException | AssertionError e) {
       return Optional.of(e + " at " + Arrays.asList(e.getStackTrace()).subList(0, 5));
     } finally {
       device.root().close();
     }
+  }
+
+  private Optional<String> secondOrder(Device device, Differences.Program program) {
+    double[] input = Differences.INPUT;
+    double[] along = IntStream.range(0, input.length).mapToDouble(i -> Math.cos(3 * i)).toArray();
+    return compare(
+        "the Hessian's product",
+        Differences.hessianTimes(device, program, input, along),
+        Differences.estimateHessianTimes(device, program, input, along, 1e-6),
+        Differences.estimateHessianTimes(device, program, input, along, 8e-6),
+        _ -> {});
+  }
+
+  private static double bound(double[] expected) {
+    return TOLERANCE * (1 + Arrays.stream(expected).map(Math::abs).min().orElseThrow());
+  }
+
+  /** Compares the numbers on which two estimates agree, and tells which those are. */
+  private Optional<String> compare(
+      String what, double[] found, double[] expected, double[] coarser, IntConsumer smooth) {
+    for (int i = 0; i < found.length; i++) {
+      double allowed = bound(expected) + TOLERANCE * Math.abs(expected[i]);
+      if (Math.abs(coarser[i] - expected[i]) < allowed / 4) {
+        compared++;
+        smooth.accept(i);
+        if (!(Math.abs(found[i] - expected[i]) < allowed)) {
+          return Optional.of(what + " at " + i + " is " + found[i] + ", not " + expected[i]);
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> firstOrder(Device device, Differences.Program program) {
+    double[] input = Differences.INPUT;
+    double[] expected = Differences.estimate(program, input, 1e-6);
+    double[] coarser = Differences.estimate(program, input, 8e-6);
+    double[] along = new double[input.length];
+    double[] gradient = Differences.gradient(device, program, input, TOLERANCE);
+    Optional<String> fault =
+        compare("the gradient", gradient, expected, coarser, i -> along[i] = Math.cos(3 * i));
+    if (fault.isPresent()) {
+      return fault;
+    }
+    double product =
+        IntStream.range(0, input.length).mapToDouble(i -> along[i] * gradient[i]).sum();
+    double tangent = Differences.tangent(device, program, input, along);
+    return Math.abs(tangent - product) < bound(expected) + TOLERANCE * Math.abs(product)
+        ? Optional.empty()
+        : Optional.of("the tangent is " + tangent + ", not " + product);
   }
 
   private static Differences.Program load(ClassLoader classes, long seed) {

@@ -48,6 +48,7 @@ final class SmoothPrograms {
       """;
 
   private final Dice dice;
+  private final boolean twice;
   private final List<String> variables = new ArrayList<>();
   private final List<String> counters = new ArrayList<>();
   private List<String> readable = List.of();
@@ -56,7 +57,8 @@ final class SmoothPrograms {
   private boolean paired;
   private int loops;
 
-  private SmoothPrograms(long seed) {
+  private SmoothPrograms(long seed, boolean twice) {
+    this.twice = twice;
     dice = new Dice(seed, Set.of());
   }
 
@@ -64,8 +66,9 @@ final class SmoothPrograms {
     return "Smooth" + Long.toUnsignedString(seed);
   }
 
-  static Code generate(long seed) {
-    return new SmoothPrograms(seed).program(className(seed));
+  /** With {@code twice}, the program has second derivatives, and so no infinite slopes. */
+  static Code generate(long seed, boolean twice) {
+    return new SmoothPrograms(seed, twice).program(className(seed));
   }
 
   /** Each {@code #} in the template is a part. */
@@ -140,6 +143,9 @@ final class SmoothPrograms {
 
   /** A function that is steep where its argument, which is never negative, is zero. */
   private Code root(String argument) {
+    if (twice) {
+      return number("Math.sqrt(1 + " + argument + ")");
+    }
     return number(
         dice.pick(
                 "Math.sqrt(%s)",
@@ -212,6 +218,8 @@ final class SmoothPrograms {
             depth < 3,
             () -> statement("if (#) {\n#} else {\n#}", condition(), block(depth), block(depth)))
         .or(4, depth < 3 && loops < 2, () -> loop(depth))
+        .or(3, depth < 3 && loops < 2, () -> countedLoop(depth))
+        .or(2, () -> layer(variable))
         .or(
             3,
             loops > 0,
@@ -225,15 +233,38 @@ final class SmoothPrograms {
     String bound = dice.chance(25) ? "2" : "1 + " + index(4);
     String step = dice.pick("%s++", "%s += 2", "%s += u > v ? 1 : 2").formatted(counter);
     Code goesOn = dice.chance(40) ? condition() : Code.leaf(Type.BOOLEAN, "i >= 0");
+    return statement(
+        "for (int %s = 0; %s < %s && #; %s) {\n#}".formatted(counter, counter, bound, step),
+        goesOn,
+        body(counter, depth));
+  }
+
+  private Code countedLoop(int depth) {
+    String counter = dice.name("k");
+    String head =
+        dice.pick(
+            "%1$s = 0; %1$s < %2$s; %1$s++",
+            "%1$s = %2$s; %1$s >= 1; %1$s--", "%1$s = %2$s; %1$s <= 4; %1$s += 2");
+    return statement(
+        "for (int " + head.formatted(counter, index(4)) + ") {\n#}", body(counter, depth));
+  }
+
+  /** A loop that is too long to be unrolled, and reads a local array. */
+  private Code layer(String variable) {
+    String counter = dice.name("k");
+    return statement(
+        "for (int %1$s = 0; %1$s < 70; %1$s++) %2$s += 0.01 * tame(local[(%1$s + i) %% 3] * #);\n"
+            .formatted(counter, variable),
+        number(0));
+  }
+
+  private Code body(String counter, int depth) {
     counters.add(counter);
     loops++;
     Code body = block(depth);
     loops--;
     counters.removeLast();
-    return statement(
-        "for (int %s = 0; %s < %s && #; %s) {\n#}".formatted(counter, counter, bound, step),
-        goesOn,
-        body);
+    return body;
   }
 
   private Code condition() {
@@ -256,7 +287,11 @@ final class SmoothPrograms {
     }
     Supplier<Code> part = () -> number(dice.between(0, depth - 1));
     String unary =
-        dice.pick("(-#)", "Math.abs(# - 0.317)", "Math.sqrt(3 + tame(#))", "Math.exp(tame(#))");
+        dice.pick(
+            "(-#)",
+            "Math.abs(# - 0.317)",
+            "Math.sqrt(3 + tame(#))",
+            twice ? "square(tame(#))" : "Math.exp(tame(#))");
     String binary =
         dice.pick(
             "(# + #)",

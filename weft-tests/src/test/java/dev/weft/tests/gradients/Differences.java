@@ -101,6 +101,49 @@ public final class Differences {
     }
   }
 
+  /** The product of the Hessian and a direction, from tangents round a tape. */
+  public static double[] hessianTimes(
+      Device device, Program program, double[] input, double[] along) {
+    device.seed(0);
+    Run plain = Run.on(device, input, Steps.PLAIN);
+    Field<Double> direction = plain.scratch();
+    direction.copyFrom(along);
+    try (Tangents tangents = device.tangents().watch(plain.x(), direction);
+        Tape tape = device.tape().watch(plain.x())) {
+      program.run(new Run(device, plain.x(), plain.loss(), tape::steps), plain.x(), plain.loss());
+      tape.backward(plain.loss());
+      return tangents.tangent(tape.gradient(plain.x())).toDoubles();
+    }
+  }
+
+  /** The same, from central differences of gradients, each of whose losses is checked on jvm. */
+  public static double[] estimateHessianTimes(
+      Device device, Program program, double[] input, double[] along, double step) {
+    double[][] sides = new double[2][];
+    for (int side = 0; side < 2; side++) {
+      double by = side == 0 ? -step : step;
+      sides[side] =
+          gradient(
+              device,
+              program,
+              IntStream.range(0, input.length).mapToDouble(i -> input[i] + by * along[i]).toArray(),
+              1e-6);
+    }
+    return IntStream.range(0, input.length)
+        .mapToDouble(i -> (sides[1][i] - sides[0][i]) / (2 * step))
+        .toArray();
+  }
+
+  /** Checks the tape, and then its tangents. */
+  static void second(Device device, Program program) {
+    backward(device, program);
+    double[] along = IntStream.range(0, INPUT.length).mapToDouble(i -> Math.cos(3 * i)).toArray();
+    assertClose(
+        hessianTimes(device, program, INPUT, along),
+        estimateHessianTimes(device, program, INPUT, along, STEP),
+        1e-6);
+  }
+
   static void assertClose(double[] actual, double[] expected, double tolerance) {
     double largest = Arrays.stream(expected).map(Math::abs).max().orElseThrow();
     assertThat(largest).as("the case has a gradient").isGreaterThan(1e-3);

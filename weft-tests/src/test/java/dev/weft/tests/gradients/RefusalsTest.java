@@ -239,7 +239,7 @@ class RefusalsTest {
     tape.backward(loss);
     assertThat(tape.gradient(x).toFloats()).containsOnly(0);
     bad("not watched", () -> tape.gradient(loss));
-    illegal("has been run backward", () -> tape.backward(loss));
+    illegal("has been run backward", () -> tape.watch(loss));
     tape.close();
     tape.close();
     illegal("closed", () -> tape.gradient(x));

@@ -28,6 +28,10 @@ public final class Twins {
     twin.hidden = false;
   }
 
+  public static boolean isOpen(Tree twin) {
+    return twin.lifetime().isOpen();
+  }
+
   public static void free(Tree twin) {
     twin.lifetime().close();
     twin.noteClosed();
@@ -38,6 +42,11 @@ public final class Twins {
     var lifetime = new Lifetime(twin.lifetime());
     twin.addField(lifetime);
     return like.in(node(twin, like.spec), lifetime);
+  }
+
+  /** The same as a view, which is never closed, and so can be taken any number of times. */
+  public static <T> HostField<T> view(Tree twin, HostField<T> like) {
+    return like.in(node(twin, like.spec), twin.lifetime());
   }
 
   /** The field of a twin that holds nothing but integers in its top node. */

@@ -46,6 +46,7 @@ final class Cancellation {
       var _ = store.run(Bulk.KEEP_NEAR, found, field.track.in(steep), field.parts, STEEP * largest);
       var _ = store.run(Bulk.REPLACE_NAN, field.track.in(gradients), found, field.parts);
     }
+    List.of(flat, steep).forEach(trees -> trees.values().forEach(store::giveBack));
   }
 
   /** The fields whose gradients have a NaN. */

@@ -99,6 +99,7 @@ final class Custom implements Tape.Rule {
           recording.perform(new Operations.Saving(track, version -> after.put(track, version)));
         });
     recording.perform(new Operations.Point(this::setAside));
+    written.forEach(recording::markWrite);
   }
 
   private void setAside(DerivativeTrees derivatives) {
@@ -115,7 +116,7 @@ final class Custom implements Tape.Rule {
       return;
     }
     recording.ruling = this;
-    recording.device.record(recording);
+    recording.attach();
     try {
       rule.accept(this);
     } finally {

@@ -23,6 +23,11 @@ final class DerivativeTrees {
   /** Whether any adjoint that has run depends on that. */
   boolean steep;
 
+  /** The parts whose gradients this pass keeps as of their last writes, and where it puts them. */
+  Map<Track, BitSet> asked = Map.of();
+
+  Map<Track, Tree> found = new HashMap<>();
+
   private final Map<Track, Tree> trees = new HashMap<>();
   private @Nullable Tree stack;
 
@@ -45,6 +50,14 @@ final class DerivativeTrees {
     }
   }
 
+  /** Deactivates every sparse cell of a tree's derivatives at or below a node. */
+  void deactivate(Track track, int node) {
+    Tree tree = find(track);
+    if (tree != null) {
+      store.deactivateAll(tree, node);
+    }
+  }
+
   void dropAll() {
     trees.values().forEach(store::giveBack);
     trees.clear();
@@ -58,16 +71,25 @@ final class DerivativeTrees {
     }
   }
 
+  /**
+   * Keeps some parts of a tree's gradients, as they are now, among those that this pass has found.
+   */
+  void keep(Track track, BitSet parts) {
+    copy(track, parts, found.computeIfAbsent(track, _ -> store.zeros(track.layout, track.sizes)));
+  }
+
   /** A log this deep, with all these rows or, if the launch can be split, with some. */
-  Tree stack(int depth, int rows, boolean splits) {
-    int wanted = splits ? (int) Math.min(rows, Math.max(STACK_WORDS / depth, LEAST_BATCH)) : rows;
+  Tree stack(int depth, int rows, boolean splits, boolean typed) {
+    // A typed word takes four times the room, and has a tangent.
+    long room = typed ? STACK_WORDS / 8 : STACK_WORDS;
+    int wanted = splits ? (int) Math.min(rows, Math.max(room / depth, LEAST_BATCH)) : rows;
     Tree known = stack;
     if (known == null || known.topSizes()[0] < depth || known.topSizes()[1] < wanted) {
       if (known != null) {
         store.free(known);
       }
       stack = null;
-      known = store.log(depth, wanted);
+      known = store.log(depth, wanted, typed);
       stack = known;
     }
     return known;

@@ -39,11 +39,11 @@ public final class Differentiator {
   }
 
   public Tape tape() {
-    return device.locked(() -> new HostTape(start(true)));
+    return device.locked(() -> new HostTape(this, start(true, new Store(this))));
   }
 
   public Tangents tangents() {
-    return device.locked(() -> new HostTangents(start(false)));
+    return device.locked(() -> new HostTangents(start(false, new Store(this))));
   }
 
   /** How many of the user's kernels have been lifted for differentiation. */
@@ -51,12 +51,20 @@ public final class Differentiator {
     return compilations;
   }
 
-  private Recording start(boolean reverse) {
-    if (device.recorder() != null) {
+  /** A tape may begin inside tangents, and either may follow a tape that has been run backward. */
+  Recording start(boolean reverse, Store store) {
+    Recording last = (Recording) device.recorder();
+    boolean done = last != null && last.hasEnded() && last.ruling == null;
+    Recording outer = last != null && done ? last.outer() : last;
+    if (outer != null && (outer.reverse || !reverse)) {
       throw new IllegalStateException(
-          "This device is taking derivatives already: close its tape or its tangents first");
+          "This device is taking derivatives already: close its tape or its tangents first."
+              + " For second derivatives, open the tangents and then the tape");
     }
-    var recording = new Recording(this, reverse);
+    if (last != null && done) {
+      last.supersede();
+    }
+    var recording = new Recording(this, reverse, store, outer);
     device.record(recording);
     return recording;
   }

@@ -28,7 +28,7 @@ final class HintedKernel {
   final Launch.Form form;
   final @Nullable Combiner reduction;
   private final Backend backend;
-  private final Map<Boolean, Prepared> prepared = new HashMap<>();
+  private final Map<List<Boolean>, Prepared> prepared = new HashMap<>();
 
   HintedKernel(HostDevice device, Backend backend, Launch launch) {
     this.backend = backend;
@@ -37,10 +37,17 @@ final class HintedKernel {
     lifted = Lifter.liftWithHints(device, launch);
   }
 
-  /** The kernel as it is launched inside {@code constant}, or outside. */
-  Prepared prepared(boolean constant, int words) {
-    return prepared.computeIfAbsent(constant, _ -> new Prepared(constant, words));
+  /**
+   * The kernel as it is launched inside {@code constant}, or outside, for first derivatives or
+   * second.
+   */
+  Prepared prepared(boolean constant, boolean twice, int words) {
+    return prepared.computeIfAbsent(
+        List.of(constant, twice), _ -> new Prepared(constant, twice, words));
   }
+
+  /** A compiled {@link Derivation.Dual}. */
+  record Dual(LazyProgram code, List<BitSet> feeds) {}
 
   private LazyProgram code(Derived derived, String suffix) {
     return new LazyProgram(backend, derived, lifted.name() + suffix, false);
@@ -70,7 +77,10 @@ final class HintedKernel {
     /** The plans of all its variants, in the order that they were made. */
     private final List<Plan> all = new ArrayList<>();
 
-    private Prepared(boolean constant, int words) {
+    private final boolean twice;
+
+    private Prepared(boolean constant, boolean twice, int words) {
+      this.twice = twice;
       List<Site> sites = lifted.sites();
       Set<Integer> results =
           IntStream.range(0, sites.size())
@@ -78,7 +88,7 @@ final class HintedKernel {
               .boxed()
               .collect(Collectors.toUnmodifiableSet());
       var numbers = new Sites(sites.size(), results);
-      source = LargeStack.run(() -> new Primal(lifted.program(), words, numbers, constant));
+      source = LargeStack.run(() -> new Primal(lifted.program(), words, numbers, constant, twice));
       primal = code(LargeStack.run(source::primal), "");
       replayed =
           backend.repeatsAdds() || !source.sharesFloatAdds()
@@ -147,6 +157,7 @@ final class HintedKernel {
 
     private final Variant variant;
     private final BitSet sampled;
+    private final Map<List<BitSet>, Dual> duals = new HashMap<>();
 
     private Plan(Variant variant, boolean reverse, BitSet sampled) {
       this.variant = variant;
@@ -172,6 +183,22 @@ final class HintedKernel {
       return derivative.isCompiled()
           ? this
           : variant.owner.all.stream().filter(this::isServedBy).findFirst().orElse(this);
+    }
+
+    /** Whether it is for second derivatives. */
+    boolean isTwice() {
+      return variant.owner.twice;
+    }
+
+    /** Its adjoint, with tangents where these parts of the adjoint's trees have them. */
+    Dual dual(List<BitSet> varying) {
+      return duals.computeIfAbsent(
+          varying,
+          _ -> {
+            Derivation.Dual dual =
+                LargeStack.run(() -> Derivation.dual(derivative.derived, varying));
+            return new Dual(code(dual.program(), " adjoint with tangents"), dual.feeds());
+          });
     }
 
     private boolean isServedBy(Plan other) {

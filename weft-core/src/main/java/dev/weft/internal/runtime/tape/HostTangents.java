@@ -32,6 +32,9 @@ final class HostTangents implements Tangents {
 
   @Override
   public <T> Tangents watch(Field<T> field, Field<T> direction) {
+    if (device.locked(recording::hasInner)) {
+      throw Recording.refusal("Tangents cannot watch a field while a tape is open: watch it first");
+    }
     try {
       return device.locked(
           () -> {
@@ -71,11 +74,10 @@ final class HostTangents implements Tangents {
           recording.requireWhole();
           own.requireOpen();
           Track track = recording.track(own.tree());
-          Tree copy = recording.store.allocate(track.layout, track.sizes);
-          recording.derivatives.copy(track, track.floats(own), copy);
-          recording.store.disown(copy);
-          Twins.reveal(copy);
-          return Twins.field(copy, own).named("the tangent of " + own.name());
+          return recording
+              .store
+              .handOut(track, recording.derivatives.find(track), own)
+              .named("the tangent of " + own.name());
         });
   }
 

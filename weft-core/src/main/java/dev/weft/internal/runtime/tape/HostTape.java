@@ -1,41 +1,47 @@
 package dev.weft.internal.runtime.tape;
 
+import dev.weft.Domain;
 import dev.weft.Field;
+import dev.weft.Kernel;
 import dev.weft.Tape;
+import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.runtime.model.Twins;
+import dev.weft.internal.transform.autodiff.Bulk;
 import dev.weft.math.Index;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The tape of a compiled device. It holds the lock only between the calls of the user's code. */
 final class HostTape implements Tape {
-  private final Recording recording;
+  private final Differentiator differentiator;
   private final HostDevice device;
   private final Map<Track, BitSet> watched = new HashMap<>();
-  private final List<Cancellation.Watched> watchedFields = new ArrayList<>();
-  private final Map<Track, Tree> gradients = new HashMap<>();
+  private final List<Cancellation.Watched> watchedParts = new ArrayList<>();
+  private final List<HostField<?>> watchedFields = new ArrayList<>();
+  private volatile Recording recording;
+  private @Nullable Gradients gradients;
 
-  /** The gradients of the backward pass that is running. */
-  private Map<Track, Tree> found = Map.of();
+  /** A copy of the last weights, which their owner may change before a further pass. */
+  private @Nullable Tree weightsKept;
 
-  private final Set<Tree> handedOut = new HashSet<>();
-  private boolean ended;
-  private boolean finished;
+  /** What {@link #backwardSumByIndex} adds its terms to. */
+  private @Nullable Field<Double> total;
 
-  HostTape(Recording recording) {
+  HostTape(Differentiator differentiator, Recording recording) {
+    this.differentiator = differentiator;
     this.recording = recording;
     device = recording.device;
   }
@@ -45,8 +51,9 @@ final class HostTape implements Tape {
         device.locked(
             () -> {
               recording.requireWhole();
-              if (ended) {
-                throw Recording.refusal("The tape has been run backward: open another");
+              if (recording.hasEnded()) {
+                throw Recording.refusal(
+                    "The tape has been run backward: restart it, or open another");
               }
               action.run();
               return true;
@@ -77,13 +84,15 @@ final class HostTape implements Tape {
     }
     BitSet parts = recording.watch(field);
     known.or(parts);
-    watchedFields.add(new Cancellation.Watched(track, parts));
+    watchedParts.add(new Cancellation.Watched(track, parts));
+    watchedFields.add(field);
     recording.perform(
-        new Operations.Point(derivatives -> derivatives.copy(track, parts, gradientTree(track))));
-  }
-
-  private Tree gradientTree(Track track) {
-    return found.computeIfAbsent(track, _ -> recording.store.allocate(track.layout, track.sizes));
+        new Operations.Point(
+            derivatives -> {
+              if (derivatives.asked.isEmpty()) {
+                derivatives.keep(track, parts);
+              }
+            }));
   }
 
   @Override
@@ -151,76 +160,117 @@ final class HostTape implements Tape {
   private <T> void seedOne(HostField<T> loss) {
     T one = loss.type().cast(loss.type() == Float.class ? (Object) 1f : (Object) 1.0);
     Index cell = loss.indexOf(new int[loss.rank()]);
-    backward(loss, adjoint -> adjoint.set(cell, one));
+    backward(loss, track -> () -> Twins.view(recording.derivatives.of(track), loss).set(cell, one));
   }
 
   @Override
   public <T> void backward(Field<T> output, Field<T> weights) {
     HostField<T> field = recording.differentiable(output);
     HostTangents.requireLike(field, weights, "weights");
-    backward(field, (Field<T> adjoint) -> adjoint.copyFrom(weights));
-  }
-
-  private <T> void backward(HostField<T> output, Consumer<Field<T>> seed) {
-    whileRecording(
-        () -> {
-          output.requireOpen();
-          if (watched.isEmpty()) {
-            throw Recording.refusal("The tape watches no field: call watch before the launches");
-          } else if (recording.isReplayed() || recording.block.isBound()) {
-            throw Recording.refusal("backward cannot be called inside steps or custom");
-          }
-          Track track = recording.track(output.tree());
-          ended = true;
-          recording.detach();
-          try {
-            run(track, output, seed);
-          } catch (RuntimeException | Error e) {
-            recording.fail(e);
-            throw e;
-          } finally {
-            recording.release();
-          }
+    backward(
+        field,
+        track -> {
+          Tree kept = recording.store.zeros(track.layout, track.sizes);
+          weightsKept = kept;
+          Twins.view(kept, field).copyFrom(weights);
+          return () ->
+              recording.store.run(
+                  Bulk.COPY, kept, recording.derivatives.of(track), track.floats(field));
         });
   }
 
-  private <T> void run(Track track, HostField<T> output, Consumer<Field<T>> seed) {
-    device.sync();
-    DerivativeTrees derivatives = recording.derivatives;
-    Runnable seeding =
-        track.varying.intersects(track.parts(output))
-            ? () -> seed.accept(Twins.field(derivatives.of(track), output))
-            : () -> {};
-    recording.settle();
-    // A NaN may yet be found to stand for a number, so it is looked into only afterwards.
-    Map<Track, Tree> first = device.unchecked(() -> resolved(seeding));
-    if (device.checks() && !Cancellation.spoilt(recording.store, watchedFields, first).isEmpty()) {
-      var _ = pass(seeding, Float.POSITIVE_INFINITY);
+  @Override
+  public double backwardSumByIndex(Domain domain, Kernel.TermN term) {
+    Objects.requireNonNull(term, "term");
+    if (!device.equals(domain.device())) {
+      throw new IllegalArgumentException(Faults.otherDevice(domain.toString()));
     }
-    device.sync();
+    whileRecording(this::requireBackward);
+    Field<Double> sum = total == null ? device.field(Double.class).named("the sum") : total;
+    total = sum;
+    sum.fill(0.0);
+    domain.forEachIndex(index -> sum.add(term.at(index)));
+    backward(sum);
+    return recording.outer() instanceof Recording tangents
+        ? tangents.constant(() -> sum.get())
+        : sum.get();
+  }
+
+  private void requireBackward() {
     recording.requireWhole();
-    gradients.putAll(first);
-    gradients.values().forEach(recording.store::disown);
-    finished = true;
-  }
-
-  private Map<Track, Tree> resolved(Runnable seeding) {
-    Map<Track, Tree> first = pass(seeding, Float.POSITIVE_INFINITY);
-    if (recording.derivatives.steep) {
-      Cancellation.resolve(recording.store, watchedFields, first, slope -> pass(seeding, slope));
+    if (watched.isEmpty()) {
+      throw Recording.refusal("The tape watches no field: call watch before the launches");
     }
-    return first;
+    requireOutsideBlocks("backward");
   }
 
-  /** Runs every derivative, last first, and returns the gradients. It can be done again. */
-  private Map<Track, Tree> pass(Runnable seeding, float steepness) {
-    DerivativeTrees derivatives = recording.derivatives;
-    derivatives.dropAll();
-    derivatives.steepness = steepness;
-    found = new HashMap<>();
-    seeding.run();
-    List.copyOf(recording.pending).reversed().forEach(step -> step.apply(derivatives));
-    return found;
+  private void requireOutsideBlocks(String call) {
+    if (recording.isReplayed() || recording.block.isBound() || recording.ruling != null) {
+      throw Recording.refusal(call + " cannot be called inside steps or custom");
+    }
+  }
+
+  /** Takes what prepares the weights, and returns what puts them in the output's adjoints. */
+  private void backward(HostField<?> output, Function<Track, Runnable> seed) {
+    var _ =
+        device.locked(
+            () -> {
+              requireBackward();
+              output.requireOpen();
+              Track track = recording.track(output.tree());
+              if (track.outdated.intersects(track.floats(output))) {
+                throw Recording.refusal(
+                    output.name()
+                        + " has been written since the first backward ended the recording: restart the tape");
+              }
+              forgetGradients();
+              recording.settle();
+              recording.detach();
+              try {
+                device.sync();
+                Runnable seeding =
+                    track.results.intersects(track.parts(output)) ? seed.apply(track) : () -> {};
+                gradients = new Gradients(recording, watchedParts, seeding);
+              } catch (RuntimeException | Error e) {
+                recording.fail(e);
+                recording.store.freeAll();
+                throw e;
+              }
+              return true;
+            });
+  }
+
+  private void forgetGradients() {
+    if (gradients != null) {
+      gradients.giveBack();
+    }
+    if (weightsKept != null) {
+      recording.store.giveBack(weightsKept);
+    }
+    gradients = null;
+    weightsKept = null;
+  }
+
+  /** The tape's own tree that holds the gradient by a field. */
+  private Tree gradientTree(HostField<?> field) {
+    // What fails after backward has returned does not spoil its gradients.
+    if (gradients == null || !gradients.areOpen()) {
+      recording.requireWhole();
+      throw Recording.refusal("There are no gradients until backward has returned");
+    }
+    Track track = recording.known(field.tree());
+    if (track != null) {
+      BitSet parts = track.floats(field);
+      BitSet known = watched.getOrDefault(track, new BitSet());
+      if (Track.common(known, parts).equals(parts)) {
+        return gradients.byWatched(track);
+      } else if (!known.intersects(parts) && Track.common(track.results, parts).equals(parts)) {
+        return gradients.byIntermediate(track, parts);
+      }
+    }
+    throw new IllegalArgumentException(
+        field
+            + " was not watched, and not all of it was computed from what was, so the tape has no gradient by it");
   }
 
   @Override
@@ -228,21 +278,47 @@ final class HostTape implements Tape {
     HostField<T> own = recording.differentiable(field);
     return device.locked(
         () -> {
-          recording.requireWhole();
-          if (!finished) {
-            throw Recording.refusal("There are no gradients until backward has returned");
-          }
-          Track track = recording.known(own.tree());
-          BitSet known = watched.getOrDefault(track, new BitSet());
-          if (track == null || !Track.common(known, track.floats(own)).equals(track.floats(own))) {
-            throw new IllegalArgumentException(
-                field + " was not watched, so the tape has no gradient by it");
-          }
-          Tree tree = Objects.requireNonNull(gradients.get(track));
-          Twins.reveal(tree);
-          handedOut.add(tree);
-          return Twins.field(tree, own).named("the gradient by " + own.name());
+          Tree found = gradientTree(own);
+          Track track = Objects.requireNonNull(recording.known(own.tree()));
+          return recording.store.handOut(track, found, own).named("the gradient by " + own.name());
         });
+  }
+
+  @Override
+  public <T> void gradient(Field<T> field, Field<T> into) {
+    HostField<T> own = recording.differentiable(field);
+    HostTangents.requireLike(own, recording.own(into), "field for the gradient");
+    var _ =
+        device.locked(
+            () -> {
+              into.copyFrom(Twins.view(gradientTree(own), own));
+              return true;
+            });
+  }
+
+  @Override
+  public void restart() {
+    var _ =
+        device.locked(
+            () -> {
+              if (gradients == null || !gradients.areOpen()) {
+                recording.requireWhole();
+              }
+              requireOutsideBlocks("restart");
+              List<HostField<?>> fields = List.copyOf(watchedFields);
+              fields.forEach(HostField::requireOpen);
+              Store store = recording.store;
+              recording.detach();
+              store.reclaim();
+              recording.supersede();
+              gradients = null;
+              weightsKept = null;
+              watched.clear();
+              List.of(watchedParts, watchedFields).forEach(List::clear);
+              recording = differentiator.start(true, store);
+              fields.forEach(this::watch);
+              return true;
+            });
   }
 
   @Override
@@ -250,10 +326,9 @@ final class HostTape implements Tape {
     device.exclusively(
         () -> {
           recording.close();
-          gradients.values().stream()
-              .filter(tree -> !handedOut.contains(tree))
-              .forEach(Twins::free);
-          gradients.clear();
+          if (total != null) {
+            total.close();
+          }
         });
   }
 }

@@ -45,7 +45,7 @@ record LaunchDerivative(
     }
     double depth = (Double) Objects.requireNonNull(runs.run(sizing, Combiner.MAX, 0));
     boolean splits = Log.hasFixedRows(plan.derivative.derived.program().space());
-    Tree stack = derivatives.stack((int) Math.max(depth, 1), (int) rows, splits);
+    Tree stack = derivatives.stack((int) Math.max(depth, 1), (int) rows, splits, plan.isTwice());
     runs.stack = stack;
     for (long first = 0; first < rows; first += stack.topSizes()[1]) {
       var _ = runs.run(plan.derivative, null, first);
@@ -65,12 +65,20 @@ record LaunchDerivative(
     }
 
     @Nullable Object run(LazyProgram code, @Nullable Combiner reduction, long firstRow) {
-      long[] words = launch.arguments.words(code);
+      Carrier carrier = store.carrier;
+      Carrier.Bound bound =
+          carrier != null && code.equals(plan.derivative)
+              ? carrier.dual(
+                  plan,
+                  code.derived.uses().stream().map(this::tree).toList(),
+                  launch.constantOutside)
+              : new Carrier.Bound(code, this::tree);
+      long[] words = launch.arguments.words(bound.code());
       words[plan.programs.rowsWord()] = rows;
       words[plan.programs.firstRowWord()] = firstRow;
       words[plan.programs.steepnessWord()] = Float.floatToRawIntBits(derivatives.steepness);
       var manner = new Arguments.Manner(ArrayStates.thaw(launch.frozen), reduction, false, false);
-      Object result = launch.arguments.run(code, words, rows, manner, this::tree);
+      Object result = launch.arguments.run(bound.code(), words, rows, manner, bound.trees());
       scratch.forEach(store::giveBack);
       scratch.clear();
       return result;

@@ -38,9 +38,18 @@ final class Launched implements Operation {
   /** What the launch returned. */
   @Nullable Object result;
 
-  private final HintedKernel kernel;
+  /** Whether it was launched inside the {@code constant} of tangents round the tape. */
+  boolean constantOutside;
+
+  /**
+   * For a launch that tangents follow: what has the tape make it. It takes their plan, and returns
+   * the journal, if the launch kept one.
+   */
+  @Nullable Function<HintedKernel.@Nullable Plan, @Nullable Tree> maker;
+
+  final HintedKernel kernel;
   private final LazyProgram primal;
-  private final long iterations;
+  final long iterations;
   private final boolean repeatable;
 
   Launched(
@@ -84,17 +93,15 @@ final class Launched implements Operation {
     // Only a replay is free to save whatever another plan needs.
     HintedKernel.Plan derived = plan == null || world.real ? plan : plan.orCompiled();
     if (pending == null || derived == null) {
-      launch(world, writable(world));
+      var _ = make(world, null);
       return;
     }
     LazyProgram journalling = derived.journalling;
     long rows = journalling != null || derived.depth != null ? rows(world) : iterations;
     Map<Integer, Version> before = need(world, derived.before);
     Tree journal = null;
-    if (journalling != null) {
-      journal = world.own(journal(world, derived, journalling, (int) rows));
-    } else if (wanted || !derived.after.isEmpty()) {
-      launch(world, writable(world));
+    if (journalling != null || wanted || !derived.after.isEmpty()) {
+      journal = make(world, derived);
     }
     pending.add(
         new LaunchDerivative(this, derived, rows, before, need(world, derived.after), journal));
@@ -132,13 +139,38 @@ final class Launched implements Operation {
     return trees;
   }
 
-  private void launch(TapeTrees world, Map<Integer, Tree> trees) {
+  /** Makes the launch, and returns the journal if a plan needs one. */
+  private @Nullable Tree make(TapeTrees world, HintedKernel.@Nullable Plan derived) {
+    Map<Integer, Tree> trees = writable(world);
+    if (maker != null) {
+      return maker.apply(derived);
+    }
+    Carrier carrier = world.store.carrier;
+    boolean keeps = derived != null && derived.journalling != null;
+    // The tape and the tangents would write the same journal, so they share one.
+    Tree journal =
+        carrier == null
+            ? launch(world, trees, derived)
+            : carrier.tangents.launches.follow(
+                this, trees, theirs -> launch(world, trees, keeps ? derived : theirs));
+    if (journal != null && !keeps) {
+      world.store.giveBack(journal);
+    }
+    return journal != null && keeps ? world.own(journal) : null;
+  }
+
+  private @Nullable Tree launch(
+      TapeTrees world, Map<Integer, Tree> trees, HintedKernel.@Nullable Plan derived) {
+    if (derived != null && derived.journalling != null) {
+      return journal(world, trees, derived, derived.journalling, (int) rows(world));
+    }
     launch(
         primal,
         world,
         world.real,
         iterations,
         use -> Objects.requireNonNull(trees.get(use.tree())));
+    return null;
   }
 
   private List<Argument> usersArrays() {
@@ -162,10 +194,13 @@ final class Launched implements Operation {
 
   /** Launches with a journal. If that turns out too short, it undoes the launch and starts over. */
   private Tree journal(
-      TapeTrees world, HintedKernel.Plan derived, LazyProgram journalling, int rows) {
+      TapeTrees world,
+      Map<Integer, Tree> trees,
+      HintedKernel.Plan derived,
+      LazyProgram journalling,
+      int rows) {
     Store store = world.store;
     Derivation.Journalling needs = Objects.requireNonNull(derived.programs.journalling());
-    Map<Integer, Tree> trees = writable(world);
     Map<Integer, Tree> backups = new LinkedHashMap<>();
     touched.forEach(
         (tree, touch) -> {
@@ -174,7 +209,7 @@ final class Launched implements Operation {
           }
         });
     for (boolean first = true; ; first = false) {
-      Tree journal = store.log(derived.journalDepth, rows);
+      Tree journal = store.log(derived.journalDepth, rows, false);
       Tree counters = needs.grows() || iterations == SPARSE ? store.counters() : journal;
       launch(
           journalling,

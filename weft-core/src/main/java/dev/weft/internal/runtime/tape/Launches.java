@@ -5,6 +5,7 @@ import dev.weft.internal.front.capture.KernelCache;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.runtime.model.HostDomain;
 import dev.weft.internal.runtime.model.Launch;
+import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.transform.autodiff.Log;
 import dev.weft.internal.transform.autodiff.Primal;
@@ -14,6 +15,10 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what each launch of a recording is: what it touches, saves, and makes vary. */
@@ -38,9 +43,6 @@ final class Launches {
     HintedKernel kernel = found.kernel();
     Binding binding = found.binding();
     binding.words()[Abi.RANDOM_KEY] = randomKey;
-    HintedKernel.Prepared prepared =
-        kernel.prepared(recording.isConstant(), binding.words().length);
-    Primal source = prepared.source;
     HostDomain domain = launch.domain();
     long iterations =
         domain == null
@@ -49,51 +51,123 @@ final class Launches {
                 ? domain.cellCount()
                 : Launched.SPARSE;
 
-    Map<Integer, Touch> touched = new LinkedHashMap<>();
-    List<BitSet> varying = new ArrayList<>();
-    for (int tree = 0; tree < binding.trees().size(); tree++) {
-      var used = new BitSet();
-      if (source.uses(tree)) {
-        Track track = recording.track(binding.owner(binding.trees().get(tree)));
-        TreeSummary effects = source.effects(tree);
-        boolean total =
-            effects.reads().isEmpty() && covered(track, effects, iterations).equals(track.all);
-        touched.put(tree, new Touch(track, effects.writes(), total));
-        used.or(effects.reads());
-        used.or(effects.writes());
-        used.and(track.varying);
-      }
-      varying.add(used);
-    }
-    HintedKernel.Variant variant = prepared.variant(varying);
-    HintedKernel.Plan plan = variant.trivial ? null : plan(variant, source, touched, iterations);
     var arguments = new Arguments(binding, kernel.lifted.sites(), recording::fail);
-    var launched =
-        new Launched(
-            kernel,
-            recording.isReplayed() && variant.repeatable ? prepared.replayed : prepared.primal,
-            arguments,
-            touched,
-            iterations,
-            plan,
-            variant.repeatable);
-    if (plan != null || recording.isReplayed()) {
+    IntFunction<Tree> trees = tree -> binding.owner(binding.trees().get(tree));
+    Carrier carrier = recording.store.carrier;
+    var call = new Call(kernel, arguments, trees, iterations, recording.isConstant());
+    Launched launched = call.launched(carrier == null);
+    if (carrier != null) {
+      launched.constantOutside = carrier.tangents.isConstant();
+      // What the tangents refuse must be refused before the tape has done anything.
+      var _ =
+          carrier.tangents.launches
+          .new Call(kernel, arguments, trees, iterations, launched.constantOutside);
+    }
+    if (launched.plan != null || recording.isReplayed() || carrier != null) {
       launched.frozen = arrays.freeze(kernel.lifted.plan().arrays(binding));
     }
-    recording.submit(launched);
-    touched.forEach(
-        (tree, touch) -> {
-          Track track = touch.track();
-          Custom block = recording.blockOfReads();
-          if (block != null) {
-            binding
-                .fields(track.tree)
-                .forEach(field -> block.noteRead(track, field, source.seen(tree)));
-          }
-          track.varying.andNot(covered(track, source.effects(tree), iterations));
-          track.varying.or(variant.feeds.get(tree));
-        });
+    call.submit(launched);
     return launched.result;
+  }
+
+  /** Takes the tangents of a launch that a tape makes on some trees. See {@link Launched#maker}. */
+  @Nullable Tree follow(
+      Launched taped,
+      Map<Integer, Tree> trees,
+      Function<HintedKernel.@Nullable Plan, @Nullable Tree> maker) {
+    var call =
+        new Call(
+            taped.kernel,
+            taped.arguments,
+            tree -> Objects.requireNonNull(trees.get(tree)),
+            taped.iterations,
+            taped.constantOutside);
+    Launched launched = call.launched(false);
+    var journal = new AtomicReference<@Nullable Tree>();
+    launched.frozen = taped.frozen;
+    launched.maker =
+        plan -> {
+          journal.set(maker.apply(plan));
+          return journal.get();
+        };
+    call.submit(launched);
+    return journal.get();
+  }
+
+  /** A launch as this recording sees it. Making one throws if it has no derivative. */
+  private final class Call {
+    private final HintedKernel kernel;
+    private final Arguments arguments;
+    private final long iterations;
+    private final HintedKernel.Prepared prepared;
+    private final HintedKernel.Variant variant;
+    private final Map<Integer, Touch> touched = new LinkedHashMap<>();
+
+    Call(
+        HintedKernel kernel,
+        Arguments arguments,
+        IntFunction<Tree> trees,
+        long iterations,
+        boolean constant) {
+      this.kernel = kernel;
+      this.arguments = arguments;
+      this.iterations = iterations;
+      Binding binding = arguments.binding();
+      prepared = kernel.prepared(constant, recording.twice, binding.words().length);
+      List<BitSet> varying = new ArrayList<>();
+      for (int tree = 0; tree < binding.trees().size(); tree++) {
+        var used = new BitSet();
+        if (prepared.source.uses(tree)) {
+          Track track = recording.track(trees.apply(tree));
+          TreeSummary effects = prepared.source.effects(tree);
+          boolean total =
+              effects.reads().isEmpty() && covered(track, effects, iterations).equals(track.all);
+          touched.put(tree, new Touch(track, effects.writes(), total));
+          used.or(effects.reads());
+          used.or(effects.writes());
+          used.and(track.varying);
+        }
+        varying.add(used);
+      }
+      variant = prepared.variant(varying);
+    }
+
+    /** Reads that are journalled lose their tangents, so second derivatives do not sample. */
+    Launched launched(boolean samples) {
+      HintedKernel.Plan plan =
+          variant.trivial
+              ? null
+              : samples
+                  ? plan(variant, prepared.source, touched, iterations)
+                  : variant.plan(recording.reverse, new BitSet());
+      return new Launched(
+          kernel,
+          recording.isReplayed() && variant.repeatable ? prepared.replayed : prepared.primal,
+          arguments,
+          touched,
+          iterations,
+          plan,
+          variant.repeatable);
+    }
+
+    void submit(Launched launched) {
+      recording.submit(launched);
+      Primal source = prepared.source;
+      Custom block = recording.blockOfReads();
+      touched.forEach(
+          (tree, touch) -> {
+            Track track = touch.track();
+            if (block != null) {
+              arguments
+                  .binding()
+                  .fields(track.tree)
+                  .forEach(field -> block.noteRead(track, field, source.seen(tree)));
+            }
+            track.varying.andNot(covered(track, source.effects(tree), iterations));
+            track.varying.or(variant.feeds.get(tree));
+            recording.markWrite(track, touch.writes());
+          });
+    }
   }
 
   /** The parts of a tree in which a launch leaves no old value. */

@@ -52,16 +52,10 @@ final class Operations {
     @Override
     public void run(TapeTrees world, @Nullable List<Pending> pending, boolean wanted) {
       if (wanted) {
-        deactivate(world.write(touch));
+        world.store.deactivateAll(world.write(touch), node);
       }
       if (pending != null && hasDerivative) {
-        pending.add(derivatives -> deactivate(derivatives.find(touch.track())));
-      }
-    }
-
-    private void deactivate(@Nullable Tree tree) {
-      if (tree != null) {
-        tree.storage().deactivateAll(tree.storage().layout().nodes().get(node));
+        pending.add(derivatives -> derivatives.deactivate(touch.track(), node));
       }
     }
   }

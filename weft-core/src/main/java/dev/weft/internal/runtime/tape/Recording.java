@@ -12,6 +12,7 @@ import dev.weft.internal.runtime.tape.Operation.Pending;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.transform.autodiff.Parts;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +27,11 @@ final class Recording implements Recorder {
   /** Whether derivatives wait for the backward pass, rather than being applied at once. */
   final boolean reverse;
 
+  /** Whether it is a tape that tangents were open round when it began. */
+  final boolean twice;
+
   final Store store;
+  final Launches launches;
   final DerivativeTrees derivatives;
   final List<Pending> pending = new ArrayList<>();
 
@@ -40,7 +45,6 @@ final class Recording implements Recorder {
   private final ScopedValue<Boolean> constant = ScopedValue.newInstance();
 
   private final TapeTrees world;
-  private final Launches launches;
   private final Map<Tree, Track> tracks = new LinkedHashMap<>();
   private final List<Track> wrapped = new ArrayList<>();
 
@@ -52,10 +56,26 @@ final class Recording implements Recorder {
   private @Nullable Throwable failure;
   private boolean closed;
 
-  Recording(Differentiator differentiator, boolean reverse) {
+  /**
+   * Whether a tape has been run backward. It then only keeps what it needs from being overwritten.
+   */
+  private boolean ended;
+
+  /** The tape that is open inside these tangents. */
+  private @Nullable Recording inner;
+
+  /** A tape can take over the store of the one before it, and can be inside some tangents. */
+  Recording(
+      Differentiator differentiator, boolean reverse, Store store, @Nullable Recording outer) {
+    twice = outer != null;
+    if (outer != null) {
+      outer.inner = this;
+    }
     device = differentiator.device;
     this.reverse = reverse;
-    store = new Store(differentiator, this::fail);
+    this.store = store;
+    store.faults = this::fail;
+    store.carrier = outer == null ? null : new Carrier(outer);
     derivatives = new DerivativeTrees(store);
     world = new TapeTrees(store, true);
     launches = new Launches(differentiator, this);
@@ -100,14 +120,54 @@ final class Recording implements Recorder {
 
   /** Stops recording, since what has happened to the fields is no longer known. */
   void fail(Throwable why) {
-    failure = failure == null ? why : failure;
+    if (failure != null) {
+      return;
+    }
+    failure = why;
     detach();
+    for (Recording other : Arrays.asList(inner, outer())) {
+      if (other != null) {
+        other.fail(why);
+      }
+    }
   }
 
+  /** The tangents that are open round this tape. */
+  @Nullable Recording outer() {
+    return store.carrier == null ? null : store.carrier.tangents;
+  }
+
+  /** Whether a tape is open inside these tangents. */
+  boolean hasInner() {
+    return inner != null;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  void attach() {
+    if (failure == null && !closed) {
+      device.record(this);
+    }
+  }
+
+  /** Leaves the device to the tangents round it, if there are any. */
   void detach() {
     if (equals(device.recorder())) {
       device.record(null);
+      if (outer() instanceof Recording outer) {
+        outer.attach();
+      }
     }
+  }
+
+  private void leave() {
+    detach();
+    if (outer() instanceof Recording outer) {
+      outer.inner = null;
+    }
+    store.carrier = null;
   }
 
   void requireWhole() {
@@ -118,6 +178,12 @@ final class Recording implements Recorder {
           "There is no derivative, since something failed while it was being taken: " + failure,
           failure);
     }
+  }
+
+  /** Leaves the device to another tape, after which it cannot be run backward again. */
+  void supersede() {
+    leave();
+    failure = new IllegalStateException("Another tape, or tangents, were opened after this one");
   }
 
   /** Runs an action that the recording does not see. */
@@ -174,7 +240,7 @@ final class Recording implements Recorder {
       tracks.put(tree, track);
       if (track.wrapped) {
         wrapped.add(track);
-      } else if (reverse && ruling == null && tree.number() >= firstNewTree) {
+      } else if (reverse && !ended && tree.number() >= firstNewTree) {
         perform(new Operations.Birth(track));
       }
     }
@@ -193,9 +259,39 @@ final class Recording implements Recorder {
     return parts;
   }
 
-  /** From now on, nothing varies. */
+  /** Ends a tape's recording. From now on, nothing varies. */
   void settle() {
-    tracks.values().forEach(track -> track.varying.clear());
+    ended = true;
+    for (Track track : tracks.values()) {
+      track.results.or(track.varying);
+      track.varying.clear();
+    }
+  }
+
+  /**
+   * Lets a backward pass find the gradient by what has just been written, if nothing follows it.
+   */
+  void markWrite(Track track, BitSet writes) {
+    if (!reverse || writes.isEmpty()) {
+      return;
+    }
+    BitSet parts = Track.common(writes, track.varying);
+    if (!ended) {
+
+      track.lastWrites.forEach(earlier -> earlier.andNot(writes));
+      track.lastWrites.removeIf(BitSet::isEmpty);
+    }
+    if (!parts.isEmpty()) {
+      track.lastWrites.add(parts);
+      perform(
+          new Operations.Point(
+              derivatives -> {
+                BitSet asked = derivatives.asked.get(track);
+                if (asked != null && asked.intersects(parts)) {
+                  derivatives.keep(track, Track.common(asked, parts));
+                }
+              }));
+    }
   }
 
   /** Runs an operation of the user's. */
@@ -210,6 +306,9 @@ final class Recording implements Recorder {
     for (Touch touch : touches) {
       if (!touch.writes().isEmpty()) {
         touch.track().written = clock;
+        if (ended && ruling == null) {
+          touch.track().outdated.or(touch.writes());
+        }
       }
     }
   }
@@ -317,6 +416,9 @@ final class Recording implements Recorder {
 
   @Override
   public void reading(HostField<?> field) {
+    if (outer() instanceof Recording outer) {
+      outer.reading(field);
+    }
     Track track = tracks.get(field.tree());
     if (track == null) {
       return;
@@ -342,8 +444,14 @@ final class Recording implements Recorder {
     BitSet cut = Track.common(parts, track.varying);
     parts.set(Parts.ACTIVITY, !field.layout().isAlwaysActive());
     boolean total = parts.equals(track.all) && field.layout().isAlwaysActive();
-    submit(new Operations.Overwrite(new Touch(track, parts, total), cut, () -> unseen(action)));
+    Recording outer = outer();
+    submit(
+        new Operations.Overwrite(
+            new Touch(track, parts, total),
+            cut,
+            outer == null ? () -> unseen(action) : () -> outer.overwrite(field, action)));
     track.varying.andNot(cut);
+    markWrite(track, parts);
   }
 
   @Override
@@ -353,11 +461,19 @@ final class Recording implements Recorder {
       var deactivation = Operations.Deactivation.of(track, node);
       submit(deactivation);
       track.varying.andNot(deactivation.touch().writes());
+      markWrite(track, deactivation.touch().writes());
     }
   }
 
   @Override
   public void freeing(Tree tree) {
+    evacuate(tree);
+    if (outer() instanceof Recording outer) {
+      outer.freeing(tree);
+    }
+  }
+
+  private void evacuate(Tree tree) {
     Track track = tracks.get(tree);
     if (track == null || track.freed) {
       return;
@@ -382,15 +498,16 @@ final class Recording implements Recorder {
   }
 
   /** Frees all that it holds. */
-  void release() {
-    detach();
-    pending.clear();
-    store.freeAll();
-  }
-
   void close() {
     closed = true;
-    release();
+    detach();
+    store.freeAll();
+    leave();
+    if (inner != null) {
+      inner.store.carrier = null;
+      inner = null;
+    }
+    pending.clear();
     tracks.clear();
   }
 }

@@ -5,6 +5,7 @@ import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.launch.Messages;
+import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.runtime.model.Twins;
 import dev.weft.internal.storage.layout.Combiner;
@@ -19,29 +20,38 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A recording's own trees, and what is done to them whole. A tree that is given back is used again,
  * since new memory costs more to touch for the first time than a step does to run.
  */
 final class Store {
-  private static final TreeLayout LOG = Log.layout();
+  private static final TreeLayout LOG = Log.layout(false);
+  private static final TreeLayout TYPED_LOG = Log.layout(true);
 
   private final Differentiator differentiator;
   private final Set<Tree> trees = new LinkedHashSet<>();
+
+  /** Those that have been taken since {@link #reclaim}. */
+  private final Set<Tree> used = new HashSet<>();
+
   private final Map<List<Object>, Deque<Tree>> spare = new HashMap<>();
 
   /** Is told of each fault, which on some devices is thrown by a later call of the user's. */
-  final Consumer<Throwable> faults;
+  Consumer<Throwable> faults = _ -> {};
 
-  Store(Differentiator differentiator, Consumer<Throwable> faults) {
+  /** Is told what happens to trees, while tangents are open round a tape. */
+  @Nullable Carrier carrier;
+
+  Store(Differentiator differentiator) {
     this.differentiator = differentiator;
-    this.faults = faults;
   }
 
   private Deque<Tree> spares(TreeLayout layout, int[] sizes) {
@@ -67,6 +77,7 @@ final class Store {
       }
     }
     trees.add(tree);
+    used.add(tree);
     return tree;
   }
 
@@ -76,6 +87,7 @@ final class Store {
     if (tree == null) {
       return allocate(layout, sizes);
     }
+    used.add(tree);
     Storage storage = tree.storage();
     if (!layout.nodes().stream().allMatch(node -> node.isAlwaysActive())) {
       storage.deactivateAll(storage.layout().top());
@@ -84,16 +96,16 @@ final class Store {
   }
 
   Tree zeros(TreeLayout layout, int[] sizes) {
-    boolean used = !spares(layout, sizes).isEmpty();
+    boolean stale = !spares(layout, sizes).isEmpty();
     Tree tree = take(layout, sizes);
-    if (used) {
+    if (stale) {
       zero(tree, Parts.all(layout));
     }
     return tree;
   }
 
-  Tree log(int depth, int rows) {
-    return take(LOG, new int[] {depth, rows});
+  Tree log(int depth, int rows, boolean typed) {
+    return take(typed ? TYPED_LOG : LOG, new int[] {depth, rows});
   }
 
   Tree counters() {
@@ -108,8 +120,15 @@ final class Store {
 
   /** Makes a tree what another is, in its activity too. */
   void restore(Track track, Tree from, Tree to) {
-    to.storage().deactivateAll(to.storage().layout().top());
+    deactivateAll(to, track.layout.top().id());
     run(Bulk.COPY, from, to, track.all);
+  }
+
+  void deactivateAll(Tree tree, int node) {
+    tree.storage().deactivateAll(tree.storage().layout().nodes().get(node));
+    if (carrier != null) {
+      carrier.deactivated(tree, node);
+    }
   }
 
   void zero(Tree tree, BitSet parts) {
@@ -150,6 +169,9 @@ final class Store {
                   new Messages(List.of(exhausted), Binding.empty(differentiator.device), false)));
       most = result instanceof Double found ? Math.max(most, found) : most;
     }
+    if (carrier != null) {
+      carrier.ran(kind, source, target, parts);
+    }
     return most;
   }
 
@@ -159,18 +181,42 @@ final class Store {
   }
 
   void giveBack(Tree tree) {
+    if (carrier != null) {
+      carrier.forget(tree);
+    }
     spares(tree.storage().layout(), tree.topSizes()).addLast(tree);
   }
 
   /** Frees a tree that has not been given back. */
   void free(Tree tree) {
     trees.remove(tree);
+    used.remove(tree);
+    if (carrier != null) {
+      carrier.forget(tree);
+    }
     Twins.free(tree);
   }
 
-  /** Leaves a tree to whoever has it. */
-  void disown(Tree tree) {
-    trees.remove(tree);
+  /** A new field of the user's, like another, with the floats that a tree has there, or zeros. */
+  <T> HostField<T> handOut(Track track, @Nullable Tree source, HostField<T> like) {
+    Tree copy = allocate(track.layout, track.sizes);
+    if (source != null) {
+      var _ = run(Bulk.COPY, source, copy, track.floats(like));
+    }
+    trees.remove(copy);
+    used.remove(copy);
+    Twins.reveal(copy);
+    return Twins.field(copy, like);
+  }
+
+  /**
+   * Takes back every tree, for another recording. Those that the last one left unused are freed.
+   */
+  void reclaim() {
+    trees.stream().filter(tree -> !used.contains(tree)).toList().forEach(this::free);
+    used.clear();
+    spare.clear();
+    trees.forEach(this::giveBack);
   }
 
   void freeAll() {

@@ -4,7 +4,9 @@ import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.storage.layout.TreeLayout;
 import dev.weft.internal.transform.autodiff.Parts;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -21,6 +23,14 @@ final class Track {
 
   /** The number of the last operation that wrote to it, or zero. */
   long written;
+
+  /** The parts that varied when the recording ended, and those that have been written since. */
+  final BitSet results = new BitSet();
+
+  final BitSet outdated = new BitSet();
+
+  /** For each recent write of varying values, the parts that nothing has written after it. */
+  final List<BitSet> lastWrites = new ArrayList<>();
 
   boolean freed;
 

@@ -41,11 +41,14 @@ record CellDerivatives(Builder b, Linker linker, Place place, List<Value> index)
     emit(new FieldOp.Deactivate(twin()), List.of());
   }
 
-  /** Reads derivatives and leaves zeros, without activating a cell only to hold them. */
-  List<Value> take(List<Slot> slots) {
+  /**
+   * Reads derivatives and leaves zeros, without activating a cell only to hold them, unless they
+   * have tangents, which may not be zero where they are.
+   */
+  List<Value> take(List<Slot> slots, boolean haveTangents) {
     List<Value> taken = read(slots);
     Value any =
-        place.node().isAlwaysActive()
+        haveTangents || place.node().isAlwaysActive()
             ? Value.TRUE
             : taken.stream().map(b::nonZero).reduce(Value.FALSE, b::or);
     b.when(any, () -> write(slots, taken.stream().map(value -> value.like(0)).toList()));

@@ -9,6 +9,7 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -55,6 +56,7 @@ public final class Derivation {
   private final Set<Slot> before = new HashSet<>();
   private final Activity dependence;
   private final Region body;
+  private final @Nullable Refusal refusal;
 
   /** Takes the {@link Parts} that vary in each of the kernel's trees. */
   public Derivation(Primal source, List<BitSet> varying) {
@@ -64,11 +66,28 @@ public final class Derivation {
     source.trees.forEach(
         (number, tree) -> before.addAll(Parts.slots(tree.layout(), varying.get(number))));
     dependence = new Activity(source.program, accesses, before, source.sites.results());
+    refusal =
+        dependence.refusal() == null && source.twice ? secondOrderRefusal() : dependence.refusal();
   }
 
   /** If there is one, nothing else here means anything. */
   public @Nullable Refusal refusal() {
-    return dependence.refusal();
+    return refusal;
+  }
+
+  private @Nullable Refusal secondOrderRefusal() {
+    List<Refusal> found = new ArrayList<>();
+    body.forEachNested(
+        instruction -> {
+          if (Curvature.isMissing(instruction) && dependence.varies(instruction.result())) {
+            found.add(Refusal.secondOfFunction());
+          } else if (instruction.op() instanceof FieldOp.Update update
+              && !Activity.adds(update)
+              && dependence.changesDerivatives(instruction)) {
+            found.add(Refusal.secondOfExtreme(update.place().site()));
+          }
+        });
+    return found.isEmpty() ? null : found.getFirst();
   }
 
   /** The parts of a tree that the launch gives varying values. */
@@ -102,7 +121,7 @@ public final class Derivation {
    * a cell, and another could win in a replay.
    */
   private boolean rearranges() {
-    var frames = new Frames(body);
+    var frames = new Frames(body, source.program.localBytes());
     Set<Value> foreseen = new HashSet<>(body.parameters());
     Predicate<Value> isForeseen = value -> value.region() == null || foreseen.contains(value);
     body.forEachNested(
@@ -170,27 +189,65 @@ public final class Derivation {
     int steepness = linker.newWord();
     var journal = new Journal(source.program, accesses, sampled, linker, source.sites);
     Journalling journalling = null;
-    var subject = new Subject(source.program, accesses, dependence, linker, source.sites);
+    var subject =
+        new Subject(source.program, accesses, dependence, linker, source.sites, source.twice);
     if (!journal.isEmpty()) {
       journalling =
           new Journalling(linker.link(journal.writer()), journal.fixedWords(), journal.grows());
       Program reader = journal.reader(rows);
       var own = new Hazards(reader);
       var found = new Activity(reader, own, before, source.sites.results());
-      subject = new Subject(reader, own, found, linker, source.sites);
+      subject = new Subject(reader, own, found, linker, source.sites, source.twice);
     }
     Subject replayed = subject;
     List<Derived> audits =
-        Audit.of(replayed, accesses.slots().stream().filter(this::isAudited).toList());
+        Audit.of(replayed.once(), accesses.slots().stream().filter(this::isAudited).toList());
     if (!reverse) {
-      Derived tangent = Rerun.derive(redone -> new Tangent(replayed, redone));
+      Derived tangent = Rerun.derive(redone -> new Tangent(replayed, redone, false));
       return new Programs(journalling, audits, null, tangent, rows, firstRow, steepness);
     }
-    var frames = new Frames(replayed.body());
+    var frames = new Frames(replayed.body(), replayed.program().localBytes());
     Derived adjoint =
         Rerun.derive(redone -> new Reverse(replayed, redone, frames, firstRow, steepness));
     Derived depth =
-        frames.isEmpty() ? null : Rerun.derive(redone -> new Sweep(replayed, redone, frames));
+        frames.isEmpty()
+            ? null
+            : Rerun.derive(redone -> new Sweep(replayed.once(), redone, frames));
     return new Programs(journalling, audits, depth, adjoint, rows, firstRow, steepness);
   }
+
+  /**
+   * A program that does what an adjoint does, and carries the tangents of its trees along. Its own
+   * trees have the role {@code VALUE}, with their numbers in the adjoint.
+   *
+   * @param adjoint one that was derived for second derivatives, of a launch without races
+   * @param varying the {@link Parts} that have tangents in each of its trees
+   */
+  public static Dual dual(Derived adjoint, List<BitSet> varying) {
+    Program program = adjoint.program();
+    Set<Slot> before = new HashSet<>();
+    adjoint
+        .uses()
+        .forEach(
+            use -> before.addAll(Parts.slots(use.ref().layout(), varying.get(use.ref().id()))));
+    var accesses = new Hazards(program);
+    var activity = new Activity(program, accesses, before, Set.of());
+    var subject =
+        new Subject(
+            program,
+            accesses,
+            activity,
+            new Linker(adjoint.words()),
+            new Sites(0, Set.of()),
+            false);
+    Set<Object> memories = new HashSet<>();
+    program.iteration().body().forEachNested(each -> memories.add(Rerun.memory(each.op())));
+    List<Slot> fed = accesses.slots().stream().filter(activity::feeds).toList();
+    return new Dual(
+        Rerun.derive(_ -> new Tangent(subject, memories, true)),
+        adjoint.uses().stream().map(use -> Parts.of(use.ref().layout(), fed)).toList());
+  }
+
+  /** See {@link #dual}. It gives tangents to the parts in {@code feeds}, for each of its trees. */
+  public record Dual(Derived program, List<BitSet> feeds) {}
 }

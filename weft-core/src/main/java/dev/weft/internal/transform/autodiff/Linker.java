@@ -77,6 +77,11 @@ final class Linker {
                 : super.rewrite(instruction);
           }
         }.copy(program.iteration());
+    return linkWithHints(program.with(stripped));
+  }
+
+  /** Only numbers the trees, for a program that is to be differentiated. */
+  Derived linkWithHints(Program program) {
     var numbering = new Numbering();
     Program.Space space = program.space();
     if (space instanceof Program.Cells(var tree, var node)) {
@@ -84,7 +89,7 @@ final class Linker {
       looped.queried = !node.isAlwaysActive();
       space = new Program.Cells(looped.ref, node);
     }
-    Function linked = numbering.copy(DeadCode.remove(stripped));
+    Function linked = numbering.copy(DeadCode.remove(program.iteration()));
     List<Derived.Use> uses = new ArrayList<>();
     numbering.used.forEach(
         (tree, use) -> {

@@ -35,18 +35,34 @@ public final class Log {
   private final Sites sites;
 
   Log(Builder b, Linker linker, Role role, Sites sites) {
-    this.b = b;
-    this.sites = sites;
-    TreeRef tree = linker.tree(role, 0, Log::layout);
-    place = new FieldOp.Place(tree, tree.layout().top(), sites.memory());
-    word = Parts.slots(place.node());
+    this(b, linker, role, sites, false);
   }
 
-  /** The layout of every log. */
-  public static TreeLayout layout() {
+  /** A log that is {@code typed} keeps floats as floats, which can have tangents. */
+  Log(Builder b, Linker linker, Role role, Sites sites, boolean typed) {
+    this.b = b;
+    this.sites = sites;
+    TreeRef tree = linker.tree(role, 0, () -> layout(typed));
+    place = new FieldOp.Place(tree, tree.layout().top(), sites.memory());
+    word = Parts.slots(place.node()).subList(0, 1);
+  }
+
+  /** The layout of every log of one kind. */
+  public static TreeLayout layout(boolean typed) {
     var spec = new NodeSpec(null, NodeKind.DENSE, Axes.IJ, new int[] {1});
     var _ = spec.place(ElementType.of(Integer.class));
-    return new TreeLayout(spec, false);
+    if (typed) {
+      var _ = spec.place(ElementType.of(Float.class));
+      var _ = spec.place(ElementType.of(Double.class));
+    }
+    return new TreeLayout(spec, typed);
+  }
+
+  /** The slot that holds a kind of float as it is, or none. */
+  private List<Slot> typed(Scalar scalar) {
+    return Parts.slots(place.node()).stream()
+        .filter(slot -> scalar.isFloat() && slot.scalar() == scalar)
+        .toList();
   }
 
   /** Whether an iteration's row follows from its index. Otherwise rows go to whoever comes. */
@@ -99,6 +115,14 @@ public final class Log {
 
   void write(Value position, Value row, Value value) {
     Scalar scalar = value.scalar();
+    if (!typed(scalar).isEmpty()) {
+      b.effect(
+          new FieldOp.Write(place, typed(scalar), false),
+          position,
+          row,
+          value.isUndefined() ? value.like(0) : value);
+      return;
+    }
     Value bits =
         value.isUndefined()
             ? Value.i32(0)
@@ -114,6 +138,9 @@ public final class Log {
   }
 
   Value read(Value position, Value row, Scalar scalar) {
+    if (!typed(scalar).isEmpty()) {
+      return b.value(new FieldOp.Read(place, typed(scalar), false), position, row);
+    }
     var read = new FieldOp.Read(place, word, false);
     Value bits = b.value(read, position, row);
     if (scalar == Scalar.BOOL) {

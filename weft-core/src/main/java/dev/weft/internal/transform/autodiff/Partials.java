@@ -29,8 +29,17 @@ final class Partials {
   /** The argument that stands for an infinite slope, or null when going forwards. */
   private final @Nullable Value steepness;
 
+  /** Whether what it builds will have tangents. A seed of zero may have one that is not. */
+  private final boolean twice;
+
   /** Takes the kernel's body, and what gives the copy of one of its values. */
-  Partials(Builder b, Region body, UnaryOperator<Value> primal, @Nullable Value steepness) {
+  Partials(
+      Builder b,
+      Region body,
+      UnaryOperator<Value> primal,
+      @Nullable Value steepness,
+      boolean twice) {
+    this.twice = twice;
     this.b = b;
     this.primal = primal;
     this.steepness = steepness;
@@ -65,6 +74,10 @@ final class Partials {
       }
       case Op.Unary.SQRT -> {
         Value root = primal.apply(instruction.result());
+        if (twice) {
+          yield b.select(
+              b.nonZero(root), divide(seed, b.add(root, root)), steep(instruction, seed));
+        }
         Value regular = b.and(b.nonZero(seed), b.nonZero(root));
         yield b.select(
             regular, b.binary(Op.Binary.DIV, seed, b.add(root, root)), steep(instruction, seed));
@@ -100,7 +113,7 @@ final class Partials {
     Value infinity = Value.floating(seed.type(), Double.POSITIVE_INFINITY);
     Value slope = steepness == null ? infinity : b.cast(seed.scalar(), steepness);
     Value signed = b.select(b.less(slope, infinity), b.unary(Op.Unary.ABS, seed), seed);
-    return gate(b.nonZero(seed), true, b.mul(signed, slope));
+    return guarded(b.nonZero(seed), b.mul(signed, slope));
   }
 
   private Value operand(Instruction instruction, int position) {
@@ -115,19 +128,27 @@ final class Partials {
     return when ? b.select(condition, seed, seed.like(0)) : b.select(condition, seed.like(0), seed);
   }
 
+  /** A term where it counts, and otherwise a zero that still has the term's tangent. */
+  private Value guarded(Value counts, Value term) {
+    Value value = gate(counts, true, term);
+    return twice && !counts.is(1) ? Hint.ALONG.on(b, value, term) : value;
+  }
+
   private Value scale(Value seed, Value factor) {
     Value counts = isFinite(factor) ? Value.TRUE : b.nonZero(seed);
-    return gate(
-        steepness == null ? b.and(counts, b.nonZero(factor)) : counts, true, b.mul(seed, factor));
+    return guarded(
+        steepness == null ? b.and(counts, b.nonZero(factor)) : counts, b.mul(seed, factor));
   }
 
   private Value divide(Value seed, Value divisor) {
     boolean safe = divisor.isConstant() && Math.abs(divisor.asDouble()) > 0;
     Value counts = safe ? Value.TRUE : b.nonZero(seed);
-    return gate(
+    // Zero over zero would otherwise multiply the divisor's tangent.
+    Value under =
+        twice ? b.select(counts, divisor, Hint.CONSTANT.on(b, divisor, Value.FALSE)) : divisor;
+    return guarded(
         steepness == null ? b.and(counts, b.not(b.isInfinite(divisor))) : counts,
-        true,
-        b.binary(Op.Binary.DIV, seed, divisor));
+        b.binary(Op.Binary.DIV, seed, under));
   }
 
   private static boolean isFinite(Value value) {

@@ -21,6 +21,7 @@ public final class Primal {
   final Hazards accesses;
   final Sites sites;
   final int words;
+  final boolean twice;
   final Map<Integer, TreeRef> trees = new HashMap<>();
   private final Map<Integer, TreeSummary> effects = new HashMap<>();
   private final Map<Integer, BitSet> seen = new HashMap<>();
@@ -30,9 +31,12 @@ public final class Primal {
    *
    * @param words how many arguments it takes
    * @param constant whether what it reads counts as having no derivative
+   * @param twice whether its adjoints will have tangents
    */
-  public Primal(Program lifted, int words, Sites sites, boolean constant) {
-    Program atomic = lifted.with(DeadCode.remove(AtomicUpdates.runForDerivation(lifted)));
+  public Primal(Program lifted, int words, Sites sites, boolean constant, boolean twice) {
+    this.twice = twice;
+    Program ruled = Curvature.run(lifted, twice);
+    Program atomic = ruled.with(DeadCode.remove(AtomicUpdates.runForDerivation(ruled)));
     program = Powers.run(Plain.run(atomic, constant));
     accesses = new Hazards(program);
     this.sites = sites;

@@ -41,6 +41,21 @@ public record Refusal(int site, boolean leak, String reason) {
             + " split the launch in two");
   }
 
+  static Refusal secondOfExtreme(int site) {
+    return new Refusal(
+        site,
+        false,
+        "an atomic min or max has no second derivative; use Math.min or Math.max in a loop, or a smooth maximum made of adds");
+  }
+
+  static Refusal secondOfFunction() {
+    return new Refusal(
+        -1,
+        true,
+        "This kernel takes an elementary function or a decomposition of a number that depends on a"
+            + " watched field, and there is no second derivative of it; use arithmetic and sqrt");
+  }
+
   static Refusal leak(int site, String route) {
     return new Refusal(
         site,

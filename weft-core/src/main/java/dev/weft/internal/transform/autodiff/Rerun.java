@@ -53,7 +53,8 @@ abstract class Rerun extends Rewriter {
       Set<Value> used = program.iteration().body().used();
       pass.probes.keySet().retainAll(used);
       if (pass.probes.isEmpty()) {
-        return pass.subject.linker().link(program);
+        Linker linker = pass.subject.linker();
+        return pass.subject.twice() ? linker.linkWithHints(program) : linker.link(program);
       }
       pass.probes.values().forEach(Runnable::run);
     }
@@ -78,7 +79,7 @@ abstract class Rerun extends Rewriter {
     return probe;
   }
 
-  private static @Nullable Object memory(Op op) {
+  static @Nullable Object memory(Op op) {
     return switch (op) {
       case CellOp cell -> cell.place().tree();
       case FieldOp.LocalLoad(var array) -> array;
@@ -99,7 +100,8 @@ abstract class Rerun extends Rewriter {
   protected List<Value> rewrite(Instruction instruction) {
     Op op = instruction.op();
     Hint hint = Hint.of(op);
-    if (hint != null) {
+    boolean steers = hint != Hint.NUDGED && hint != Hint.BITS && hint != Hint.PACKED;
+    if (hint != null && !(subject.twice() && steers)) {
       return List.of(get(instruction.operand(hint == Hint.NUDGED ? 1 : 0)));
     }
     Object memory = memory(op);

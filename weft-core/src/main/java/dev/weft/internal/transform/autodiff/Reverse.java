@@ -1,5 +1,6 @@
 package dev.weft.internal.transform.autodiff;
 
+import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.ir.Branch;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
@@ -11,6 +12,7 @@ import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -42,7 +44,14 @@ final class Reverse extends Sweep {
     super(subject, redone, frames);
     dependence = subject.dependence();
     this.firstRow = firstRow;
-    partials = new Partials(b, subject.body(), this::primal, b.argument(steepness, Scalar.F32));
+    partials =
+        new Partials(
+            b, subject.body(), this::primal, b.argument(steepness, Scalar.F32), subject.twice());
+  }
+
+  @Override
+  boolean keepsInArrays() {
+    return true;
   }
 
   @Override
@@ -71,7 +80,7 @@ final class Reverse extends Sweep {
           arrays.forEach(this::clear);
           reverse(subject.body());
         });
-    return 2 * subject.program().localBytes();
+    return frames.localBytes();
   }
 
   private FieldOp.Local twin(FieldOp.Local array) {
@@ -112,6 +121,8 @@ final class Reverse extends Sweep {
 
   private boolean writes(Instruction instruction) {
     return dependence.changesDerivatives(instruction)
+        || frames.restoring.undoes(instruction)
+        || frames.words(instruction) > 0
         || (instruction.op() instanceof FieldOp.LocalStore(var array) && dependence.varies(array));
   }
 
@@ -123,7 +134,13 @@ final class Reverse extends Sweep {
       var _ = b.locate(instruction.location());
       switch (instruction.op()) {
         case Op.Control.IF -> reverseBranch(instruction);
-        case Op.Control.LOOP -> reverseLoop(instruction);
+        case Op.Control.LOOP -> {
+          if (frames.regular(instruction) instanceof CountedLoop counted) {
+            reverseCounted(counted);
+          } else {
+            reverseLoop(instruction);
+          }
+        }
         case CellOp op -> reverseAccess(op, instruction);
         case FieldOp.LocalLoad(var array) -> {
           Value element = primal(instruction.operand(0));
@@ -131,14 +148,21 @@ final class Reverse extends Sweep {
           Value sum = b.add(old, adjoint(instruction.result()));
           b.effect(new FieldOp.LocalStore(twin(array)), element, sum);
         }
-        case FieldOp.LocalStore(var array) -> {
-          Value element = primal(instruction.operand(0));
-          Value taken = b.value(new FieldOp.LocalLoad(twin(array)), element);
-          b.effect(new FieldOp.LocalStore(twin(array)), element, taken.like(0));
-          add(instruction.operand(1), taken);
-        }
+        case FieldOp.LocalStore(var array) -> reverseStore(array, instruction);
         default -> reverseArithmetic(instruction);
       }
+    }
+  }
+
+  private void reverseStore(FieldOp.Local array, Instruction store) {
+    Value element = primal(store.operand(0));
+    if (frames.restoring.undoes(store)) {
+      b.effect(store.op(), element, primal(frames.overwritten(store)));
+    }
+    if (dependence.varies(array)) {
+      Value taken = b.value(new FieldOp.LocalLoad(twin(array)), element);
+      b.effect(new FieldOp.LocalStore(twin(array)), element, taken.like(0));
+      add(store.operand(1), taken);
     }
   }
 
@@ -158,7 +182,7 @@ final class Reverse extends Sweep {
     List<Value> values = traffic.values();
     switch (op) {
       case FieldOp.Read _ -> cell.add(slots, values.stream().map(this::adjoint).toList());
-      case FieldOp.Write _ -> addEach(values, cell.take(slots));
+      case FieldOp.Write _ -> addEach(values, cell.take(slots, subject.twice()));
       case FieldOp.Deactivate _ -> cell.deactivate();
       case CellOp _ when Activity.adds(op) -> addEach(values, cell.read(slots));
       case FieldOp.Update _ -> {
@@ -188,6 +212,10 @@ final class Reverse extends Sweep {
 
   private void reverseBranch(Instruction instruction) {
     List<Value> seeds = instruction.results().stream().map(this::adjoint).toList();
+    if (isTaken(instruction)) {
+      reverseArm(instruction.body(), seeds).forEach(this::add);
+      return;
+    }
     Value before = top;
     Branch branch = b.branch(primal(instruction.operand(0)));
     Map<Value, Value> first = reverseArm(instruction.body(), seeds);
@@ -219,7 +247,7 @@ final class Reverse extends Sweep {
     Value before = top;
     Value start = frames.pushes(old) ? loop.carry(top) : top;
     top = start;
-    again(old, number);
+    again(old, number, null);
     for (int r = 0; r < seeds.size(); r++) {
       if (!seeds.get(r).is(0)) {
         Value seed = loop.carry(seeds.get(r));
@@ -254,6 +282,71 @@ final class Reverse extends Sweep {
     top = frames.pushes(old) ? loop.export(top) : before;
     adjoints = outer;
     addEach(old.operands(), initial.stream().map(loop::export).toList());
+    totals.forEach((value, total) -> add(value, loop.export(total)));
+  }
+
+  /**
+   * Reverses a {@link Frames#regular regular} loop as a {@link CountedLoop} again, whose count
+   * comes from its bounds. Lanes that shared the one then share the other, and the same passes
+   * apply.
+   */
+  private void reverseCounted(CountedLoop counted) {
+    Instruction old = counted.loop();
+    List<Value> carried = old.body().parameters();
+    Map<Value, Value> seeds = new HashMap<>();
+    for (int r = 0; r < old.results().size(); r++) {
+      if (adjoints.containsKey(old.results().get(r))) {
+        seeds.merge(Loop.exitValues(old).get(r), adjoint(old.results().get(r)), b::add);
+      }
+    }
+    Value trips = counted.trips(b, primal(counted.start()), primal(counted.limit()));
+    Value count = b.cast(Scalar.I32, b.binary(Op.Binary.MAX, trips, trips.like(0)));
+    Map<Value, Value> outer = adjoints;
+    Map<Value, Value> found = new LinkedHashMap<>();
+    adjoints = found;
+    Value before = top;
+    Value below = b.add(top, -frames.words(old));
+
+    Loop loop = b.loop();
+    Value number = loop.carry(b.add(count, -1));
+    Value start = frames.pushes(old) ? loop.carry(below) : before;
+    top = start;
+    Map<Integer, Value> later = new LinkedHashMap<>();
+    for (int p = 0; p < carried.size(); p++) {
+      if (dependence.varies(carried.get(p))) {
+        later.put(p, loop.carry(seeds.getOrDefault(carried.get(p), carried.get(p).like(0))));
+      }
+    }
+    Value test = b.compare(Op.Compare.LESS_EQUAL, Value.i32(0), number);
+    Branch working = b.branch(test);
+    again(old, number, counted.test());
+    later.forEach((p, seed) -> add(Loop.nextValues(old).get(p), seed));
+    reverse(old.body());
+    Map<Value, Value> next = new LinkedHashMap<>();
+    next.put(number, b.add(number, -1));
+    later.forEach((p, seed) -> next.put(seed, adjoint(carried.get(p))));
+    if (frames.pushes(old)) {
+      next.put(start, top);
+    }
+    Map<Value, Value> totals = new LinkedHashMap<>();
+    found.forEach(
+        (value, adjoint) -> {
+          if (!frames.isWithin(value, old.body())) {
+            Value total = loop.carry(value.like(0));
+            totals.put(value, total);
+            next.put(total, b.add(total, adjoint));
+          }
+        });
+    working.otherwise();
+    working.join();
+    next.forEach(
+        (value, after) ->
+            loop.next(value, after.equals(value) ? value : working.merge(after, null)));
+    loop.end(test);
+
+    top = frames.pushes(old) ? loop.export(start) : before;
+    adjoints = outer;
+    later.forEach((p, seed) -> add(old.operand(p), loop.export(seed)));
     totals.forEach((value, total) -> add(value, loop.export(total)));
   }
 }

@@ -8,6 +8,7 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Scalar;
@@ -43,15 +44,20 @@ class Sweep extends Rerun {
   /** For each arm of a branch, what takes a value out of its latest copy. */
   private final Map<Region, UnaryOperator<Value>> exits = new HashMap<>();
 
+  /** For each loop, the number of its present iteration among those of all its runs. */
+  private final Map<Instruction, Value> ordinals = new HashMap<>();
+
   private @Nullable Iteration repeating;
 
-  /** An iteration of a loop whose frame starts at {@code base}. */
-  private record Iteration(Instruction loop, Value base) {}
+  /**
+   * An iteration of a loop whose frame starts at {@code base}, and a test that it is known to pass.
+   */
+  private record Iteration(Instruction loop, Value base, @Nullable Value passed) {}
 
   Sweep(Subject subject, Set<Object> redone, Frames frames) {
     super(subject, redone);
     this.frames = frames;
-    stack = new Log(b, subject.linker(), Role.STACK, subject.sites());
+    stack = new Log(b, subject.linker(), Role.STACK, subject.sites(), subject.twice());
   }
 
   @Override
@@ -59,6 +65,11 @@ class Sweep extends Rerun {
     var _ = inline(subject.body());
     b.effect(new FieldOp.Contribute(Combiner.MAX), b.cast(Scalar.F64, top));
     return subject.program().localBytes();
+  }
+
+  /** Counting the stack's words needs none of what is kept elsewhere. */
+  boolean keepsInArrays() {
+    return false;
   }
 
   /** The copy of a value, from wherever in this iteration it was computed. */
@@ -73,7 +84,7 @@ class Sweep extends Rerun {
         && (op == Op.Binary.ADD || op == Op.Binary.SUB)
         && subject.accesses().isInvariant(value.operand(1))) {
       return b.binary(op, primal(value.operand(0)), primal(value.operand(1)));
-    } else if (subject.accesses().isInvariant(value)) {
+    } else if (value.definition() != null && subject.accesses().isInvariant(value)) {
       Instruction definition = Objects.requireNonNull(value.definition());
       return b.emit(definition.op(), primal(definition.operands())).getFirst();
     }
@@ -92,10 +103,13 @@ class Sweep extends Rerun {
   /**
    * Pops an iteration's frame, and computes the iteration's values. The first iteration has number
    * zero.
+   *
+   * @param passed a test in the loop that is known to hold
    */
-  final void again(Instruction loop, Value number) {
+  final void again(Instruction loop, Value number, @Nullable Value passed) {
+    number(loop, number);
     top = b.add(top, -frames.words(loop));
-    var trip = new Iteration(loop, top);
+    var trip = new Iteration(loop, top, passed);
     List<Value> carried = loop.body().parameters();
     for (int p = 0; p < carried.size(); p++) {
       Polynomial step = frames.step(loop, p);
@@ -113,7 +127,25 @@ class Sweep extends Rerun {
     repeating = null;
   }
 
+  private void number(Instruction loop, Value number) {
+    Instruction outer = frames.loopAround(loop);
+    ordinals.put(
+        loop,
+        outer == null
+            ? number
+            : b.add(b.mul(ordinal(outer), (int) frames.mostTrips(loop)), number));
+  }
+
+  private Value ordinal(Instruction loop) {
+    return Objects.requireNonNull(ordinals.get(loop));
+  }
+
   private Value popped(Iteration trip, Value value) {
+    FieldOp.Local array = frames.arrays(trip.loop).get(value);
+    if (array != null) {
+      Value kept = b.value(new FieldOp.LocalLoad(array), ordinal(trip.loop));
+      return value.scalar() == Scalar.BOOL ? b.nonZero(kept) : b.cast(value.scalar(), kept);
+    }
     int position = frames.position(trip.loop, value);
     return position < 0
         ? probe(value, () -> frames.keep(trip.loop, value))
@@ -124,7 +156,21 @@ class Sweep extends Rerun {
   protected final List<Value> rewrite(Instruction instruction) {
     Op op = instruction.op();
     Iteration trip = repeating;
-    if (op == Op.Control.IF) {
+    if (frames.restoring.undoes(instruction) && op instanceof FieldOp.LocalStore(var array)) {
+      Value old = frames.overwritten(instruction);
+      bind(
+          old,
+          trip == null
+              ? b.value(new FieldOp.LocalLoad(array), get(instruction.operand(0)))
+              : popped(trip, old));
+    }
+    if (trip != null && trip.passed != null && instruction.results().contains(trip.passed)) {
+      return List.of(Value.TRUE);
+    } else if (trip != null && frames.restoring.pays(instruction)) {
+      return frames.restoring.restores(instruction)
+          ? super.rewrite(instruction)
+          : List.of(probe(instruction.result(), () -> frames.restoring.restore(instruction)));
+    } else if (op == Op.Control.IF) {
       return branch(instruction);
     } else if (op == Op.Control.LOOP && (trip == null || canRepeat(instruction))) {
       return loop(instruction);
@@ -140,11 +186,23 @@ class Sweep extends Rerun {
 
   /** Whether an inner loop can simply be run again, which saves keeping its results. */
   private boolean canRepeat(Instruction loop) {
-    return frames.words(loop) == 0
-        && !loop.body().contains(nested -> isFleeting(nested) || frames.words(nested) > 0);
+    return !frames.keeps(loop)
+        && !loop.body()
+            .contains(
+                nested ->
+                    isFleeting(nested) || frames.keeps(nested) || frames.restoring.undoes(nested));
+  }
+
+  /** Whether a branch is known to take its first arm, so that only that is built. */
+  final boolean isTaken(Instruction branch) {
+    return get(branch.operand(0)).is(1);
   }
 
   private List<Value> branch(Instruction instruction) {
+    if (isTaken(instruction)) {
+      exits.put(instruction.body(), UnaryOperator.identity());
+      return inline(instruction.body());
+    }
     Value before = top;
     Branch branch = b.branch(get(instruction.operand(0)));
     List<Value> first = inline(instruction.body());
@@ -171,6 +229,7 @@ class Sweep extends Rerun {
       bind(carried.get(p), loop.carry(initial.get(p)));
     }
     Value done = loop.carry(Value.i32(0));
+    number(old, done);
     Value before = top;
     boolean pushes = repeating == null && frames.pushes(old);
     Value start = pushes ? loop.carry(top) : top;
@@ -190,6 +249,23 @@ class Sweep extends Rerun {
   }
 
   private void push(Instruction loop) {
+    if (keepsInArrays()) {
+      frames
+          .arrays(loop)
+          .forEach(
+              (value, array) -> {
+                Value kept = primal(value);
+                Value zero = Value.constant(Type.of(array.scalar()), 0);
+                b.effect(
+                    new FieldOp.LocalStore(array),
+                    ordinal(loop),
+                    kept.isUndefined()
+                        ? zero
+                        : kept.scalar() == Scalar.BOOL
+                            ? b.select(kept, Value.i32(1), zero)
+                            : b.cast(array.scalar(), kept));
+              });
+    }
     int words = frames.words(loop);
     if (row != null && words > 0) {
       stack.require(top, words);

@@ -29,12 +29,15 @@ final class Tangent extends Rerun {
 
   private final Activity dependence;
   private final Partials partials;
+  private final boolean dual;
   private final Map<Value, Value> tangents = new HashMap<>();
 
-  Tangent(Subject subject, Set<Object> redone) {
+  /** With {@code dual}, all of the program's own effects are among those that are redone. */
+  Tangent(Subject subject, Set<Object> redone, boolean dual) {
     super(subject, redone);
+    this.dual = dual;
     dependence = subject.dependence();
-    partials = new Partials(b, subject.body(), this::get, null);
+    partials = new Partials(b, subject.body(), this::get, null, false);
   }
 
   @Override
@@ -155,6 +158,8 @@ final class Tangent extends Rerun {
       case FieldOp.Write _ -> cell.write(slots, given);
       case FieldOp.Deactivate _ -> cell.deactivate();
       case CellOp _ when Activity.adds(op) -> cell.add(slots, given);
+      // An adjoint takes a min or a max only in a copy, of a slot that it never reads.
+      case FieldOp.Update _ when dual -> {}
       case FieldOp.Update _ -> {
         for (int s = 0; s < slots.size(); s++) {
           List<Slot> slot = List.of(slots.get(s));
