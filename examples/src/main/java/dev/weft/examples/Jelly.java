@@ -27,8 +27,8 @@ final class Jelly {
   private static final int ROWS = 11;
   private static final float SIDE = 0.025f;
   private static final float DT = 1 / 120f;
-  private static final float SHEAR = 3;
-  private static final float BULK = 12;
+  private static final float SHEAR = 14;
+  private static final float BULK = 40;
   private static final float FLOOR_STIFFNESS = 2e5f;
 
   final Field<Vec2> position;

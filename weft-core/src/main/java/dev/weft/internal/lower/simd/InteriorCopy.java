@@ -26,6 +26,7 @@ final class InteriorCopy extends Rewriter {
   private final Map<Value, Value> replacements = new HashMap<>();
   private final Map<Instruction, List<Value>> registers = new HashMap<>();
   private final Set<Region> rebuilt = new HashSet<>();
+  private final Set<Instruction> omitted = new HashSet<>();
   private boolean omitsStores;
 
   InteriorCopy(InteriorCode interior, InteriorCode.Context context, EdgeTests edges) {
@@ -64,6 +65,11 @@ final class InteriorCopy extends Rewriter {
     replacements.put(old, replacement);
   }
 
+  /** Leaves out some effects, which the caller builds in another way. */
+  void omit(List<Instruction> effects) {
+    omitted.addAll(effects);
+  }
+
   void omitStores(boolean omits) {
     omitsStores = omits;
   }
@@ -74,7 +80,7 @@ final class InteriorCopy extends Rewriter {
   boolean skips(Instruction instruction) {
     return instruction.op() == Op.Signal.POLL
         ? rebuilt.contains(instruction.region())
-        : omitsStores && instruction.op() instanceof Op.Store;
+        : omitted.contains(instruction) || (omitsStores && instruction.op() instanceof Op.Store);
   }
 
   /** Builds the loads of the places that a loop keeps in registers, and gives all their scalars. */

@@ -116,8 +116,47 @@ final class Strips {
                         Objects.requireNonNull(Coalescing.candidate(walk, uniformity)), lanes))
             .max()
             .orElse(1);
-    return unrolled(
-        initial, Math.min(longest, Integer.highestOneBit(LARGEST_UNROLLED / body.size())), walks);
+    int most = Integer.highestOneBit(LARGEST_UNROLLED / body.size());
+    List<Instruction> adds = lanes < 4 || most < lanes ? List.of() : rowAdds(uniformity, lanes);
+    return unrolled(initial, adds.isEmpty() ? Math.min(longest, most) : lanes, walks, adds);
+  }
+
+  /**
+   * The adds by which all lanes walk along one row of their thread's copy, as the adjoint of a
+   * product with a shared matrix does. Each sums its lanes, which is far cheaper for many at once.
+   */
+  private List<Instruction> rowAdds(Uniformity uniformity, int lanes) {
+    List<Instruction> adds = new ArrayList<>();
+    body.forEachNested(
+        each -> {
+          if (each.op() instanceof Op.AddTo add
+              && add.how() == Op.Binary.ADD
+              && add.count() == 1
+              && each.operand(2).is(Op.AddMode.PRIVATE_COPY.ordinal())
+              && uniformity.areUniform(each.operands().subList(0, 2))
+              && counted.alwaysRuns(each, indices)
+              && stride(each) instanceof Long stride
+              && Math.abs(stride) == each.operand(3).scalar().bytes()) {
+            adds.add(each);
+          }
+        });
+    boolean isShort =
+        counted.start().isConstant()
+            && counted.limit().isConstant()
+            && counted.trips(new Builder(), counted.start(), counted.limit()).bits() < lanes;
+    return adds.isEmpty() || isShort || !interior.provesAll(body) ? List.of() : adds;
+  }
+
+  /** Builds one add for the iterations of a row add, given each one's operands. */
+  private void join(Instruction add, List<List<Value>> iterations) {
+    List<List<Value>> rising =
+        Objects.requireNonNull(stride(add)) > 0 ? iterations : iterations.reversed();
+    List<Value> operands = new ArrayList<>(rising.getFirst().subList(0, 3));
+    rising.forEach(each -> operands.add(each.getLast()));
+    var _ =
+        b.emit(
+            new Op.AddTo(rising.size(), ((Op.AddTo) add.op()).displacement(), Op.Binary.ADD),
+            operands);
   }
 
   /** So many rows are more than a processor's own prefetcher follows well. */
@@ -154,7 +193,9 @@ final class Strips {
   /**
    * Builds all the iterations but fewer than {@code factor}, and gives what the loop then carries.
    */
-  private List<Value> unrolled(List<Value> initial, int factor, List<Instruction> walks) {
+  private List<Value> unrolled(
+      List<Value> initial, int factor, List<Instruction> walks, List<Instruction> adds) {
+    copy.omit(adds);
     return strips(
         initial,
         factor,
@@ -166,9 +207,16 @@ final class Strips {
               Stream.concat(state.stream(), cells.stream()).map(loop::carry).toList();
           List<Value> values = carried.subList(0, state.size());
           copy.hold(counted, carried.subList(state.size(), carried.size()));
+          Map<Instruction, List<List<Value>>> terms = new LinkedHashMap<>();
           for (int i = 0; i < factor; i++) {
             values = iteration(state, b.add(done, i), values);
+            adds.forEach(
+                add ->
+                    terms
+                        .computeIfAbsent(add, _ -> new ArrayList<>())
+                        .add(copy.get(add.operands())));
           }
+          terms.forEach(this::join);
           walks.forEach(walk -> prefetch(walk, factor));
           List<Value> next = Stream.concat(values.stream(), copy.held(counted).stream()).toList();
           for (int v = 0; v < next.size(); v++) {

@@ -299,6 +299,17 @@ final class VectorAccesses {
           new ArrayList<>(
               List.of(w.scalar(instruction.operand(0)), w.scalar(instruction.operand(1)), mode));
       Value nothing = new Op.Accumulator(0, values.getFirst().type(), add.how()).identity();
+      if (values.size() == w.lanes && mode.is(Op.AddMode.PRIVATE_COPY.ordinal())) {
+        Value sums = sums(values.stream().map(value -> b.select(mask, value, nothing)).toList());
+        var _ =
+            addContiguous(
+                add,
+                new Address(operands.get(0), operands.get(1), scalar.bytes()),
+                mode,
+                sums,
+                mask.like(1));
+        return;
+      }
       values.forEach(value -> operands.add(b.value(Op.Lanes.SUM, b.select(mask, value, nothing))));
       var _ = b.emit(add, operands);
       return;
@@ -319,6 +330,27 @@ final class VectorAccesses {
               operands.add(mask);
               return b.emit(add, operands);
             });
+  }
+
+  /** For as many vectors as lanes, the sum of each in one lane. Each round halves their number. */
+  private Value sums(List<Value> vectors) {
+    int half = vectors.size() / 2;
+    if (half == 0) {
+      return vectors.getFirst();
+    }
+    Value lane = b.value(new Op.Iota(vectors.getFirst().type().with(Scalar.I32)));
+    Value upper = b.nonZero(b.and(lane, lane.like(half)));
+    Value across = b.binary(Op.Binary.XOR, lane, lane.like(half));
+    List<Value> folded = new ArrayList<>();
+    for (int v = 0; v < half; v++) {
+      Value low = vectors.get(v);
+      Value high = vectors.get(v + half);
+      folded.add(
+          b.add(
+              b.select(upper, high, low),
+              b.value(Op.Lanes.PERMUTE, b.select(upper, low, high), across)));
+    }
+    return sums(folded);
   }
 
   private List<Value> addContiguous(Op.AddTo add, Address at, Value mode, Value value, Value mask) {

@@ -317,6 +317,7 @@ final class Reverse extends Sweep {
         later.put(p, loop.carry(seeds.getOrDefault(carried.get(p), carried.get(p).like(0))));
       }
     }
+    b.effect(Op.Signal.POLL);
     Value test = b.compare(Op.Compare.LESS_EQUAL, Value.i32(0), number);
     Branch working = b.branch(test);
     again(old, number, counted.test());

@@ -164,7 +164,13 @@ class Sweep extends Rerun {
               ? b.value(new FieldOp.LocalLoad(array), get(instruction.operand(0)))
               : popped(trip, old));
     }
-    if (trip != null && trip.passed != null && instruction.results().contains(trip.passed)) {
+    if (trip != null
+        && trip.passed != null
+        && op == Op.Signal.POLL
+        && instruction.region() == trip.loop.body()) {
+      // Such a loop polls before its test, where the passes look for that.
+      return List.of();
+    } else if (trip != null && trip.passed != null && instruction.results().contains(trip.passed)) {
       return List.of(Value.TRUE);
     } else if (trip != null && frames.restoring.pays(instruction)) {
       return frames.restoring.restores(instruction)
