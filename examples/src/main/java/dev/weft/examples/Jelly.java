@@ -54,7 +54,7 @@ final class Jelly {
     Vec2 along = vec2(cos(0.5f), sin(0.5f)).mul(SIDE);
     Vec2 up = vec2(-along.y(), along.x());
     position.forEach(
-        (i, j) -> position.set(i, j, vec2(0.5f, 0.4f).add(along.mul(i)).add(up.mul(j))));
+        (i, j) -> position.set(i, j, vec2(0.5f, 0.25f).add(along.mul(i)).add(up.mul(j))));
     velocity.fill(vec2(0.15f, 0));
   }
 

@@ -96,7 +96,22 @@ final class Strips {
             walks.add(access);
           }
         });
-    return interior.provesAll(body) ? walks : List.of();
+    boolean tangled =
+        walks.stream().anyMatch(one -> walks.stream().anyMatch(other -> mayCross(one, other)));
+    return interior.provesAll(body) && !tangled ? walks : List.of();
+  }
+
+  /**
+   * Whether a store and a load walk along one row in different ways, so that neither can be moved.
+   */
+  private boolean mayCross(Instruction store, Instruction load) {
+    return store.op() instanceof Op.Store
+        && context.aliasing().extent(store) instanceof Extent written
+        && context.aliasing().extent(load) instanceof Extent read
+        && read.isLoad()
+        && !read.isStable()
+        && !Objects.equals(stride(store), stride(load))
+        && !context.aliasing().areInSeparateMemory(written, read);
   }
 
   /**

@@ -10,6 +10,10 @@
  * it runs its operations again in a {@code TapeTrees} of its own, from their recorded arguments:
  * the user's host code runs once. Forward mode is the same machinery, with each step taken at once.
  *
+ * <p>After {@code backward}, a recording stays with its device only to copy what is about to be
+ * overwritten, so that it can be run backward again. For second derivatives, a {@code Carrier}
+ * takes the tangents round a tape through each thing that the tape does.
+ *
  * <p>All of it runs with the device's lock held, and all of its memory is ordinary trees.
  */
 package dev.weft.internal.runtime.tape;
