@@ -97,4 +97,18 @@ class BackwardAgainTest {
           .withMessageContaining("type and shape");
     }
   }
+
+  @OnCompiledDevices
+  void anEarlierTapesGradientKeepsItsValuesInALaterOnesReplay(Device device) {
+    Field<Double> x = of(device, 3);
+    try (Tape first = device.tape().watch(x)) {
+      var _ = first.backwardSum(x, i -> x.get(i) * x.get(i));
+      try (Tape second = device.tape().watch(x)) {
+        Field<Double> factor = first.gradient(x);
+        second.steps(2, _ -> x.forEach(i -> x.set(i, x.get(i) * factor.get(i))));
+        second.backward(x);
+        assertThat(second.gradient(x).get(0)).isEqualTo(36);
+      }
+    }
+  }
 }

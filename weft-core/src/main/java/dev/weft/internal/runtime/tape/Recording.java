@@ -247,6 +247,13 @@ final class Recording implements Recorder {
     return track;
   }
 
+  /**
+   * Takes note of a new tree that was filled unseen, and so is not the zeros that others start as.
+   */
+  void admit(Tree tree) {
+    tracks.computeIfAbsent(tree, Track::new);
+  }
+
   /** Has the values that a field holds now count as varying, and returns their parts. */
   BitSet watch(HostField<?> field) {
     field.requireOpen();
@@ -323,7 +330,7 @@ final class Recording implements Recorder {
 
   /** Derivatives belong to trees, so they cannot follow a value from one to another over it. */
   private void refuseOverlap(Touch touch, List<Touch> touches) {
-    for (Track other : touch.track().wrapped ? wrapped : List.<Track>of()) {
+    for (Track other : touch.track().wrapped && !ended ? wrapped : List.<Track>of()) {
       boolean written =
           !touch.writes().isEmpty() && touches.stream().anyMatch(t -> t.track().equals(other));
       if (!other.equals(touch.track())

@@ -205,6 +205,11 @@ final class Store {
     }
     trees.remove(copy);
     used.remove(copy);
+    if (differentiator.device.recorder() instanceof Recording open
+        && open.reverse
+        && !open.hasEnded()) {
+      open.admit(copy);
+    }
     Twins.reveal(copy);
     return Twins.field(copy, like);
   }
