@@ -1,6 +1,7 @@
 package dev.weft.examples;
 
 import static dev.weft.math.Maths.exp;
+import static dev.weft.math.Maths.ivec2;
 import static dev.weft.math.Maths.randomFloat;
 import static dev.weft.math.Maths.sin;
 import static dev.weft.math.Maths.vec2;
@@ -55,7 +56,8 @@ final class Fit implements AutoCloseable {
         (row, column) -> picture.set(row, column, sunset(point(row, column).div(ACROSS))));
     blobs.forEach(
         n -> {
-          Vec2 centre = vec2(n % ACROSS + randomFloat(), n / ACROSS + randomFloat());
+          Vec2 centre =
+              ivec2(n % ACROSS, n / ACROSS).toFloat().add(vec2(randomFloat(), randomFloat()));
           blobs.set(n, new Blob(centre, Vec2.ZERO, 0, vec3(0.1f)));
         });
     adam = Adam.of(blobs);

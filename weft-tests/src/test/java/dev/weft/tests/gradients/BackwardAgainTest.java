@@ -13,7 +13,7 @@ import dev.weft.tests.OnCompiledDevices;
 
 /** What a tape does after its first backward pass. */
 class BackwardAgainTest {
-  static Field<Double> of(Device device, double... values) {
+  static Field<Double> holding(Device device, double... values) {
     Field<Double> field = device.field(Double.class, values.length);
     field.copyFrom(values);
     return field;
@@ -21,7 +21,7 @@ class BackwardAgainTest {
 
   @OnCompiledDevices
   void oneRecordingGivesEachRowOfAJacobianWhateverIsWrittenBetween(Device device) {
-    Field<Double> x = of(device, 3, 5), y = of(device, 0, 0), row = of(device, 1, 0);
+    Field<Double> x = holding(device, 3, 5), y = holding(device, 0, 0), row = holding(device, 1, 0);
     try (Tape tape = device.tape().watch(x)) {
       tape.steps(2, _ -> y.forEach(i -> y.add(i, x.get(i) * x.get(0))));
       tape.backward(y, row);
@@ -47,10 +47,10 @@ class BackwardAgainTest {
 
   @OnCompiledDevices
   void anIntermediateFieldCountsAsWatchedAfterItsLastWrite(Device device) {
-    Field<Double> x = of(device, 3, 5),
-        y = of(device, 0, 0),
-        z = of(device, 0, 0),
-        weights = of(device, 1, 10);
+    Field<Double> x = holding(device, 3, 5),
+        y = holding(device, 0, 0),
+        z = holding(device, 0, 0),
+        weights = holding(device, 1, 10);
     try (Tape tape = device.tape().watch(x)) {
       tape.steps(
           3,
@@ -71,7 +71,7 @@ class BackwardAgainTest {
 
   @OnCompiledDevices
   void aTrainingLoopAllocatesNothing(Device device) {
-    Field<Double> x = of(device, 3, 5), slope = of(device, 9, 9);
+    Field<Double> x = holding(device, 3, 5), slope = holding(device, 9, 9);
     long before = device.stats().bytesInUse(), trees = 0;
     try (Tape tape = device.tape().watch(x)) {
       for (int round = 0; round < 6; round++) {
@@ -93,14 +93,14 @@ class BackwardAgainTest {
     assertThat(device.stats().bytesInUse()).isEqualTo(before);
     try (Tape tape = device.tape().watch(x)) {
       assertThatIllegalArgumentException()
-          .isThrownBy(() -> tape.gradient(x, of(device, 1)))
+          .isThrownBy(() -> tape.gradient(x, holding(device, 1)))
           .withMessageContaining("type and shape");
     }
   }
 
   @OnCompiledDevices
   void anEarlierTapesGradientKeepsItsValuesInALaterOnesReplay(Device device) {
-    Field<Double> x = of(device, 3);
+    Field<Double> x = holding(device, 3);
     try (Tape first = device.tape().watch(x)) {
       var _ = first.backwardSum(x, i -> x.get(i) * x.get(i));
       try (Tape second = device.tape().watch(x)) {

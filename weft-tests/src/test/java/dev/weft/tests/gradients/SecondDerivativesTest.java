@@ -1,7 +1,7 @@
 package dev.weft.tests.gradients;
 
 import static dev.weft.Axes.I;
-import static dev.weft.tests.gradients.BackwardAgainTest.of;
+import static dev.weft.tests.gradients.BackwardAgainTest.holding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,8 +18,8 @@ import dev.weft.tests.OnCompiledDevices;
 class SecondDerivativesTest {
   @OnCompiledDevices
   void aGradientOfZeroStillHasItsTangent(Device device) {
-    Field<Double> x = of(device, 4, 2), y = device.root().pointer(I, 2).place(Double.class);
-    try (Tangents tangents = device.tangents().watch(x, of(device, 1, 3));
+    Field<Double> x = holding(device, 4, 2), y = device.root().pointer(I, 2).place(Double.class);
+    try (Tangents tangents = device.tangents().watch(x, holding(device, 1, 3));
         Tape tape = device.tape().watch(x)) {
       y.set(0, 1.0);
       x.forEach(i -> y.set(i, x.get(i)));
@@ -59,8 +59,11 @@ class SecondDerivativesTest {
 
   @OnCompiledDevices
   void tangentsPassThroughATapesConstantsRulesAndWeights(Device device) {
-    Field<Double> x = of(device, 3), k = of(device, 2), y = of(device, 0), z = of(device, 0);
-    try (Tangents tangents = device.tangents().watch(k, of(device, 1));
+    Field<Double> x = holding(device, 3),
+        k = holding(device, 2),
+        y = holding(device, 0),
+        z = holding(device, 0);
+    try (Tangents tangents = device.tangents().watch(k, holding(device, 1));
         Tape tape = device.tape().watch(x)) {
       tape.constant(() -> z.copyFrom(k));
       tape.custom(
@@ -81,9 +84,11 @@ class SecondDerivativesTest {
 
   @OnCompiledDevices
   void whatHasNoSecondDerivativeIsRefusedAndTheTapeGoesOn(Device device) {
-    Field<Double> x = of(device, 3, 5), k = of(device, 2, 2), most = device.field(Double.class);
+    Field<Double> x = holding(device, 3, 5),
+        k = holding(device, 2, 2),
+        most = device.field(Double.class);
     try (Tangents tangents =
-            device.tangents().watch(x, of(device, 1, 1)).watch(k, of(device, 0, 0));
+            device.tangents().watch(x, holding(device, 1, 1)).watch(k, holding(device, 0, 0));
         Tape tape = device.tape().watch(x)) {
       assertThatThrownBy(() -> x.forEach(i -> most.at().max(x.get(i))))
           .isInstanceOf(KernelCompileException.class)

@@ -133,7 +133,7 @@ class Sweep extends Rerun {
         loop,
         outer == null
             ? number
-            : b.add(b.mul(ordinal(outer), (int) frames.mostTrips(loop)), number));
+            : b.add(b.mul(ordinal(outer), Value.i32((int) frames.mostTrips(loop))), number));
   }
 
   private Value ordinal(Instruction loop) {
