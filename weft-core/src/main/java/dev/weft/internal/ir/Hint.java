@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * hints is right to keep it.
  */
 public enum Hint {
-  /** {@code (value, like)}: its derivative is that of {@code like}. */
+  /**
+   * {@code (value, like)}: its derivative is that of {@code like}. The lifter may add a third
+   * operand, whose second derivative is right too.
+   */
   ALONG,
   /** {@code (value, near)}: derivatives are taken at {@code near}, where they can be computed. */
   NUDGED,

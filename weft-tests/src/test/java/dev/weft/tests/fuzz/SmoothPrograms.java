@@ -144,7 +144,8 @@ final class SmoothPrograms {
   /** A function that is steep where its argument, which is never negative, is zero. */
   private Code root(String argument) {
     if (twice) {
-      return number("Math.sqrt(1 + " + argument + ")");
+      return number(
+          dice.pick("Math.sqrt", "Math.log", "Math.cbrt", "Math.sin") + "(1 + " + argument + ")");
     }
     return number(
         dice.pick(
@@ -287,11 +288,7 @@ final class SmoothPrograms {
     }
     Supplier<Code> part = () -> number(dice.between(0, depth - 1));
     String unary =
-        dice.pick(
-            "(-#)",
-            "Math.abs(# - 0.317)",
-            "Math.sqrt(3 + tame(#))",
-            twice ? "square(tame(#))" : "Math.exp(tame(#))");
+        dice.pick("(-#)", "Math.abs(# - 0.317)", "Math.sqrt(3 + tame(#))", "Math.exp(tame(#))");
     String binary =
         dice.pick(
             "(# + #)",

@@ -12,6 +12,7 @@ import dev.weft.KernelCompileException;
 import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.math.DMat2;
+import dev.weft.math.Maths;
 import dev.weft.tests.OnCompiledDevices;
 
 /** Tangents round a tape. */
@@ -111,5 +112,37 @@ class SecondDerivativesTest {
       assertThat(tangents.tangent(tape.gradient(x)).toDoubles()).containsExactly(18, 30);
     }
     assertThat(device.isDifferentiating()).isFalse();
+  }
+
+  @OnCompiledDevices
+  void elementaryFunctionsAndPolarAgreeWithDifferences(Device device) {
+    Differences.second(
+        device,
+        (_, x, loss) ->
+            x.forEach(
+                i -> {
+                  double u = x.get(i) / 2, v = x.get(19 - i);
+                  loss.add(
+                      Math.sin(u) * Math.cos(v)
+                          + Math.tan(u)
+                          + Math.tanh(v)
+                          + Math.sinh(u) * Math.cosh(v)
+                          + Math.asin(u) * Math.acos(u)
+                          + Math.atan(v)
+                          + Math.exp(u) * Math.expm1(v)
+                          + Math.log(u) * Math.log10(v)
+                          + Math.log1p(u)
+                          + Math.cbrt(v)
+                          + Math.atan2(u, v)
+                          + Math.hypot(u, v)
+                          + Math.pow(u, v)
+                          + Math.pow(-u, 3)
+                          + Maths.asinh(u)
+                          + Maths.acosh(1 + v)
+                          + Maths.atanh(u)
+                          + Maths.exp2(u) * Maths.log2(v));
+                  var polar = new DMat2(1 + u, v, -0.3, u * v + 1).polar();
+                  loss.add(polar.rotation().trace() * polar.stretch().trace());
+                }));
   }
 }

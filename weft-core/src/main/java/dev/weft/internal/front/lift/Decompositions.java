@@ -86,8 +86,25 @@ final class Decompositions {
     return hinted;
   }
 
-  /** With P = R' dA and dR = R W: W S + S W = P - P', and dS = P - W S. */
+  /** The linear rule, taken half way along the change, is right to second order. */
   private List<Value> polar(List<Value> a, List<Value> parts) {
+    List<Value> linear = polarRule(a, parts);
+    List<Value> midway = new ArrayList<>();
+    for (int e = 0; e < parts.size(); e++) {
+      Value half = b.mul(linear.get(e), number(0.5));
+      midway.add(Hint.ALONG.on(b, parts.get(e), half, half));
+    }
+    List<Value> curved =
+        polarRule(a.stream().map(entry -> Derivatives.change(b, entry)).toList(), midway);
+    List<Value> hinted = new ArrayList<>();
+    for (int e = 0; e < parts.size(); e++) {
+      hinted.add(Hint.ALONG.on(b, parts.get(e), linear.get(e), curved.get(e)));
+    }
+    return hinted;
+  }
+
+  /** With P = R' dA and dR = R W: W S + S W = P - P', and dS = P - W S. */
+  private List<Value> polarRule(List<Value> a, List<Value> parts) {
     List<Value> r = parts.subList(0, n * n);
     List<Value> s = parts.subList(n * n, parts.size());
     List<Value> p = product(transpose(r), a);
@@ -95,10 +112,9 @@ final class Decompositions {
     Entries twist = (i, j) -> b.sub(at(p, i, j), at(p, j, i));
     List<Value> w = n == 2 ? skew((i, j) -> over(twist.at(i, j), trace)) : spin(s, trace, twist);
     List<Value> turned = product(w, s);
-    List<Value> hinted = new ArrayList<>();
-    along(hinted, r, product(r, w));
-    along(hinted, s, symmetric(matrix((i, j) -> b.sub(at(p, i, j), at(turned, i, j)))));
-    return hinted;
+    List<Value> linear = new ArrayList<>(product(r, w));
+    linear.addAll(symmetric(matrix((i, j) -> b.sub(at(p, i, j), at(turned, i, j)))));
+    return linear;
   }
 
   /** In three dimensions, W's axis solves (trace(S) I - S) w = the twist's axis. */

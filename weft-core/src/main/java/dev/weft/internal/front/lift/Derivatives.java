@@ -91,7 +91,7 @@ final class Derivatives {
 
   /** A value without its derivative. */
   static Value fixed(Builder b, Value value) {
-    return value.isConstant() ? value : Hint.ALONG.on(b, value, value.like(0));
+    return value.isConstant() ? value : Hint.ALONG.on(b, value, value.like(0), value.like(0));
   }
 
   private static Value scalar(Context cx, Method method, List<Value> arguments) {
@@ -102,7 +102,15 @@ final class Derivatives {
       return result;
     }
     var rules = new Derivatives(cx, at.getFirst());
-    Value hinted = Hint.ALONG.on(b, result, rules.linear(method.name(), arguments, at, result));
+    List<Value> slopes =
+        at.size() == 1
+            ? List.of(rules.slope(method.name(), result))
+            : rules.slopes(method.name(), at.get(1), result);
+    Value linear = rules.linear(method.name(), arguments, at, slopes);
+    Value curved =
+        rules.curved(
+            linear, arguments, rules.curvatures(method.name(), at.getLast(), result, slopes));
+    Value hinted = Hint.ALONG.on(b, result, linear, curved);
     Value exponent =
         switch (method.name()) {
           case "cbrt" -> rules.number(1.0 / 3);
@@ -115,9 +123,7 @@ final class Derivatives {
   }
 
   /** A function's rule. {@code at} holds its arguments without their derivatives. */
-  private Value linear(String name, List<Value> arguments, List<Value> at, Value result) {
-    List<Value> slopes =
-        at.size() == 1 ? List.of(slope(name, result)) : slopes(name, at.get(1), result);
+  private Value linear(String name, List<Value> arguments, List<Value> at, List<Value> slopes) {
     List<Value> terms = new ArrayList<>();
     for (int a = 0; a < slopes.size(); a++) {
       Value slope = slopes.get(a);
@@ -133,6 +139,70 @@ final class Derivatives {
     }
     Value linear = terms.stream().reduce(b::add).orElseThrow();
     return name.equals("cbrt") ? orRootOfCube(arguments.getFirst(), linear) : linear;
+  }
+
+  /**
+   * A rule with the next terms of the Taylor series. Each factor there is a zero that has a
+   * derivative, so that an infinite curvature spoils no first derivative.
+   */
+  private Value curved(Value linear, List<Value> arguments, List<Value> curvatures) {
+    Value sum = linear;
+    for (int c = 0; c < curvatures.size(); c++) {
+      Value one = arguments.get(c / 2);
+      Value other = arguments.get((c + 1) / 2);
+      if (!one.isConstant() && !other.isConstant()) {
+        Value factor = c == 1 ? curvatures.get(c) : b.mul(curvatures.get(c), number(0.5));
+        sum = b.add(sum, b.mul(change(b, b.mul(factor, one)), change(b, other)));
+      }
+    }
+    return sum;
+  }
+
+  /** A zero with the derivative of a value. */
+  static Value change(Builder b, Value value) {
+    return Hint.ALONG.on(b, value.like(0), value, value);
+  }
+
+  /**
+   * The second derivatives by the first argument and then, if there are two, by both and by the
+   * second.
+   */
+  private List<Value> curvatures(String name, Value y, Value result, List<Value> slopes) {
+    Value s = slopes.getFirst();
+    Value t = slopes.getLast();
+    return switch (name) {
+      case "sin", "cos" -> List.of(negative(result));
+      case "sinh", "cosh" -> List.of(result);
+      case "tan" -> List.of(b.mul(b.add(result, result), s));
+      case "tanh" -> List.of(negative(b.mul(b.add(result, result), s)));
+      case "asin", "acos" -> List.of(b.mul(b.mul(x, s), square(s)));
+      case "asinh", "acosh" -> List.of(negative(b.mul(b.mul(x, s), square(s))));
+      case "atan" -> List.of(negative(b.mul(b.add(x, x), square(s))));
+      case "atanh" -> List.of(b.mul(b.add(x, x), square(s)));
+      case "exp", "expm1" -> List.of(s);
+      case "exp2" -> List.of(b.mul(s, number(Math.log(2))));
+      case "log", "log2", "log10" -> List.of(negative(over(s, x)));
+      case "log1p" -> List.of(negative(square(s)));
+      case "cbrt" -> List.of(over(b.mul(s, number(-2.0 / 3)), x));
+      case "atan2" ->
+          List.of(
+              b.mul(b.add(s, s), t), b.sub(square(t), square(s)), negative(b.mul(b.add(s, s), t)));
+      case "hypot" -> {
+        Value length = b.select(isZero(result), number(1), result);
+        yield List.of(
+            over(square(t), length), negative(over(b.mul(s, t), length)), over(square(s), length));
+      }
+      case "pow" -> {
+        Value factor = b.mul(y, b.sub(y, number(1)));
+        Value log = b.select(isZero(result), number(0), function("log", x));
+        yield List.of(
+            b.select(isZero(factor), number(0), b.mul(factor, lowerPower(b.sub(y, number(1))))),
+            b.add(lowerPower(y), b.mul(s, log)),
+            b.mul(t, log));
+      }
+      case "nextUp", "nextDown", "nextAfter", "copySign", "remainder", "IEEEremainder" -> List.of();
+      default -> throw new IllegalStateException(name + " has no second derivative rule");
+    };
   }
 
   /** The condition that a function is finite, and its slope by an argument is not. */

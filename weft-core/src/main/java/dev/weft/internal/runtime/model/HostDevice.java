@@ -187,7 +187,7 @@ public abstract class HostDevice implements Device {
   public final boolean isDifferentiating() {
     enterAhead();
     try {
-      return recorder != null;
+      return recorder != null && recorder.isDifferentiating();
     } finally {
       leave();
     }

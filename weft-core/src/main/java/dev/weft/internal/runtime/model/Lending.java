@@ -24,6 +24,9 @@ final class Lending {
                 + " alone in a dense child of the root, or wrap memory of your own");
       }
       // A tape decides how to keep a tree's earlier values when it first meets the tree.
+      if (storage.wrapped() == null && field.device().recorder() instanceof Recorder recorder) {
+        recorder.stopGuarding();
+      }
       if (field.isRecorded() && storage.wrapped() == null) {
         throw new IllegalStateException(
             Faults.here(

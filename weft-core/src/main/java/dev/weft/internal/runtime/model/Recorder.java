@@ -11,6 +11,12 @@ public interface Recorder {
   /** Runs a kernel, as {@link HostDevice#execute} does. */
   @Nullable Object launch(Launch launch, long randomKey);
 
+  /** False once a tape has been run backward, and only guards the values that it still needs. */
+  boolean isDifferentiating();
+
+  /** Has a tape that only guards values give them up, since they may now change unseen. */
+  void stopGuarding();
+
   /** The host is about to read a field's values. */
   void reading(HostField<?> field);
 

@@ -500,6 +500,18 @@ final class Recording implements Recorder {
   }
 
   @Override
+  public boolean isDifferentiating() {
+    return !ended || ruling != null || outer() != null;
+  }
+
+  @Override
+  public void stopGuarding() {
+    if (!isDifferentiating()) {
+      fail(new IllegalStateException("A field's memory was lent after backward"));
+    }
+  }
+
+  @Override
   public void freeingAll() {
     fail(new IllegalStateException("The root was closed, and the tape's memory with it"));
   }

@@ -52,8 +52,8 @@ public record Refusal(int site, boolean leak, String reason) {
     return new Refusal(
         -1,
         true,
-        "This kernel takes an elementary function or a decomposition of a number that depends on a"
-            + " watched field, and there is no second derivative of it; use arithmetic and sqrt");
+        "This kernel takes svd or symmetricEigen of a matrix that depends on a watched field, and"
+            + " they have no second derivative; use polar, or invariants such as the determinant");
   }
 
   static Refusal leak(int site, String route) {
