@@ -96,6 +96,13 @@ public final class Algorithms {
     int length = length("source", source, source);
     requireUsable("target", target, source);
     requireRoom(target, length);
+    if (!source.isList() && !Arrays.equals(source.shape(), source.parent().shape())) {
+      // A region or a slice may overlap the target at other positions.
+      try (Field<T> copy = source.device().field(source.type(), length)) {
+        copy.copyFrom(source);
+        return prefixSum(copy, target, inclusive);
+      }
+    }
     T total =
         aside(
             source,

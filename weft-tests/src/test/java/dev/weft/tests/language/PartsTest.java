@@ -58,6 +58,18 @@ class PartsTest {
   }
 
   @OnEveryDevice
+  void aPartMayBeAsLargeAndAsFarOutAsItsField(Device device) {
+    int most = Integer.MAX_VALUE;
+    Field<Integer> field =
+        device.root().hash(IJKL, most).place(Integer.class).withOrigin(0, 0, 0, 1);
+    field.set(1, 2, 3, most, 5);
+    Field<Integer> slice = field.slice(0, 1);
+    assertThat(slice.activeIndices()).containsExactly(ivec3(2, 3, most));
+    assertThat(slice.region(ivec3(1, 1, 1), ivec3(most, most, most)).activeCount()).isZero();
+    assertThat(slice.sum((j, k, l) -> field.slice(1, j).get(1, k, l))).isEqualTo(5);
+  }
+
+  @OnEveryDevice
   void aLoopVisitsOnlyWhatWasActiveWhenItBegan(Device device) {
     Field<Integer> field = device.root().bitmasked(I, 100).place(Integer.class);
     field.set(10, 1);
@@ -153,5 +165,17 @@ class PartsTest {
       tape.backward(loss);
       assertThat(tape.gradient(x).toFloats()).containsExactly(0, 4, 0, 0, 6, 8, 0, 0);
     }
+  }
+
+  @OnEveryDevice
+  void algorithmsTakeRegionsThatOverlap(Device device) {
+    Field<Integer> x = device.field(Integer.class, 9001);
+    Field<Integer> early = x.region(Index.of(0), Index.of(9000));
+    Field<Integer> late = x.region(Index.of(1), Index.of(9001));
+    x.fill(1);
+    assertThat(Algorithms.inclusivePrefixSum(early, late)).isEqualTo(9000);
+    assertThat(late.sum(i -> Math.abs(x.get(i) - i))).isZero();
+    assertThat(Algorithms.compact(early, _ -> true, late)).isEqualTo(9000);
+    assertThat(late.sum(i -> Math.abs(x.get(i) - Math.max(i - 1, 1)))).isZero();
   }
 }

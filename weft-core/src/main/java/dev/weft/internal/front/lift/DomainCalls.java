@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.runtime.model.CellFold;
 import dev.weft.internal.runtime.model.DomainPart;
 import dev.weft.internal.runtime.model.Extents;
 import dev.weft.internal.runtime.model.Faults;
@@ -18,7 +19,6 @@ import dev.weft.internal.runtime.model.HostDomain;
 import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.HostNode;
 import dev.weft.internal.runtime.model.HostRange;
-import dev.weft.internal.runtime.model.Reductions;
 import dev.weft.internal.runtime.model.Rescaling;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Level;
@@ -121,7 +121,7 @@ final class DomainCalls {
           loop(view, "forEach", view.toVal(), adapter(view, call, "body"));
       case "forEach2", "forEach3", "reduce" -> defaultMethod(cx, Domain.class, call);
       case "reduceByIndex" ->
-          Calls.helper(cx, Reductions.class, "serial", call.arguments().toArray(new Val[0]));
+          Calls.helper(cx, CellFold.class, "serial", call.arguments().toArray(new Val[0]));
       case "region" ->
           view.kind().type() == HostField.class
               ? Calls.helper(
@@ -131,6 +131,10 @@ final class DomainCalls {
       case "isSparse" ->
           Hosts.primitive(
               view.kind().cells() instanceof Cells cells && !cells.node().isAlwaysActive());
+      case "box" -> {
+        List<Value> sizes = ints(cx, call.argument(2));
+        yield View.withIndex(cx, List.of(call.argument(1)), first -> range(cx, first, sizes));
+      }
       case "isOnHost" -> Hosts.primitive(false);
       case "nameAfter" -> Val.Struct.NOTHING;
       case "requireOpen" -> {

@@ -9,29 +9,29 @@ import java.util.List;
 /** A region or a slice of a domain. It only moves indices, so kernels compile its methods. */
 public sealed class DomainPart implements Domain permits FieldPart {
   final HostDomain whole;
-  final Window window;
+  final Cutout cutout;
 
-  DomainPart(HostDomain whole, Window window) {
+  DomainPart(HostDomain whole, Cutout cutout) {
     this.whole = whole;
-    this.window = window;
-    ((HostRange) window.box()).nameAfter(whole);
+    this.cutout = cutout;
+    ((HostRange) cutout.box()).nameAfter(whole);
   }
 
   /** The region of a range or a node. */
   public static Domain regionOf(HostDomain whole, Index from, Index to) {
-    Window window = Window.of(whole).region(from, to);
-    return whole instanceof HostRange ? window.box() : new DomainPart(whole, window);
+    Cutout cutout = Cutout.of(whole).region(from, to);
+    return whole instanceof HostRange ? cutout.box() : new DomainPart(whole, cutout);
   }
 
   @Override
   public Domain region(Index from, Index to) {
-    return new DomainPart(whole, window.region(from, to));
+    return new DomainPart(whole, cutout.region(from, to));
   }
 
   /** Checks an index, and gives the whole's. */
   final Index locate(Index index) {
-    var _ = window.box().isActive(index);
-    return window.toWhole(index);
+    var _ = cutout.box().isActive(index);
+    return cutout.toWhole(index);
   }
 
   /** Throws the fault of an index of the wrong rank. */
@@ -41,7 +41,7 @@ public sealed class DomainPart implements Domain permits FieldPart {
 
   final Cover cover() {
     whole.requireOpen();
-    return Cover.of(whole, window);
+    return Cover.of(whole, cutout);
   }
 
   @Override
@@ -51,27 +51,27 @@ public sealed class DomainPart implements Domain permits FieldPart {
 
   @Override
   public final int rank() {
-    return window.box().rank();
+    return cutout.box().rank();
   }
 
   @Override
   public final int size(int axis) {
-    return window.box().size(axis);
+    return cutout.box().size(axis);
   }
 
   @Override
   public final int origin(int axis) {
-    return window.box().origin(axis);
+    return cutout.box().origin(axis);
   }
 
   @Override
   public final int[] shape() {
-    return window.box().shape();
+    return cutout.box().shape();
   }
 
   @Override
   public final boolean contains(Index index) {
-    return window.box().contains(index);
+    return cutout.box().contains(index);
   }
 
   @Override
@@ -83,7 +83,7 @@ public sealed class DomainPart implements Domain permits FieldPart {
   public final long activeCount() {
     whole.requireOpen();
     if (!whole.isSparse()) {
-      return window.box().activeCount();
+      return cutout.box().activeCount();
     } else if (!whole.isOnHost()) {
       return (long) sumByIndex(_ -> 1);
     }
@@ -94,15 +94,15 @@ public sealed class DomainPart implements Domain permits FieldPart {
 
   @Override
   public final List<Index> activeIndices() {
-    return (!whole.isSparse() || Cover.isBoxCheaper(whole, window))
-        ? window.box().activeIndices().stream().filter(this::isActive).toList()
-        : whole.activeIndices().stream().filter(window::shows).map(window::fromWhole).toList();
+    return (!whole.isSparse() || Cover.isBoxCheaper(whole, cutout))
+        ? cutout.box().activeIndices().stream().filter(this::isActive).toList()
+        : whole.activeIndices().stream().filter(cutout::shows).map(cutout::fromWhole).toList();
   }
 
   @Override
   public final Index rescale(Index index, Domain other) {
     requireRank(index.rank());
-    return whole.rescale(window.toWhole(index), other);
+    return whole.rescale(cutout.toWhole(index), other);
   }
 
   @Override
@@ -234,6 +234,6 @@ public sealed class DomainPart implements Domain permits FieldPart {
 
   @Override
   public final String toString() {
-    return window.box().toString();
+    return cutout.box().toString();
   }
 }

@@ -18,56 +18,56 @@ public final class FieldPart<T> extends DomainPart implements Field<T> {
   /** A view that is this part's own, so that closing or naming it touches nothing else. */
   final HostField<T> field;
 
-  private FieldPart(Field<T> view, Window window) {
-    super((HostDomain) view, window);
+  private FieldPart(Field<T> view, Cutout cutout) {
+    super((HostDomain) view, cutout);
     field = (HostField<T>) view;
   }
 
-  private static <T> FieldPart<T> of(Field<T> whole, Window window) {
-    return new FieldPart<>(whole.withOrigin(Window.origin(whole)), window);
+  private static <T> FieldPart<T> of(Field<T> whole, Cutout cutout) {
+    return new FieldPart<>(whole.withOrigin(Cutout.origin(whole)), cutout);
   }
 
   public static <T> Field<T> regionOfField(Field<T> whole, Index from, Index to) {
-    return of(whole, Window.of(whole).region(from, to));
+    return of(whole, Cutout.of(whole).region(from, to));
   }
 
   public static <T> Field<T> sliceOf(Field<T> whole, int axis, int at) {
-    return of(whole, Window.of(whole).slice(axis, at));
+    return of(whole, Cutout.of(whole).slice(axis, at));
   }
 
   @Override
   public Field<T> region(Index from, Index to) {
-    return of(field, window.region(from, to));
+    return of(field, cutout.region(from, to));
   }
 
   @Override
   public Field<T> slice(int axis, int at) {
-    return of(field, window.slice(axis, at));
+    return of(field, cutout.slice(axis, at));
   }
 
   @Override
   public Field<T> withOrigin(int... origin) {
     requireRank(origin.length);
-    Index whole = Index.of(Window.origin(field));
+    Index whole = Index.of(Cutout.origin(field));
     Index moved = Index.of(origin);
-    Index shifted = window.fromWhole(whole).add(moved).sub(Index.of(Window.origin(this)));
+    Index shifted = cutout.fromWhole(whole).add(moved).sub(Index.of(Cutout.origin(this)));
     return new FieldPart<>(
-        field.withOrigin(window.overlay(whole, shifted).toArray()), window.withOrigin(moved));
+        field.withOrigin(cutout.overlay(whole, shifted).toArray()), cutout.withOrigin(moved));
   }
 
   @Override
   public <C> Field<C> member(Member<T, C> component) {
-    return new FieldPart<>(field.member(component), window);
+    return new FieldPart<>(field.member(component), cutout);
   }
 
   @Override
   public Field<Integer> steps(int scalar) {
-    return new FieldPart<>(field.steps(scalar), window);
+    return new FieldPart<>(field.steps(scalar), cutout);
   }
 
   @Override
   public List<Field<?>> scalars() {
-    return field.scalars().stream().<Field<?>>map(scalar -> of(scalar, window)).toList();
+    return field.scalars().stream().<Field<?>>map(scalar -> of(scalar, cutout)).toList();
   }
 
   @Override
@@ -109,7 +109,7 @@ public final class FieldPart<T> extends DomainPart implements Field<T> {
   @Override
   public T getOr(Index index, T fallback) {
     field.requireOpen();
-    return contains(index) ? field.get(window.toWhole(index)) : fallback;
+    return contains(index) ? field.get(cutout.toWhole(index)) : fallback;
   }
 
   @Override
@@ -146,7 +146,7 @@ public final class FieldPart<T> extends DomainPart implements Field<T> {
   @Override
   public boolean isList() {
     int last = field.rank() - 1;
-    return field.isList() && window.keeps(last) && size(rank() - 1) == field.size(last);
+    return field.isList() && cutout.keeps(last) && size(rank() - 1) == field.size(last);
   }
 
   /** Checks the index of a list, and gives the whole's. */

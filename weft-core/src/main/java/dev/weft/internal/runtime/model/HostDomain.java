@@ -249,8 +249,8 @@ public abstract class HostDomain implements Domain {
   @Override
   public final <T> T reduceByIndex(T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
     return isOnHost()
-        ? Reductions.parallel(this, identity, value, merge)
-        : Reductions.serial(this, identity, value, merge);
+        ? CellFold.parallel(this, identity, value, merge)
+        : CellFold.serial(this, identity, value, merge);
   }
 
   @Override
@@ -266,6 +266,11 @@ public abstract class HostDomain implements Domain {
   /** Whether the caller is outside any kernel. */
   final boolean isOnHost() {
     return !HostDevice.INTERPRETING.isBound();
+  }
+
+  /** The indices of a part. Unlike a range, it may have as many cells as a hash node has. */
+  final Domain box(Index first, int[] sizes) {
+    return new HostRange(device, sizes, first.toArray());
   }
 
   /** Launches one of Weft's own kernels, which the user's counts and random numbers do not see. */

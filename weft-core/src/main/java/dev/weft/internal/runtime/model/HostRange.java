@@ -11,7 +11,6 @@ public class HostRange extends HostDomain {
 
   HostRange(HostDevice device, int[] shape, int[] origin) {
     super(device, shape, origin, firstAxes(shape.length));
-    var _ = cellCount();
   }
 
   private static int[] firstAxes(int rank) {
@@ -30,12 +29,19 @@ public class HostRange extends HostDomain {
     for (int size : sizes) {
       Extents.ofSize(size);
     }
-    return new HostRange(device, sizes, new int[shape.length]);
+    return counted(device, sizes, new int[shape.length]);
   }
 
   static HostRange between(HostDevice device, Index from, Index to) {
     int[] shape = Extents.between(from, to);
-    return new HostRange(device, shape, from.toArray());
+    return counted(device, shape, from.toArray());
+  }
+
+  /** Throws if it has too many cells to loop over. */
+  private static HostRange counted(HostDevice device, int[] shape, int[] origin) {
+    var range = new HostRange(device, shape, origin);
+    var _ = range.cellCount();
+    return range;
   }
 
   @Override

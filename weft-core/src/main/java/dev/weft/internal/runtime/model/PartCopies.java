@@ -66,7 +66,7 @@ final class PartCopies {
   }
 
   private static <T> void copyApart(Field<T> target, Field<T> source) {
-    Field<T> from = source.withOrigin(Window.origin(target));
+    Field<T> from = source.withOrigin(Cutout.origin(target));
     Kernel.BodyN copy = index -> target.copyCell(index, from, index);
     if (whole(source).isSparse()) {
       forEach(target, copy);

@@ -10,10 +10,10 @@ import dev.weft.math.Index;
  * @param kept a bit for each of the whole's axes that is not
  * @param anchor an index of the whole, with the coordinates of those that are
  */
-record Window(Domain box, int kept, Index anchor) {
-  static Window of(Domain whole) {
+record Cutout(Domain box, int kept, Index anchor) {
+  static Cutout of(Domain whole) {
     int[] origin = origin(whole);
-    return new Window(whole, (1 << origin.length) - 1, Index.of(origin));
+    return new Cutout(whole, (1 << origin.length) - 1, Index.of(origin));
   }
 
   static int[] origin(Domain domain) {
@@ -29,19 +29,19 @@ record Window(Domain box, int kept, Index anchor) {
   }
 
   private Domain range(Index from, int[] shape) {
-    return box.device().range(from, from.add(Index.of(shape)));
+    return ((HostDomain) box).box(from, shape);
   }
 
-  Window region(Index from, Index to) {
+  Cutout region(Index from, Index to) {
     if (from.rank() != box.rank()) {
       throw new IllegalArgumentException(
           "A region needs ends of rank " + box.rank() + ", not " + from.rank());
     }
-    Domain part = box.device().range(from, to);
+    Domain part = range(from, Extents.between(from, to));
     for (int axis = 0; axis < box.rank(); axis++) {
       requireInside("A region", axis, from.get(axis), part.size(axis));
     }
-    return new Window(part, kept, anchor);
+    return new Cutout(part, kept, anchor);
   }
 
   private void requireInside(String what, int axis, int first, int count) {
@@ -62,7 +62,7 @@ record Window(Domain box, int kept, Index anchor) {
     }
   }
 
-  Window slice(int sliced, int at) {
+  Cutout slice(int sliced, int at) {
     requireInside("A slice", sliced, at, 1);
     int[] origin = new int[box.rank() - 1];
     int[] shape = new int[origin.length];
@@ -75,14 +75,14 @@ record Window(Domain box, int kept, Index anchor) {
     for (int axis = 0, passed = 0; axis < anchor.rank(); axis++) {
       whole = (keeps(axis) && passed++ == own) ? axis : whole;
     }
-    return new Window(
+    return new Cutout(
         range(Index.of(origin), shape),
         box.device().constant(kept) & ~(1 << whole),
         anchor.with(whole, at));
   }
 
-  Window withOrigin(Index origin) {
-    return new Window(range(origin, box.shape()), kept, anchor);
+  Cutout withOrigin(Index origin) {
+    return new Cutout(range(origin, box.shape()), kept, anchor);
   }
 
   /** The whole's index for one of the box's rank. */

@@ -17,7 +17,7 @@ import java.util.Objects;
  * that neighbouring iterations read neighbouring cells; then their results are folded in the same
  * way. So the order depends only on which cells are active.
  */
-public final class Reductions {
+public final class CellFold {
   private static final int LANES = 16;
   private static final int STEPS = 64;
 
@@ -70,7 +70,7 @@ public final class Reductions {
 
   private record Cells(Table table, int rows, int columns) {}
 
-  private Reductions() {}
+  private CellFold() {}
 
   /** The reduction inside a kernel. */
   public static <T> T serial(
