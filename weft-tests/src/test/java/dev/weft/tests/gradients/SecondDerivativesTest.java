@@ -5,6 +5,7 @@ import static dev.weft.tests.gradients.BackwardAgainTest.holding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.Device;
 import dev.weft.Field;
@@ -116,6 +117,7 @@ class SecondDerivativesTest {
 
   @OnCompiledDevices
   void elementaryFunctionsAndPolarAgreeWithDifferences(Device device) {
+    assumeTrue(device.name().startsWith("cpu"), "Mesa takes many minutes to compile this kernel");
     Differences.second(
         device,
         (_, x, loss) ->
