@@ -30,6 +30,8 @@ final class DeviceOptions {
           .text();
     }
     int lanes = dice.pick(0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 4, 4, 8, 8, 16, 32, dice.pick(16, 64));
+    // An atomic add is code for each lane, and 64 of them in unrolled loops take LLVM a minute.
+    lanes = device.text().contains("adds=atomic") ? Math.min(lanes, 16) : lanes;
     return (lanes == 0 ? device : device.with("lanes=" + lanes))
         .with("isa=" + dice.pick("host", "avx2"))
         .with("arrays=" + dice.pick("pinned", "pinned", "copied"))
