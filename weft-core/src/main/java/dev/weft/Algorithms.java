@@ -160,6 +160,9 @@ public final class Algorithms {
     if (field.rank() != 1) {
       throw new IllegalArgumentException("The " + role + " must have rank 1, unlike " + field);
     }
+    if (!field.isList() && field.parent().kind() == Node.Kind.DYNAMIC) {
+      throw new IllegalArgumentException("The " + role + " must be a whole list, unlike " + field);
+    }
     if (!field.device().equals(first.device())) {
       throw new IllegalArgumentException(
           "The " + role + ", " + field + ", must be on the same device as " + first);

@@ -135,6 +135,8 @@ class PartsTest {
     device.forEach(4, k -> one.append(9 - k));
     Algorithms.sort(one);
     assertThat(lists.activeValues()).containsExactly(6, 7, 8, 9);
+    assertThatThrownBy(() -> Algorithms.sort(one.region(Index.of(1), Index.of(7))))
+        .hasMessageContaining("must be a whole list");
     assertThatThrownBy(() -> lists.slice(1, 0).length()).hasMessageContaining("whole lists");
   }
 

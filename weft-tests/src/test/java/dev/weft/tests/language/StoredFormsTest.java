@@ -61,6 +61,8 @@ class StoredFormsTest {
     dense.copyFrom(sparse);
     assertThat(sparse.activeValues()).containsExactly(0f);
     assertThat(dense.toFloats()).containsExactly(3, 0, 3);
+    assertThatThrownBy(() -> device.root().pointer(I, 3).place(Float.class).copyFrom(sparse))
+        .hasMessageContaining("their backgrounds differ");
     dense.set(2, 0f);
     Npy.save(directory.resolve("a.npy"), dense);
     Npy.load(directory.resolve("a.npy"), sparse);

@@ -85,7 +85,7 @@ final class Lookups {
     return cx.refuse(
         "a kernel can look in a captured map or set, and loop over it, but cannot call "
             + call.name()
-            + "; do that before the launch, or keep what the kernel changes in a field with a hash node");
+            + "; do that before the launch, search a sorted array, or keep what the kernel changes in a field with a hash node");
   }
 
   private static Val elements(Context cx, Val.Host table) {
@@ -151,7 +151,7 @@ final class Lookups {
         throw cx.refuse(
             "a kernel cannot tell how this "
                 + table.type().getSimpleName()
-                + " compares its keys; capture a Map.copyOf or a Set.copyOf of it");
+                + " compares its keys; capture a Map.copyOf or a Set.copyOf of it if that agrees with equals, and otherwise look the keys up before the launch");
       }
       Class<?> type = key.type();
       Val sorted =

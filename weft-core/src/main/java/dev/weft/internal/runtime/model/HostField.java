@@ -218,6 +218,15 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
             "Cannot copy " + source + " to " + target + ": their " + differing + " differ"));
   }
 
+  /** Throws if the cells that are active in neither field would differ after a copy. */
+  void requireBackgroundOf(HostField<?> source) {
+    if (isSparse()
+        && source.isSparse()
+        && !Objects.equals(selection.type().background(), source.selection.type().background())) {
+      throw cannotCopy(source, this, "backgrounds");
+    }
+  }
+
   @Override
   public void set(Index index, T value) {
     if (joinsBatch(index, value)) {
@@ -553,6 +562,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     if (!Arrays.equals(shape, source.shape) || type() != source.type()) {
       throw cannotCopy(source, this, type() == source.type() ? "shapes" : "types");
     }
+    requireBackgroundOf(source);
     requireWritable();
     if (!source.device().equals(device()) || tree().overlaps(source.tree())) {
       Transfer.staged(source, this);

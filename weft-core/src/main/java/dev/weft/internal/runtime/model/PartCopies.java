@@ -46,6 +46,7 @@ final class PartCopies {
       throw HostField.cannotCopy(
           source, target, target.type() == source.type() ? "shapes" : "types");
     }
+    whole(target).requireBackgroundOf(whole(source));
     whole(target).requireWritable();
     Tree read = whole(source).tree();
     Tree written = whole(target).tree();
