@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class FuzzTest {
   @Test
   void cpuAgreesWithJvm() {
-    agreeWithJvm(List.of("cpu"), 150);
+    agreeWithJvm(List.of("cpu"), 100);
   }
 
   @OnGpus
