@@ -6,7 +6,6 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
-import dev.weft.internal.ir.Size;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
@@ -17,9 +16,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,10 +61,8 @@ public final class Footprint {
 
   private final Survey survey;
   private final long[] words;
-  private final SpanAnalysis spans;
-  private final List<Value> axes;
+  private final LaunchSpans spans;
   private final List<Integer> shape;
-  private final List<Span> whole;
   private final List<Use> uses = new ArrayList<>();
   private final List<List<Access>> accesses = new ArrayList<>();
   private final double operations;
@@ -78,43 +72,25 @@ public final class Footprint {
   Footprint(Survey survey, long[] launch, BitSet ignored) {
     this.survey = survey;
     words = launch.clone();
-    spans =
-        new SpanAnalysis(
-            survey.indices,
-            survey::isOpaque,
-            survey.invariant,
-            number -> (ignored.get(number) || survey.tables.get(number)) ? null : words[number],
-            value -> entries(value, ignored));
-    axes = survey.program.iteration().body().parameters();
-    shape = sizes(axes.size(), survey.program::size);
-    whole = shape.stream().map(size -> new Span(0, size - 1)).toList();
+    spans = new LaunchSpans(survey, words, ignored);
+    shape = spans.shape();
     survey.accesses.forEach(this::use);
     boolean isEmpty = shape.contains(0);
     List<Span> middle = shape.stream().map(size -> Span.point(size / 2)).toList();
-    operations = isEmpty ? 0 : count(survey.program.iteration().body(), spans.where(axes, middle));
-    SpanAnalysis.Scope all = spans.where(axes, isEmpty ? middle : whole);
-    if (!isEmpty
-        && !survey.checks.stream().allMatch(check -> CheckProver.passes(survey, all, check))) {
+    operations =
+        isEmpty
+            ? 0
+            : count(survey.program.iteration().body(), spans.spans.where(spans.axes, middle));
+    if (!spans.passesChecks()) {
       obstacle = Obstacle.MAY_FAULT;
     } else {
       obstacle = operations > MOST_OPERATIONS ? Obstacle.LONG : survey.obstacle;
     }
   }
 
-  private Span entries(Value opaque, BitSet ignored) {
-    int table = survey.table(opaque);
-    return (table < 0 || ignored.get(table))
-        ? Span.any(opaque.scalar())
-        : new Span(words[table] >> 32, (int) words[table]);
-  }
-
-  private List<Integer> sizes(int rank, IntFunction<Size> size) {
-    return IntStream.range(0, rank).mapToObj(axis -> (int) size.apply(axis).in(words)).toList();
-  }
-
   private void use(Survey.Placed field, List<Access> all) {
     NodeLayout node = field.node();
-    List<Integer> sizes = sizes(node.rank(), axis -> field.tree().size(node, axis));
+    List<Integer> sizes = spans.sizes(node.rank(), axis -> field.tree().size(node, axis));
     Set<@Nullable List<Long>> shifts = new HashSet<>();
     Set<Slot> replaced = new HashSet<>();
     for (Access access : all) {
@@ -209,18 +185,14 @@ public final class Footprint {
    * @param fieldAxes by use; for -1, the visitor is given zero
    */
   public void reach(int axis, Span iterations, int[] fieldAxes, Visitor visitor) {
-    SpanAnalysis.Scope scope = scope(axis, iterations);
+    LaunchSpans.Slice slice = spans.slice(axis, iterations);
     for (int use = 0; use < uses.size(); use++) {
-      int along = fieldAxes[use];
+      int which = use;
       for (Access access : accesses.get(use)) {
-        SpanAnalysis.Scope there = scope.at(access.instruction());
-        int which = use;
-        Consumer<Span> sink = span -> visitor.visit(which, access.isStore(), span);
-        if (there != null && along < 0) {
-          sink.accept(Span.point(0));
-        } else if (there != null) {
-          cover(there, access.address().get(along), uses.get(use).shape().get(along), sink);
-        }
+        slice.reach(
+            access.instruction(),
+            fieldAxes[use],
+            span -> visitor.visit(which, access.isStore(), span));
       }
     }
   }
@@ -231,7 +203,7 @@ public final class Footprint {
    * axis.
    */
   public boolean reachBeside(int axis, Span iterations, int[] fieldAxes, Visitor visitor) {
-    SpanAnalysis.Scope scope = scope(axis, iterations);
+    SpanAnalysis.Scope scope = spans.scope(axis, iterations);
     for (int use = 0; use < uses.size(); use++) {
       for (Access access : accesses.get(use)) {
         SpanAnalysis.Scope there = scope.at(access.instruction());
@@ -241,7 +213,7 @@ public final class Footprint {
         Span offset =
             fieldAxes[use] < 0
                 ? Span.point(0)
-                : there.offset(access.address().get(fieldAxes[use]), axes.get(axis));
+                : there.offset(access.address().get(fieldAxes[use]), spans.axes.get(axis));
         if (offset == null || offset.width() > WIDEST_STENCIL) {
           return false;
         }
@@ -249,40 +221,5 @@ public final class Footprint {
       }
     }
     return true;
-  }
-
-  private SpanAnalysis.Scope scope(int axis, Span iterations) {
-    List<Span> box = new ArrayList<>(whole);
-    if (axis >= 0) {
-      box.set(axis, iterations);
-    }
-    return spans.where(axes, box);
-  }
-
-  /** An index that wraps round is near both ends of its axis, and so is given in pieces. */
-  private void cover(SpanAnalysis.Scope scope, Value index, int size, Consumer<Span> sink) {
-    if (isWide(scope, index, size)) {
-      for (Value variable : survey.variables(index)) {
-        Span span = scope.of(variable);
-        List<SpanAnalysis.Scope> parts =
-            (span.isPoint() || survey.isOpaque(variable))
-                ? List.of()
-                : span.halves().stream()
-                    .map(half -> scope.given(variable, half))
-                    .filter(Objects::nonNull)
-                    .toList();
-        if (parts.stream().anyMatch(part -> !isWide(part, index, size))) {
-          parts.forEach(part -> cover(part, index, size, sink));
-          return;
-        }
-      }
-    }
-    if (scope.of(index).within(0, size - 1) instanceof Span span) {
-      sink.accept(span);
-    }
-  }
-
-  private static boolean isWide(SpanAnalysis.Scope scope, Value index, int size) {
-    return scope.of(index).width() > 0.75 * size;
   }
 }

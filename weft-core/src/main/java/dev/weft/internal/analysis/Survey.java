@@ -1,5 +1,6 @@
 package dev.weft.internal.analysis;
 
+import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * What every {@link Footprint} of a program has in common: its accesses and checks, and the
  * arguments that those depend on. It needs a program that has been forwarded, and a large stack.
  */
-final class Survey {
+public final class Survey {
   /** One of the fields that are placed in a node. */
   record Placed(TreeRef tree, NodeLayout node, int position) {
     List<Slot> slots() {
@@ -61,7 +62,7 @@ final class Survey {
   private final Map<Access, List<Polynomial>> shifts = new HashMap<>();
   private final Map<Value, Set<Value>> variables = new HashMap<>();
 
-  Survey(Program program) {
+  public Survey(Program program) {
     this.program = program;
     var effects = new Effects(program);
     indices = effects.indices();
@@ -83,6 +84,24 @@ final class Survey {
     }
     relevant.or(structural);
     relevant.or(tables);
+  }
+
+  /** The arguments that {@link #spans} reads. */
+  public int[] arguments() {
+    BitSet unread = unread();
+    return relevant.stream().filter(argument -> !unread.get(argument)).toArray();
+  }
+
+  private BitSet unread() {
+    var unread = new BitSet();
+    unread.set(Abi.RANDOM_KEY);
+    program.arrays().arguments().forEach(unread::set);
+    return unread;
+  }
+
+  /** The spans of a launch, whatever its arrays hold and its random numbers are. */
+  public LaunchSpans spans(long[] words) {
+    return new LaunchSpans(this, words.clone(), unread());
   }
 
   /** Keeps the obstacle that allows the least. */
@@ -131,7 +150,10 @@ final class Survey {
       }
       case FieldOp.Read read when !read.atomic() -> access(instruction, read);
       case FieldOp.Write write when !write.atomic() -> access(instruction, write);
-      case FieldOp.CellOp op -> meet(op.isQuery() ? null : Obstacle.SHARED_UPDATES);
+      case FieldOp.CellOp op -> {
+        meet(op.isQuery() ? null : Obstacle.SHARED_UPDATES);
+        follow(instruction, op.index(instruction));
+      }
       case FieldOp.Contribute _ -> meet(Obstacle.REDUCES);
       case Op.Report _ -> meet(Obstacle.ANSWERS);
       case Op.Load load when load.order() != Op.Order.ATOMIC ->

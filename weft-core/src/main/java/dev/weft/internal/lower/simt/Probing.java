@@ -1,20 +1,17 @@
 package dev.weft.internal.lower.simt;
 
-import dev.weft.internal.analysis.Effects;
+import dev.weft.internal.analysis.Foresight;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
-import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
-import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
-import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.storage.tree.Lists;
 import java.util.HashSet;
 import java.util.List;
@@ -34,23 +31,15 @@ public final class Probing extends Rewriter {
   /** The site of a check that stops a thread without a message. */
   static final int SILENT = -1;
 
-  private final Effects effects;
+  private final Foresight foresight;
   private final Preparations preparations;
-
-  /** Values, and local arrays, that a probe cannot know. */
-  private final Set<Object> unknown = new HashSet<>();
-
-  /** Instructions that a probe cannot know the operands of, or whether they run. */
-  private final Set<Instruction> doubtful = new HashSet<>();
 
   /** The instructions that may run before an activation. */
   private final Set<Instruction> early = new HashSet<>();
 
-  private final Set<Slot> changed = new HashSet<>();
-
   private Probing(Program program, Preparations preparations) {
     super(new Builder());
-    this.effects = new Effects(program);
+    foresight = new Foresight(program, _ -> false);
     this.preparations = preparations;
   }
 
@@ -58,95 +47,11 @@ public final class Probing extends Rewriter {
   public static @Nullable Program run(Program program, Preparations preparations) {
     var pass = new Probing(program, preparations);
     Region body = program.iteration().body();
-    int known;
-    do {
-      known = pass.unknown.size();
-      pass.changed.clear();
-      pass.parallelFor(body, false);
-    } while (pass.unknown.size() > known);
     var _ = pass.findEarly(body, false);
     if (body.contains(pass::forbids)) {
       return null;
     }
     return program.with(Batching.run(DeadCode.removeWithLoops(pass.copy(program.iteration()))));
-  }
-
-  private void parallelFor(Region region, boolean inDoubt) {
-    for (Instruction instruction : region.instructions()) {
-      boolean doubt = inDoubt || deciders(instruction).stream().anyMatch(unknown::contains);
-      if (doubt) {
-        doubtful.add(instruction);
-      }
-      if (instruction.op() == Op.Control.LOOP) {
-        instruction.body().forEachNested(this::noteChange);
-        spreadTo(instruction.body().parameters(), instruction.operands());
-        spreadTo(instruction.body().parameters(), Loop.nextValues(instruction));
-      }
-      for (Region nested : instruction.regions()) {
-        parallelFor(nested, doubt);
-        List<Value> yields = nested.yields();
-        spreadTo(
-            instruction.results(),
-            yields.subList(yields.size() - instruction.results().size(), yields.size()));
-      }
-      if (doubt || isUnforeseeable(instruction)) {
-        unknown.addAll(instruction.results());
-      }
-      if (doubt && instruction.op() instanceof FieldOp.LocalStore(var array)) {
-        unknown.add(array);
-      }
-      noteChange(instruction);
-    }
-  }
-
-  /** The operands that a probe needs. The values that are written to a cell are not among them. */
-  private static List<Value> deciders(Instruction instruction) {
-    return switch (instruction.op()) {
-      case Op.Control.LOOP -> List.of(Loop.condition(instruction));
-      case Op.Check _ -> List.of(instruction.operand(0));
-      case FieldOp.CellOp op when !op.isQuery() ->
-          instruction.operands().subList(0, op.place().node().rank());
-      default -> instruction.operands();
-    };
-  }
-
-  private void spreadTo(List<Value> to, List<Value> from) {
-    for (int v = 0; v < to.size(); v++) {
-      if (unknown.contains(from.get(v))) {
-        unknown.add(to.get(v));
-      }
-    }
-  }
-
-  private void noteChange(Instruction instruction) {
-    if (instruction.op() instanceof FieldOp.CellOp op && !(op instanceof FieldOp.Read)) {
-      changed.addAll(op.slots());
-    }
-  }
-
-  /** Whether an instruction may give something other than it would before the launch. */
-  private boolean isUnforeseeable(Instruction instruction) {
-    return switch (instruction.op()) {
-      case Op.Load load -> effects.isWritten(load, instruction.operand(0));
-      case FieldOp.LocalLoad(var array) -> unknown.contains(array);
-      case FieldOp.Read read ->
-          !read.slots().stream()
-              .allMatch(slot -> isAsBefore(read.place().tree(), slot, instruction));
-      case FieldOp.CellOp op -> !op.isQuery() || !effects.keepsActivity(op.place().tree());
-      default -> false;
-    };
-  }
-
-  /** A slot that changes is still as it was if only this iteration changes it there, and later. */
-  private boolean isAsBefore(TreeRef tree, Slot slot, Instruction read) {
-    List<Value> index = read.operands();
-    return effects.isConstant(tree, slot)
-        || (!changed.contains(slot)
-            && !effects.deactivates(tree)
-            && !effects.mayOverlap(tree)
-            && effects.isOwned(tree, slot)
-            && effects.writers(slot).stream()
-                .allMatch(writer -> writer.operands().subList(0, index.size()).equals(index)));
   }
 
   /** Returns whether an activation may run after the start of a region, given that of its end. */
@@ -170,7 +75,7 @@ public final class Probing extends Rewriter {
   private boolean forbids(Instruction instruction) {
     if (instruction.op() instanceof Op.Check) {
       return early.contains(instruction)
-          && doubtful.contains(instruction)
+          && foresight.isDoubtful(instruction)
           && !isOfAppend(instruction.operand(0));
     }
     if (!(instruction.op() instanceof FieldOp.CellOp op)
@@ -184,7 +89,7 @@ public final class Probing extends Rewriter {
       // After a write that may lengthen a list, an append to it could go anywhere.
       default ->
           preparations.needsBlocks(instruction)
-              && (doubtful.contains(instruction)
+              && (foresight.isDoubtful(instruction)
                   || (!(op instanceof FieldOp.Append)
                       && preparations
                           .appendedNodes(op.place().tree())
@@ -219,8 +124,8 @@ public final class Probing extends Rewriter {
         var _ = b.emit(new FieldOp.Activate(cell.place()), index);
       }
       return nothing;
-    } else if (doubtful.contains(instruction)
-        || isUnforeseeable(instruction)
+    } else if (foresight.isDoubtful(instruction)
+        || foresight.isUnforeseeable(instruction)
         || !early.contains(instruction)) {
       return nothing;
     } else if (op instanceof Op.Check) {

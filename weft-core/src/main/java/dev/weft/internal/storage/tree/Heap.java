@@ -21,7 +21,7 @@ public final class Heap {
   /**
    * Large allocations start at different places within this, so that they use different cache sets.
    */
-  private static final long STAGGER = 16 << 10;
+  static final long STAGGER = 16 << 10;
 
   private Heap() {}
 
@@ -40,12 +40,16 @@ public final class Heap {
     if (huge) {
       start = (original + HUGE_PAGE - 1) & -HUGE_PAGE;
       Libc.madvise(start, bytes & -HUGE_PAGE, Libc.HUGE_PAGES);
-      start += (((original >>> 12) * 0x9E3779B97F4A7C15L) >>> 32) & (STAGGER - 1);
+      start += stagger(original);
     }
     long address = (start - END + 63) & -64;
     Raw.set(address + ORIGINAL, original);
     Raw.set(address + CHARGE, charge);
     return address;
+  }
+
+  static long stagger(long address) {
+    return (((address >>> 12) * 0x9E3779B97F4A7C15L) >>> 32) & (STAGGER - 1);
   }
 
   static void refund(long ledger, long address) {

@@ -18,6 +18,7 @@ public final class Ledger {
 
   private final long address = Libc.calloc(2, 8);
   private boolean limitIsFinal;
+  private boolean closed;
   final Spares spares = new Spares();
 
   /** Takes a limit in bytes, or zero for seven eighths of the machine's memory. */
@@ -81,8 +82,11 @@ public final class Ledger {
             Raw.get(address + LIMIT)));
   }
 
-  /** Frees the ledger, after every tree. */
+  /** Frees the ledger, after every tree. Idempotent, since two devices may share one. */
   public void close() {
-    Libc.free(address);
+    if (!closed) {
+      closed = true;
+      Libc.free(address);
+    }
   }
 }

@@ -54,7 +54,7 @@ public final class Libc {
         .collect(Collectors.toMap(name -> name, name -> find(name).address()));
   }
 
-  private static MemorySegment find(String name) {
+  static MemorySegment find(String name) {
     return LINKER.defaultLookup().findOrThrow(name);
   }
 

@@ -11,12 +11,11 @@ import java.util.concurrent.atomic.AtomicLong;
  * this takes no lock and knows nothing of the device.
  */
 final class Loans {
-  private final long allocation;
+  private final Runnable free;
   private final AtomicLong users = new AtomicLong(1);
 
-  /** Takes what {@link Libc#free} must be given. */
-  Loans(long allocation) {
-    this.allocation = allocation;
+  Loans(Runnable free) {
+    this.free = free;
   }
 
   /** Some of the memory, for as long as an arena lasts. */
@@ -40,7 +39,7 @@ final class Loans {
 
   void finish() {
     if (users.decrementAndGet() == 0) {
-      Libc.free(allocation);
+      free.run();
     }
   }
 }

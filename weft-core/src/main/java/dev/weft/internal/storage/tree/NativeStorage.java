@@ -21,6 +21,13 @@ public final class NativeStorage extends Storage {
 
   private @Nullable MemorySegment wrapped;
   private @Nullable Loans loans;
+
+  /** Where the header and the top container lie, if it was {@link #map}ped. */
+  private @Nullable Pages pages;
+
+  /** The bytes of those that count as in use. */
+  private long held;
+
   private final long[] key = new long[4];
 
   private NativeStorage(
@@ -49,6 +56,34 @@ public final class NativeStorage extends Storage {
     return ledger.charge(storage.charge()) ? storage : null;
   }
 
+  /**
+   * The same for a tree of which only some rows will be used. Its top container counts as in use
+   * only as far as {@link #hold} says.
+   */
+  public static @Nullable NativeStorage map(TreeLayout layout, int[] topSizes, Ledger ledger) {
+    var storage = new NativeStorage(layout, topSizes, ledger, 0, null);
+    // The second stagger is for reads past the end.
+    Pages pages = Pages.reserve(storage.charge() + layout.topOffset() + 2 * Heap.STAGGER);
+    if (pages == null) {
+      return null;
+    }
+    ledger.expect(Long.MAX_VALUE);
+    storage.pages = pages;
+    storage.begin(pages.address + (Heap.stagger(pages.address) & -64));
+    return storage;
+  }
+
+  /** Counts so many bytes of a mapped tree's top container as in use, if they fit. */
+  public boolean hold(long bytes) {
+    boolean fits = ledger().charge(bytes - held);
+    held = fits ? bytes : held;
+    return fits;
+  }
+
+  @Nullable Pages pages() {
+    return pages;
+  }
+
   private long end() {
     return layout().topOffset() + topBytes();
   }
@@ -63,13 +98,17 @@ public final class NativeStorage extends Storage {
     if (start == 0) {
       return false;
     }
+    begin(start);
+    return true;
+  }
+
+  private void begin(long start) {
     base = start + Header.bytes(layout().pools());
     Raw.set(base + Header.LEDGER, ledger().address());
     Raw.set(base + Header.MARKS, Touched.bytes(layout(), end()) == 0 ? 0 : end());
     for (int pool = 0; pool < layout().pools(); pool++) {
       Pools.create(pool(pool), blockBytes(pool), mostBlocks(pool));
     }
-    return true;
   }
 
   /** Whether it has its memory. */
@@ -102,10 +141,27 @@ public final class NativeStorage extends Storage {
   public MemorySegment lend(long position, long bytes, Arena arena) {
     if (wrapped == null) {
       wrapped = Raw.ALL.asSlice(store(), end());
-      loans = new Loans(Heap.original(start()));
+      loans = new Loans(freeing());
     }
     MemorySegment memory = wrapped.asSlice(position, bytes);
     return loans == null ? memory : loans.lend(memory, arena);
+  }
+
+  /** What frees the header and the top container. It does not refer to this tree. */
+  private Runnable freeing() {
+    if (pages != null) {
+      return pages::free;
+    }
+    long allocation = Heap.original(start());
+    return () -> Libc.free(allocation);
+  }
+
+  private void discharge() {
+    if (pages != null) {
+      var _ = hold(0);
+    } else {
+      Heap.discharge(ledger().address(), start());
+    }
   }
 
   /** The address of the allocation that holds the header and the top container. */
@@ -351,7 +407,7 @@ public final class NativeStorage extends Storage {
   public void free() {
     trim();
     if (loans != null) {
-      Heap.discharge(ledger().address(), start());
+      discharge();
       loans.finish();
       return;
     } else if (wrapped != null) {
@@ -369,6 +425,7 @@ public final class NativeStorage extends Storage {
     if (Raw.get(base + Header.LOG) != 0) {
       Heap.refund(ledger, Raw.get(base + Header.LOG));
     }
-    Heap.refund(ledger, start());
+    discharge();
+    freeing().run();
   }
 }
