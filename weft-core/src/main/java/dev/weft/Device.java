@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.intrinsic.PhaseLoop;
 import dev.weft.math.Index;
 import java.lang.foreign.MemorySegment;
 
@@ -73,6 +74,20 @@ public interface Device extends AutoCloseable {
 
   default void forEach(int n, int m, int l, Kernel.Body3 body) {
     range(n, m, l).forEach(body);
+  }
+
+  /**
+   * Runs the body once for each of {@code count} groups, in parallel. On a GPU a group is a block
+   * of threads, and the arrays that its body makes lie in shared memory; on {@code cpu} its phases
+   * are vector loops.
+   */
+  default void forEachGroup(int count, Kernel.GroupBody body) {
+    forEach(
+        count,
+        index -> {
+          PhaseLoop.beginGroup();
+          body.run(new Group(index));
+        });
   }
 
   /** Runs a kernel on one thread. */

@@ -56,6 +56,12 @@ public interface Kernel extends Serializable {
     }
   }
 
+  /** The body of a {@link Device#forEachGroup}. */
+  @FunctionalInterface
+  interface GroupBody extends Kernel {
+    void run(Group group);
+  }
+
   /** One term of a reduction over one axis. */
   @FunctionalInterface
   interface Term1 extends Kernel {

@@ -6,6 +6,7 @@ import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.FieldOp.CellOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Phase;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
@@ -56,6 +57,7 @@ public final class Effects {
 
   private boolean reports;
 
+  private @Nullable List<Effects> phases;
   private @Nullable Dependence anyLaunch;
   private @Nullable List<Uniformity> alongAxes;
 
@@ -266,7 +268,10 @@ public final class Effects {
     return alongAxes.stream().anyMatch(along -> along.areUniform(values));
   }
 
-  /** Whether a slot has only plain writes and adds, and no two iterations change one cell of it. */
+  /**
+   * Whether a slot has only plain writes and adds, and no two iterations, of the launch or of one
+   * phase, change one cell of it.
+   */
   public boolean isOwned(TreeRef tree, Slot slot) {
     return owned.computeIfAbsent(slot, _ -> separates(tree, slot));
   }
@@ -280,7 +285,20 @@ public final class Effects {
     return !changes.isEmpty()
         && !mayOverlap(tree)
         && changes.stream().noneMatch(Access::isAtomic)
-        && areAlwaysPrivate(changes);
+        && areAlwaysPrivate(changes)
+        && phases().stream()
+            .allMatch(phase -> phase.writers(slot).isEmpty() || phase.isOwned(tree, slot));
+  }
+
+  /** What each phase does, as a launch of its own. */
+  private List<Effects> phases() {
+    if (phases == null) {
+      phases =
+          Phase.in(program.iteration().body()).stream()
+              .map(phase -> new Effects(new OutlinedPhase(program, phase).program()))
+              .toList();
+    }
+    return phases;
   }
 
   /**

@@ -22,6 +22,12 @@ public final class RandomStream {
     position = 0;
   }
 
+  /** Goes on from where another stream stands. */
+  void resume(RandomStream other) {
+    key = other.key;
+    position = other.position;
+  }
+
   /** The next 64 random bits of this iteration. The compiler replaces calls to this method. */
   public static long next() {
     if (!CURRENT.isBound()) {

@@ -5,6 +5,7 @@ import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operations that lowering removes. They keep what cannot be recovered from addresses.
@@ -108,11 +109,33 @@ public sealed interface FieldOp extends Op {
    * An array that belongs to one iteration.
    *
    * @param offset of its first byte among the kernel's local arrays
-   * @param shared whether iterations that run side by side have one between them instead
+   * @param shared whether iterations that run side by side, such as those of a {@link Phase}, have
+   *     one between them instead
    */
   record Local(int offset, Scalar scalar, int length, boolean shared) {
     public Local(int offset, Scalar scalar, int length) {
       this(offset, scalar, length, false);
+    }
+
+    /** The array that an operation accesses, if any. */
+    public static @Nullable Local of(Op op) {
+      return switch (op) {
+        case LocalLoad load -> load.array();
+        case LocalStore store -> store.array();
+        case LocalUpdate update -> update.array();
+        case LocalSwap swap -> swap.array();
+        default -> null;
+      };
+    }
+
+    /** The same array, as the lifter made it. */
+    public Local unshared() {
+      return new Local(offset, scalar, length);
+    }
+
+    /** The same array, as one that is shared. */
+    public Local sharing() {
+      return new Local(offset, scalar, length, true);
     }
   }
 
@@ -121,6 +144,23 @@ public sealed interface FieldOp extends Op {
 
   /** {@code (checked index, element)}. */
   record LocalStore(Local array) implements FieldOp {}
+
+  /**
+   * {@code (checked index, value) -> the old element}, atomically among the iterations of a phase:
+   * ADD, MIN, MAX, AND, OR or XOR.
+   */
+  record LocalUpdate(Local array, Binary how) implements FieldOp {}
+
+  /** {@code (checked index, expected, value) -> whether the bits were as expected}, likewise. */
+  record LocalSwap(Local array) implements FieldOp {}
+
+  /**
+   * {@code (i32 index, i32 count)}: says that the loop round it is a {@link Phase}, and does
+   * nothing.
+   *
+   * @param outer the arrays that the group has made before it, and which its iterations share
+   */
+  record PhaseStart(List<Local> outer) implements FieldOp {}
 
   /** {@code (f64 term)}: this iteration's part in a reduction. */
   record Contribute(Combiner how) implements FieldOp {}

@@ -63,8 +63,16 @@ public record Program(
   /** A single iteration, on one thread. */
   public record Once() implements Space {}
 
-  /** A box whose sizes are these arguments. */
-  public record Box(List<Integer> sizeArguments) implements Space {}
+  /**
+   * A box whose sizes are these arguments. In a program that is only analysed, a negative one is
+   * the complement of a constant size.
+   */
+  public record Box(List<Integer> sizeArguments) implements Space {
+    Size size(int position) {
+      int argument = sizeArguments.get(position);
+      return argument < 0 ? new Size(-1, ~argument) : new Size(argument, 1);
+    }
+  }
 
   /** The active cells of a node. */
   public record Cells(TreeRef tree, NodeLayout node) implements Space {}
@@ -79,7 +87,7 @@ public record Program(
   public Size size(int position) {
     return space instanceof Cells(TreeRef tree, NodeLayout node)
         ? tree.size(node, position)
-        : new Size(((Box) space).sizeArguments().get(position), 1);
+        : ((Box) space).size(position);
   }
 
   /**
@@ -93,6 +101,11 @@ public record Program(
             instruction ->
                 instruction.op() instanceof FieldOp.Contribute
                     || instruction.op() == Op.Binary.SUM);
+  }
+
+  /** Whether its iterations are groups with {@link Phase}s. */
+  public boolean hasPhases() {
+    return iteration.body().contains(each -> Phase.of(each) != null);
   }
 
   /** The same with another iteration, whose local arrays take some room. */

@@ -159,6 +159,15 @@ final class Typing {
           List.of(same(0, 1).equals(Type.I32) ? Type.of(array.scalar()) : fail());
       case FieldOp.LocalStore(var array) ->
           nothing(type(0).equals(Type.I32) && same(1, 2).scalar() == array.scalar());
+      case FieldOp.LocalUpdate(var array, _) -> {
+        require(type(0).equals(Type.I32) && same(1, 2).scalar() == array.scalar());
+        yield List.of(type(1));
+      }
+      case FieldOp.LocalSwap(var array) -> {
+        require(type(0).equals(Type.I32) && same(1, 3).scalar() == array.scalar());
+        yield List.of(Type.BOOL);
+      }
+      case FieldOp.PhaseStart _ -> nothing(same(0, 2).equals(Type.I32));
       case FieldOp.Contribute _ -> nothing(same(0, 1).scalar() == Scalar.F64);
     };
   }

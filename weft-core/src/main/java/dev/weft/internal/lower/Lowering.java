@@ -55,7 +55,7 @@ public abstract class Lowering extends Rewriter {
   /** Builds a {@link FieldOp.Add}. */
   protected abstract void add(Instruction instruction, List<Value> index, List<Value> values);
 
-  /** Builds a load or a store of a local array. */
+  /** Builds an access to a local array. */
   protected abstract List<Value> local(FieldOp op, FieldOp.Local array, List<Value> operands);
 
   /** Builds an iteration's part in a reduction. */
@@ -102,6 +102,9 @@ public abstract class Lowering extends Rewriter {
       }
       case FieldOp.LocalLoad load -> local(load, load.array(), operands);
       case FieldOp.LocalStore store -> local(store, store.array(), operands);
+      case FieldOp.LocalUpdate update -> local(update, update.array(), operands);
+      case FieldOp.LocalSwap swap -> local(swap, swap.array(), operands);
+      case FieldOp.PhaseStart _ -> List.of();
       case FieldOp.Contribute(Combiner how) -> {
         contribute(how, operands.getFirst());
         yield List.of();

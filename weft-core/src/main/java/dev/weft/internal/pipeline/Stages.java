@@ -8,6 +8,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Verifier;
 import dev.weft.internal.transform.AtomicUpdates;
 import dev.weft.internal.transform.Forwarding;
+import dev.weft.internal.transform.PhaseSharing;
 import dev.weft.internal.transform.Relaxing;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +33,19 @@ public final class Stages {
    */
   public record Forwarded(Program program, boolean hasOwnedAdd, Assumption assumption) {}
 
-  /** For every launch. */
+  /** For every launch. Each group is one thread, and its phases are plain loops. */
   public Forwarded forward(Program lifted) {
+    return forwardWithPhases(serial(lifted));
+  }
+
+  /** For every launch, on a device that runs phases in parallel. See {@link PhaseSharing}. */
+  public Forwarded forwardWithPhases(Program lifted) {
     Program relaxed = relax(lifted);
     return forward(relaxed, AtomicUpdates.run(relaxed), Assumption.NONE);
+  }
+
+  private static Program serial(Program lifted) {
+    return lifted.with(PhaseSharing.serial(lifted.iteration()));
   }
 
   /**
@@ -43,7 +53,7 @@ public final class Stages {
    * that may be private are.
    */
   public Forwarded speculate(Program lifted) {
-    Program relaxed = relax(lifted);
+    Program relaxed = relax(serial(lifted));
     Set<Integer> arrays = lifted.arrays().arguments();
     var effects = new Effects(relaxed);
     boolean distinct = (!arrays.isEmpty() && effects.writesArrays()) || effects.wrapsSeveral();
@@ -61,6 +71,7 @@ public final class Stages {
 
   private Forwarded forward(Program program, Function withAtomics, Assumption assumption) {
     Program atomic = program.with(finish("atomic", withAtomics));
+    atomic = atomic.with(finish("shared", PhaseSharing.run(atomic)));
     var effects = new Effects(atomic);
     return new Forwarded(
         program.with(finish("forwarded", Forwarding.run(atomic, effects))),

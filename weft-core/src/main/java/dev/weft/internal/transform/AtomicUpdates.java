@@ -54,6 +54,7 @@ public final class AtomicUpdates extends Rewriter {
   private final IndexAnalysis indices;
   private final Effects effects;
   private final boolean forDerivation;
+  private boolean forPhase;
   private final Set<Value> updated = new HashSet<>();
   private final Map<Instruction, List<Shared>> shared = new HashMap<>();
 
@@ -90,6 +91,13 @@ public final class AtomicUpdates extends Rewriter {
    */
   public static Function runForDerivation(Program program) {
     return new AtomicUpdates(program, true).run();
+  }
+
+  /** As {@link #run}, for an outlined phase, which may run many times in its launch. */
+  public static Function runForPhase(Program phase) {
+    var pass = new AtomicUpdates(phase, false);
+    pass.forPhase = true;
+    return pass.run();
   }
 
   /**
@@ -303,7 +311,8 @@ public final class AtomicUpdates extends Rewriter {
   private boolean mayReorder(ReadModifyWrite update, Fold fold) {
     Access store = update.store();
     boolean once =
-        fold.count() == 1
+        !forPhase
+            && fold.count() == 1
             && effects.accesses(update.member()).stream().filter(each -> !each.isRead()).count()
                 == 1
             && !isInLoop(store.instruction());

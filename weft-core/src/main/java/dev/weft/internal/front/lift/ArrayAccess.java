@@ -46,6 +46,8 @@ final class ArrayAccess {
     var struct = (Val.Struct) array;
     if (struct.kind() instanceof Kind.Local local && local.length() != Kind.Local.VARYING) {
       return Value.i32(local.length());
+    } else if (struct.kind() instanceof Kind.LocalRecords records) {
+      return Value.i32(records.length());
     }
     return struct.kind() instanceof Kind.Table table
         ? Value.i32(table.entries().size())
@@ -94,7 +96,10 @@ final class ArrayAccess {
       if (!index.isConstant()) {
         LocalArrays.noteVaryingSubscript(cx, own);
       }
-      return pick(cx, index, cx.world.contents(own).size(), cx.world.contents(own)::get);
+      List<Val> elements = cx.world.contents(own);
+      return !index.isConstant() && LocalArrays.row(cx.b, elements, index) instanceof Val row
+          ? row
+          : pick(cx, index, elements.size(), elements::get);
     } else if (array instanceof Val.Host host && !ArrayCopies.canCopy(host.type())) {
       int length = Array.getLength(host.sample());
       if (!index.isConstant() && length > LocalArrays.MAX_SEPARATE) {
@@ -114,6 +119,8 @@ final class ArrayAccess {
       Value stored =
           cx.b.value(new FieldOp.LocalLoad(local.array()), cx.b.add(struct.value(0), index));
       return new Val.Num(Leaves.widen(cx.b, stored, local.type().getComponentType()));
+    } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.LocalRecords) {
+      return RecordArrays.load(cx, struct, index);
     } else if (array instanceof Val.Struct struct
         && struct.kind() instanceof Kind.Table(var entries)) {
       return new Val.Num(lookUp(cx.b, index, entries));
@@ -241,7 +248,9 @@ final class ArrayAccess {
                 v -> v != Val.Null.NULL && !References.is(v, component),
                 ArrayStoreException::new,
                 "Not a " + component.getName());
-    if (array instanceof Val.Mutable own && index.isConstant()) {
+    if (array instanceof Val.Mutable own && cx.phases.shares(own)) {
+      throw cx.phases.changed(own.id());
+    } else if (array instanceof Val.Mutable own && index.isConstant()) {
       cx.world.set(own, (int) index.bits(), value);
     } else if (array instanceof Val.Mutable own) {
       LocalArrays.noteVaryingSubscript(cx, own);
@@ -255,6 +264,8 @@ final class ArrayAccess {
           new FieldOp.LocalStore(local.array()),
           cx.b.add(struct.value(0), index),
           cx.b.cast(local.array().scalar(), value.value()));
+    } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.LocalRecords) {
+      RecordArrays.store(cx, struct, index, value);
     } else if (component.isArray() || !ArrayCopies.canCopy(array.type())) {
       throw cx.refuse(
           "a kernel cannot store an object in a captured "

@@ -37,9 +37,9 @@ final class CarriedObjects {
           if (part instanceof Val.Mutable object && object.id() >= young) {
             references.merge(object.id(), 1, Integer::sum);
           } else if (part instanceof Val.Struct struct
-              && struct.kind() instanceof Kind.Local local
-              && !cx.memory.isAmongFirst(oldArrays, local.array())) {
-            throw LocalArrays.cannotStayInMemory(cx, local.array());
+              && struct.kind() instanceof Kind.InMemory local
+              && !cx.memory.isAmongFirst(oldArrays, local.arrays().getFirst())) {
+            throw LocalArrays.cannotStayInMemory(cx, local.arrays().getFirst());
           }
         });
     if (references.isEmpty()) {

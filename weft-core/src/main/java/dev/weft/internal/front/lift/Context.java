@@ -43,6 +43,7 @@ final class Context {
 
   final Lessons lessons;
   final InnerLoops innerLoops = new InnerLoops(this);
+  final Phases phases = new Phases(this);
   final Columns columns = new Columns(this);
   final Inlining inlining = new Inlining(this);
 

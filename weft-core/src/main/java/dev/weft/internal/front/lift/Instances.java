@@ -186,6 +186,9 @@ final class Instances {
                             + field.getName()
                             + " of a captured object; keep the value in a Field, or make the object inside the kernel");
               }
+              if (cx.phases.shares(mutable)) {
+                throw cx.phases.changed(mutable.id());
+              }
               cx.world.set(mutable, position(field), value);
               return Val.Struct.NOTHING;
             });

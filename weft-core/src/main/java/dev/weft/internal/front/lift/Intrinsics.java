@@ -5,6 +5,7 @@ import dev.weft.internal.front.bytecode.Unreadable;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.front.lift.Calls.Call;
 import dev.weft.internal.intrinsic.DoubleMath;
+import dev.weft.internal.intrinsic.PhaseLoop;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
@@ -94,6 +95,8 @@ final class Intrinsics {
     } else if (owner == SerialLoops.class && name.equals("sum")) {
       return new Val.Num(
           cx.b.binary(Op.Binary.SUM, call.argument(0).value(), call.argument(1).value()));
+    } else if (owner == PhaseLoop.class) {
+      return cx.phases.call(call);
     } else if (owner == Walks.class) {
       return DomainCalls.walk(cx, call);
     } else if (owner.isEnum() && name.equals("values") && call.arguments().isEmpty()) {
@@ -245,7 +248,15 @@ final class Intrinsics {
     };
   }
 
-  private static Val random(Context cx) {
+  /** The next 64 random bits of the iteration. */
+  static Val random(Context cx) {
+    Val key = cx.phases.randomKey() instanceof Val own ? own : iterationKey(cx);
+    Value position = cx.world.draws;
+    cx.world.draws = cx.b.add(position, 1);
+    return Calls.helper(cx, RandomStream.class, "draw", key, new Val.Num(position));
+  }
+
+  private static Val iterationKey(Context cx) {
     Val key = new Val.Num(cx.b.argument(Abi.RANDOM_KEY, Scalar.I64));
     for (Value coordinate : cx.loopIndex) {
       key =
@@ -256,9 +267,7 @@ final class Intrinsics {
               key,
               new Val.Num(cx.b.cast(Scalar.I64, coordinate)));
     }
-    Value position = cx.world.draws;
-    cx.world.draws = cx.b.add(position, 1);
-    return Calls.helper(cx, RandomStream.class, "draw", key, new Val.Num(position));
+    return key;
   }
 
   static void refuseIfImpossible(Context cx, Method method, List<Val> arguments) {

@@ -120,8 +120,23 @@ sealed interface Kind {
    *
    * @param length {@link #VARYING} if that is the second part
    */
-  record Local(Class<?> type, FieldOp.Local array, int length, Object allocation) implements Kind {
+  record Local(Class<?> type, FieldOp.Local array, int length, Object allocation)
+      implements InMemory {
     static final int VARYING = -1;
+
+    @Override
+    public List<FieldOp.Local> arrays() {
+      return List.of(array);
+    }
+  }
+
+  /** The same for an array of plain data, with an array of primitives for each leaf. */
+  record LocalRecords(Class<?> type, List<FieldOp.Local> arrays, int length, Object allocation)
+      implements InMemory {}
+
+  /** An array in the iteration's memory, whose first part is where it starts there. */
+  sealed interface InMemory extends Kind {
+    List<FieldOp.Local> arrays();
   }
 
   /** A view of a captured buffer or segment. The parts are its start and its size, in bytes. */

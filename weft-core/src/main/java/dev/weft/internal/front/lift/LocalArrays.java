@@ -1,5 +1,6 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
@@ -11,10 +12,12 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the arrays of an iteration. An array is a row of separate values, unless it is long or has
- * subscripts that are not constant; then, if it holds primitives, it lies in memory.
+ * subscripts that are not constant; then, if it holds primitives, it lies in memory. So does an
+ * array of plain data that a phase changes, or that is too long to be separate values.
  */
 final class LocalArrays {
   /** The most bytes of arrays in memory that one iteration may have. */
@@ -55,17 +58,29 @@ final class LocalArrays {
       cells = Math.min(cells * length, Integer.MAX_VALUE);
     }
     Object allocation = List.of(Objects.requireNonNull(cx.trace), type, lengths);
-    boolean large = lengths.getLast() > LONG || cells > MAX_SEPARATE;
-    Form form = cx.lessons.arrayForms.getOrDefault(allocation, large ? Form.MEMORY : Form.SEPARATE);
     Class<?> component = row.getComponentType();
-    if (!component.isPrimitive() || form == Form.SEPARATE || cells == 0) {
+    // Objects lose their identity in memory, so they go there only if they must.
+    boolean large =
+        component.isPrimitive()
+            ? lengths.getLast() > LONG || cells > MAX_SEPARATE
+            : lengths.getLast() > MAX_SEPARATE;
+    Form form = cx.lessons.arrayForms.getOrDefault(allocation, large ? Form.MEMORY : Form.SEPARATE);
+    List<Scalar> leaves =
+        form == Form.SEPARATE || cells == 0 ? List.of() : RecordArrays.leaves(component);
+    if (leaves.isEmpty()) {
       return separate(cx, type, lengths, allocation, () -> Instances.zero(component));
     }
     // The rows share one piece of memory, so that choosing a row is choosing a number.
-    FieldOp.Local memory = take(cx, component, (int) cells);
+    List<FieldOp.Local> memory = new ArrayList<>();
+    for (Scalar leaf : leaves) {
+      memory.add(take(cx, leaf, (int) cells));
+      cx.memoryAllocations.put(memory.getLast(), allocation);
+    }
     clear(cx, memory, Value.i32((int) cells));
-    cx.memoryAllocations.put(memory, allocation);
-    var kind = new Kind.Local(row, memory, lengths.getLast(), allocation);
+    Kind kind =
+        component.isPrimitive()
+            ? new Kind.Local(row, memory.getFirst(), lengths.getLast(), allocation)
+            : new Kind.LocalRecords(row, memory, lengths.getLast(), allocation);
     Iterator<Integer> starts = IntStream.iterate(0, start -> start + lengths.getLast()).iterator();
     return separate(
         cx,
@@ -98,7 +113,7 @@ final class LocalArrays {
                 + details[0]
                 + ": give it a constant or a captured length");
     Val.Struct array = unfilled(cx, type.getComponentType(), length);
-    clear(cx, ((Kind.Local) array.kind()).array(), length);
+    clear(cx, ((Kind.Local) array.kind()).arrays(), length);
     return array;
   }
 
@@ -106,7 +121,7 @@ final class LocalArrays {
    * An array of primitives that are not yet zero, of a checked length that need not be constant.
    */
   static Val.Struct unfilled(Context cx, Class<?> component, Value length) {
-    FieldOp.Local memory = take(cx, component, MAX_VARYING);
+    FieldOp.Local memory = take(cx, Scalar.storing(component), MAX_VARYING);
     cx.memoryAllocations.remove(memory);
     return Val.Struct.of(
         new Kind.Local(
@@ -149,8 +164,8 @@ final class LocalArrays {
     return array;
   }
 
-  private static FieldOp.Local take(Context cx, Class<?> component, int length) {
-    FieldOp.Local array = cx.memory.take(Scalar.storing(component), length);
+  private static FieldOp.Local take(Context cx, Scalar scalar, int length) {
+    FieldOp.Local array = cx.memory.take(scalar, length);
     long bytes = cx.memory.usersBytes();
     if (bytes > MAX_BYTES) {
       throw cx.refuse(
@@ -163,13 +178,39 @@ final class LocalArrays {
     return array;
   }
 
-  private static void clear(Context cx, FieldOp.Local array, Value length) {
-    cx.b.count(
-        Value.i32(0),
+  private static void clear(Context cx, List<FieldOp.Local> arrays, Value length) {
+    cx.phases.forEach(
         length,
         e ->
-            cx.b.effect(
-                new FieldOp.LocalStore(array), e, Value.constant(Type.of(array.scalar()), 0)));
+            arrays.forEach(
+                array ->
+                    cx.b.effect(
+                        new FieldOp.LocalStore(array),
+                        e,
+                        Value.constant(Type.of(array.scalar()), 0))));
+  }
+
+  /** One of some rows that lie evenly spaced in one piece of memory; null if they do not. */
+  static @Nullable Val row(Builder b, List<Val> rows, Value index) {
+    List<Long> starts = new ArrayList<>();
+    for (Val each : rows) {
+      if (!(each instanceof Val.Struct row
+          && row.kind() instanceof Kind.InMemory
+          && row.kind().equals(((Val.Struct) rows.getFirst()).kind())
+          && row.parts().size() == 1
+          && row.value(0).isConstant())) {
+        return null;
+      }
+      starts.add(row.value(0).bits());
+    }
+    long step = starts.size() < 2 ? 0 : starts.get(1) - starts.getFirst();
+    return step != 0
+            && IntStream.range(0, rows.size())
+                .allMatch(r -> starts.get(r) == starts.getFirst() + r * step)
+        ? Val.Struct.of(
+            ((Val.Struct) rows.getFirst()).kind(),
+            List.of(b.add(b.mul(index, step), starts.getFirst())))
+        : null;
   }
 
   /**
@@ -178,7 +219,8 @@ final class LocalArrays {
   static void noteVaryingSubscript(Context cx, Val.Mutable array) {
     Object allocation = cx.arrayAllocations.get(array.id());
     if (allocation != null
-        && array.type().getComponentType().isPrimitive()
+        && (array.type().getComponentType().isPrimitive()
+            || (cx.phases.shares(array) && !array.type().getComponentType().isArray()))
         && cx.world.contents(array).size() > SHORT
         && cx.lessons.arrayForms.putIfAbsent(allocation, Form.MEMORY) == null) {
       throw new Unwind(Unwind.Reason.RESTART);

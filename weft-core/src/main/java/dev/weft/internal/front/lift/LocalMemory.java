@@ -79,8 +79,8 @@ final class LocalMemory {
         roots,
         Integer.MAX_VALUE,
         part -> {
-          if (part instanceof Val.Struct struct && struct.kind() instanceof Kind.Local local) {
-            dead.remove(local.array());
+          if (part instanceof Val.Struct struct && struct.kind() instanceof Kind.InMemory local) {
+            dead.removeAll(local.arrays());
           }
         });
     later.removeAll(dead);

@@ -80,7 +80,7 @@ final class References {
     }
     Kind kind = x instanceof Val.Struct struct ? struct.kind() : null;
     Kind other = y instanceof Val.Struct struct ? struct.kind() : null;
-    if (kind instanceof Kind.Local || other instanceof Kind.Local) {
+    if (kind instanceof Kind.InMemory || other instanceof Kind.InMemory) {
       return Objects.equals(kind, other)
           ? cx.b.equal(((Val.Struct) x).value(0), ((Val.Struct) y).value(0))
           : Value.FALSE;

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.jvm;
 
 import dev.weft.Kernel;
 import dev.weft.Profile;
+import dev.weft.internal.intrinsic.PhaseLoop;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.runtime.model.AccessObserver;
 import dev.weft.internal.runtime.model.Faults;
@@ -70,6 +71,7 @@ final class JvmDevice extends HostDevice {
       Object result =
           ScopedValue.where(INTERPRETING, this)
               .where(RandomStream.CURRENT, stream)
+              .where(PhaseLoop.CURRENT, new PhaseLoop(stream, List.of()))
               .<@Nullable Object, RuntimeException>call(() -> run(launch, stream, randomKey));
       if (own != null) {
         own.finish();
