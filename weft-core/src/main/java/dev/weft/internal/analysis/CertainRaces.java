@@ -4,6 +4,7 @@ import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Evaluator;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Phase;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Size;
@@ -31,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * keep apart. Each launch then looks for a <em>witness</em>: two of its iterations, which reach the
  * read and the store at one place. Their indices and branches are evaluated for that launch's
  * arguments, so a red and black sweep is let through, and no launch is refused on suspicion. A race
- * that depends on data has no witness.
+ * that depends on data has no witness. Each {@link Phase} is searched as a launch of its own, in
+ * two of the groups.
  */
 public final class CertainRaces {
   /** More pairs than these would make launches slow, and a race rarely hides only in the rest. */
@@ -51,6 +53,12 @@ public final class CertainRaces {
 
   private record Pair(Path read, Path store) {}
 
+  /** A phase that may race, and the conditions on which its group gets there. */
+  private record Nested(
+      OutlinedPhase phase, int site, Map<Value, Boolean> conditions, CertainRaces races) {}
+
+  private final List<Nested> phases = new ArrayList<>();
+  private final Set<Integer> unknown;
   private final List<Value> axes;
   private final List<Size> sizes;
   private final IndexAnalysis indices;
@@ -66,6 +74,12 @@ public final class CertainRaces {
 
   /** Takes a program whose updates have been made atomic. */
   public CertainRaces(Program program) {
+    this(program, Set.of(Abi.RANDOM_KEY));
+  }
+
+  /** Takes the arguments that the host cannot know. */
+  private CertainRaces(Program program, Set<Integer> unknown) {
+    this.unknown = unknown;
     Region body = program.iteration().body();
     var effects = new Effects(program);
     axes = body.parameters();
@@ -76,9 +90,29 @@ public final class CertainRaces {
     // Which cells of a sparse node are active is data too.
     boolean visitsAll =
         !(program.space() instanceof Program.Cells(_, NodeLayout node)) || node.isAlwaysActive();
-    if (!axes.isEmpty() && visitsAll) {
+    if (!axes.isEmpty()
+        && visitsAll
+        && sizes.stream().noneMatch(s -> unknown.contains(s.argument()))) {
       Set<List<Object>> seen = new HashSet<>();
       body.forEachNested(instruction -> addPairs(Access.of(instruction), effects, seen));
+      Phase.in(body).forEach(phase -> addPhase(program, phase));
+    }
+  }
+
+  private void addPhase(Program program, Phase phase) {
+    Map<Value, Boolean> conditions = new LinkedHashMap<>();
+    if (phase.op().site() < 0 || !findConditions(phase.loop(), conditions)) {
+      return;
+    }
+    var outlined = new OutlinedPhase(program, phase);
+    Set<Integer> data = new HashSet<>(unknown);
+    outlined.inputs().entrySet().stream()
+        .filter(input -> !isEvaluable(input.getValue()))
+        .forEach(input -> data.add(input.getKey()));
+    var races = new CertainRaces(outlined.program(), data);
+    if (races.arePossible()) {
+      phases.add(new Nested(outlined, phase.op().site(), conditions, races));
+      arguments.or(races.arguments.get(0, outlined.firstArgument()));
     }
   }
 
@@ -150,16 +184,21 @@ public final class CertainRaces {
   private @Nullable Path path(Access access) {
     List<Value> place = access.place();
     Map<Value, Boolean> conditions = new LinkedHashMap<>();
+    boolean sure = findConditions(access.instruction(), conditions);
+    return place.stream().allMatch(this::isEvaluable)
+        ? new Path(access, place, conditions, sure)
+        : null;
+  }
+
+  /** Notes the conditions that lead to an instruction, and gives whether all can be evaluated. */
+  private boolean findConditions(Instruction inner, Map<Value, Boolean> conditions) {
     boolean sure = true;
-    Instruction inner = access.instruction();
     for (Instruction outer; (outer = indices.parent(inner)) != null; inner = outer) {
       if (outer.op() == Op.Control.IF) {
         sure &= require(outer.operand(0), inner.region() == outer.body(), conditions);
       }
     }
-    return place.stream().allMatch(this::isEvaluable)
-        ? new Path(access, place, conditions, sure)
-        : null;
+    return sure;
   }
 
   /** Notes those parts of a condition that can be evaluated, and gives whether all can. */
@@ -194,7 +233,7 @@ public final class CertainRaces {
               && definition.operands().stream().allMatch(this::isEvaluable);
       if (definition.op() instanceof Op.Argument argument) {
         arguments.set(argument.number());
-        known = argument.number() != Abi.RANDOM_KEY;
+        known = !unknown.contains(argument.number());
       }
     }
     evaluable.put(value, known);
@@ -203,7 +242,7 @@ public final class CertainRaces {
 
   /** Whether any launch could be refused. */
   public boolean arePossible() {
-    return !pairs.isEmpty();
+    return !pairs.isEmpty() || !phases.isEmpty();
   }
 
   /**
@@ -221,8 +260,25 @@ public final class CertainRaces {
         return new Race(pair.read().access().site(), pair.store().access().site());
       }
     }
+    for (Nested phase : phases) {
+      for (long group : new long[] {extents[0] / 2, 0}) {
+        if (find(phase, words, new long[] {group}, extents) instanceof Race race) {
+          return race.storeSite() < 0 ? new Race(race.readSite(), phase.site()) : race;
+        }
+      }
+    }
     admitted = words.clone();
     return null;
+  }
+
+  private @Nullable Race find(Nested nested, long[] words, long[] group, long[] extents) {
+    if (!reaches(nested.conditions(), words, group, extents)) {
+      return null;
+    }
+    Evaluator at = evaluator(words, group);
+    return nested
+        .races()
+        .find(nested.phase().words(words, input -> isEvaluable(input) ? at.bits(input) : 0));
   }
 
   private boolean isAsAdmitted(long[] words) {
@@ -244,7 +300,8 @@ public final class CertainRaces {
         // Off the diagonal and the edges, with either parity; and then the first iteration.
         one[axis] = trial == 2 ? 0 : extents[axis] / (2 + axis) - (axis == 0 ? trial : 0);
       }
-      long[] place = reaches(chosen, words, one, extents) ? place(chosen, words, one) : null;
+      long[] place =
+          reaches(chosen.conditions(), words, one, extents) ? place(chosen, words, one) : null;
       for (int nudged = -1; place != null && nudged < one.length; nudged++) {
         long[] other = one.clone();
         if (nudged >= 0) {
@@ -252,7 +309,7 @@ public final class CertainRaces {
         }
         solve(solved, words, other, place);
         if (!Arrays.equals(one, other)
-            && reaches(solved, words, other, extents)
+            && reaches(solved.conditions(), words, other, extents)
             && Arrays.equals(place, place(solved, words, other))) {
           return true;
         }
@@ -275,10 +332,11 @@ public final class CertainRaces {
     }
   }
 
-  private boolean reaches(Path path, long[] words, long[] index, long[] extents) {
+  private boolean reaches(
+      Map<Value, Boolean> conditions, long[] words, long[] index, long[] extents) {
     Evaluator at = evaluator(words, index);
     return IntStream.range(0, index.length).allMatch(a -> index[a] >= 0 && index[a] < extents[a])
-        && path.conditions().entrySet().stream()
+        && conditions.entrySet().stream()
             .allMatch(condition -> (at.bits(condition.getKey()) != 0) == condition.getValue());
   }
 

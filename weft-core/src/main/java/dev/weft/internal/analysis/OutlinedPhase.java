@@ -15,9 +15,13 @@ import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +48,7 @@ public final class OutlinedPhase {
     var b = new Builder();
     Value index = b.parameter(Type.I32);
     var pass = new Outlining(b);
+    pass.take(whole.iteration().body().parameters().getFirst());
     Set<Region> inside = new HashSet<>(Set.of(phase.loop().body()));
     phase.loop().body().forEachNested(each -> inside.addAll(each.regions()));
     for (Value used : phase.loop().body().used()) {
@@ -80,6 +85,33 @@ public final class OutlinedPhase {
 
   public Program program() {
     return program;
+  }
+
+  /** Builds the index of the group, in a copy of the program. */
+  public Value group(Builder b) {
+    return b.argument(firstInput(), Scalar.I32);
+  }
+
+  /** The group's values that have become arguments, by the number of each. */
+  SortedMap<Integer, Value> inputs() {
+    SortedMap<Integer, Value> numbered = new TreeMap<>();
+    inputs.forEach(input -> numbered.put(firstInput() + numbered.size(), input));
+    return numbered;
+  }
+
+  /** The program's arguments, given the launch's and the bits of each input. */
+  long[] words(long[] launch, ToLongFunction<Value> bits) {
+    long[] words = Arrays.copyOf(launch, firstInput() + inputs.size());
+    inputs()
+        .forEach(
+            (number, input) ->
+                words[number] = bits.applyAsLong(input) ^ (input.scalar() == Scalar.I64 ? -1 : 0));
+    return words;
+  }
+
+  /** The number of the first argument that is not the launch's own. */
+  int firstArgument() {
+    return firstArgument;
   }
 
   private int firstInput() {
@@ -142,7 +174,7 @@ public final class OutlinedPhase {
             case FieldOp.LocalLoad _ -> new Op.Load(array.scalar(), 1, 0, Op.Order.PLAIN, space);
             case FieldOp.LocalUpdate update -> new Op.Atomic(update.how(), 0);
             case FieldOp.LocalSwap _ -> new Op.CompareAndSet(0);
-            default -> new Op.Store(0, Op.Order.PLAIN, space, instruction.location());
+            default -> new Op.Store(0, Op.Order.PLAIN, space, -1);
           },
           operands);
     }

@@ -159,8 +159,9 @@ public sealed interface FieldOp extends Op {
    * nothing.
    *
    * @param outer the arrays that the group has made before it, and which its iterations share
+   * @param site where the user's code has the phase, or -1
    */
-  record PhaseStart(List<Local> outer) implements FieldOp {}
+  record PhaseStart(List<Local> outer, int site) implements FieldOp {}
 
   /** {@code (f64 term)}: this iteration's part in a reduction. */
   record Contribute(Combiner how) implements FieldOp {}

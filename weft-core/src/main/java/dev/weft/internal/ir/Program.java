@@ -91,8 +91,8 @@ public record Program(
   }
 
   /**
-   * Whether it has a reduction whose order is the compiler's choice, and so must not change between
-   * launches.
+   * Whether it has a reduction, or a phase, whose order is the compiler's choice, and so must not
+   * change between launches.
    */
   public boolean reduces() {
     return iteration
@@ -100,6 +100,7 @@ public record Program(
         .contains(
             instruction ->
                 instruction.op() instanceof FieldOp.Contribute
+                    || instruction.op() instanceof FieldOp.PhaseStart
                     || instruction.op() == Op.Binary.SUM);
   }
 

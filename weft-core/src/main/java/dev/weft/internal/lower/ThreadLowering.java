@@ -7,6 +7,7 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Phase;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
@@ -40,6 +41,8 @@ public final class ThreadLowering extends Lowering {
   private final Routing routing;
   private final Set<AddStrategy> adds = EnumSet.noneOf(AddStrategy.class);
   private final @Nullable EmissionQueue queue;
+  private final @Nullable GroupLowering groups;
+  private final Set<Value> used;
   private int accumulators;
   private int totals;
 
@@ -49,8 +52,10 @@ public final class ThreadLowering extends Lowering {
     super(b, program, new NativePooling(b));
     this.lanes = lanes;
     this.routing = routing;
+    groups = program.hasPhases() ? new GroupLowering(b, lanes, localBytes()) : null;
+    used = groups == null ? Set.of() : program.iteration().body().used();
     queue =
-        Emission.find(program, effects) instanceof Emission found
+        groups == null && Emission.find(program, effects) instanceof Emission found
             ? new EmissionQueue(this, b, found, localBytes(), lanes)
             : null;
   }
@@ -83,7 +88,14 @@ public final class ThreadLowering extends Lowering {
       pass.queue.begin();
       pass.epilogue.add(pass.queue::finish);
     }
-    b.faultScope(() -> new LaunchLoops(b, schedule, body).build(program, nest, longestJoined));
+    b.faultScope(
+        () -> {
+          if (pass.groups != null) {
+            pass.groups.groups(group -> body.build(List.of(group), Value.i32(0), null));
+          } else {
+            new LaunchLoops(b, schedule, body).build(program, nest, longestJoined);
+          }
+        });
     // This runs after a fault too, so that what the faulting iteration had added is not lost.
     pass.epilogue.forEach(Runnable::run);
     return new Lowered(
@@ -92,11 +104,35 @@ public final class ThreadLowering extends Lowering {
         pass.totals,
         nest,
         pass.privateBases(),
-        pass.queue == null ? pass.localBytes() : pass.queue.end());
+        pass.scratchBytes());
+  }
+
+  private long scratchBytes() {
+    return queue != null ? queue.end() : groups != null ? groups.bytes() : localBytes();
   }
 
   @Override
   protected List<Value> rewrite(Instruction instruction) {
+    if (groups != null
+        && Phase.of(instruction) instanceof Phase phase
+        && groups.vectorises(phase)) {
+      groups.phase(
+          get(phase.count()),
+          (index, own) -> {
+            lane = own;
+            phase.copyIteration(this, index);
+          });
+      lane = Value.i32(0);
+      return List.of();
+    } else if (groups != null
+        && FieldOp.Local.of(instruction.op()) instanceof FieldOp.Local array
+        && array.shared()) {
+      return groups.access(
+          (FieldOp) instruction.op(),
+          array,
+          get(instruction.operands()),
+          instruction.results().stream().anyMatch(used::contains));
+    }
     return (queue != null && queue.holdsBack(instruction))
         ? instruction.results().stream().map(result -> Value.undefined(result.type())).toList()
         : super.rewrite(instruction);

@@ -51,7 +51,10 @@ public final class Pipeline {
     int lanes = variant.lanes();
     Map<Integer, Integer> shortSizes = variant.shortSizes();
     Program program = forwarded.program();
-    program = program.with(stages.finish("unrolled", Unrolling.run(program.iteration())));
+    boolean hasPhases = program.hasPhases();
+    if (!hasPhases) {
+      program = program.with(stages.finish("unrolled", Unrolling.run(program.iteration())));
+    }
     var costs = new CostModel(program);
     Schedule schedule = costs.schedule(lanes, machine);
     schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
@@ -63,7 +66,7 @@ public final class Pipeline {
             : stages.finish("redirected", Redirection.run(program, routing.copies()));
     program = program.with(redirected);
     boolean everyWalk = variant.wager() == Specialisation.Wager.SHARED_WALKS;
-    if (lanes > 1 && (everyWalk || costs.favoursSharedStacks())) {
+    if (lanes > 1 && !hasPhases && (everyWalk || costs.favoursSharedStacks())) {
       program = Reconvergence.run(program, everyWalk);
       var _ = stages.finish("reconverged", program.iteration());
     }

@@ -9,6 +9,7 @@ import dev.weft.internal.ir.Verifier;
 import dev.weft.internal.transform.AtomicUpdates;
 import dev.weft.internal.transform.Forwarding;
 import dev.weft.internal.transform.PhaseSharing;
+import dev.weft.internal.transform.PlainPhases;
 import dev.weft.internal.transform.Relaxing;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ public final class Stages {
 
   /** For every launch. Each group is one thread, and its phases are plain loops. */
   public Forwarded forward(Program lifted) {
-    return forwardWithPhases(serial(lifted));
+    return forwardWithPhases(PlainPhases.run(lifted));
   }
 
   /** For every launch, on a device that runs phases in parallel. See {@link PhaseSharing}. */
@@ -44,16 +45,12 @@ public final class Stages {
     return forward(relaxed, AtomicUpdates.run(relaxed), Assumption.NONE);
   }
 
-  private static Program serial(Program lifted) {
-    return lifted.with(PhaseSharing.serial(lifted.iteration()));
-  }
-
   /**
    * For the usual launch, in which no two arrays are one, no wrapped trees overlap, and updates
    * that may be private are.
    */
   public Forwarded speculate(Program lifted) {
-    Program relaxed = relax(serial(lifted));
+    Program relaxed = relax(lifted);
     Set<Integer> arrays = lifted.arrays().arguments();
     var effects = new Effects(relaxed);
     boolean distinct = (!arrays.isEmpty() && effects.writesArrays()) || effects.wrapsSeveral();
@@ -73,10 +70,12 @@ public final class Stages {
     Program atomic = program.with(finish("atomic", withAtomics));
     atomic = atomic.with(finish("shared", PhaseSharing.run(atomic)));
     var effects = new Effects(atomic);
-    return new Forwarded(
-        program.with(finish("forwarded", Forwarding.run(atomic, effects))),
-        effects.hasOwnedAdd(),
-        assumption);
+    Program forwarded = program.with(finish("forwarded", Forwarding.run(atomic, effects)));
+    if (!forwarded.hasPhases()) {
+      // Its phases may have folded away, and left arrays that nothing shares.
+      forwarded = PlainPhases.run(forwarded);
+    }
+    return new Forwarded(forwarded, effects.hasOwnedAdd(), assumption);
   }
 
   /** Returns the function. */

@@ -121,6 +121,9 @@ public final class CostModel {
 
   /** How many iterations should share a vector. */
   public int lanes(Machine machine) {
+    if (program.hasPhases()) {
+      return machine.lanes();
+    }
     boolean waits =
         nest.loops().stream().anyMatch(nest::diverges)
             && nest.loops().stream()
@@ -155,7 +158,8 @@ public final class CostModel {
    * lane walks along memory from a start of its own, as through a row of a sparse matrix.
    */
   public boolean favoursScalars() {
-    return hasIndependentRows() || (walksAlongOwnRows() && !favoursSharedStacks());
+    return !program.hasPhases()
+        && (hasIndependentRows() || (walksAlongOwnRows() && !favoursSharedStacks()));
   }
 
   private boolean walksAlongOwnRows() {

@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Makes a program's {@link Phase}s safe to run in parallel, or else makes them plain loops. It
- * needs a program without dead code, whose updates are atomic already where groups may share them.
+ * Makes a program's {@link Phase}s safe to run in parallel. It needs a program without dead code,
+ * whose updates are atomic already where groups may share them.
  *
  * <p>Afterwards each local array that phases share is marked so at all its accesses, and each
  * update of a place that the iterations of one phase may share is atomic:
@@ -46,29 +46,9 @@ public final class PhaseSharing extends Rewriter {
   }
 
   public static Function run(Program program) {
-    return isMarked(program.iteration())
+    return program.iteration().body().contains(each -> each.op() instanceof FieldOp.PhaseStart)
         ? new PhaseSharing(program).copy(program.iteration())
         : program.iteration();
-  }
-
-  /** The same code with plain loops for phases, for one thread to run as each group. */
-  public static Function serial(Function lifted) {
-    return !isMarked(lifted)
-        ? lifted
-        : new Rewriter(new Builder()) {
-          @Override
-          protected List<Value> rewrite(Instruction instruction) {
-            return isMark(instruction) ? List.of() : super.rewrite(instruction);
-          }
-        }.copy(lifted);
-  }
-
-  private static boolean isMarked(Function iteration) {
-    return iteration.body().contains(PhaseSharing::isMark);
-  }
-
-  private static boolean isMark(Instruction instruction) {
-    return instruction.op() instanceof FieldOp.PhaseStart;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.weft.internal.front.lift;
 
 import dev.weft.Kernel;
+import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.front.lift.Calls.Call;
 import dev.weft.internal.intrinsic.PhaseLoop;
 import dev.weft.internal.intrinsic.RandomStream;
@@ -37,7 +38,7 @@ final class Phases {
       isGroup = true;
     } else if (!call.name().equals("run")) {
       return null;
-    } else if (key != null) {
+    } else if (key != null || !isGroup) {
       return Calls.helper(cx, PhaseLoop.class, "serially", call.argument(0), call.argument(1));
     } else {
       phase(call.argument(0).value(), call.argument(1));
@@ -52,7 +53,7 @@ final class Phases {
   /** Builds a loop of the lifter's own, whose iterations are independent. */
   void forEach(Value count, Consumer<Value> body) {
     if (isGroup && key == null) {
-      Phase.build(cx.b, new FieldOp.PhaseStart(cx.memory.since(0)), count, body);
+      Phase.build(cx.b, new FieldOp.PhaseStart(cx.memory.since(0), -1), count, body);
     } else {
       cx.b.count(Value.i32(0), count, body);
     }
@@ -75,7 +76,7 @@ final class Phases {
     try {
       Phase.build(
           cx.b,
-          new FieldOp.PhaseStart(cx.memory.since(0)),
+          new FieldOp.PhaseStart(cx.memory.since(0), cx.site(Site.Purpose.THROW, (_, _) -> null)),
           count,
           index -> {
             cx.world = before.copy();

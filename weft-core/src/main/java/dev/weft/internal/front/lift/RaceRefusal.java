@@ -6,6 +6,7 @@ import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.transform.AtomicUpdates;
+import dev.weft.internal.transform.PhaseSharing;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,8 @@ final class RaceRefusal {
 
   /** What throws for the arguments of such a launch; null if the kernel can have none. */
   static @Nullable Consumer<long[]> check(Program program, List<Site> sites) {
-    var races = new CertainRaces(program.with(DeadCode.remove(AtomicUpdates.run(program))));
+    Program atomic = program.with(DeadCode.remove(AtomicUpdates.run(program)));
+    var races = new CertainRaces(atomic.with(DeadCode.remove(PhaseSharing.run(atomic))));
     if (!races.arePossible()) {
       return null;
     }

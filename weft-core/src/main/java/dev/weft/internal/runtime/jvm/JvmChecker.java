@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.jvm;
 import dev.weft.Device;
 import dev.weft.Domain;
 import dev.weft.internal.analysis.AccessKind;
+import dev.weft.internal.intrinsic.PhaseLoop;
 import dev.weft.internal.runtime.model.AccessObserver;
 import dev.weft.internal.runtime.model.Faults;
 import dev.weft.internal.runtime.model.HostCell;
@@ -24,25 +25,33 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The option {@code check} for one launch on {@code jvm}, which sees only what a kernel does to
  * fields. A line that reads a cell and then writes it, in any iteration, is taken for an update.
  */
-final class JvmChecker implements AccessObserver {
+final class JvmChecker implements AccessObserver, PhaseLoop.Observer {
   private record Place(Tree tree, Slot slot, int node, List<Integer> index) {}
 
   /** A call in the user's code. */
   private record Call(Class<?> owner, String method, int position) {}
 
-  private record Seen(Place place, HostField<?> field, Call call, RaceDetector.Touch touch) {}
+  /** An iteration of a phase, and how many phases the launch had begun by then. */
+  private record Step(int phase, int index) {}
+
+  private record Seen(
+      Place place, HostField<?> field, Call call, RaceDetector.Touch touch, @Nullable Step step) {}
 
   private final List<Seen> all = new ArrayList<>();
   private final Set<Call> updates = new HashSet<>();
   private final Map<Place, List<Call>> readByIteration = new HashMap<>();
   private List<Integer> iteration = List.of();
+  private int phases;
+  private @Nullable Step step;
   private boolean hasReadNan;
 
   /** Whether a NaN could come from somewhere that this does not see. */
@@ -50,7 +59,8 @@ final class JvmChecker implements AccessObserver {
 
   JvmChecker(Object kernel) {
     capturesNan =
-        Faults.isLibrary(kernel.getClass().getName())
+        (Faults.isLibrary(kernel.getClass().getName())
+                && kernel.getClass().getNestHost() != Device.class)
             || holdsNan(kernel, Collections.newSetFromMap(new IdentityHashMap<>()));
     hasReadNan = capturesNan;
   }
@@ -111,6 +121,23 @@ final class JvmChecker implements AccessObserver {
   }
 
   @Override
+  public void beginPhase() {
+    phases++;
+  }
+
+  @Override
+  public void beginIteration(int index) {
+    step = new Step(phases, index);
+    readByIteration.clear();
+  }
+
+  @Override
+  public void endPhase() {
+    step = null;
+    readByIteration.clear();
+  }
+
+  @Override
   public void saw(HostField<?> field, int[] index, AccessKind kind, long[] leaves) {
     List<StackWalker.StackFrame> frames =
         StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
@@ -151,7 +178,8 @@ final class JvmChecker implements AccessObserver {
               field,
               call,
               new RaceDetector.Touch(
-                  iteration, exact, exact == AccessKind.WRITE ? leaves[s] : 0, line)));
+                  iteration, exact, exact == AccessKind.WRITE ? leaves[s] : 0, line),
+              step));
     }
   }
 
@@ -177,15 +205,22 @@ final class JvmChecker implements AccessObserver {
     var detector = new RaceDetector();
     for (Seen seen : all) {
       RaceDetector.Touch touch = seen.touch();
-      detector.note(
-          seen.place(),
-          updates.contains(seen.call())
-              ? new RaceDetector.Touch(touch.iteration(), AccessKind.UPDATE, 0, touch.frames())
-              : touch,
+      if (updates.contains(seen.call())) {
+        touch = new RaceDetector.Touch(touch.iteration(), AccessKind.UPDATE, 0, touch.frames());
+      }
+      Supplier<String> name =
           () ->
               Faults.cell(
                   seen.field(),
-                  seen.place().index().stream().mapToInt(Integer::intValue).toArray()));
+                  seen.place().index().stream().mapToInt(Integer::intValue).toArray());
+      detector.note(seen.place(), touch, name);
+      if (seen.step() instanceof Step(int phase, int index)) {
+        List<Integer> both = List.of(touch.iteration().getFirst(), index);
+        detector.note(
+            List.of(seen.place(), phase),
+            new RaceDetector.Touch(both, touch.kind(), touch.bits(), touch.frames()),
+            name);
+      }
     }
   }
 }

@@ -71,7 +71,8 @@ final class JvmDevice extends HostDevice {
       Object result =
           ScopedValue.where(INTERPRETING, this)
               .where(RandomStream.CURRENT, stream)
-              .where(PhaseLoop.CURRENT, new PhaseLoop(stream, List.of()))
+              .where(
+                  PhaseLoop.CURRENT, new PhaseLoop(stream, own == null ? List.of() : List.of(own)))
               .<@Nullable Object, RuntimeException>call(() -> run(launch, stream, randomKey));
       if (own != null) {
         own.finish();

@@ -9,7 +9,7 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.transform.AtomicUpdates;
-import dev.weft.internal.transform.PhaseSharing;
+import dev.weft.internal.transform.PlainPhases;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,7 +36,7 @@ public final class Primal {
    */
   public Primal(Program lifted, int words, Sites sites, boolean constant, boolean twice) {
     this.twice = twice;
-    Program ruled = Curvature.run(lifted.with(PhaseSharing.serial(lifted.iteration())), twice);
+    Program ruled = Curvature.run(PlainPhases.run(lifted), twice);
     Program atomic = ruled.with(DeadCode.remove(AtomicUpdates.runForDerivation(ruled)));
     program = Powers.run(Plain.run(atomic, constant));
     accesses = new Hazards(program);

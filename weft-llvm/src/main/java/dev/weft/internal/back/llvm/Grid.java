@@ -120,8 +120,7 @@ final class Grid {
         switch (op) {
           case FieldOp.LocalLoad load -> load.array();
           case FieldOp.LocalStore store -> store.array();
-          case FieldOp.CellOp _, FieldOp.Contribute _ ->
-              throw new IllegalStateException(op + " was not lowered");
+          default -> throw new IllegalStateException(op + " was not lowered");
         };
     Code.Term start =
         locals.computeIfAbsent(
