@@ -15,6 +15,8 @@ public enum Given {
   STAGING,
   /** The base of the local arrays that are too large for a thread to keep to itself. */
   SCRATCH,
+  /** The base of the buffer of {@link WideSums}. */
+  SUMS,
   /** The base of the {@link Tiling list} that the kernel loops over. */
   INPUT,
   /** The base of the list that it makes. */
@@ -64,6 +66,14 @@ public enum Given {
     Value of(Builder b, int axis) {
       return b.argument(number(axis), this == STRIDE ? Scalar.I64 : Scalar.I32);
     }
+  }
+
+  /**
+   * The number of the argument that says where the {@link WideSums} of a kernel's nth such tree
+   * start, as half their offset.
+   */
+  public static int sumsStart(int n) {
+    return Integer.MIN_VALUE + n;
   }
 
   public int number() {

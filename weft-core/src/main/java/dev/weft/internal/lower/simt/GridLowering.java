@@ -1,6 +1,7 @@
 package dev.weft.internal.lower.simt;
 
 import dev.weft.Profile;
+import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;
@@ -34,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  * Lowers a program for a grid, with one iteration to a thread.
  *
  * <p>An add that nothing else in the launch can see is summed over the group first if its cell is
- * the same in every iteration, or if it lies near the group's block. Any other add is atomic.
+ * the same in every iteration, or if it lies near the group's block. A few others are {@link
+ * WarpAdds summed over the warp}. Any other add is atomic.
  */
 final class GridLowering extends Lowering {
   /** Local arrays of more than this go to a buffer, since drivers keep them on small stacks. */
@@ -59,6 +61,7 @@ final class GridLowering extends Lowering {
   private final Group group;
   private final boolean pointers;
   private final Variables variables;
+  private final WarpAdds warpAdds;
   private final Set<Profile.AddStrategy> adds = EnumSet.noneOf(Profile.AddStrategy.class);
   private final List<Runnable> epilogue = new ArrayList<>();
 
@@ -69,18 +72,30 @@ final class GridLowering extends Lowering {
   private @Nullable Running reduction;
   private Combiner combiner = Combiner.ADD;
 
+  /**
+   * Takes the axis along which a warp's iterations lie, or -1 if its adds are not to be combined.
+   */
   private GridLowering(
       Builder b,
       Program program,
       Role role,
       Preparations preparations,
       Group group,
-      boolean pointers) {
+      boolean pointers,
+      int innermost) {
     super(b, program, new GridPooling(b, role, preparations));
     this.role = role;
     this.group = group;
     this.pointers = pointers;
     variables = new Variables(b, 0);
+    warpAdds =
+        new WarpAdds(
+            b,
+            variables,
+            program.iteration().body(),
+            effects,
+            innermost,
+            innermost < 0 ? 1 : group.warp());
   }
 
   /**
@@ -140,7 +155,8 @@ final class GridLowering extends Lowering {
             role,
             preparations,
             new Group(b, threads, abilities.warp()),
-            abilities.pointers());
+            abilities.pointers(),
+            order.isEmpty() || !sharedTiles.all().isEmpty() ? -1 : order.getLast());
     program.iteration().body().forEachNested(pass::declare);
     boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
     int trips = !brief ? 1 : gathers ? GATHERING_TRIPS : abilities.pace().trips();
@@ -150,7 +166,8 @@ final class GridLowering extends Lowering {
           order.size(),
           threads,
           trips > 1,
-          index -> b.faultScope(() -> pass.iteration(Schedule.restore(order, index), null)));
+          index -> b.faultScope(() -> pass.iteration(Schedule.restore(order, index), null)),
+          pass::releaseAdds);
       pass.reduce(threads);
     } else if (sharedTiles.all().isEmpty()) {
       pass.entries(((Program.Cells) program.space()).tree(), entries);
@@ -167,6 +184,15 @@ final class GridLowering extends Lowering {
         sharedTiles.all().stream()
             .map(sharedTile -> new Profile.Staged(sharedTile.extent(), sharedTile.added()))
             .toList());
+  }
+
+  static boolean isInLoop(Instruction instruction, IndexAnalysis indices) {
+    return indices.parent(instruction) instanceof Instruction outer
+        && (outer.op() == Op.Control.LOOP || isInLoop(outer, indices));
+  }
+
+  private void releaseAdds() {
+    warpAdds.release((add, index, terms) -> addTo(add, index, terms, SHARED));
   }
 
   private void declare(Instruction instruction) {
@@ -209,6 +235,7 @@ final class GridLowering extends Lowering {
                                   Given.INPUT.i64(b),
                                   Tiling.offset(b, traversal, number))
                               .visit(cell, this::iteration)));
+          releaseAdds();
           // Entries are listed in any order, so terms are rounded together only within one of them.
           int cells = tiling.cells();
           reduce(tiling.entriesPerTile() == 1 ? tiling.group() : Integer.lowestOneBit(cells));
@@ -361,7 +388,9 @@ final class GridLowering extends Lowering {
     List<Running> running = registers.get(instruction);
     adds.add(running == null ? Profile.AddStrategy.ATOMIC : Profile.AddStrategy.REGISTER);
     if (running == null) {
-      addTo(add, index, values, SHARED);
+      if (!warpAdds.hold(instruction, index, values)) {
+        addTo(add, index, values, SHARED);
+      }
       return;
     }
     running.getFirst().fold(Value.i32(1));

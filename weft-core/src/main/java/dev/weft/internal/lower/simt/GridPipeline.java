@@ -10,10 +10,11 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Stages;
 import dev.weft.internal.storage.layout.Scalar;
-import dev.weft.internal.transform.CostModel;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,28 +26,16 @@ public final class GridPipeline {
    * @param scratchBytes the room that each thread needs in {@link Given#SCRATCH}
    * @param trips the most iterations that a thread should run; if it is one, the kernel ignores
    *     {@link Given#TRIPS}
+   * @param cells how many cells of the innermost axis each of its iterations covers
    */
   public record Compiled(
       GridKernel kernel,
       int scratchBytes,
       int trips,
+      int cells,
       int checks,
       Set<Profile.AddStrategy> adds,
       List<Profile.Staged> staged) {}
-
-  /**
-   * The kernels of a program.
-   *
-   * @param probe null unless the main kernel relies on one
-   * @param role that of the main kernel
-   * @param order see {@link CostModel#order}
-   */
-  public record Output(
-      Compiled main,
-      @Nullable Compiled probe,
-      Role role,
-      Preparations preparations,
-      List<Integer> order) {}
 
   private final Abilities abilities;
   private final Predicate<Scalar> fuses;
@@ -61,55 +50,83 @@ public final class GridPipeline {
     stages = new Stages(dump);
   }
 
-  public Output run(Program lifted) {
-    Stages.Forwarded forwarded = stages.forward(lifted);
-    Program program = forwarded.program();
-    List<Integer> order = new CostModel(program).order();
-    var preparations = new Preparations(program);
-    // A launch that prints is undone if its log runs short, and may as well be for its pools.
-    Program probe =
-        preparations.allocates()
-                && !preparations.reports()
-                && lifted.cheapest().growth() == Profile.Growth.PROBED
-            ? Probing.run(program, preparations)
-            : null;
-    Role role = preparations.allocates() && probe == null ? Role.ALLOCATING : Role.PROVIDED;
-    Compiled main = compile(program, order, role, preparations);
-    if (forwarded.hasOwnedAdd()) {
-      main.adds().add(Profile.AddStrategy.PLAIN);
-    }
-    if (probe == null) {
-      return new Output(main, null, role, preparations, order);
-    }
-    var _ = stages.finish("probe", probe.iteration());
-    return new Output(
-        main, compile(probe, order, Role.PROBE, preparations), role, preparations, order);
+  /** Runs the passes that no launch has a say in. */
+  public GridProgram prepare(Program lifted) {
+    return new GridProgram(stages.forward(lifted), abilities, shares);
   }
 
+  /** The kernel that has to run before any variant of the main one, if there is such. */
+  public @Nullable Compiled probe(GridProgram whole) {
+    if (whole.probe == null) {
+      return null;
+    }
+    var _ = stages.finish("probe", whole.probe.iteration());
+    return compile(whole, whole.probe, null, Role.PROBE, Addressing.GENERAL);
+  }
+
+  /** A variant of the main kernel, which is made to suit a launch with these arguments. */
+  public Compiled variant(
+      GridProgram whole, Premises premises, Addressing addressing, long[] words) {
+    Program program = premises.applyTo(whole.program);
+    var _ = stages.finish("specialised", program.iteration());
+    Function coarse =
+        premises.alignedRows() && addressing.shortOffsets()
+            ? Coarsening.run(program, whole.order().getLast(), words)
+            : null;
+    Compiled main = compile(whole, program, coarse, whole.role(), addressing);
+    if (whole.hasOwnedAdd) {
+      main.adds().add(Profile.AddStrategy.PLAIN);
+    }
+    return main;
+  }
+
+  /** Takes the iteration that is to stand for several of the program's, if there is one. */
   private Compiled compile(
-      Program program, List<Integer> order, Role role, Preparations preparations) {
+      GridProgram whole,
+      Program program,
+      @Nullable Function coarse,
+      Role role,
+      Addressing addressing) {
     GridLowering.Result lowered =
-        GridLowering.run(program, order, role, preparations, abilities, shares);
+        GridLowering.run(
+            coarse == null ? program : program.with(stages.finish("coarsened", coarse)),
+            whole.order(),
+            role,
+            whole.preparations(),
+            abilities,
+            shares);
     Function kernel = stages.finish("lowered", lowered.kernel());
     int[] checks = {0};
-    kernel
+    (coarse == null ? kernel : program.iteration())
         .body()
         .forEachNested(instruction -> checks[0] += instruction.op() instanceof Op.Check ? 1 : 0);
+    kernel = stages.finish("widened", WideSums.run(kernel, addressing.wideSums()));
     Set<Integer> bases =
-        preparations.trees().stream()
+        whole.preparations().trees().stream()
             .filter(tree -> !tree.isWrapped())
             .map(GridPipeline::base)
             .collect(Collectors.toSet());
+    Set<Integer> small = new HashSet<>();
+    if (addressing.shortOffsets()) {
+      small.addAll(bases);
+      small.add(Given.SUMS.number());
+    }
+    Set<Integer> rows = coarse == null ? Set.of() : whole.rowArguments();
     return new Compiled(
-        finish(kernel, lowered.group(), bases),
+        finish(
+            kernel,
+            lowered.group(),
+            bases,
+            narrowed -> stages.finish("shortened", ShortOffsets.run(narrowed, small, rows))),
         lowered.scratchBytes(),
         lowered.trips(),
+        coarse == null ? 1 : Coarsening.CELLS,
         checks[0],
         lowered.adds(),
         lowered.staged());
   }
 
-  private static int base(TreeRef tree) {
+  static int base(TreeRef tree) {
     return tree.firstArgument() + TreeRef.BASE;
   }
 
@@ -140,9 +157,14 @@ public final class GridPipeline {
   }
 
   private GridKernel finish(Function lowered, int group, Set<Integer> bases) {
+    return finish(lowered, group, bases, narrowed -> narrowed);
+  }
+
+  private GridKernel finish(
+      Function lowered, int group, Set<Integer> bases, UnaryOperator<Function> afterNarrowing) {
     var format = new MessageFormat();
     Function kernel = stages.finish("halting", Halting.run(lowered, format));
-    kernel = stages.finish("narrowed", Narrowing.run(kernel, abilities));
+    kernel = afterNarrowing.apply(stages.finish("narrowed", Narrowing.run(kernel, abilities)));
     kernel = stages.finish("softened", Softening.run(kernel, abilities, fuses));
     kernel = abilities.pointers() ? kernel : stages.finish("watched", Halting.withCanary(kernel));
     return GridKernel.of(kernel, group, bases, format);

@@ -27,6 +27,10 @@ final class Group {
     return size;
   }
 
+  int warp() {
+    return warp;
+  }
+
   GridOp.Shared share(Scalar scalar, int length) {
     return new GridOp.Shared(arrays++, scalar, length);
   }

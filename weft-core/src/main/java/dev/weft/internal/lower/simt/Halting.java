@@ -97,15 +97,18 @@ public final class Halting extends Rewriter {
         });
     var _ = inline(body);
     if (!message.isEmpty()) {
+      Value sender = message.getFirst().get();
       b.when(
-          b.nonZero(message.getFirst().get()),
+          b.nonZero(sender),
           () ->
               b.when(
-                  control.compareAndSet(Value.i64(Control.HALT), Value.i32(0), Given.SERIAL.i32(b)),
-                  () ->
-                      send(
-                          Value.i64(Control.MESSAGE),
-                          message.stream().map(Variables.Variable::get).toList())));
+                  control.compareAndSet(Value.i64(Control.MESSAGE), Value.i32(0), sender),
+                  () -> {
+                    halt(b);
+                    send(
+                        Value.i64(Control.MESSAGE + 4),
+                        message.stream().skip(1).map(Variables.Variable::get).toList());
+                  }));
     }
   }
 

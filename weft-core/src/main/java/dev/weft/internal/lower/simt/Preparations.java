@@ -3,11 +3,13 @@ package dev.weft.internal.lower.simt;
 import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
+import dev.weft.internal.transform.RaceTracing;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,6 +24,10 @@ public final class Preparations {
   private final Map<TreeRef, BitSet> dropped = new HashMap<>();
   private final Map<TreeRef, Set<NodeLayout>> appended = new HashMap<>();
 
+  private int reports;
+  private boolean reportsInLoop;
+  private boolean traced;
+
   public Preparations(Program program) {
     effects = new Effects(program);
     Region body = program.iteration().body();
@@ -29,6 +35,10 @@ public final class Preparations {
         instruction -> {
           if (instruction.op() instanceof FieldOp.CellOp op) {
             note(op, op.place().tree());
+          } else if (instruction.op() instanceof Op.Report(int site)) {
+            reports++;
+            reportsInLoop |= GridLowering.isInLoop(instruction, effects.indices());
+            traced |= site == RaceTracing.SITE;
           }
         });
     body.forEachNested(
@@ -96,6 +106,16 @@ public final class Preparations {
   }
 
   public boolean reports() {
-    return effects.reports();
+    return reports > 0;
+  }
+
+  /** The most reports that an iteration makes, or -1 if it makes some in a loop. */
+  public int mostReports() {
+    return reportsInLoop ? -1 : reports;
+  }
+
+  /** Whether it reports its accesses, for the option {@code check}. */
+  public boolean isTraced() {
+    return traced;
   }
 }

@@ -23,6 +23,12 @@ public final class Ranges {
 
   /** Builds this thread's iteration, or with {@code repeats} its {@link Given#TRIPS}. */
   static void forEach(Builder b, int rank, int group, boolean repeats, Consumer<List<Value>> body) {
+    forEach(b, rank, group, repeats, body, () -> {});
+  }
+
+  /** The same, with code after each iteration that all threads reach, even those without one. */
+  static void forEach(
+      Builder b, int rank, int group, boolean repeats, Consumer<List<Value>> body, Runnable after) {
     Value thread = b.value(GridOp.Where.THREAD);
     Value first = b.value(GridOp.Where.GROUP);
     Consumer<Value> tile =
@@ -30,6 +36,7 @@ public final class Ranges {
           Value iteration = b.add(b.mul(number, group), thread);
           b.when(
               b.less(iteration, Given.COUNT.i32(b)), () -> body.accept(index(b, rank, iteration)));
+          after.run();
         };
     if (repeats) {
       Value trips = Given.TRIPS.i32(b);

@@ -106,6 +106,40 @@ public sealed interface Upkeep {
     }
   }
 
+  /**
+   * Adds to the tree's floats their {@link WideSums}, which are the first, and empties those. Its
+   * range is the tree's words.
+   */
+  record Fold() implements Upkeep {
+    @Override
+    public void build(Words tree, Value header) {
+      Builder b = tree.b();
+      var sums = new Words(b, Given.SUMS.i64(b));
+      Value start = b.argument(Given.sumsStart(0), Scalar.I64);
+      Ranges.forEach(
+          b,
+          1,
+          Ranges.GROUP,
+          false,
+          index -> {
+            Value position = b.mul(b.index(index.getFirst()), 4);
+            Value from = b.mul(b.add(start, position), 2);
+            Value sum =
+                b.value(
+                    new Op.Load(Scalar.F64, 1, 0, Op.Order.PLAIN, Op.ANY_SPACE), sums.base(), from);
+            b.when(
+                b.not(b.equal(b.bits(sum), Value.i64(WideSums.EMPTY))),
+                () -> {
+                  Value old =
+                      b.convert(
+                          Op.Conversion.BITS, Scalar.F32, tree.load(position, Op.Order.PLAIN));
+                  tree.store(position, b.cast(Scalar.F32, b.add(b.cast(Scalar.F64, old), sum)));
+                  sums.store(from, Value.i64(WideSums.EMPTY));
+                });
+          });
+    }
+  }
+
   /** Unlinks the keys of containers that have been emptied. Its range is the table's entries. */
   record Expire(int rank) implements Upkeep {
     @Override

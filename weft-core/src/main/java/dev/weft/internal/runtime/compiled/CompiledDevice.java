@@ -7,6 +7,7 @@ import dev.weft.internal.front.capture.KernelCache;
 import dev.weft.internal.front.lift.Lifter;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.Launch;
 import dev.weft.internal.runtime.model.Modes;
@@ -16,7 +17,8 @@ import dev.weft.internal.runtime.tape.Differentiator;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class CompiledDevice extends HostDevice {
   private final KernelCache<UserKernel> kernels;
 
-  private final BiConsumer<Program, String> sink = ProgramSink.fromEnvironment();
+  private final BiFunction<Program, String, Consumer<Invocation>> sink =
+      ProgramSink.fromEnvironment();
 
   private final TapePrograms tapePrograms;
   private final Differentiator differentiator;
@@ -62,9 +65,7 @@ public abstract class CompiledDevice extends HostDevice {
     return modes().exact() ? lifted.exactly() : lifted;
   }
 
-  private Executable dumpAndCompile(Program program, String name) {
-
-    sink.accept(program, name);
+  private Executable compileWithChecks(Program program, String name) {
     boolean located =
         program.iteration().body().contains(each -> each.location() != Instruction.NOWHERE);
     return located
@@ -143,9 +144,13 @@ public abstract class CompiledDevice extends HostDevice {
   final LoadedProgram load(Program lifted, String name, long start) {
     Program program = inMode(lifted);
 
-    Executable executable = dumpAndCompile(program, name);
+    Executable executable = compileWithChecks(program, name);
     return new LoadedProgram(
-        program, name, executable, Duration.ofNanos(System.nanoTime() - start));
+        program,
+        name,
+        executable,
+        Duration.ofNanos(System.nanoTime() - start),
+        sink.apply(program, name));
   }
 
   private UserKernel compileKernel(Launch launch) {

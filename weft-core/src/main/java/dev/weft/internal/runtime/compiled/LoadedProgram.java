@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A program that a device has compiled, and the figures of its launches. */
@@ -33,11 +34,18 @@ public final class LoadedProgram {
   private @Nullable Obstacle refusal;
   private @Nullable Footprint admitted;
   private double nanosPerOperation = UNTRIED_NANOS;
+  private @Nullable Consumer<Invocation> atFirstLaunch;
   private long launches;
 
   private long nanos;
 
-  LoadedProgram(Program program, String name, Executable executable, Duration compileTime) {
+  LoadedProgram(
+      Program program,
+      String name,
+      Executable executable,
+      Duration compileTime,
+      Consumer<Invocation> atFirstLaunch) {
+    this.atFirstLaunch = atFirstLaunch;
     this.program = program;
     this.name = name;
     this.executable = executable;
@@ -68,6 +76,7 @@ public final class LoadedProgram {
 
   /** A launch with its footprint, if it can at least run together with earlier ones. */
   @Nullable HeldLaunch admit(Invocation invocation) {
+    announce(invocation);
     Batchability known = batchability();
     refusal = known.footprints.obstacle();
     if (refusal != null && !refusal.allowsClosing()) {
@@ -109,7 +118,15 @@ public final class LoadedProgram {
     return refusal;
   }
 
+  private void announce(Invocation invocation) {
+    if (atFirstLaunch != null) {
+      atFirstLaunch.accept(invocation);
+      atFirstLaunch = null;
+    }
+  }
+
   public @Nullable Object run(Invocation invocation) {
+    announce(invocation);
     long start = System.nanoTime();
     try {
       return executable.run(invocation);

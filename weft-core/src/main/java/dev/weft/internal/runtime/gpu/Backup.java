@@ -34,6 +34,10 @@ final class Backup {
     copies.forEach((tree, copy) -> gpu.copy(copy, 0, tree.buffer(), 0, tree.bytes()));
   }
 
+  long bytes() {
+    return copies.keySet().stream().mapToLong(GpuStorage::bytes).sum();
+  }
+
   void free() {
     copies.values().forEach(gpu::free);
   }

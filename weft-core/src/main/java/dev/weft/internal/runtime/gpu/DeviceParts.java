@@ -10,7 +10,8 @@ record DeviceParts(
     Queue queue,
     Kernels kernels,
     Workspace staging,
-    Workspace scratch) {
+    Workspace scratch,
+    SumBuffer sums) {
   static DeviceParts of(Gpu gpu, boolean shares, @Nullable Path dumps) {
     var mailbox = new ControlBuffer(gpu);
     var queue = new Queue(mailbox);
@@ -20,7 +21,8 @@ record DeviceParts(
         queue,
         new Kernels(gpu, mailbox, queue, shares, dumps),
         new Workspace(gpu, "captured arrays and wrapped memory"),
-        new Workspace(gpu, "local arrays"));
+        new Workspace(gpu, "local arrays"),
+        new SumBuffer(gpu));
   }
 
   Call call(Kernels.Loaded kernel, int serial) {

@@ -5,6 +5,7 @@ import dev.weft.internal.analysis.Obstacle;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.simt.GridPipeline;
+import dev.weft.internal.lower.simt.GridProgram;
 import dev.weft.internal.lower.simt.Preparations;
 import dev.weft.internal.lower.simt.Role;
 import dev.weft.internal.pipeline.Dump;
@@ -13,7 +14,6 @@ import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.layout.Traversal;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A program's kernels on a GPU. */
@@ -25,7 +25,8 @@ final class GpuKernel implements Executable {
   final String name;
   final Preparations preparations;
   final Role role;
-  final Part main;
+  final GridProgram program;
+  final KernelVariants variants;
   final @Nullable Part probe;
 
   /** The trees that lie on the device, and those that lie in the user's memory. */
@@ -40,23 +41,28 @@ final class GpuKernel implements Executable {
   /** What its last launch had to copy to the device. */
   long copiedBytes;
 
-  GpuKernel(GpuDevice device, DeviceParts context, Program program, String name) {
+  /** And what it kept a {@link Backup} of. */
+  long backedUpBytes;
+
+  GpuKernel(GpuDevice device, DeviceParts context, Program lifted, String name) {
     this.device = device;
     this.context = context;
     this.name = name;
     Dump dump = context.kernels().dump(name);
-    GridPipeline.Output output = context.kernels().pipeline(dump).run(program);
-    Function<GridPipeline.Compiled, Part> load =
-        compiled -> new Part(compiled, context.kernels().load(compiled.kernel(), dump));
-    main = load.apply(output.main());
-    probe = output.probe() == null ? null : load.apply(output.probe());
-    preparations = output.preparations();
-    role = output.role();
+    GridPipeline pipeline = context.kernels().pipeline(dump);
+    program = pipeline.prepare(lifted);
+    variants = new KernelVariants(program, context.kernels(), pipeline, dump);
+    probe =
+        pipeline.probe(program) instanceof GridPipeline.Compiled compiled
+            ? new Part(compiled, context.kernels().load(compiled.kernel(), dump))
+            : null;
+    preparations = program.preparations();
+    role = program.role();
     resident = preparations.trees().stream().filter(tree -> !tree.isWrapped()).toList();
     wrapped = preparations.trees().stream().filter(TreeRef::isWrapped).toList();
-    space = program.space();
-    order = output.order();
-    traversal = program.entries();
+    space = lifted.space();
+    order = program.order();
+    traversal = lifted.entries();
   }
 
   @Override
@@ -78,7 +84,7 @@ final class GpuKernel implements Executable {
   public void free() {
     // A step that is queued may have to be submitted again.
     context.queue().drain();
-    main.loaded().code().free();
+    variants.free();
     if (probe != null) {
       probe.loaded().code().free();
     }
@@ -87,7 +93,9 @@ final class GpuKernel implements Executable {
 
   @Override
   public Profile.Entry profile(String name, long launches, Duration time, Duration compileTime) {
-    GridPipeline.Compiled compiled = main.compiled();
+    if (!(variants.latest() instanceof Part(GridPipeline.Compiled compiled, _))) {
+      return Executable.notCompiled(name, launches, time, compileTime);
+    }
     Profile.Growth growth =
         probe != null
             ? Profile.Growth.PROBED
@@ -95,8 +103,8 @@ final class GpuKernel implements Executable {
     return new Profile.Entry(
         name,
         launches,
-        time,
-        compileTime,
+        time.minus(variants.compileTime()),
+        compileTime.plus(variants.compileTime()),
         compiled.kernel().group(),
         compiled.checks(),
         0,
@@ -104,6 +112,6 @@ final class GpuKernel implements Executable {
         List.copyOf(compiled.adds()),
         compiled.staged(),
         growth,
-        copiedBytes);
+        copiedBytes + backedUpBytes);
   }
 }

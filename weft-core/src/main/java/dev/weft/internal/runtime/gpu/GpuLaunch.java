@@ -2,17 +2,21 @@ package dev.weft.internal.runtime.gpu;
 
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.lower.simt.Addressing;
 import dev.weft.internal.lower.simt.Control;
 import dev.weft.internal.lower.simt.Given;
 import dev.weft.internal.lower.simt.GridPipeline;
 import dev.weft.internal.lower.simt.MessageFormat;
+import dev.weft.internal.lower.simt.Premises;
 import dev.weft.internal.lower.simt.Preparations;
 import dev.weft.internal.lower.simt.Role;
 import dev.weft.internal.lower.simt.Totals;
 import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.NodeLayout;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +38,15 @@ final class GpuLaunch {
   private final Preparations preparations;
   private final Invocation invocation;
   private final int[] sizes;
+  private final long iterations;
+  private Premises premises = Premises.NONE;
+  private LogPlan log = LogPlan.SILENT;
   private Entries.@Nullable Listed listed;
   private @Nullable Staging staging;
   private @Nullable Backup backup;
-  private List<long[]> reports = List.of();
+  private final List<long[]> reports = new ArrayList<>();
   private boolean waits;
+  private boolean halted;
 
   GpuLaunch(GpuKernel kernel, Invocation invocation) {
     this.kernel = kernel;
@@ -54,14 +62,40 @@ final class GpuLaunch {
               invocation.trees().get(tree.id()).shape(node);
         };
     sizes = kernel.order.stream().mapToInt(position -> shape[position]).toArray();
+    iterations = kernel.program.iterations(invocation.cells(), this::bytes);
   }
 
   private GpuStorage storage(TreeRef tree) {
     return (GpuStorage) invocation.trees().get(tree.id());
   }
 
+  private long bytes(TreeRef tree) {
+    return storage(tree).bytes();
+  }
+
+  private List<GpuStorage> written() {
+    return kernel.resident.stream().filter(preparations::writes).map(this::storage).toList();
+  }
+
   private boolean isUndoable() {
-    return kernel.role == Role.ALLOCATING || preparations.reports();
+    return kernel.role == Role.ALLOCATING || log.restarts();
+  }
+
+  /** The variant for the trees as they are now, with the trees that it has wide sums for. */
+  private record Choice(GpuKernel.Part part, List<GpuStorage> summed) {}
+
+  private Choice choose() {
+    long bound = context.gpu().surelyBound();
+    for (TreeRef tree : kernel.resident) {
+      bound -= bytes(tree);
+    }
+    Addressing addressing =
+        kernel.program.addressing(iterations, this::bytes, Math.min(context.sums().room(), bound));
+    List<GpuStorage> summed = new ArrayList<>();
+    addressing.wideSums().forEach(tree -> summed.add(storage(tree)));
+    return context.sums().reserve(summed)
+        ? new Choice(kernel.variants.get(premises, addressing, invocation.words()), summed)
+        : choose();
   }
 
   @Nullable Object run(GpuDevice device) {
@@ -74,7 +108,8 @@ final class GpuLaunch {
     waits =
         reduction != null
             || invocation.messages().query()
-            || isUndoable()
+            || kernel.role == Role.ALLOCATING
+            || preparations.reports()
             || copiesOut
             || device.isTiming();
     double total;
@@ -84,16 +119,13 @@ final class GpuLaunch {
     try {
       prepare(copiesOut);
       handedOver = !waits;
-      queue();
+      Main main = queue(0);
       if (!waits) {
         return null;
       }
-      context.queue().drain();
-      if (preparations.reports()
-          && reports.isEmpty()
-          && context.mailbox().word(Control.REPORTS) != 0) {
-        var _ = takeMessages(kernel.main);
-        context.mailbox().reset();
+      main.await();
+      for (long done = log.slice(); !halted && done < iterations; done += log.slice()) {
+        queue(done).await();
       }
       total = reduction == null ? 0 : Totals.result(reduction, context.mailbox().totals());
       verdict = finish(device, copiesOut);
@@ -113,13 +145,19 @@ final class GpuLaunch {
     if (kernel.traversal != null) {
       listed = storage(((Program.Cells) kernel.space).tree()).entries(kernel.traversal).current();
     }
-    MessageFormat format = kernel.main.compiled().kernel().format();
-    boolean cramped = context.mailbox().room(format) < 0;
-    if (isUndoable() || copiesOut || cramped) {
+    kernel.backedUpBytes = 0;
+    premises = kernel.variants.choose(invocation.words(), iterations);
+    MessageFormat format = choose().part().compiled().kernel().format();
+    if (preparations.reports()) {
+      long writtenBytes = written().stream().mapToLong(GpuStorage::bytes).sum();
+      log = LogPlan.of(kernel, format, iterations, writtenBytes);
+    }
+    boolean cramped = context.mailbox().room(format) < log.room();
+    if (kernel.role == Role.ALLOCATING || preparations.reports() || copiesOut || cramped) {
       context.queue().settleOwn();
     }
     if (cramped) {
-      context.mailbox().grow(format, 0);
+      context.mailbox().grow(format, log.room());
     }
     if (kernel.probe != null) {
       context.queue().add(new Probe(kernel.probe));
@@ -130,17 +168,20 @@ final class GpuLaunch {
     context.queue().hold(staging == null ? 0 : staging.size());
   }
 
-  private void queue() {
+  /** Queues the slice that starts at an iteration. */
+  private Main queue(long from) {
     for (TreeRef tree : kernel.resident) {
       if (preparations.changesActivity(tree)) {
         storage(tree).noteChange();
       }
     }
-    context.queue().add(new Main());
+    var main = new Main(from);
+    context.queue().add(main);
     // What the launch has to say is read first, if it is waited for.
     if (!waits) {
       sweep();
     }
+    return main;
   }
 
   private Supplier<@Nullable Object> finish(GpuDevice device, boolean copiesOut) {
@@ -178,8 +219,8 @@ final class GpuLaunch {
     }
   }
 
-  private void dispatch(GpuKernel.Part part, int serial, boolean probing) {
-    GridPipeline.Compiled compiled = part.compiled();
+  /** Takes whether the host's memory has yet to be copied in. */
+  private Call bind(GpuKernel.Part part, int serial, boolean probing, boolean first) {
     Call call = context.call(part.loaded(), serial).captured(invocation.words());
     for (TreeRef tree : kernel.resident) {
       storage(tree)
@@ -188,12 +229,18 @@ final class GpuLaunch {
               tree.firstArgument() + TreeRef.BASE,
               probing ? preparations.allocates(tree) : preparations.writes(tree));
     }
-    if (staging != null) {
+    if (staging != null && first) {
       staging.bind(call);
+    } else if (staging != null) {
+      call.bind(Given.STAGING.number(), context.staging().buffer(), 0);
     }
     if (preparations.reports()) {
-      call.give(Given.LOG_ROOM, context.mailbox().room(compiled.kernel().format()));
+      call.give(Given.LOG_ROOM, context.mailbox().room(part.compiled().kernel().format()));
     }
+    return call;
+  }
+
+  private void dispatch(GridPipeline.Compiled compiled, Call call, long from) {
     int group = compiled.kernel().group();
     int groups = 0;
     if (compiled.scratchBytes() > 0) {
@@ -226,7 +273,11 @@ final class GpuLaunch {
               invocation.cells() / group / context.gpu().abilities().pace().fill(),
               1,
               compiled.trips());
-      call.over(sizes, trips, groups == 0 ? Integer.MAX_VALUE : groups);
+      int[] runs = sizes.clone();
+      if (compiled.cells() > 1) {
+        runs[runs.length - 1] = Math.ceilDiv(runs[runs.length - 1], compiled.cells());
+      }
+      call.over(runs, from, from + log.slice(), trips, groups == 0 ? Integer.MAX_VALUE : groups);
     }
   }
 
@@ -238,7 +289,7 @@ final class GpuLaunch {
             Integer.toUnsignedLong(context.mailbox().word(Control.REPORTS)),
             context.mailbox().room(format));
     List<long[]> messages = context.mailbox().messages(format, 1 + (int) count, invocation.words());
-    reports = messages.subList(1, messages.size());
+    reports.addAll(messages.subList(1, messages.size()));
     return messages.getFirst();
   }
 
@@ -261,15 +312,12 @@ final class GpuLaunch {
 
   /** The dispatches of one of the program's kernels. */
   private abstract class Dispatches implements Command {
-    final GpuKernel.Part part;
-
-    Dispatches(GpuKernel.Part part) {
-      this.part = part;
-    }
+    /** The code that it was last submitted with. */
+    abstract GpuKernel.Part part();
 
     @Override
     public Supplier<@Nullable Object> verdict() {
-      long[] message = takeMessages(part);
+      long[] message = takeMessages(part());
       return () -> invocation.messages().conclude(message);
     }
 
@@ -280,6 +328,7 @@ final class GpuLaunch {
 
     @Override
     public void tidy() {
+      halted = true;
       if (kernel.probe != null) {
         forgetPromises();
       }
@@ -290,13 +339,20 @@ final class GpuLaunch {
   }
 
   private final class Probe extends Dispatches {
+    private final GpuKernel.Part part;
+
     Probe(GpuKernel.Part part) {
-      super(part);
+      this.part = part;
+    }
+
+    @Override
+    GpuKernel.Part part() {
+      return part;
     }
 
     @Override
     public void submit(int serial) {
-      dispatch(part, serial, true);
+      dispatch(part.compiled(), bind(part, serial, true, true), 0);
     }
 
     @Override
@@ -309,29 +365,47 @@ final class GpuLaunch {
   }
 
   private final class Main extends Dispatches {
+    private final long from;
+    private GpuKernel.@Nullable Part part;
     private long reported;
+    private boolean faulted;
 
-    Main() {
-      super(kernel.main);
+    Main(long from) {
+      this.from = from;
+    }
+
+    @Override
+    GpuKernel.Part part() {
+      return Objects.requireNonNull(part);
     }
 
     @Override
     public void submit(int serial) {
       if (isUndoable()) {
         dropBackup();
-        backup =
-            Backup.of(
-                context.gpu(),
-                kernel.resident.stream()
-                    .filter(preparations::writes)
-                    .map(GpuLaunch.this::storage)
-                    .toList());
+        backup = Backup.of(context.gpu(), written());
+        kernel.backedUpBytes = backup == null ? 0 : backup.bytes();
       }
-      dispatch(part, serial, false);
+      Choice choice = choose();
+      part = choice.part();
+      Call call = bind(part, serial, false, from == 0);
+      context
+          .sums()
+          .during(call, choice.summed(), serial, () -> dispatch(part().compiled(), call, from));
+    }
+
+    /** Waits for it, and takes its reports. */
+    void await() {
+      context.queue().drain();
+      if (preparations.reports() && !halted && context.mailbox().word(Control.REPORTS) != 0) {
+        var _ = takeMessages(part());
+        context.mailbox().reset();
+      }
     }
 
     @Override
     public Supplier<@Nullable Object> verdict() {
+      faulted = context.mailbox().word(Control.MESSAGE) != 0;
       reported = Integer.toUnsignedLong(context.mailbox().word(Control.REPORTS));
       return super.verdict();
     }
@@ -339,10 +413,21 @@ final class GpuLaunch {
     @Override
     public boolean makeRoom() {
       List<Shortages> shortages = kernel.role == Role.ALLOCATING ? takeShortages() : List.of();
-      MessageFormat format = part.compiled().kernel().format();
+      MessageFormat format = part().compiled().kernel().format();
       boolean logIsShort = reported > context.mailbox().room(format);
-      if (shortages.isEmpty() && !logIsShort) {
+      if ((shortages.isEmpty() && !logIsShort) || (faulted && !isUndoable())) {
         return false;
+      } else if (!isUndoable()) {
+        long kept = context.mailbox().room(format);
+        context.mailbox().grow(format, reported);
+        throw new IllegalStateException(
+            String.format(
+                Locale.ROOT,
+                "Only %,d of the %,d lines from %s were printed, since the GPU's log had no more room."
+                    + " The launch itself ran as usual, and the log now has room for so many.",
+                kept,
+                reported,
+                subject()));
       } else if (backup == null) {
         throw new IllegalStateException(
             "Out of device memory: "
@@ -352,7 +437,7 @@ final class GpuLaunch {
       }
       backup.restore();
       dropBackup();
-      reports = List.of();
+      reports.clear();
       if (logIsShort) {
         context.mailbox().grow(format, reported);
       }
