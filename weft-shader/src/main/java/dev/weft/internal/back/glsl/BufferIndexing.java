@@ -25,6 +25,7 @@ import java.util.Map;
 final class BufferIndexing extends Rewriter {
   private final GridKernel kernel;
   private final Bindings bindings;
+  private final boolean texels;
   private final IndexAnalysis indices = new IndexAnalysis();
   private final Map<Value, Value> narrowed = new HashMap<>();
 
@@ -32,6 +33,7 @@ final class BufferIndexing extends Rewriter {
     super(new Builder());
     this.kernel = kernel;
     this.bindings = bindings;
+    texels = bindings.textures().contains(true);
   }
 
   static Function run(GridKernel kernel, Bindings bindings) {
@@ -58,12 +60,16 @@ final class BufferIndexing extends Rewriter {
           () -> inWindow(access, home, address, first, middle),
           () -> inWindow(access, home, address, middle, end));
     }
-    Scalar view = Bindings.view(access);
+    Bindings.View view = Bindings.View.of(access, texels);
     int buffer = bindings.all().indexOf(new Bindings.Binding(home, first, view));
-    Value index = element(b.add(address, -first * bindings.windowBytes()), view.bytes());
+    Value index = element(address, view.scalar.bytes());
+    if (bindings.windows().get(home) > 1) {
+      // Only the low 32 bits of the address are right, and they hold its place in the window.
+      index = b.and(index, Value.i32((int) (bindings.windowBytes() / view.scalar.bytes() - 1)));
+    }
     List<Value> values = get(access.operands().subList(2, access.operands().size()));
     return switch (access.op()) {
-      case Op.Load load when view == Scalar.I32 ->
+      case Op.Load load when view.scalar == Scalar.I32 ->
           List.of(b.value(new GridOp.BoundLoad(buffer, load.order() == Op.Order.ATOMIC), index));
       case Op.Load _ ->
           List.of(b.value(new GridOp.BoundAtomic(buffer, Op.Binary.ADD), index, Value.i64(0)));

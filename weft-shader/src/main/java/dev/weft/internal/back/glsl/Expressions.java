@@ -14,6 +14,9 @@ import java.util.List;
  */
 final class Expressions {
 
+  /** An int that is zero, which no compiler can know: grids have one dimension. */
+  static final String HIDDEN_ZERO = "int(gl_NumWorkGroups.z - 1u)";
+
   private Expressions() {}
 
   static String type(Scalar scalar) {
@@ -95,8 +98,16 @@ final class Expressions {
   /** A float, of which a driver can know nothing. */
   private static String hidden(Scalar scalar, String value) {
     return fromBits(
-        scalar,
-        toBits(scalar, value) + " ^ " + type(scalar.asInteger()) + "(gl_NumWorkGroups.z - 1u)");
+        scalar, toBits(scalar, value) + " ^ " + type(scalar.asInteger()) + "(" + HIDDEN_ZERO + ")");
+  }
+
+  /**
+   * A product that cannot be fused with a sum, since it is fused already. Negative zero is the one
+   * term that changes no number.
+   */
+  static String unfusableProduct(Scalar scalar, List<String> factors) {
+    String negativeZero = hidden(scalar, literal(scalar, 1L << (scalar.bits() - 1)));
+    return "fma(" + String.join(", ", factors) + ", " + negativeZero + ")";
   }
 
   private static String unary(Op.Unary op, Scalar scalar, String a) {

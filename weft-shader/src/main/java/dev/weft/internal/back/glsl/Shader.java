@@ -8,25 +8,20 @@ import dev.weft.internal.lower.simt.GridKernel;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Stages;
 import dev.weft.internal.storage.layout.Scalar;
-import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/**
- * The text of one compute shader. Its storage buffers are bound from zero, and its arguments next.
- */
+/** The text of one compute shader. Its buffers are bound from zero, and its arguments next. */
 public final class Shader {
 
   private final GridKernel kernel;
-  private final Bindings bindings;
   private final Dialect dialect;
   private final Map<String, String> declarations = new LinkedHashMap<>();
-  private final BitSet written = new BitSet();
-  private final BitSet watched = new BitSet();
+  private final BufferAccesses buffers;
 
-  private Shader(GridKernel kernel, Bindings bindings, Dialect dialect) {
+  private Shader(GridKernel kernel, BufferAccesses buffers, Dialect dialect) {
     this.kernel = kernel;
-    this.bindings = bindings;
+    this.buffers = buffers;
     this.dialect = dialect;
   }
 
@@ -37,7 +32,7 @@ public final class Shader {
    */
   public static String write(GridKernel kernel, Bindings bindings, Dialect dialect, Dump dump) {
     Function indexed = new Stages(dump).finish("indexed", BufferIndexing.run(kernel, bindings));
-    var shader = new Shader(kernel, bindings, dialect);
+    var shader = new Shader(kernel, new BufferAccesses(indexed.body(), bindings, dialect), dialect);
     String main = new Statements(shader).function("main", indexed.body());
     var text = new StringBuilder(dialect.preamble());
     text.append(main.contains("double") ? dialect.doublePreamble() : "");
@@ -46,9 +41,7 @@ public final class Shader {
     text.append(") uniform Arguments { ivec4 arguments[")
         .append(argumentBytes(kernel.arguments().size()) / 16)
         .append("]; };\n");
-    for (int number = 0; number < bindings.all().size(); number++) {
-      text.append(shader.declaration(number));
-    }
+    text.append(shader.buffers.declarations());
     shader.declarations.values().forEach(text::append);
     String glsl = text.append(main).toString();
     dump.write("shader.comp", () -> glsl);
@@ -58,30 +51,6 @@ public final class Shader {
   /** The size of the block that holds so many arguments. */
   public static int argumentBytes(int count) {
     return 16 * Math.max(Math.ceilDiv(count, 2), 1);
-  }
-
-  private String declaration(int number) {
-    Bindings.Binding binding = bindings.all().get(number);
-    boolean aliased =
-        bindings.all().stream()
-            .anyMatch(other -> other.home() == binding.home() && other.view() != binding.view());
-    // Without these, a driver could reorder two views of one word, or keep a stale copy of it.
-    String qualifiers =
-        watched.get(number)
-            ? "coherent volatile"
-            : aliased ? "coherent" : written.get(number) ? "restrict" : "restrict readonly";
-    return "layout(std430, binding = "
-        + number
-        + ") "
-        + (aliased ? dialect.aliased() : "")
-        + qualifiers
-        + " buffer Buffer"
-        + number
-        + " { "
-        + Expressions.type(binding.view())
-        + " buffer"
-        + number
-        + "[]; };\n";
   }
 
   String argument(Op.Argument argument) {
@@ -96,14 +65,8 @@ public final class Shader {
             scalar.bits() == 64 ? "packInt2x32(" + pair + ")" : Expressions.cut(scalar, low));
   }
 
-  /**
-   * The name of a buffer's elements, for an access that may write, and may have to see other
-   * threads.
-   */
-  String buffer(int number, boolean writes, boolean atomic) {
-    written.set(number, written.get(number) || writes);
-    watched.set(number, watched.get(number) || atomic);
-    return "buffer" + number;
+  BufferAccesses buffers() {
+    return buffers;
   }
 
   /** The name of a shared array, which holds bits. */
@@ -133,14 +96,15 @@ public final class Shader {
         void add_NAME(int index, float term) {
           int seen = NAME[index];
           while (true) {
-            precise float sum = intBitsToFloat(seen) + term;
+            PRECISEfloat sum = intBitsToFloat(seen) + term;
             int old = atomicCompSwap(NAME[index], seen, floatBitsToInt(sum));
             if (old == seen) break;
             seen = old;
           }
         }
         """
-            .replace("NAME", name));
+            .replace("NAME", name)
+            .replace("PRECISE", dialect.precise()));
     return "add_" + name + "(" + index + ", " + value + ");";
   }
 
@@ -153,7 +117,7 @@ public final class Shader {
     return name;
   }
 
-  boolean isForSoftware() {
-    return dialect.software();
+  Dialect dialect() {
+    return dialect;
   }
 }

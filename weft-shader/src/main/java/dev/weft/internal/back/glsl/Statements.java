@@ -32,6 +32,8 @@ final class Statements {
   private static final int SOFTWARE_BRANCHES = 48;
 
   private final Shader shader;
+  private final Dialect dialect;
+  private final BufferAccesses buffers;
   private final StringBuilder out = new StringBuilder();
   private final Map<Value, String> names = new HashMap<>();
   private final Map<FieldOp.Local, String> locals = new LinkedHashMap<>();
@@ -43,6 +45,8 @@ final class Statements {
 
   Statements(Shader shader) {
     this.shader = shader;
+    dialect = shader.dialect();
+    buffers = shader.buffers();
   }
 
   String function(String name, Region body) {
@@ -90,13 +94,9 @@ final class Statements {
     define(value, expression, value.scalar().isFloat());
   }
 
-  /**
-   * Without {@code precise}, a driver may fuse and reorder floating-point operations, and compare
-   * as if there were no NaN.
-   */
   private void define(Value value, String expression, boolean precise) {
     line(
-        (precise ? "precise " : "")
+        (precise ? dialect.precise() : "")
             + Expressions.type(value.scalar())
             + " "
             + fresh(value)
@@ -134,17 +134,13 @@ final class Statements {
     }
   }
 
-  /** An element to load, which exists even after a failed check. */
-  private String safe(String array, Value index) {
-    return array
-        + "["
-        + (guarded && !index.is(0) ? "live ? " + of(index) + " : 0" : of(index))
-        + "]";
+  /** The index of an element to load, which exists even after a failed check. */
+  private String safe(Value index) {
+    return guarded && !index.is(0) ? "live ? " + of(index) + " : 0" : of(index);
   }
 
-  /** Mesa's software drivers check the index of a buffer themselves. */
-  private String bound(String buffer, Value index) {
-    return shader.isForSoftware() ? buffer + "[" + of(index) + "]" : safe(buffer, index);
+  private String safe(String array, Value index) {
+    return array + "[" + safe(index) + "]";
   }
 
   private void region(Region region) {
@@ -157,6 +153,13 @@ final class Statements {
                 instruction.result(),
                 Expressions.of(compare, instruction, in),
                 instruction.operand(0).scalar().isFloat());
+        case Op.Binary op
+            when op == Op.Binary.MUL
+                && dialect.metal()
+                && instruction.result().scalar().isFloat() ->
+            define(
+                instruction.result(),
+                Expressions.unfusableProduct(instruction.result().scalar(), in));
         case Op.Pure pure -> define(instruction.result(), Expressions.of(pure, instruction, in));
         case Op.Control control -> control(control, instruction);
         case GridOp grid -> grid(grid, instruction, in);
@@ -191,7 +194,7 @@ final class Statements {
   private void control(Op.Control control, Instruction instruction) {
     switch (control) {
       case IF -> {
-        if (depth > SOFTWARE_BRANCHES && shader.isForSoftware()) {
+        if (depth > SOFTWARE_BRANCHES && dialect.software()) {
           flatBranch(instruction);
         } else {
           branch(instruction);
@@ -212,7 +215,7 @@ final class Statements {
   }
 
   private void nested(Runnable body) {
-    if (++depth > SOFTWARE_NESTING && shader.isForSoftware()) {
+    if (++depth > SOFTWARE_NESTING && dialect.software()) {
       throw new KernelCompileException(
           "This kernel's branches and loops lie more than "
               + SOFTWARE_NESTING
@@ -286,7 +289,7 @@ final class Statements {
     guarded |= escapes(loop.body());
     int number = labels++;
     boolean testsFirst =
-        shader.isForSoftware()
+        dialect.software()
             && !loop.body()
                 .contains(
                     inner ->
@@ -298,13 +301,13 @@ final class Statements {
             : "while (true) {");
     nested(
         () -> {
-          if (shader.isForSoftware() && !testsFirst) {
+          if (dialect.software() && !testsFirst) {
             // Each loop has its own number, or the driver would know the answer for a nested one.
             line("if (gl_NumWorkGroups.y == " + (2 + number) + "u) break;");
           }
           region(loop.body());
           assign(loop.results(), Loop.exitValues(loop));
-          String again = (guarded ? "live && " : "") + of(Loop.condition(loop));
+          String again = again(loop);
           line(
               testsFirst ? "again" + number + " = " + again + ";" : "if (!(" + again + ")) break;");
           // One next value may be another's current one.
@@ -328,13 +331,7 @@ final class Statements {
       case GridOp.Where.GROUP -> define(instruction.result(), "int(gl_WorkGroupID.x)");
       case GridOp.Where.GROUPS -> define(instruction.result(), "int(gl_NumWorkGroups.x)");
       case GridOp.Sync.BARRIER -> line("barrier();");
-      case GridOp.Sync.FENCE -> {
-        // Mesa's software Vulkan loses threads at a fence in a loop, and its atomics are ordered
-        // anyway.
-        if (!shader.isForSoftware()) {
-          line("memoryBarrierBuffer();");
-        }
-      }
+      case GridOp.Sync.FENCE -> line(buffers.fence());
       case GridOp.Shuffle _ -> throw new IllegalStateException("A shader has no warps");
       case GridOp.SharedLoad(var array) -> {
         String element = safe(shader.shared(array), instruction.operand(0));
@@ -349,12 +346,15 @@ final class Statements {
                   + Expressions.toBits(array.scalar(), in.get(1))
                   + ";");
       case GridOp.SharedAdd(var array) -> effect(shader.sharedAdd(array, in.get(0), in.get(1)));
-      case GridOp.BoundLoad(int buffer, boolean atomic) ->
-          define(
-              instruction.result(),
-              bound(shader.buffer(buffer, false, atomic), instruction.operand(0)));
-      case GridOp.BoundStore(int buffer, boolean atomic) ->
-          effect(shader.buffer(buffer, true, atomic) + "[" + in.get(0) + "] = " + in.get(1) + ";");
+      case GridOp.BoundLoad load -> {
+        // Mesa's software drivers check the index of a buffer themselves.
+        String index = dialect.software() ? in.getFirst() : safe(instruction.operand(0));
+        define(instruction.result(), buffers.load(load, index));
+        if (load.atomic()) {
+          gather(instruction.result());
+        }
+      }
+      case GridOp.BoundStore store -> effect(buffers.store(store, in.get(0), in.get(1)));
       case GridOp.BoundAtomic(int buffer, Op.Binary how) ->
           atomic(atomicName(how), buffer, instruction, in);
       case GridOp.BoundSwap(int buffer) -> atomic("atomicCompSwap", buffer, instruction, in);
@@ -366,9 +366,29 @@ final class Statements {
   }
 
   private void atomic(String function, int buffer, Instruction instruction, List<String> in) {
-    String element = shader.buffer(buffer, true, false) + "[" + in.getFirst() + "]";
-    effect(
-        instruction.result(),
-        function + "(" + element + ", " + String.join(", ", in.subList(1, in.size())) + ")");
+    effect(instruction.result(), buffers.update(function, buffer, in));
+    gather(instruction.result());
+  }
+
+  private void gather(Value result) {
+    if (buffers.gathersResults()) {
+      line(
+          BufferAccesses.SEEN
+              + " |= int("
+              + Expressions.toBits(result.scalar(), of(result))
+              + ");");
+    }
+  }
+
+  /**
+   * The condition of a loop. One with a fence takes and releases a lock. A compiler that saw it end
+   * just when the lock was taken could move the release behind it, where lanes that run in step
+   * would wait for those that wait for the lock.
+   */
+  private String again(Instruction loop) {
+    String again = (guarded ? "live && " : "") + of(Loop.condition(loop));
+    return buffers.gathersResults() && loop.body().contains(each -> each.op() == GridOp.Sync.FENCE)
+        ? "int(" + again + ") != (" + BufferAccesses.SEEN + " & " + Expressions.HIDDEN_ZERO + ")"
+        : again;
   }
 }

@@ -21,15 +21,16 @@ final class ContextThread {
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(LargeStack.threads("weft-opengl").factory());
   private final Semaphore room = new Semaphore(MOST_IN_FLIGHT);
-  private final Runnable afterBatch;
   private List<Runnable> open = new ArrayList<>();
 
   /** Only the thread uses it. */
   private @Nullable RuntimeException failure;
 
+  private Runnable afterBatch = () -> {};
+
   /** Takes what the thread does when it has run a batch that nobody waits for. */
-  ContextThread(Runnable afterBatch) {
-    this.afterBatch = afterBatch;
+  void afterEachBatch(Runnable action) {
+    afterBatch = action;
   }
 
   /** Queues a command. With {@code heavy}, it is sent at once, so that few such wait. */

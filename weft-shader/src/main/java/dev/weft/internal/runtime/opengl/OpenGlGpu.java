@@ -4,10 +4,14 @@ import static org.lwjgl.opengl.GL11C.GL_NO_ERROR;
 import static org.lwjgl.opengl.GL11C.GL_OUT_OF_MEMORY;
 import static org.lwjgl.opengl.GL11C.GL_RENDERER;
 import static org.lwjgl.opengl.GL11C.GL_UNSIGNED_BYTE;
-import static org.lwjgl.opengl.GL11C.glFlush;
+import static org.lwjgl.opengl.GL11C.glBindTexture;
+import static org.lwjgl.opengl.GL11C.glDeleteTextures;
+import static org.lwjgl.opengl.GL11C.glGenTextures;
 import static org.lwjgl.opengl.GL11C.glGetError;
 import static org.lwjgl.opengl.GL11C.glGetInteger;
 import static org.lwjgl.opengl.GL11C.glGetString;
+import static org.lwjgl.opengl.GL13C.GL_TEXTURE0;
+import static org.lwjgl.opengl.GL13C.glActiveTexture;
 import static org.lwjgl.opengl.GL15C.GL_BUFFER_SIZE;
 import static org.lwjgl.opengl.GL15C.GL_DYNAMIC_COPY;
 import static org.lwjgl.opengl.GL15C.GL_STREAM_DRAW;
@@ -18,21 +22,27 @@ import static org.lwjgl.opengl.GL15C.glDeleteBuffers;
 import static org.lwjgl.opengl.GL15C.glGenBuffers;
 import static org.lwjgl.opengl.GL15C.glGetBufferSubData;
 import static org.lwjgl.opengl.GL20C.glUseProgram;
+import static org.lwjgl.opengl.GL30C.GL_R32I;
 import static org.lwjgl.opengl.GL30C.GL_R8UI;
 import static org.lwjgl.opengl.GL30C.GL_RED_INTEGER;
+import static org.lwjgl.opengl.GL30C.glBindBufferBase;
 import static org.lwjgl.opengl.GL30C.glBindBufferRange;
 import static org.lwjgl.opengl.GL30C.glGetIntegeri;
 import static org.lwjgl.opengl.GL31C.GL_COPY_READ_BUFFER;
 import static org.lwjgl.opengl.GL31C.GL_COPY_WRITE_BUFFER;
+import static org.lwjgl.opengl.GL31C.GL_MAX_TEXTURE_BUFFER_SIZE;
 import static org.lwjgl.opengl.GL31C.GL_MAX_UNIFORM_BLOCK_SIZE;
 import static org.lwjgl.opengl.GL31C.GL_MAX_UNIFORM_BUFFER_BINDINGS;
+import static org.lwjgl.opengl.GL31C.GL_TEXTURE_BUFFER;
 import static org.lwjgl.opengl.GL31C.GL_UNIFORM_BUFFER;
 import static org.lwjgl.opengl.GL31C.GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT;
 import static org.lwjgl.opengl.GL31C.glCopyBufferSubData;
+import static org.lwjgl.opengl.GL31C.glTexBuffer;
 import static org.lwjgl.opengl.GL32C.glGetBufferParameteri64;
 import static org.lwjgl.opengl.GL32C.glGetInteger64;
 import static org.lwjgl.opengl.GL42C.GL_BUFFER_UPDATE_BARRIER_BIT;
 import static org.lwjgl.opengl.GL42C.GL_COMMAND_BARRIER_BIT;
+import static org.lwjgl.opengl.GL42C.GL_TEXTURE_FETCH_BARRIER_BIT;
 import static org.lwjgl.opengl.GL42C.glMemoryBarrier;
 import static org.lwjgl.opengl.GL43C.GL_DISPATCH_INDIRECT_BUFFER;
 import static org.lwjgl.opengl.GL43C.GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS;
@@ -52,9 +62,13 @@ import dev.weft.internal.pipeline.DiskCache;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.runtime.shader.DriverLimits;
 import dev.weft.internal.runtime.shader.ShaderGpu;
+import dev.weft.internal.runtime.shader.SubmitBudget;
 import dev.weft.internal.storage.layout.Struct;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.opengl.GL;
 import org.lwjgl.opengl.GLCapabilities;
@@ -78,6 +92,10 @@ final class OpenGlGpu extends ShaderGpu {
   private final Runnable destroy;
   private final DriverLimits driver;
   private final Programs programs;
+  private final Flushes flushes = new Flushes(budget());
+
+  /** The textures that show some of the buffers. */
+  private final Map<Buffer, Integer> textureOf = new HashMap<>();
 
   /** Arguments go round this buffer, so that no dispatch's have to wait for the one before. */
   private final int ring;
@@ -88,6 +106,7 @@ final class OpenGlGpu extends ShaderGpu {
   private OpenGlGpu(ContextThread thread, Runnable destroy, Options options) {
     this.thread = thread;
     this.destroy = destroy;
+    thread.afterEachBatch(flushes::flush);
     driver = describe().limitedBy(options);
     programs = new Programs(DiskCache.of(options));
     ringAlignment = glGetInteger(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT);
@@ -99,7 +118,7 @@ final class OpenGlGpu extends ShaderGpu {
   static OpenGlGpu open(Options options) {
     boolean egl = options.flag("egl", true);
     int card = options.number("card", 0, 63, -1);
-    var thread = new ContextThread(() -> glFlush());
+    var thread = new ContextThread();
     Runnable[] destroy = {() -> {}};
     try {
       return thread.call(
@@ -138,7 +157,7 @@ final class OpenGlGpu extends ShaderGpu {
             + extension("NV_shader_atomic_int64", abilities.longAtomics())
             + extension("NV_shader_atomic_float", abilities.floatAdd())
             + extension("NV_shader_atomic_float64", abilities.doubleAdd());
-    Dialect dialect = Dialect.of(name, preamble, "", "");
+    var dialect = new Dialect(Dialect.Api.OPENGL, Dialect.Flavour.of(name), preamble, "");
     boolean measured = offered.GL_NVX_gpu_memory_info && !dialect.software();
     return new DriverLimits(
         abilities,
@@ -150,7 +169,8 @@ final class OpenGlGpu extends ShaderGpu {
         Math.min(
             glGetInteger(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
             glGetInteger(GL_MAX_UNIFORM_BUFFER_BINDINGS) - 1),
-        Math.min(glGetInteger(GL_MAX_UNIFORM_BLOCK_SIZE), 1 << 16));
+        Math.min(glGetInteger(GL_MAX_UNIFORM_BLOCK_SIZE), 1 << 16),
+        glGetInteger(GL_MAX_TEXTURE_BUFFER_SIZE));
   }
 
   private static String extension(String name, boolean used) {
@@ -180,7 +200,7 @@ final class OpenGlGpu extends ShaderGpu {
   }
 
   @Override
-  public @Nullable Buffer allocate(long bytes) {
+  protected @Nullable Buffer allocateWindow(long bytes) {
     return thread.<@Nullable Buffer>call(
         () -> {
           check();
@@ -189,6 +209,7 @@ final class OpenGlGpu extends ShaderGpu {
           glBufferData(GL_COPY_WRITE_BUFFER, bytes, GL_DYNAMIC_COPY);
           if (glGetError() == GL_NO_ERROR
               && glGetBufferParameteri64(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE) == bytes) {
+            flushes.admit(new SubmitBudget.Copy(bytes));
             glClearBufferData(
                 GL_COPY_WRITE_BUFFER, GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, (ByteBuffer) null);
             if (glGetError() == GL_NO_ERROR) {
@@ -201,12 +222,20 @@ final class OpenGlGpu extends ShaderGpu {
   }
 
   @Override
-  public void free(Buffer buffer) {
-    thread.post(() -> glDeleteBuffers(((Named) buffer).name()), buffer.bytes() >= COPY_BYTES);
+  protected void freeWindow(Buffer buffer) {
+    thread.post(
+        () -> {
+          Integer texture = textureOf.remove(buffer);
+          if (texture != null) {
+            glDeleteTextures(texture);
+          }
+          glDeleteBuffers(((Named) buffer).name());
+        },
+        buffer.bytes() >= COPY_BYTES);
   }
 
   @Override
-  public void write(Buffer buffer, long offset, MemorySegment from) {
+  protected void writeWindow(Buffer buffer, long offset, MemorySegment from) {
     for (long done = 0; done < from.byteSize(); done += COPY_BYTES) {
       MemorySegment part = from.asSlice(done, Math.min(from.byteSize() - done, COPY_BYTES));
       ByteBuffer copy = MemoryUtil.memAlloc((int) part.byteSize());
@@ -223,7 +252,7 @@ final class OpenGlGpu extends ShaderGpu {
   }
 
   @Override
-  public void read(Buffer buffer, long offset, MemorySegment to) {
+  protected void readWindow(Buffer buffer, long offset, MemorySegment to) {
     ByteBuffer through = MemoryUtil.memAlloc((int) Math.min(to.byteSize(), COPY_BYTES));
     try {
       for (long done = 0; done < to.byteSize(); done += COPY_BYTES) {
@@ -234,6 +263,7 @@ final class OpenGlGpu extends ShaderGpu {
                 () -> {
                   bind(GL_COPY_READ_BUFFER, buffer);
                   glGetBufferSubData(GL_COPY_READ_BUFFER, at, part);
+                  flushes.flush();
                   check();
                   return MemorySegment.ofBuffer(part);
                 });
@@ -245,9 +275,10 @@ final class OpenGlGpu extends ShaderGpu {
   }
 
   @Override
-  public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
+  protected void copyWindow(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
     thread.post(
         () -> {
+          flushes.admit(new SubmitBudget.Copy(bytes));
           bind(GL_COPY_READ_BUFFER, from);
           bind(GL_COPY_WRITE_BUFFER, to);
           glCopyBufferSubData(
@@ -257,7 +288,7 @@ final class OpenGlGpu extends ShaderGpu {
   }
 
   @Override
-  protected Loaded load(String glsl, int bindings) {
+  protected Loaded load(String glsl, List<Boolean> textures) {
     int program =
         thread.call(
             () -> {
@@ -265,25 +296,39 @@ final class OpenGlGpu extends ShaderGpu {
               return programs.of(glsl);
             });
     return new Loaded(
-        (arguments, ranges, groups) ->
-            thread.post(() -> dispatch(program, arguments, ranges, groups), false),
+        (arguments, windows, groups, work) ->
+            thread.post(
+                () -> {
+                  flushes.admit(work);
+                  dispatch(program, textures, arguments, windows, groups);
+                },
+                false),
         () -> thread.post(() -> programs.release(program), false));
   }
 
-  private void dispatch(int program, long[] arguments, Range[] ranges, Groups groups) {
+  private void bindAsTexture(int unit, Buffer window) {
+    glActiveTexture(GL_TEXTURE0 + unit);
+    boolean made = textureOf.containsKey(window);
+    glBindTexture(GL_TEXTURE_BUFFER, textureOf.computeIfAbsent(window, _ -> glGenTextures()));
+    if (!made) {
+      glTexBuffer(GL_TEXTURE_BUFFER, GL_R32I, ((Named) window).name());
+    }
+  }
+
+  private void dispatch(
+      int program, List<Boolean> textures, long[] arguments, Buffer[] windows, Groups groups) {
     int bytes = Shader.argumentBytes(arguments.length);
     ringOffset = ringOffset + bytes > RING_BYTES ? 0 : ringOffset;
     glUseProgram(program);
-    glBindBufferRange(GL_UNIFORM_BUFFER, ranges.length, ring, ringOffset, bytes);
+    glBindBufferRange(GL_UNIFORM_BUFFER, windows.length, ring, ringOffset, bytes);
     glBufferSubData(GL_UNIFORM_BUFFER, ringOffset, arguments);
     ringOffset = (int) Struct.align((long) ringOffset + bytes, ringAlignment);
-    for (int r = 0; r < ranges.length; r++) {
-      glBindBufferRange(
-          GL_SHADER_STORAGE_BUFFER,
-          r,
-          ((Named) ranges[r].buffer()).name(),
-          ranges[r].offset(),
-          ranges[r].bytes());
+    for (int number = 0; number < windows.length; number++) {
+      if (textures.get(number)) {
+        bindAsTexture(number, windows[number]);
+      } else {
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, number, ((Named) windows[number]).name());
+      }
     }
     switch (groups) {
       case Direct(int count) -> glDispatchCompute(count, 1, 1);
@@ -293,7 +338,10 @@ final class OpenGlGpu extends ShaderGpu {
       }
     }
     glMemoryBarrier(
-        GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT);
+        GL_SHADER_STORAGE_BARRIER_BIT
+            | GL_TEXTURE_FETCH_BARRIER_BIT
+            | GL_BUFFER_UPDATE_BARRIER_BIT
+            | GL_COMMAND_BARRIER_BIT);
   }
 
   /** The context takes its buffers and programs with it. */

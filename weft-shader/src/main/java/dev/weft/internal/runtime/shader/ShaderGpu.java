@@ -7,8 +7,8 @@ import dev.weft.internal.lower.simt.Abilities;
 import dev.weft.internal.lower.simt.GridKernel;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.runtime.gpu.Gpu;
-import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Struct;
+import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,13 +28,10 @@ import org.jspecify.annotations.Nullable;
  * size. A kernel has a shader for each way in which its buffers have had to be bound.
  */
 public abstract class ShaderGpu implements Gpu {
-  /** Some of a buffer. */
-  public record Range(Buffer buffer, long offset, long bytes) {}
-
   /** How a shader is run. */
   public interface Dispatcher {
-    /** Takes a range for each storage buffer. */
-    void dispatch(long[] arguments, Range[] ranges, Groups groups);
+    /** Takes a window for each binding. */
+    void dispatch(long[] arguments, Buffer[] windows, Groups groups, SubmitBudget.Work work);
   }
 
   /**
@@ -47,10 +44,83 @@ public abstract class ShaderGpu implements Gpu {
   /** Where trees are copied for a kernel that has more of them than there are bindings. */
   private @Nullable Buffer crowd;
 
+  private final SubmitBudget budget = new SubmitBudget(System::nanoTime);
+
   protected abstract DriverLimits driver();
 
-  /** Compiles a shader that has so many storage buffers. */
-  protected abstract Loaded load(String glsl, int bindings);
+  // The operations of Gpu on buffers, for those of one window.
+
+  protected abstract @Nullable Buffer allocateWindow(long bytes);
+
+  protected abstract void freeWindow(Buffer window);
+
+  protected abstract void writeWindow(Buffer window, long offset, MemorySegment from);
+
+  protected abstract void readWindow(Buffer window, long offset, MemorySegment to);
+
+  protected abstract void copyWindow(
+      Buffer from, long fromOffset, Buffer to, long toOffset, long bytes);
+
+  /** Compiles a shader, given {@link Bindings#textures}. */
+  protected abstract Loaded load(String glsl, List<Boolean> textures);
+
+  /** It is for one thread at a time: that which gives the driver its commands. */
+  public final SubmitBudget budget() {
+    return budget;
+  }
+
+  @Override
+  public final @Nullable Buffer allocate(long bytes) {
+    long windowBytes = driver().windowBytes();
+    List<Buffer> windows = new ArrayList<>();
+    for (long done = 0; done < bytes; done += windowBytes) {
+      Buffer window = allocateWindow(Math.min(bytes - done, windowBytes));
+      if (window == null) {
+        windows.forEach(this::freeWindow);
+        return null;
+      }
+      windows.add(window);
+    }
+    return new WindowedBuffer(windows, windowBytes, bytes);
+  }
+
+  @Override
+  public final void free(Buffer buffer) {
+    ((WindowedBuffer) buffer).windows().forEach(this::freeWindow);
+  }
+
+  @Override
+  public final void write(Buffer buffer, long offset, MemorySegment from) {
+    ((WindowedBuffer) buffer)
+        .forEachStretch(
+            offset,
+            from.byteSize(),
+            (window, at, done, bytes) -> writeWindow(window, at, from.asSlice(done, bytes)));
+  }
+
+  @Override
+  public final void read(Buffer buffer, long offset, MemorySegment to) {
+    ((WindowedBuffer) buffer)
+        .forEachStretch(
+            offset,
+            to.byteSize(),
+            (window, at, done, bytes) -> readWindow(window, at, to.asSlice(done, bytes)));
+  }
+
+  @Override
+  public final void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
+    ((WindowedBuffer) from)
+        .forEachStretch(
+            fromOffset,
+            bytes,
+            (source, start, done, length) ->
+                ((WindowedBuffer) to)
+                    .forEachStretch(
+                        toOffset + done,
+                        length,
+                        (target, at, copied, part) ->
+                            copyWindow(source, start + copied, target, at, part)));
+  }
 
   @Override
   public final Abilities abilities() {
@@ -73,7 +143,13 @@ public abstract class ShaderGpu implements Gpu {
   private final class Variants implements Code {
     final GridKernel kernel;
     final Dump dump;
-    final List<Set<Scalar>> views;
+    final List<Set<Bindings.View>> bestViews;
+    final List<Set<Bindings.View>> fewestViews;
+    final int[] loopArguments;
+
+    /** Stands for the kernel in the budget, which must not keep it alive. */
+    final Object identity = new Object();
+
     final Map<Bindings, Loaded> shaders = new HashMap<>();
 
     /** For buffers that each fit a window, if they then fit the bindings. */
@@ -84,16 +160,18 @@ public abstract class ShaderGpu implements Gpu {
     Variants(GridKernel kernel, Dump dump) {
       this.kernel = kernel;
       this.dump = dump;
-      views = Bindings.views(kernel);
-      long[] small = new long[views.size()];
+      bestViews = Bindings.views(kernel, driver().prefersTexels());
+      fewestViews = Bindings.views(kernel, false);
+      loopArguments = LoopArguments.of(kernel);
+      long[] small = new long[kernel.buffers().size()];
       Arrays.fill(small, 1);
-      usual =
-          Bindings.of(
-              views,
-              IntStream.range(0, views.size()).boxed().toList(),
-              small,
-              driver().windowBytes());
+      usual = bind(IntStream.range(0, small.length).boxed().toList(), small);
       usualShader = fits(usual) ? shader(usual) : null;
+    }
+
+    Bindings bind(List<Integer> homes, long[] bytes) {
+      Bindings best = Bindings.of(bestViews, homes, bytes, driver().windowBytes());
+      return fits(best) ? best : Bindings.of(fewestViews, homes, bytes, driver().windowBytes());
     }
 
     boolean fits(Bindings bindings) {
@@ -108,7 +186,7 @@ public abstract class ShaderGpu implements Gpu {
                   () ->
                       load(
                           Shader.write(kernel, bindings, driver().dialect(), dump),
-                          bindings.all().size())));
+                          bindings.textures())));
     }
 
     @Override
@@ -118,10 +196,27 @@ public abstract class ShaderGpu implements Gpu {
         small &= buffer.bytes() <= usual.windowBytes();
       }
       if (small && usualShader != null) {
-        usualShader.dispatcher().dispatch(arguments, ranges(usual, buffers), groups);
+        run(usualShader, arguments, windows(usual, buffers), groups);
       } else {
         new Crowding(this, buffers).dispatch(arguments, groups);
       }
+    }
+
+    void run(Loaded shader, long[] arguments, Buffer[] windows, Groups groups) {
+      List<Long> steering = Arrays.stream(loopArguments).mapToObj(a -> arguments[a]).toList();
+      // Counts of groups that are within a factor of two share their times.
+      int groupsClass = groups instanceof Direct(int count) ? Integer.highestOneBit(count) : 0;
+      Groups inWindow =
+          groups instanceof Indirect(WindowedBuffer counts, long offset)
+              ? new Indirect(counts.windowAt(offset), offset % counts.windowBytes())
+              : groups;
+      shader
+          .dispatcher()
+          .dispatch(
+              arguments,
+              windows,
+              inWindow,
+              new SubmitBudget.Dispatch(identity, groupsClass, steering));
     }
 
     @Override
@@ -130,14 +225,13 @@ public abstract class ShaderGpu implements Gpu {
     }
   }
 
-  private static Range[] ranges(Bindings bindings, List<Buffer> homes) {
-    Range[] ranges = new Range[bindings.all().size()];
-    for (int r = 0; r < ranges.length; r++) {
-      Buffer home = homes.get(bindings.all().get(r).home());
-      long offset = bindings.all().get(r).window() * bindings.windowBytes();
-      ranges[r] = new Range(home, offset, Math.min(home.bytes() - offset, bindings.windowBytes()));
+  private static Buffer[] windows(Bindings bindings, List<Buffer> homes) {
+    Buffer[] windows = new Buffer[bindings.all().size()];
+    for (int w = 0; w < windows.length; w++) {
+      Bindings.Binding binding = bindings.all().get(w);
+      windows[w] = ((WindowedBuffer) homes.get(binding.home())).windows().get(binding.window());
     }
-    return ranges;
+    return windows;
   }
 
   /** A dispatch whose smallest trees, as many as it takes, are copied into one buffer and back. */
@@ -165,7 +259,7 @@ public abstract class ShaderGpu implements Gpu {
                           ? bytes
                           : offsets.containsKey(home) ? 0 : buffers.get(home).bytes())
               .toArray();
-      return Bindings.of(variants.views, homes, sizes, driver().windowBytes());
+      return variants.bind(homes, sizes);
     }
 
     void dispatch(long[] arguments, Groups groups) {
@@ -200,7 +294,7 @@ public abstract class ShaderGpu implements Gpu {
             copy(buffers.get(tree), 0, homes.getLast(), offset, buffers.get(tree).bytes());
             arguments[variants.kernel.arguments().indexOf(bases.get(tree))] += offset;
           });
-      shader.dispatcher().dispatch(arguments, ranges(bindings(), homes), groups);
+      variants.run(shader, arguments, windows(bindings(), homes), groups);
       offsets.forEach(
           (tree, offset) ->
               copy(homes.getLast(), offset, buffers.get(tree), 0, buffers.get(tree).bytes()));

@@ -14,7 +14,11 @@ import static org.lwjgl.vulkan.VK10.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
 import static org.lwjgl.vulkan.VK10.VK_BUFFER_USAGE_TRANSFER_DST_BIT;
 import static org.lwjgl.vulkan.VK10.VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
 import static org.lwjgl.vulkan.VK10.VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+import static org.lwjgl.vulkan.VK10.VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
+import static org.lwjgl.vulkan.VK10.VK_FORMAT_R32_SINT;
 import static org.lwjgl.vulkan.VK10.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+import static org.lwjgl.vulkan.VK10.vkCreateBufferView;
+import static org.lwjgl.vulkan.VK10.vkDestroyBufferView;
 import static org.lwjgl.vulkan.VK11.VK_API_VERSION_1_1;
 
 import dev.weft.internal.runtime.gpu.Gpu;
@@ -23,6 +27,7 @@ import java.nio.LongBuffer;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.PointerBuffer;
@@ -32,6 +37,7 @@ import org.lwjgl.util.vma.VmaAllocationInfo;
 import org.lwjgl.util.vma.VmaAllocatorCreateInfo;
 import org.lwjgl.util.vma.VmaVulkanFunctions;
 import org.lwjgl.vulkan.VkBufferCreateInfo;
+import org.lwjgl.vulkan.VkBufferViewCreateInfo;
 import org.lwjgl.vulkan.VkDevice;
 
 /** Makes buffers, through the Vulkan Memory Allocator. */
@@ -66,11 +72,12 @@ final class Allocator implements AutoCloseable {
   private static final long BLOCK_BYTES = 64 << 20;
 
   private final long handle;
-  private final long largest;
+  private final VkDevice device;
+  private final Map<Allocated, Long> textures = new IdentityHashMap<>();
   private final Set<Allocated> live = Collections.newSetFromMap(new IdentityHashMap<>());
 
   Allocator(Instance instance, PhysicalDevice card, VkDevice device) {
-    largest = card.largestBuffer;
+    this.device = device;
     try (MemoryStack stack = stackPush()) {
       var info =
           VmaAllocatorCreateInfo.calloc(stack)
@@ -88,15 +95,15 @@ final class Allocator implements AutoCloseable {
 
   /** A buffer with any contents, or null if there is no room. */
   @Nullable Allocated allocate(long bytes, Use use) {
-    if (bytes > largest) {
-      return null;
-    }
+
     try (MemoryStack stack = stackPush()) {
       int usage =
           VK_BUFFER_USAGE_TRANSFER_SRC_BIT
               | VK_BUFFER_USAGE_TRANSFER_DST_BIT
               | (use == Use.DEVICE
-                  ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT
+                  ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
+                      | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT
+                      | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT
                   : VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT);
       var wanted =
           VmaAllocationCreateInfo.calloc(stack)
@@ -140,7 +147,31 @@ final class Allocator implements AutoCloseable {
     return made;
   }
 
+  /** A view of a buffer as a texture of ints, which lasts as long as the buffer. */
+  long texture(Allocated buffer) {
+    return textures.computeIfAbsent(
+        buffer,
+        _ -> {
+          try (MemoryStack stack = stackPush()) {
+            var info =
+                VkBufferViewCreateInfo.calloc(stack)
+                    .sType$Default()
+                    .buffer(buffer.handle())
+                    .format(VK_FORMAT_R32_SINT)
+                    .range(buffer.bytes());
+            LongBuffer out = stack.mallocLong(1);
+            Results.check(
+                vkCreateBufferView(device, info, null, out), "view a buffer as a texture");
+            return out.get(0);
+          }
+        });
+  }
+
   void free(Allocated buffer) {
+    Long texture = textures.remove(buffer);
+    if (texture != null) {
+      vkDestroyBufferView(device, texture, null);
+    }
     live.remove(buffer);
     vmaDestroyBuffer(handle, buffer.handle(), buffer.allocation());
   }

@@ -9,6 +9,7 @@ import static org.lwjgl.vulkan.VK10.VK_ACCESS_TRANSFER_WRITE_BIT;
 import static org.lwjgl.vulkan.VK10.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
 import static org.lwjgl.vulkan.VK10.VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 import static org.lwjgl.vulkan.VK10.VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
 import static org.lwjgl.vulkan.VK10.VK_PIPELINE_STAGE_TRANSFER_BIT;
@@ -31,6 +32,7 @@ import static org.lwjgl.vulkan.VK10.vkResetDescriptorPool;
 import static org.lwjgl.vulkan.VK10.vkResetFences;
 import static org.lwjgl.vulkan.VK10.vkWaitForFences;
 
+import dev.weft.internal.runtime.shader.SubmitBudget;
 import dev.weft.internal.storage.layout.Struct;
 import java.lang.foreign.MemorySegment;
 import java.nio.LongBuffer;
@@ -74,11 +76,15 @@ final class Batch implements AutoCloseable {
   /** Arguments, and what is on its way to the device. */
   final Allocator.Allocated upload;
 
+  private final SubmitBudget budget;
+  private SubmitBudget.Account account;
   private int uploaded;
   private int count;
   private boolean submitted;
 
-  Batch(VkDevice device, int family, Allocator allocator) {
+  Batch(VkDevice device, int family, Allocator allocator, SubmitBudget budget) {
+    this.budget = budget;
+    account = budget.new Account();
     this.device = device;
     this.allocator = allocator;
     upload = allocator.require(UPLOAD_BYTES, Allocator.Use.UPLOAD);
@@ -92,9 +98,10 @@ final class Batch implements AutoCloseable {
               out),
           "make a command pool");
       commandPool = out.get(0);
-      var sizes = VkDescriptorPoolSize.calloc(2, stack);
+      var sizes = VkDescriptorPoolSize.calloc(3, stack);
       sizes.get(0).set(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, MOST_COMMANDS * MOST_BINDINGS);
       sizes.get(1).set(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, MOST_COMMANDS);
+      sizes.get(2).set(VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, MOST_COMMANDS * MOST_BINDINGS);
       Results.check(
           vkCreateDescriptorPool(
               device,
@@ -129,8 +136,12 @@ final class Batch implements AutoCloseable {
   }
 
   /** Whether another command fits, with so many bytes to upload. */
-  boolean hasRoom(long bytes) {
-    return count < MOST_COMMANDS && uploaded + bytes <= UPLOAD_BYTES;
+  boolean hasRoom(SubmitBudget.Work work, long bytes) {
+    return count < MOST_COMMANDS && uploaded + bytes <= UPLOAD_BYTES && account.admits(work);
+  }
+
+  SubmitBudget.Account account() {
+    return account;
   }
 
   /** Copies bytes into {@link #upload}, and returns their offset. The next come at a multiple. */
@@ -185,6 +196,7 @@ final class Batch implements AutoCloseable {
   void submit(VkQueue queue) {
     try (MemoryStack stack = stackPush()) {
       Results.check(vkEndCommandBuffer(commands), "end recording");
+      account.start();
       Results.check(
           vkQueueSubmit(
               queue,
@@ -203,12 +215,14 @@ final class Batch implements AutoCloseable {
   void recycle() {
     if (submitted) {
       Results.check(vkWaitForFences(device, fence, true, -1L), "wait for work");
+      account.finish();
       Results.check(vkResetFences(device, fence), "reset a fence");
       Results.check(vkResetCommandPool(device, commandPool, 0), "reset a command pool");
       Results.check(vkResetDescriptorPool(device, descriptorPool, 0), "reset a descriptor pool");
     }
     garbage.forEach(allocator::free);
     garbage.clear();
+    account = budget.new Account();
     submitted = false;
     uploaded = 0;
     count = 0;

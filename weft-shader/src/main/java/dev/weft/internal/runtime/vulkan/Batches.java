@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.vulkan;
 import static org.lwjgl.system.MemoryStack.stackPush;
 import static org.lwjgl.vulkan.VK10.vkGetDeviceQueue;
 
+import dev.weft.internal.runtime.shader.SubmitBudget;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -23,6 +24,7 @@ final class Batches implements AutoCloseable {
   private final VkDevice device;
   private final int family;
   private final Allocator allocator;
+  private final SubmitBudget budget;
   private final VkQueue queue;
   private final List<Batch> all = new ArrayList<>();
   private final Deque<Batch> spare = new ArrayDeque<>();
@@ -30,7 +32,8 @@ final class Batches implements AutoCloseable {
   private @Nullable Batch open;
   private long fed;
 
-  Batches(VkDevice device, int family, Allocator allocator) {
+  Batches(VkDevice device, int family, Allocator allocator, SubmitBudget budget) {
+    this.budget = budget;
     this.device = device;
     this.family = family;
     this.allocator = allocator;
@@ -41,9 +44,9 @@ final class Batches implements AutoCloseable {
     }
   }
 
-  /** A batch with room for a command and so many bytes to upload. */
-  Batch with(long bytes) {
-    if (open != null && !open.hasRoom(bytes)) {
+  /** The batch for one more command, which has so many bytes to upload. */
+  Batch with(SubmitBudget.Work work, long bytes) {
+    if (open != null && !open.hasRoom(work, bytes)) {
       submit();
     }
     if (open == null) {
@@ -52,11 +55,12 @@ final class Batches implements AutoCloseable {
         retireFirst();
       }
       if (spare.isEmpty()) {
-        all.add(new Batch(device, family, allocator));
+        all.add(new Batch(device, family, allocator, budget));
         spare.add(all.getLast());
       }
       open = spare.removeLast();
     }
+    open.account().add(work);
     return open;
   }
 
@@ -73,10 +77,11 @@ final class Batches implements AutoCloseable {
     }
   }
 
-  /** Submits what there is, if the device has nothing else to do. */
+  /** Submits what there is, if no more may join it or the device has nothing else to do. */
   void feed() {
     long now = System.nanoTime();
-    if (now - fed > FEEDING_NANOS && (inFlight.isEmpty() || inFlight.getLast().isDone())) {
+    if ((open != null && open.account().isSpent())
+        || (now - fed > FEEDING_NANOS && (inFlight.isEmpty() || inFlight.getLast().isDone()))) {
       fed = now;
       submit();
     }

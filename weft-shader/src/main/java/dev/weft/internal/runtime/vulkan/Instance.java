@@ -6,6 +6,8 @@ import static org.lwjgl.vulkan.EXTDebugUtils.VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDAT
 import static org.lwjgl.vulkan.EXTDebugUtils.VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
 import static org.lwjgl.vulkan.EXTDebugUtils.vkCreateDebugUtilsMessengerEXT;
 import static org.lwjgl.vulkan.EXTDebugUtils.vkDestroyDebugUtilsMessengerEXT;
+import static org.lwjgl.vulkan.EXTLayerSettings.VK_EXT_LAYER_SETTINGS_EXTENSION_NAME;
+import static org.lwjgl.vulkan.EXTLayerSettings.VK_LAYER_SETTING_TYPE_INT32_EXT;
 import static org.lwjgl.vulkan.KHRPortabilityEnumeration.VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
 import static org.lwjgl.vulkan.KHRPortabilityEnumeration.VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
 import static org.lwjgl.vulkan.VK10.VK_ERROR_LAYER_NOT_PRESENT;
@@ -36,6 +38,8 @@ import org.lwjgl.vulkan.VkDebugUtilsMessengerCreateInfoEXT;
 import org.lwjgl.vulkan.VkExtensionProperties;
 import org.lwjgl.vulkan.VkInstance;
 import org.lwjgl.vulkan.VkInstanceCreateInfo;
+import org.lwjgl.vulkan.VkLayerSettingEXT;
+import org.lwjgl.vulkan.VkLayerSettingsCreateInfoEXT;
 import org.lwjgl.vulkan.VkPhysicalDevice;
 
 /** A Vulkan instance, and what its validation layer has found, if it has one. */
@@ -57,12 +61,16 @@ final class Instance implements AutoCloseable {
                       .sType$Default()
                       .pEngineName(stack.UTF8("Weft"))
                       .apiVersion(VK_API_VERSION_1_1));
-      PointerBuffer extensions = stack.mallocPointer(2);
+      PointerBuffer extensions = stack.mallocPointer(3);
       // The loader hides drivers such as MoltenVK, which leave parts of Vulkan out, unless it is
       // asked.
       if (extensions().contains(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {
         extensions.put(stack.UTF8(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME));
         info.flags(VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR);
+      }
+      if (extensions().contains(VK_EXT_LAYER_SETTINGS_EXTENSION_NAME)) {
+        extensions.put(stack.UTF8(VK_EXT_LAYER_SETTINGS_EXTENSION_NAME));
+        info.pNext(withoutFastMaths(stack));
       }
       if (validate) {
         extensions.put(stack.UTF8(VK_EXT_DEBUG_UTILS_EXTENSION_NAME));
@@ -83,6 +91,18 @@ final class Instance implements AutoCloseable {
         listen(stack);
       }
     }
+  }
+
+  /** Has MoltenVK compile shaders for IEEE arithmetic. Other drivers ignore it. */
+  private static VkLayerSettingsCreateInfoEXT withoutFastMaths(MemoryStack stack) {
+    var never =
+        VkLayerSettingEXT.calloc(1, stack)
+            .pLayerName(stack.UTF8("MoltenVK"))
+            .pSettingName(stack.UTF8("MVK_CONFIG_FAST_MATH_ENABLED"))
+            .type(VK_LAYER_SETTING_TYPE_INT32_EXT)
+            .pValues(stack.calloc(Integer.BYTES))
+            .valueCount(1);
+    return VkLayerSettingsCreateInfoEXT.calloc(stack).sType$Default().pSettings(never);
   }
 
   private static Set<String> extensions() {

@@ -35,6 +35,7 @@ import org.lwjgl.vulkan.VkDeviceQueueCreateInfo;
 import org.lwjgl.vulkan.VkExtensionProperties;
 import org.lwjgl.vulkan.VkMemoryHeap;
 import org.lwjgl.vulkan.VkPhysicalDevice;
+import org.lwjgl.vulkan.VkPhysicalDeviceDriverProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceFeatures2;
 import org.lwjgl.vulkan.VkPhysicalDeviceFloatControlsProperties;
 import org.lwjgl.vulkan.VkPhysicalDeviceLimits;
@@ -51,17 +52,14 @@ final class PhysicalDevice {
   private static final String PORTABILITY = "VK_KHR_portability_subset";
   private static final String LONG_ATOMICS = "VK_KHR_shader_atomic_int64";
   private static final String FLOAT_ATOMICS = "VK_EXT_shader_atomic_float";
+  private static final String DRIVER_PROPERTIES = "VK_KHR_driver_properties";
   private static final String FLOAT_CONTROLS = "VK_KHR_shader_float_controls";
-
-  /** SPIR-V takes buffers to be apart unless they are decorated with this. */
-  private static final String ALIASED = "spirv_decorate(20) ";
 
   final VkPhysicalDevice handle;
   final String name;
   final int family;
   final DriverLimits driver;
   final int argumentAlignment;
-  final long largestBuffer;
 
   /** Lower is better. */
   final int rank;
@@ -74,7 +72,7 @@ final class PhysicalDevice {
   PhysicalDevice(VkPhysicalDevice handle) {
     this.handle = handle;
     extensions =
-        Stream.of(PORTABILITY, LONG_ATOMICS, FLOAT_ATOMICS, FLOAT_CONTROLS)
+        Stream.of(PORTABILITY, DRIVER_PROPERTIES, LONG_ATOMICS, FLOAT_ATOMICS, FLOAT_CONTROLS)
             .filter(offered(handle)::contains)
             .toList();
     family = computeFamily(handle);
@@ -82,6 +80,8 @@ final class PhysicalDevice {
       var controls = VkPhysicalDeviceFloatControlsProperties.calloc(stack).sType$Default();
       var sizes = VkPhysicalDeviceMaintenance3Properties.calloc(stack).sType$Default();
       var all = VkPhysicalDeviceProperties2.calloc(stack).sType$Default().pNext(sizes);
+      var maker = VkPhysicalDeviceDriverProperties.calloc(stack).sType$Default();
+      all = extensions.contains(DRIVER_PROPERTIES) ? all.pNext(maker) : all;
       vkGetPhysicalDeviceProperties2(
           handle, extensions.contains(FLOAT_CONTROLS) ? all.pNext(controls) : all);
       var longs = VkPhysicalDeviceShaderAtomicInt64Features.calloc(stack).sType$Default();
@@ -111,7 +111,7 @@ final class PhysicalDevice {
                           ? "groups of 256 threads"
                           : null;
       argumentAlignment = (int) Math.max(limits.minUniformBufferOffsetAlignment(), 16);
-      largestBuffer =
+      long largestAllocation =
           sizes.maxMemoryAllocationSize() < 0 ? Long.MAX_VALUE : sizes.maxMemoryAllocationSize();
       var abilities =
           new Abilities(
@@ -128,18 +128,21 @@ final class PhysicalDevice {
       driver =
           new DriverLimits(
               abilities,
-              Dialect.of(
-                  name,
+              new Dialect(
+                  Dialect.Api.VULKAN,
+                  maker.driverID() == VK12.VK_DRIVER_ID_MOLTENVK
+                      ? Dialect.Flavour.METAL
+                      : Dialect.Flavour.of(name),
                   preamble(abilities, controls),
                   modes(
                       64,
                       controls.shaderSignedZeroInfNanPreserveFloat64(),
-                      controls.shaderDenormPreserveFloat64() && keepsDenormals(controls)),
-                  ALIASED),
+                      controls.shaderDenormPreserveFloat64() && keepsDenormals(controls))),
               properties.deviceType() == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : memory(stack),
-              Integer.toUnsignedLong(limits.maxStorageBufferRange()),
+              Math.min(Integer.toUnsignedLong(limits.maxStorageBufferRange()), largestAllocation),
               bounded(limits.maxPerStageDescriptorStorageBuffers(), Batch.MOST_BINDINGS),
-              bounded(limits.maxUniformBufferRange(), 1 << 16));
+              bounded(limits.maxUniformBufferRange(), 1 << 16),
+              Integer.toUnsignedLong(limits.maxTexelBufferElements()));
     }
   }
 
@@ -221,7 +224,8 @@ final class PhysicalDevice {
         + (denormals ? mode.formatted(4464, 4459) : "");
   }
 
-  VkDevice open() {
+  /** Software drivers are asked to check indices, since their dialect counts on it. */
+  VkDevice open(Dialect dialect) {
     try (MemoryStack stack = stackPush()) {
       Abilities abilities = driver.abilities();
       VkPhysicalDeviceFeatures2 features =
@@ -236,7 +240,7 @@ final class PhysicalDevice {
                   .shaderBufferFloat64AtomicAdd(abilities.doubleAdd()));
       features
           .features()
-          .robustBufferAccess(driver.dialect().software())
+          .robustBufferAccess(dialect.software())
           .shaderInt64(true)
           .shaderFloat64(abilities.doubles());
       var queues =

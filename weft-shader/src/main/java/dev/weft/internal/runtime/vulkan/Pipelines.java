@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.vulkan;
 import static org.lwjgl.system.MemoryStack.stackPush;
 import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
 import static org.lwjgl.vulkan.VK10.VK_NULL_HANDLE;
 import static org.lwjgl.vulkan.VK10.VK_SHADER_STAGE_COMPUTE_BIT;
 import static org.lwjgl.vulkan.VK10.vkCreateComputePipelines;
@@ -19,6 +20,7 @@ import dev.weft.internal.pipeline.Shared;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.lwjgl.Version;
 import org.lwjgl.system.MemoryStack;
@@ -32,14 +34,16 @@ import org.lwjgl.vulkan.VkShaderModuleCreateInfo;
 
 /** Makes a device's compute pipelines, and keeps them until they are released or it is closed. */
 final class Pipelines implements AutoCloseable {
-  /** The layouts for shaders with some number of storage buffers, and then one uniform buffer. */
+  /**
+   * The layouts for shaders with some storage buffers and textures, and then one uniform buffer.
+   */
   record Layouts(long set, long pipeline) {}
 
   record Pipeline(long handle, Layouts layouts) {}
 
   private final VkDevice device;
   private final DiskCache cache;
-  private final Map<Integer, Layouts> layouts = new HashMap<>();
+  private final Map<List<Boolean>, Layouts> layouts = new HashMap<>();
   private final Shared<Pipeline> made;
 
   Pipelines(VkDevice device, DiskCache cache) {
@@ -48,14 +52,14 @@ final class Pipelines implements AutoCloseable {
     made = new Shared<>(pipeline -> vkDestroyPipeline(device, pipeline.handle(), null));
   }
 
-  Pipeline of(String glsl, int bindings) {
+  Pipeline of(String glsl, List<Boolean> textures) {
     String key = DiskCache.key("SPIR-V", Version.getVersion(), glsl);
     return made.acquire(
         key,
         () ->
             create(
                 cache.get(key, () -> Spirv.compile(glsl)),
-                layouts.computeIfAbsent(bindings, this::layouts)));
+                layouts.computeIfAbsent(textures, this::layouts)));
   }
 
   /** Undoes one {@link #of}, when no command that uses the pipeline is pending. */
@@ -63,19 +67,26 @@ final class Pipelines implements AutoCloseable {
     made.release(pipeline);
   }
 
-  private Layouts layouts(int storageBuffers) {
+  /** The type of a binding. The arguments come after the buffers. */
+  static int descriptorType(List<Boolean> textures, int number) {
+    if (number == textures.size()) {
+      return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+    }
+    return textures.get(number)
+        ? VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER
+        : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  }
+
+  private Layouts layouts(List<Boolean> textures) {
     try (MemoryStack stack = stackPush()) {
-      var bindings = VkDescriptorSetLayoutBinding.calloc(storageBuffers + 1, stack);
-      for (int number = 0; number <= storageBuffers; number++) {
+      var bindings = VkDescriptorSetLayoutBinding.calloc(textures.size() + 1, stack);
+      for (int number = 0; number <= textures.size(); number++) {
         bindings
             .get(number)
             .binding(number)
             .descriptorCount(1)
             .stageFlags(VK_SHADER_STAGE_COMPUTE_BIT)
-            .descriptorType(
-                number < storageBuffers
-                    ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                    : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
+            .descriptorType(descriptorType(textures, number));
       }
       LongBuffer set = stack.mallocLong(1);
       Results.check(

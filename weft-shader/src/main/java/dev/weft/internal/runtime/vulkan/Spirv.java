@@ -22,8 +22,12 @@ import org.lwjgl.system.MemoryUtil;
 /** Compiles GLSL to SPIR-V, with shaderc. */
 public final class Spirv {
   /** What every shader for Vulkan starts with. */
-  public static final String PREAMBLE =
-      "#version 450\n#extension GL_ARB_gpu_shader_int64 : require\n";
+  static final String PREAMBLE =
+      """
+      #version 450
+      #extension GL_ARB_gpu_shader_int64 : require
+      #extension GL_KHR_memory_scope_semantics : require
+      """;
 
   /** Making one takes longer than most shaders do, and threads may share it. */
   private static final long COMPILER = shaderc_compiler_initialize();

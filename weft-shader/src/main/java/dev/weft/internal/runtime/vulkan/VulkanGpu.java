@@ -2,8 +2,6 @@ package dev.weft.internal.runtime.vulkan;
 
 import static org.lwjgl.system.MemoryStack.stackPush;
 import static org.lwjgl.vulkan.VK10.VK_ACCESS_HOST_READ_BIT;
-import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-import static org.lwjgl.vulkan.VK10.VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
 import static org.lwjgl.vulkan.VK10.VK_PIPELINE_BIND_POINT_COMPUTE;
 import static org.lwjgl.vulkan.VK10.VK_PIPELINE_STAGE_HOST_BIT;
 import static org.lwjgl.vulkan.VK10.vkCmdBindDescriptorSets;
@@ -21,6 +19,7 @@ import dev.weft.internal.pipeline.DiskCache;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.runtime.shader.DriverLimits;
 import dev.weft.internal.runtime.shader.ShaderGpu;
+import dev.weft.internal.runtime.shader.SubmitBudget;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.Comparator;
@@ -49,9 +48,9 @@ final class VulkanGpu extends ShaderGpu {
     this.card = card;
     driver = card.driver.limitedBy(options);
     DiskCache cache = DiskCache.of(options);
-    device = card.open();
+    device = card.open(driver.dialect());
     allocator = new Allocator(instance, card, device);
-    batches = new Batches(device, card.family, allocator);
+    batches = new Batches(device, card.family, allocator, budget());
     pipelines = new Pipelines(device, cache);
   }
 
@@ -103,7 +102,7 @@ final class VulkanGpu extends ShaderGpu {
   }
 
   @Override
-  public @Nullable Buffer allocate(long bytes) {
+  protected @Nullable Buffer allocateWindow(long bytes) {
     Allocator.Allocated made = allocator.allocate(bytes, Allocator.Use.DEVICE);
     if (made == null) {
       // Freed buffers may only be waiting for their last commands.
@@ -112,22 +111,23 @@ final class VulkanGpu extends ShaderGpu {
     }
     if (made != null) {
       try (MemoryStack stack = stackPush()) {
-        vkCmdFillBuffer(batches.with(0).next(stack), made.handle(), 0, bytes, 0);
+        vkCmdFillBuffer(
+            batches.with(new SubmitBudget.Copy(bytes), 0).next(stack), made.handle(), 0, bytes, 0);
       }
     }
     return made;
   }
 
   @Override
-  public void free(Buffer buffer) {
+  protected void freeWindow(Buffer buffer) {
     batches.free((Allocator.Allocated) buffer);
   }
 
   @Override
-  public void write(Buffer buffer, long offset, MemorySegment from) {
+  protected void writeWindow(Buffer buffer, long offset, MemorySegment from) {
     for (long done = 0; done < from.byteSize(); done += Batch.UPLOAD_BYTES) {
       long bytes = Math.min(from.byteSize() - done, Batch.UPLOAD_BYTES);
-      Batch batch = batches.with(bytes);
+      Batch batch = batches.with(new SubmitBudget.Copy(bytes), bytes);
       copy(
           batch,
           batch.upload,
@@ -139,13 +139,13 @@ final class VulkanGpu extends ShaderGpu {
   }
 
   @Override
-  public void read(Buffer buffer, long offset, MemorySegment to) {
+  protected void readWindow(Buffer buffer, long offset, MemorySegment to) {
     Allocator.Allocated through =
         download != null ? download : allocator.require(Batch.UPLOAD_BYTES, Allocator.Use.DOWNLOAD);
     download = through;
     for (long done = 0; done < to.byteSize(); done += through.bytes()) {
       long bytes = Math.min(to.byteSize() - done, through.bytes());
-      Batch batch = batches.with(0);
+      Batch batch = batches.with(new SubmitBudget.Copy(bytes), 0);
       copy(batch, buffer, offset + done, through, 0, bytes);
       try (MemoryStack stack = stackPush()) {
         batch.barrier(stack, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
@@ -157,8 +157,8 @@ final class VulkanGpu extends ShaderGpu {
   }
 
   @Override
-  public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
-    copy(batches.with(0), from, fromOffset, to, toOffset, bytes);
+  protected void copyWindow(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
+    copy(batches.with(new SubmitBudget.Copy(bytes), 0), from, fromOffset, to, toOffset, bytes);
   }
 
   private static void copy(
@@ -173,50 +173,58 @@ final class VulkanGpu extends ShaderGpu {
   }
 
   @Override
-  protected Loaded load(String glsl, int bindings) {
-    Pipelines.Pipeline pipeline = pipelines.of(glsl, bindings);
+  protected Loaded load(String glsl, List<Boolean> textures) {
+    Pipelines.Pipeline pipeline = pipelines.of(glsl, textures);
     return new Loaded(
-        (arguments, ranges, groups) -> dispatch(pipeline, arguments, ranges, groups),
+        (arguments, windows, groups, work) -> {
+          Batch batch = batches.with(work, Shader.argumentBytes(arguments.length));
+          dispatch(batch, pipeline, bind(batch, pipeline, textures, arguments, windows), groups);
+        },
         () -> {
           batches.finish();
           pipelines.release(pipeline);
         });
   }
 
-  private void dispatch(
-      Pipelines.Pipeline pipeline, long[] arguments, Range[] ranges, Groups groups) {
-    int bytes = Shader.argumentBytes(arguments.length);
-    Batch batch = batches.with(bytes);
+  /** Makes the descriptor set of a dispatch. */
+  private long bind(
+      Batch batch,
+      Pipelines.Pipeline pipeline,
+      List<Boolean> textures,
+      long[] arguments,
+      Buffer[] windows) {
     try (MemoryStack stack = stackPush()) {
       long set = batch.descriptorSet(stack, pipeline.layouts().set());
-      var storage = VkDescriptorBufferInfo.malloc(ranges.length, stack);
-      for (int r = 0; r < ranges.length; r++) {
-        storage.get(r).set(handle(ranges[r].buffer()), ranges[r].offset(), ranges[r].bytes());
+      var writes = VkWriteDescriptorSet.calloc(windows.length + 1, stack);
+      for (int number = 0; number <= windows.length; number++) {
+        VkWriteDescriptorSet write =
+            writes
+                .get(number)
+                .sType$Default()
+                .dstSet(set)
+                .dstBinding(number)
+                .descriptorType(Pipelines.descriptorType(textures, number))
+                .descriptorCount(1);
+        var range = VkDescriptorBufferInfo.malloc(1, stack);
+        if (number == windows.length) {
+          int bytes = Shader.argumentBytes(arguments.length);
+          int offset = batch.put(MemorySegment.ofArray(arguments), bytes, card.argumentAlignment);
+          write.pBufferInfo(range.buffer(batch.upload.handle()).offset(offset).range(bytes));
+        } else if (textures.get(number)) {
+          write.pTexelBufferView(
+              stack.longs(allocator.texture((Allocator.Allocated) windows[number])));
+        } else {
+          write.pBufferInfo(
+              range.buffer(handle(windows[number])).offset(0).range(windows[number].bytes()));
+        }
       }
-      var uniform = VkDescriptorBufferInfo.malloc(1, stack);
-      uniform
-          .get(0)
-          .set(
-              batch.upload.handle(),
-              batch.put(MemorySegment.ofArray(arguments), bytes, card.argumentAlignment),
-              bytes);
-      var writes = VkWriteDescriptorSet.calloc(2, stack);
-      writes
-          .get(0)
-          .sType$Default()
-          .dstSet(set)
-          .descriptorType(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
-          .descriptorCount(ranges.length)
-          .pBufferInfo(storage);
-      writes
-          .get(1)
-          .sType$Default()
-          .dstSet(set)
-          .dstBinding(ranges.length)
-          .descriptorType(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER)
-          .descriptorCount(1)
-          .pBufferInfo(uniform);
       vkUpdateDescriptorSets(device, writes, null);
+      return set;
+    }
+  }
+
+  private void dispatch(Batch batch, Pipelines.Pipeline pipeline, long set, Groups groups) {
+    try (MemoryStack stack = stackPush()) {
       VkCommandBuffer commands = batch.next(stack);
       vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
       vkCmdBindDescriptorSets(
