@@ -165,7 +165,6 @@ public final class GridPipeline {
     var format = new MessageFormat();
     Function kernel = stages.finish("speculated", Speculation.run(lowered, abilities, fuses));
     kernel = stages.finish("halting", Halting.run(kernel, format));
-    kernel = stages.finish("narrowed", Narrowing.run(kernel, abilities));
     kernel = afterNarrowing.apply(stages.finish("narrowed", Narrowing.run(kernel, abilities)));
     kernel = stages.finish("softened", Softening.run(kernel, abilities, fuses));
     kernel = abilities.pointers() ? kernel : stages.finish("watched", Halting.withCanary(kernel));
