@@ -20,9 +20,11 @@ public sealed interface GridOp extends Op {
   enum Sync implements GridOp {
     /**
      * Waits for the group, whose writes to shared arrays can then be read. Every thread of the
-     * group must reach it, so it never stands in an attempt.
+     * group must reach it, so it never stands in a fault scope.
      */
     BARRIER,
+    /** A {@link #BARRIER} after which the group's writes to buffers can be read too. */
+    PHASE,
     /** Other threads see this one's earlier writes before its later ones. */
     FENCE
   }
@@ -33,7 +35,10 @@ public sealed interface GridOp extends Op {
    */
   record Shuffle(int bit) implements GridOp {}
 
-  /** An array that belongs to one group. It starts with any contents. */
+  /**
+   * An array that belongs to one group. It starts with any contents. Those with one id are views of
+   * the same bits.
+   */
   record Shared(int id, Scalar scalar, int length) {}
 
   /** {@code (i32 index) -> element}. */
@@ -44,6 +49,15 @@ public sealed interface GridOp extends Op {
 
   /** {@code (i32 index, element)}: an atomic add of 32 bits. */
   record SharedAdd(Shared array) implements GridOp {}
+
+  /**
+   * {@code (i32 index, value) -> the old element}, atomically, in an array of integers: ADD, MIN,
+   * MAX, AND, OR or XOR. Without pointers they have 32 bits, and otherwise 32 or 64.
+   */
+  record SharedAtomic(Shared array, Op.Binary how) implements GridOp {}
+
+  /** {@code (i32 index, expected, value) -> the old element}, likewise. */
+  record SharedSwap(Shared array) implements GridOp {}
 
   /**
    * An access to an element of a numbered buffer, for a target without pointers. Its first operand

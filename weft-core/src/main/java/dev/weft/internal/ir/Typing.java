@@ -183,8 +183,8 @@ final class Typing {
       case GridOp.SharedAdd(var array) ->
           nothing(same(1, 2).scalar() == array.scalar() && array.scalar().bits() == 32);
       case GridOp.BoundStore _ -> nothing(same(0, 2).equals(Type.I32));
-      case GridOp.BoundAtomic _ -> List.of(same(1, 2));
-      case GridOp.BoundSwap _ -> List.of(same(1, 3));
+      case GridOp.BoundAtomic _, GridOp.SharedAtomic _ -> List.of(same(1, 2));
+      case GridOp.BoundSwap _, GridOp.SharedSwap _ -> List.of(same(1, 3));
     };
   }
 

@@ -3,12 +3,14 @@ package dev.weft.internal.lower.simt;
 import dev.weft.Profile;
 import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.DeadCode;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Type;
@@ -32,7 +34,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lowers a program for a grid, with one iteration to a thread.
+ * Lowers a program for a grid, with one iteration to a thread, or with a block of threads for each
+ * if it has {@link PhaseSpreading phases}.
  *
  * <p>An add that nothing else in the launch can see is summed over the group first if its cell is
  * the same in every iteration, or if it lies near the group's block. A few others are {@link
@@ -58,7 +61,7 @@ final class GridLowering extends Lowering {
   }
 
   private final Role role;
-  private final Group group;
+  private final ThreadBlock group;
   private final boolean pointers;
   private final Variables variables;
   private final WarpAdds warpAdds;
@@ -69,6 +72,7 @@ final class GridLowering extends Lowering {
   private final Map<Instruction, List<Running>> registers = new HashMap<>();
 
   private final Map<Instruction, TileStaging> tiled = new HashMap<>();
+  private @Nullable GroupArrays groupArrays;
   private @Nullable Running reduction;
   private Combiner combiner = Combiner.ADD;
 
@@ -80,7 +84,7 @@ final class GridLowering extends Lowering {
       Program program,
       Role role,
       Preparations preparations,
-      Group group,
+      ThreadBlock group,
       boolean pointers,
       int innermost) {
     super(b, program, new GridPooling(b, role, preparations));
@@ -101,11 +105,13 @@ final class GridLowering extends Lowering {
   /**
    * A lowered program.
    *
+   * @param grouped whether all of a group's threads work on one iteration
    * @param trips the most iterations that a thread should run
    */
   record Result(
       Function kernel,
       int group,
+      boolean grouped,
       int scratchBytes,
       int trips,
       Set<Profile.AddStrategy> adds,
@@ -119,14 +125,16 @@ final class GridLowering extends Lowering {
       Preparations preparations,
       Abilities abilities,
       boolean shares) {
+    if (program.iteration().body().contains(each -> each.op() instanceof FieldOp.PhaseStart)) {
+      return groups(GroupArrays.compact(program), role, preparations, abilities, shares);
+    }
     var b = new Builder();
     Traversal entries = program.entries();
-    int scratch = program.localBytes() > PRIVATE_BYTES ? program.localBytes() : 0;
+    int scratch = scratchBytes(program);
     SharedTiles sharedTiles =
         SharedTiles.find(program, shares && role == Role.PROVIDED ? abilities.sharedBytes() : 0);
     // A thread with loops of its own takes only one iteration: some drivers allow it only so many
-    // in
-    // all.
+    // in all.
     boolean brief =
         !(program.space() instanceof Program.Once)
             && role == Role.PROVIDED
@@ -154,7 +162,7 @@ final class GridLowering extends Lowering {
             program,
             role,
             preparations,
-            new Group(b, threads, abilities.warp()),
+            new ThreadBlock(b, threads, abilities.warp()),
             abilities.pointers(),
             order.isEmpty() || !sharedTiles.all().isEmpty() ? -1 : order.getLast());
     program.iteration().body().forEachNested(pass::declare);
@@ -178,12 +186,44 @@ final class GridLowering extends Lowering {
     return new Result(
         b.finish("kernel", List.of()),
         threads,
+        false,
         scratch,
         trips,
         pass.adds,
         sharedTiles.all().stream()
             .map(sharedTile -> new Profile.Staged(sharedTile.extent(), sharedTile.added()))
             .toList());
+  }
+
+  private static int scratchBytes(Program program) {
+    return program.localBytes() > PRIVATE_BYTES ? program.localBytes() : 0;
+  }
+
+  private static Result groups(
+      Program program, Role role, Preparations preparations, Abilities abilities, boolean shares) {
+    var b = new Builder();
+    Region body = program.iteration().body();
+    var block = new ThreadBlock(b, PhaseSpreading.threads(program, abilities), abilities.warp());
+    var pass = new GridLowering(b, program, role, preparations, block, abilities.pointers(), -1);
+    body.forEachNested(pass::declare);
+    int room =
+        abilities.sharedBytes()
+            - PhaseSpreading.SHARED_BYTES
+            - (pass.registers.isEmpty() ? 0 : block.bytesForTotals());
+    int scratch = scratchBytes(program);
+    var arrays = new GroupArrays(b, block, body, abilities.pointers(), shares ? room : 0, scratch);
+    pass.groupArrays = arrays;
+    Value index = b.add(b.value(GridOp.Where.GROUP), Given.Axis.BEGIN.of(b, 0));
+    b.faultScope(() -> pass.iteration(List.of(index), null));
+    pass.epilogue.forEach(Runnable::run);
+    return new Result(
+        PhaseSpreading.run(DeadCode.remove(b.finish("kernel", List.of())), block.size()),
+        block.size(),
+        true,
+        scratch + Math.ceilDiv(arrays.scratchBytes(), block.size()),
+        1,
+        pass.adds,
+        List.of());
   }
 
   static boolean isInLoop(Instruction instruction, IndexAnalysis indices) {
@@ -317,6 +357,12 @@ final class GridLowering extends Lowering {
     TileStaging shared = tiled.get(instruction);
     if (instruction.op() == Op.Binary.SUM) {
       return b.emit(Op.Binary.ADD, get(instruction.operands()));
+    } else if (instruction.op() instanceof FieldOp.PhaseStart) {
+      return b.emit(instruction.op(), get(instruction.operands()));
+    } else if (groupArrays != null
+        && FieldOp.Local.of(instruction.op()) instanceof FieldOp.Local array
+        && array.shared()) {
+      return groupArrays.access(instruction, array, get(instruction.operands()));
     } else if (shared == null) {
       return super.rewrite(instruction);
     }

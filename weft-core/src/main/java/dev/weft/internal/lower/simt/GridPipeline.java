@@ -23,6 +23,7 @@ public final class GridPipeline {
   /**
    * A program's kernel, and what its launches have to know.
    *
+   * @param iterations how many a group runs at once: one, if its threads share the phases of that
    * @param scratchBytes the room that each thread needs in {@link Given#SCRATCH}
    * @param trips the most iterations that a thread should run; if it is one, the kernel ignores
    *     {@link Given#TRIPS}
@@ -30,6 +31,7 @@ public final class GridPipeline {
    */
   public record Compiled(
       GridKernel kernel,
+      int iterations,
       int scratchBytes,
       int trips,
       int cells,
@@ -52,7 +54,7 @@ public final class GridPipeline {
 
   /** Runs the passes that no launch has a say in. */
   public GridProgram prepare(Program lifted) {
-    return new GridProgram(stages.forward(lifted), abilities, shares);
+    return new GridProgram(stages.forwardWithPhases(lifted), abilities, shares);
   }
 
   /** The kernel that has to run before any variant of the main one, if there is such. */
@@ -118,6 +120,7 @@ public final class GridPipeline {
             lowered.group(),
             bases,
             narrowed -> stages.finish("shortened", ShortOffsets.run(narrowed, small, rows))),
+        lowered.grouped() ? 1 : lowered.group(),
         lowered.scratchBytes(),
         lowered.trips(),
         coarse == null ? 1 : Coarsening.CELLS,

@@ -41,8 +41,11 @@ public final class GridProgram {
     hasOwnedAdd = forwarded.hasOwnedAdd();
     order = new CostModel(program).order();
     preparations = new Preparations(program);
+    // What a group activates may depend on the order in which its threads meet at shared arrays.
     probe =
-        preparations.allocates() && program.cheapest().growth() == Profile.Growth.PROBED
+        preparations.allocates()
+                && !program.hasPhases()
+                && program.cheapest().growth() == Profile.Growth.PROBED
             ? Probing.run(program, preparations)
             : null;
     proofs = new CheckProofs(program);

@@ -21,12 +21,12 @@ import java.util.function.UnaryOperator;
  */
 final class TileStaging {
   private final Builder b;
-  private final Group group;
+  private final ThreadBlock group;
   private final SharedTiles.Tile sharedTile;
   private final List<Value> corner;
   private final Map<Slot, GridOp.Shared> arrays = new LinkedHashMap<>();
 
-  TileStaging(Builder b, Group group, SharedTiles.Tile sharedTile, List<Value> corner) {
+  TileStaging(Builder b, ThreadBlock group, SharedTiles.Tile sharedTile, List<Value> corner) {
     this.b = b;
     this.group = group;
     this.sharedTile = sharedTile;

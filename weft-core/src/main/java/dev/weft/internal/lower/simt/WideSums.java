@@ -37,7 +37,7 @@ public final class WideSums extends Rewriter {
   /** A compensated atomic add costs about as much as folding so many words. */
   private static final int WORDS_PER_ADD = 16;
 
-  /** A guess at how often a loop goes round. */
+  /** A guess at how often a loop goes round, unless it is a phase. */
   private static final int TRIPS = 8;
 
   private final List<Integer> bases;
@@ -86,8 +86,9 @@ public final class WideSums extends Rewriter {
               if (floats > 0 && (tree.isWrapped() || !effects.canDeferValues(add))) {
                 watched.add(tree);
               } else if (floats > 0 && !tiled.contains(each) && !effects.canAccumulate(each)) {
+                int trips = program.hasPhases() ? Ranges.GROUP : TRIPS;
                 boolean repeats = GridLowering.isInLoop(each, effects.indices());
-                counts.merge(tree, repeats ? TRIPS * floats : floats, Long::sum);
+                counts.merge(tree, repeats ? trips * floats : floats, Long::sum);
               }
             });
     counts.keySet().removeAll(watched);

@@ -61,18 +61,16 @@ final class Call {
 
   /** Dispatches it over a box, with one iteration to a thread. */
   void over(int... sizes) {
-    over(sizes, 0, Long.MAX_VALUE, 1, mostGroups);
+    over(sizes, 0, Long.MAX_VALUE, loaded.kernel().group(), mostGroups);
   }
 
   /**
    * Dispatches it over those cells of a box whose numbers lie from one up to another, in as many
-   * parts as a limit on the groups makes necessary.
+   * parts as a limit on the groups makes necessary. Each group covers a tile of so many.
    */
-  void over(int[] sizes, long from, long to, int trips, int groups) {
+  void over(int[] sizes, long from, long to, int tile, int groups) {
     long cells = Math.min(Arrays.stream(sizes).asLongStream().reduce(1, Math::multiplyExact), to);
-    long tile = (long) loaded.kernel().group() * trips;
-    long most = Math.min(Math.min(groups, mostGroups), Ranges.MOST / tile) * tile;
-    give(Given.TRIPS, trips);
+    long most = Math.min(Math.min(groups, mostGroups), Ranges.MOST / tile) * (long) tile;
     for (long begin = from; begin < cells; begin += most) {
       long count = Math.min(cells - begin, most);
       Ranges.describe(sizes, begin, this::give);

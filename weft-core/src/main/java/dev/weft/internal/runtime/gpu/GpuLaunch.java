@@ -248,7 +248,7 @@ final class GpuLaunch {
       groups =
           Math.clamp(
               listed == null
-                  ? Math.ceilDiv(invocation.cells(), group)
+                  ? Math.ceilDiv(invocation.cells(), compiled.iterations())
                   : context.gpu().abilities().pace().fill(),
               1,
               (int) Math.max(SCRATCH_BYTES / each, 1));
@@ -277,7 +277,13 @@ final class GpuLaunch {
       if (compiled.cells() > 1) {
         runs[runs.length - 1] = Math.ceilDiv(runs[runs.length - 1], compiled.cells());
       }
-      call.over(runs, from, from + log.slice(), trips, groups == 0 ? Integer.MAX_VALUE : groups);
+      call.give(Given.TRIPS, trips)
+          .over(
+              runs,
+              from,
+              from + log.slice(),
+              compiled.iterations() * trips,
+              groups == 0 ? Integer.MAX_VALUE : groups);
     }
   }
 

@@ -91,22 +91,26 @@ final class Grid {
         return List.of(atomic(atomic.how(), address, instruction.operand(2)));
       }
       case Op.CompareAndSet _ -> {
-        Code.Term pair =
-            code.assign(
-                "{" + in.get(2).type() + ", i1}",
-                "cmpxchg ",
-                address,
-                ", ",
-                in.get(2),
-                ", ",
-                in.get(3),
-                " monotonic monotonic");
+        Code.Term pair = exchange(address, in.get(2), in.get(3));
         return List.of(code.assign("i1", "extractvalue ", pair, ", 1"));
       }
       case Op.AddTo _, Op.Prefetch _, Op.VectorLoad _, Op.VectorStore _ ->
           throw new IllegalStateException(access + " was not narrowed");
     }
     return List.of();
+  }
+
+  /** Gives the old value, and whether it was as expected. */
+  private Code.Term exchange(Code.Term address, Code.Term expected, Code.Term value) {
+    return code.assign(
+        "{" + expected.type() + ", i1}",
+        "cmpxchg ",
+        address,
+        ", ",
+        expected,
+        ", ",
+        value,
+        " monotonic monotonic");
   }
 
   private Code.Term atomic(Op.Binary how, Code.Term address, Value value) {
@@ -169,7 +173,8 @@ final class Grid {
       case GridOp.Where.THREAD -> register("tid");
       case GridOp.Where.GROUP -> register("ctaid");
       case GridOp.Where.GROUPS -> register("nctaid");
-      case GridOp.Sync.BARRIER -> List.of(code.call("void", "llvm.nvvm.barrier0"));
+      case GridOp.Sync.BARRIER, GridOp.Sync.PHASE ->
+          List.of(code.call("void", "llvm.nvvm.barrier0"));
       case GridOp.Sync.FENCE -> List.of(code.call("void", "llvm.nvvm.membar.gl"));
       case GridOp.Shuffle(int bit) -> List.of(shuffle(instruction.operand(0), bit));
       case GridOp.SharedLoad(var array) ->
@@ -178,6 +183,14 @@ final class Grid {
           loadOrStore(element(array, instruction), array.scalar(), instruction);
       case GridOp.SharedAdd(var array) ->
           List.of(atomic(Op.Binary.ADD, element(array, instruction), instruction.operand(1)));
+      case GridOp.SharedAtomic(var array, var how) ->
+          List.of(atomic(how, element(array, instruction), instruction.operand(1)));
+      case GridOp.SharedSwap(var array) -> {
+        Code.Term expected = code.of(instruction.operand(1));
+        Code.Term pair =
+            exchange(element(array, instruction), expected, code.of(instruction.operand(2)));
+        yield List.of(code.assign(expected.type(), "extractvalue ", pair, ", 0"));
+      }
       case GridOp.Bound _ ->
           throw new IllegalStateException(op + " is for a target without pointers");
     };

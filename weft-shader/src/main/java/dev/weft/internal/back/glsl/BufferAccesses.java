@@ -32,6 +32,7 @@ final class BufferAccesses {
   private final Bindings bindings;
   private final Dialect dialect;
   private final boolean fenced;
+  private final boolean phased;
 
   // The numbers of the buffers that have each kind of access.
   private final BitSet written = new BitSet();
@@ -42,6 +43,7 @@ final class BufferAccesses {
     this.bindings = bindings;
     this.dialect = dialect;
     fenced = kernel.contains(instruction -> instruction.op() == GridOp.Sync.FENCE);
+    phased = kernel.contains(instruction -> instruction.op() == GridOp.Sync.PHASE);
     kernel.forEachNested(
         instruction -> {
           if (instruction.op() instanceof GridOp.Bound access) {
@@ -127,8 +129,8 @@ final class BufferAccesses {
     } else if (!written.get(number) && !atomicLoadsOrStores.get(number)) {
       return "restrict readonly";
     }
-    // A fence orders plain accesses only in coherent buffers.
-    return fenced ? "restrict coherent" : "restrict";
+    // A fence or a barrier orders plain accesses only in coherent buffers.
+    return (fenced || phased) ? "restrict coherent" : "restrict";
   }
 
   private String element(int buffer, String index) {

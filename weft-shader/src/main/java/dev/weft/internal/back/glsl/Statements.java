@@ -294,6 +294,8 @@ final class Statements {
                 .contains(
                     inner ->
                         inner.op() instanceof GridOp.BoundSwap
+                            || inner.op() instanceof GridOp.SharedSwap
+                            || inner.op() == GridOp.Sync.PHASE
                             || inner.op() == GridOp.Sync.BARRIER);
     line(
         testsFirst
@@ -331,6 +333,8 @@ final class Statements {
       case GridOp.Where.GROUP -> define(instruction.result(), "int(gl_WorkGroupID.x)");
       case GridOp.Where.GROUPS -> define(instruction.result(), "int(gl_NumWorkGroups.x)");
       case GridOp.Sync.BARRIER -> line("barrier();");
+      case GridOp.Sync.PHASE ->
+          line(dialect.software() ? "barrier();" : "groupMemoryBarrier(); barrier();");
       case GridOp.Sync.FENCE -> line(buffers.fence());
       case GridOp.Shuffle _ -> throw new IllegalStateException("A shader has no warps");
       case GridOp.SharedLoad(var array) -> {
@@ -345,6 +349,22 @@ final class Statements {
                   + "] = "
                   + Expressions.toBits(array.scalar(), in.get(1))
                   + ";");
+      case GridOp.SharedAtomic(var array, var how) ->
+          effect(
+              instruction.result(),
+              atomicName(how)
+                  + "("
+                  + shader.shared(array)
+                  + "["
+                  + in.get(0)
+                  + "], "
+                  + in.get(1)
+                  + ")");
+      case GridOp.SharedSwap(var array) ->
+          effect(
+              instruction.result(),
+              "atomicCompSwap(%s[%s], %s, %s)"
+                  .formatted(shader.shared(array), in.get(0), in.get(1), in.get(2)));
       case GridOp.SharedAdd(var array) -> effect(shader.sharedAdd(array, in.get(0), in.get(1)));
       case GridOp.BoundLoad load -> {
         // Mesa's software drivers check the index of a buffer themselves.

@@ -2,6 +2,7 @@ package dev.weft.internal.lower.simt;
 
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.GridOp;
+import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
@@ -10,14 +11,14 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Builds what the threads of a group do together. Every one of them must reach that code. */
-final class Group {
+final class ThreadBlock {
   private final Builder b;
   private final int size;
   private final int warp;
   private final Map<Scalar, GridOp.Shared> exchanges = new EnumMap<>(Scalar.class);
   private int arrays;
 
-  Group(Builder b, int size, int warp) {
+  ThreadBlock(Builder b, int size, int warp) {
     this.b = b;
     this.size = size;
     this.warp = warp;
@@ -33,6 +34,11 @@ final class Group {
 
   GridOp.Shared share(Scalar scalar, int length) {
     return new GridOp.Shared(arrays++, scalar, length);
+  }
+
+  /** The most shared memory that {@link #total} takes: an array of each kind of number. */
+  int bytesForTotals() {
+    return size * (4 * Integer.BYTES + 2 * Long.BYTES);
   }
 
   /** Whether this thread is the first of a run of so many, which is a power of two. */
@@ -79,17 +85,22 @@ final class Group {
     return value;
   }
 
-  /** Builds work for each number below a count, spread over the group. */
+  /** Builds work for each number below a count that is not negative, spread over the group. */
   void forEach(Value count, Consumer<Value> body) {
     Value thread = b.value(GridOp.Where.THREAD);
-    b.count(
-        Value.i32(0),
-        b.binary(Op.Binary.UNSIGNED_DIV, b.add(count, size - 1L), Value.i32(size)),
-        trip -> {
-          Value number = b.add(b.mul(trip, size), thread);
-          b.when(
-              count.isConstant() && count.bits() % size == 0 ? Value.TRUE : b.less(number, count),
-              () -> body.accept(number));
+    b.when(
+        count.isConstant() && count.bits() >= size ? Value.TRUE : b.within(thread, count),
+        () -> {
+          if (count.isConstant() && count.bits() <= size) {
+            body.accept(thread);
+            return;
+          }
+          Loop loop = b.loop();
+          Value number = loop.carry(thread);
+          body.accept(number);
+          loop.next(number, b.add(number, size));
+          // Without a sign, since the last step may pass the largest int.
+          loop.end(b.within(b.add(number, size), count));
         });
   }
 }
