@@ -1,6 +1,7 @@
 package dev.weft.internal.lower.simt;
 
 import dev.weft.Profile;
+import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.DeadCode;
@@ -47,6 +48,9 @@ final class GridLowering extends Lowering {
 
   /** A thread that gathers totals runs up to so many iterations, so that few atomics follow. */
   private static final int GATHERING_TRIPS = 64;
+
+  /** A thread takes several iterations only while their own loops go round at most so often. */
+  private static final int MOST_TURNS = 1 << 14;
 
   private static final Value SHARED = Value.i32(Op.AddMode.SHARED.ordinal());
 
@@ -133,16 +137,13 @@ final class GridLowering extends Lowering {
     int scratch = scratchBytes(program);
     SharedTiles sharedTiles =
         SharedTiles.find(program, shares && role == Role.PROVIDED ? abilities.sharedBytes() : 0);
-    // A thread with loops of its own takes only one iteration: some drivers allow it only so many
-    // in all.
+    // Some drivers allow a thread's loops only so many iterations in all.
+    long turns = turns(program.iteration().body(), new IndexAnalysis(program.iteration().body()));
     boolean brief =
         !(program.space() instanceof Program.Once)
             && role == Role.PROVIDED
             && scratch == 0
-            && !program
-                .iteration()
-                .body()
-                .contains(instruction -> instruction.op() == Op.Control.LOOP);
+            && turns <= MOST_TURNS / 2;
     boolean whole =
         entries != null
             && entries.mode() == Traversal.Mode.BLOCKS
@@ -167,7 +168,8 @@ final class GridLowering extends Lowering {
             order.isEmpty() || !sharedTiles.all().isEmpty() ? -1 : order.getLast());
     program.iteration().body().forEachNested(pass::declare);
     boolean gathers = !pass.registers.isEmpty() || (pass.reduction != null && entries == null);
-    int trips = !brief ? 1 : gathers ? GATHERING_TRIPS : abilities.pace().trips();
+    int wanted = !brief ? 1 : gathers ? GATHERING_TRIPS : abilities.pace().trips();
+    int trips = Math.clamp(MOST_TURNS / Math.max(turns, 1), 1, wanted);
     if (entries == null) {
       Ranges.forEach(
           b,
@@ -193,6 +195,27 @@ final class GridLowering extends Lowering {
         sharedTiles.all().stream()
             .map(sharedTile -> new Profile.Staged(sharedTile.extent(), sharedTile.added()))
             .toList());
+  }
+
+  /**
+   * At most how often a region's loops go round; more than {@link #MOST_TURNS} if that is unknown.
+   */
+  private static long turns(Region region, IndexAnalysis indices) {
+    long total = 0;
+    for (Instruction each : region.instructions()) {
+      long inner = each.regions().stream().mapToLong(nested -> turns(nested, indices)).sum();
+      if (each.op() != Op.Control.LOOP) {
+        total += inner;
+      } else if (indices.counted(each) instanceof CountedLoop loop
+          && loop.start().isConstant()
+          && loop.limit().isConstant()) {
+        long trips = loop.trips(new Builder(), loop.start(), loop.limit()).bits();
+        total += (Math.max(trips, 0) + 1) * (inner + 1);
+      } else {
+        total += MOST_TURNS + 1;
+      }
+    }
+    return Math.min(total, MOST_TURNS + 1);
   }
 
   private static int scratchBytes(Program program) {
