@@ -63,7 +63,8 @@ final class Accesses {
     } else if (store.axes().size() == 2 && g.dice.chance(Feature.VECTORS, 20)) {
       text = name(store) + ".get(new IVec2(" + index + "))";
     } else if (store.role() == Role.OWN && type.in("IL") && g.dice.chance(Feature.ATOMICS, 15)) {
-      text = name(store) + ".at(" + index + ").getAndAdd(" + type.hole() + ")";
+      String how = g.dice.pick("Add", "Add", "And", "Or", "Xor");
+      text = name(store) + ".at(" + index + ").getAnd" + how + "(" + type.hole() + ")";
     } else {
       text = name(store) + (g.dice.chance(8) ? ".at(" + index + ").get()" : ".get(" + index + ")");
     }
@@ -143,15 +144,16 @@ final class Accesses {
           case ADD -> "add";
           case MIN -> "min";
           case MAX -> "max";
-          case OR, AND, XOR -> "";
+          case OR -> "getAndOr";
+          case AND -> "getAndAnd";
+          case XOR -> "getAndXor";
           case INPUT, OWN, OWN_WHOLE -> ownOperation(store);
         };
     if (operation.equals("add") && type.in("FDPV") && !takeExactAdds(store, scope)) {
       return g.statement(scope, ";");
     }
     String value = value(store);
-    if (!store.isOwn()
-        && (!store.isField() || operation.isEmpty() || g.dice.chance(Feature.UPDATES, 60))) {
+    if (!store.isOwn() && (!store.isField() || g.dice.chance(Feature.UPDATES, 60))) {
       return g.updates.of(store, index, value, scope);
     }
     String field = name(store);

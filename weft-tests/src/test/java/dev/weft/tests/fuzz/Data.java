@@ -22,6 +22,8 @@ final class Data {
   /** The source of the domain. */
   final String domain;
 
+  final boolean hasSparseDomain;
+
   /** The field that each iteration leaves its hash in. */
   final String result = "result";
 
@@ -49,15 +51,16 @@ final class Data {
     }
     if (dice.chance(45)) {
       box = wanted;
-      domain =
-          "device.range(Index.of(%s), Index.of(%s))"
-              .formatted(
-                  Layouts.list(box.stream().mapToInt(Axis::origin)),
-                  Layouts.list(box.stream().mapToInt(a -> a.origin() + a.size())));
+      hasSparseDomain = false;
+      domain = "device.range" + corners(box);
     } else {
       Layout layout = Layouts.covering(wanted, dice);
-      box = layout.axes();
-      domain = fields(dice.chance(50) ? Role.OWN : Role.INPUT, layout);
+      boolean part = dice.chance(Feature.PARTS, 50);
+      box = part ? within(layout.axes()) : layout.axes();
+      hasSparseDomain = layout.sparse();
+      domain =
+          fields(dice.chance(50) ? Role.OWN : Role.INPUT, layout)
+              + (part ? ".region" + corners(box) : "");
     }
     declare(result, Type.LONG, new Layout(null, box, false, false).field(Type.LONG, ""), "");
     fields(Role.OWN, Layouts.covering(around(), dice));
@@ -74,6 +77,25 @@ final class Data {
     for (int n = shares() ? dice.between(1, 3) : 0; n > 0; n--) {
       fields(sharedRole(), Layouts.covering(dice.chance(40) ? around() : table(), dice));
     }
+  }
+
+  /** The source of the arguments that give a box. */
+  private static String corners(List<Axis> axes) {
+    return "(Index.of(%s), Index.of(%s))"
+        .formatted(
+            Layouts.list(axes.stream().mapToInt(Axis::origin)),
+            Layouts.list(axes.stream().mapToInt(a -> a.origin() + a.size())));
+  }
+
+  /** Most of a box. */
+  private List<Axis> within(List<Axis> axes) {
+    List<Axis> part = new ArrayList<>();
+    for (Axis axis : axes) {
+      int before = dice.between(0, Math.min(axis.size() / 3, 9));
+      int after = dice.between(0, Math.min(axis.size() / 3, 9));
+      part.add(new Axis(axis.origin() + before, axis.size() - before - after));
+    }
+    return part;
   }
 
   /** Whether the program may change cells that its iterations share. */
@@ -167,7 +189,7 @@ final class Data {
     boolean sibling = twin == null && layout.node() != null && dice.chance(30);
     Form form = sibling ? Form.FIELD : form(layout);
     String quant = quant(type, role, layout);
-    String element = quant == null ? type.boxed() + ".class" : quant;
+    String element = element(type, role, quant, layout);
     if (sibling) {
       // A tree cannot be added to once it is in use, so both are placed before either is filled.
       String node = dice.name("node");
@@ -184,7 +206,7 @@ final class Data {
               0,
               null,
               otherQuant != null);
-      String otherElement = otherQuant == null ? otherType.boxed() + ".class" : otherQuant;
+      String otherElement = element(otherType, otherRole, otherQuant, layout);
       setup.add(
           new Step(
               name + "|" + other.name(),
@@ -202,13 +224,20 @@ final class Data {
       declare(name, type, alone(type, layout, element), sow(name, type, role, layout));
     }
     if (twin != null) {
-      declare(twin, type, alone(type, layout, element), sow(twin, type, role, layout));
+      declare(
+          twin,
+          type,
+          alone(type, layout, element(type, role, quant, layout)),
+          sow(twin, type, role, layout));
       stores.add(new Store(twin, type, role, form, layout.axes(), 0, name, quant != null));
     }
     Store store = new Store(name, type, role, form, layout.axes(), 0, twin, quant != null);
     stores.add(store);
     while (dice.chance(Feature.VIEWS, 45)) {
       store = view(store);
+    }
+    while (!store.axes().isEmpty() && dice.chance(Feature.PARTS, 45)) {
+      store = dice.chance(25) ? view(part(store)) : part(store);
     }
     return name;
   }
@@ -218,11 +247,22 @@ final class Data {
     Layout layout = Layouts.covering(axes, dice);
     String quant = quant(type, role, layout);
     String name = dice.name("f");
-    String source = alone(type, layout, quant == null ? type.boxed() + ".class" : quant);
+    String source = alone(type, layout, element(type, role, quant, layout));
     declare(name, type, source, sow(name, type, role, layout));
     Store store = new Store(name, type, role, form(layout), layout.axes(), 0, null, quant != null);
     declared.put(name, store.declaredType());
     return store;
+  }
+
+  /** The arguments of {@code place}. */
+  private String element(Type type, Role role, String quant, Layout layout) {
+    if (quant != null) {
+      return quant;
+    }
+    return layout.node() == null || !dice.chance(Feature.BACKGROUNDS, 60)
+        ? type.boxed() + ".class"
+        : "%1$s.class, ((Function<Random, %1$s>) r -> %2$s).apply(new Random(%3$d))"
+            .formatted(type.boxed(), value(type, role), dice.between(0, 999));
   }
 
   private static Form form(Layout layout) {
@@ -266,8 +306,7 @@ final class Data {
     List<Axis> axes = of.axes();
     int shift = of.shift();
     String source = of.name();
-    // The scalars of a packed Vec3 may share an exponent.
-    if (!members.isEmpty() && !(of.packed() && type.in("V")) && dice.chance(75)) {
+    if (!members.isEmpty() && dice.chance(75)) {
       String member = dice.among(members);
       type = Type.of(member.charAt(0));
       source += ".member(" + of.type().name() + "::" + member.substring(1) + ")";
@@ -277,6 +316,28 @@ final class Data {
       axes = axes.stream().map(a -> new Axis(a.origin() + by, a.size())).toList();
       source += Layouts.withOrigin(axes);
     }
+    return addView(of, source, type, axes, shift);
+  }
+
+  /** A region or a slice. One of an own field keeps the cells of all iterations. */
+  private Store part(Store of) {
+    List<Axis> axes = new ArrayList<>(of.axes());
+    int kept = of.isOwn() ? rank : 0;
+    if (axes.size() > kept && dice.chance(50)) {
+      int position = dice.between(kept, axes.size() - 1);
+      Axis axis = axes.remove(position);
+      String slice =
+          ".slice(%d, %d)".formatted(position, axis.origin() + dice.between(0, axis.size() - 1));
+      return addView(of, of.name() + slice, of.type(), axes, of.shift());
+    }
+    axes = within(axes);
+    for (int a = 0; a < kept; a++) {
+      axes.set(a, new Axis(box.get(a).origin() + of.shift(), box.get(a).size()));
+    }
+    return addView(of, of.name() + ".region" + corners(axes), of.type(), axes, of.shift());
+  }
+
+  private Store addView(Store of, String source, Type type, List<Axis> axes, int shift) {
     Store view =
         new Store(dice.name("f"), type, of.role(), Form.FIELD, axes, shift, null, of.packed());
     setup.add(

@@ -68,12 +68,19 @@ enum Feature {
   SERIAL(7),
   /** A loop inside a kernel that activates cells of its own domain. */
   GROWING_LOOPS(70),
+  /** The launch is a {@code forEachGroup}. */
+  GROUPS(28),
   LONG_LAUNCHES(6),
 
   TREES(55),
   SPARSE(65),
   ORIGINS(45),
   VIEWS(45),
+  /** Regions and slices. */
+  PARTS(35),
+  BACKGROUNDS(35),
+  /** Fields of records that hold arrays. */
+  ROW_FIELDS(15),
   CHOSEN_FIELDS(25),
   ATOMICS(55),
   ACTIVITY(40),

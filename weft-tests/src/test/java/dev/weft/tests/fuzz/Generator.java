@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Makes the program of a seed, and holds what the parts of the grammar share. */
 final class Generator {
@@ -27,6 +28,8 @@ final class Generator {
   final Updates updates = new Updates(this);
   final Nests nests = new Nests(this);
   final ListFields lists = new ListFields(this);
+  final RowFields rows = new RowFields(this);
+  final GroupLaunches groups = new GroupLaunches(this);
   final Texts texts = new Texts(this);
 
   /** The variables that the kernel, its lambdas and its methods all see. */
@@ -144,18 +147,27 @@ final class Generator {
   }
 
   private Code launch() {
-    String method = dice.chance(Feature.REDUCTIONS, 80) ? dice.pick("sum", "min", "max") : "";
+    boolean grouped = groups.choose();
+    String method =
+        !grouped && dice.chance(Feature.REDUCTIONS, 80)
+            ? dice.pick("sum", "min", "max", "reduce", "reduce")
+            : "";
     Scope scope = new Scope();
     scope.variables.addAll(globals);
     scope.depth = expressionDepth;
     scope.hash = "hash";
     // In a loop inside a kernel, a draw depends on the order of the cells.
-    boolean serial = dice.has(Feature.SERIAL) && !dice.has(Feature.RANDOM) && data.cells() <= 300;
+    boolean serial =
+        !grouped && dice.has(Feature.SERIAL) && !dice.has(Feature.RANDOM) && data.cells() <= 300;
     // One thread then makes all the trips, and some drivers allow it only so many.
     scope.trips = serial ? Math.ceilDiv(data.cells(), 4) : 1;
     String result = data.result + ".set(" + String.join(", ", data.indices()) + ", hash);";
     // Sums of ints are exact in a double, so their order does not matter.
-    String term = method.equals("sum") ? "(int) hash + $I" : "$" + type("FDI").code();
+    Reducer fold = method.equals("reduce") ? dice.among(Reducer.ALL) : null;
+    String term =
+        fold != null
+            ? fold.of("hash + $I")
+            : method.equals("sum") ? "(int) hash + $I" : "$" + type("FDI").code();
     Function<Scope, Code> store = at -> new Code.Block(List.of(statement(at, result)));
     scope.exit =
         at ->
@@ -163,9 +175,18 @@ final class Generator {
                 at, method.isEmpty() ? "$_return;" : "$_return " + term + ";", store.apply(at));
     Code body = statements.body(scope);
 
+    if (grouped) {
+      return statement(
+          scope,
+          groups.head() + "long hash = seed;\n$_$_" + groups.tail(),
+          body,
+          store.apply(scope));
+    }
+    String open = fold == null ? "(" : "(" + fold.identity() + ", ";
     StringBuilder head = new StringBuilder(method.isEmpty() ? "domain." : "return domain.");
     if (dice.chance(12)) {
-      head.append(method.isEmpty() ? "forEachIndex" : method + "ByIndex").append("(index -> {\n");
+      head.append(method.isEmpty() ? "forEachIndex" : method + "ByIndex")
+          .append(open + "index -> {\n");
       for (int axis = 0; axis < data.rank; axis++) {
         head.append("int " + data.indices().get(axis) + " = index.get(" + axis + ");\n");
       }
@@ -176,12 +197,12 @@ final class Generator {
       }
     } else {
       head.append(method.isEmpty() ? "forEach" : method);
-      head.append("((" + String.join(", ", data.indices()) + ") -> {\n");
+      head.append(open + "(" + String.join(", ", data.indices()) + ") -> {\n");
     }
     String tail =
         method.isEmpty()
             ? "});\nreturn " + (serial ? returned() : "null") + ";"
-            : "return " + term + ";\n});";
+            : "return " + term + ";\n}" + (fold == null ? "" : ", " + fold.merge()) + ");";
     if (serial) {
       String first = dice.has(Feature.GROWING_LOOPS) ? loops.growing() : "";
       head.insert(0, "return device.serial(() -> {\n" + first);
@@ -219,6 +240,15 @@ final class Generator {
     }
     risks--;
     return true;
+  }
+
+  /** Makes code that cannot fault. */
+  Code withoutRisks(Supplier<Code> maker) {
+    int saved = risks;
+    risks = 0;
+    Code code = maker.get();
+    risks = saved;
+    return code;
   }
 
   Code statement(Scope scope, String template, Code... given) {

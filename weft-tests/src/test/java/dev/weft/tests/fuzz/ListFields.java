@@ -69,6 +69,9 @@ final class ListFields {
             "int ~n = Math.floorMod($I, " + LONGEST + "); " + fold.formatted(value),
             "@.set(&, $I & 31, ~v);",
             "if ($Z) @.clearList(&);",
+            "@.truncate("
+                + g.dice.pick("Index.of(&)", g.data.rank == 1 ? "i" : "Index.of(&)")
+                + ", $I & 63);",
             g.risk(40)
                 ? "for (int ~n = $l & 63; ~n > 0; ~n--) @.append(&, ~v);"
                 : fold.formatted("@.length(&)"));

@@ -101,6 +101,18 @@ final class Loops {
     String term =
         "(int) (%s) ^ %s"
             .formatted(field.type().bits().formatted(field.get(index)), index.getLast());
+    if (index.size() <= 3 && g.dice.chance(Feature.REDUCTIONS, 70)) {
+      Reducer how = g.dice.among(Reducer.ALL);
+      String call =
+          "%s.reduce(%s, (%s) -> %s, %s)"
+              .formatted(
+                  field.name(),
+                  how.identity(),
+                  String.join(", ", index),
+                  how.of(term),
+                  how.merge());
+      return g.statement(scope, scope.fold(how.bits().replace("@", call)));
+    }
     return g.statement(
         scope,
         scope.fold(

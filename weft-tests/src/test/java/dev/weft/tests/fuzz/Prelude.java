@@ -69,6 +69,17 @@ final class Prelude {
       }
       record Empty() implements Shape { public int area() { return 0; } }
 
+      Strip
+      record Strip(int tag, @Length(3) float[] weights, @Length(11) short[] marks) {
+      static Strip of(int x) {
+      short[] marks = new short[11];
+      marks[x & 7] = (short) x;
+      return new Strip(x, new float[] {x & 15, 0.5f, -x}, marks);
+      }
+      Strip turned() { return new Strip(tag + 1, new float[] {weights[2], weights[0], weights[1]}, marks); }
+      int bits() { return tag + 3 * Arrays.hashCode(weights) + 5 * Arrays.hashCode(marks); }
+      }
+
       Tally
       static final class Tally {
       int count;

@@ -96,6 +96,8 @@ final class Statements {
         .or(4, roomy && dice.has(Feature.CATCH), () -> withCatch(scope))
         .or(3, g.captured.hasRows(scope), () -> g.captured.row(scope))
         .or(6, g.lists.fit(scope), () -> g.lists.statement(scope))
+        .or(6, g.rows.fit(scope), () -> g.rows.statement(scope))
+        .or(12, g.groups.mayAddPhases(scope), () -> g.groups.phases(scope))
         .or(4, dice.has(Feature.PRINTING), () -> g.texts.print(scope))
         .or(1, roomy && dice.has(Feature.JUMPS), () -> labelledBlock(scope))
         .or(9, !scope.jumps.isEmpty() && dice.has(Feature.JUMPS), () -> jump(scope))

@@ -16,6 +16,9 @@ final class Lessons {
   /** The form that each {@code new} of an array needs. */
   final Map<Object, LocalArrays.Form> arrayForms = new HashMap<>();
 
+  /** Each {@code new} whose arrays must lie in memory, since a phase changes them. */
+  final Set<Object> sharedArrays = new HashSet<>();
+
   /** The calls of loop methods that must list their cells before they visit any. */
   final Set<Trace> listedLoops = new HashSet<>();
 

@@ -233,7 +233,10 @@ final class LocalArrays {
    */
   static RuntimeException cannotStayInMemory(Context cx, FieldOp.Local array) {
     Object allocation = cx.memoryAllocations.get(array);
-    if (allocation == null || array.length() > MAX_SEPARATE) {
+    if (allocation != null && cx.lessons.sharedArrays.contains(allocation)) {
+      return cx.refuse(
+          "an array that a phase changes is still in use when this loop or recursion makes the next; make two before the loop or the first call, and swap them");
+    } else if (allocation == null || array.length() > MAX_SEPARATE) {
       return cx.refuse(
           "an array of more than "
               + MAX_SEPARATE

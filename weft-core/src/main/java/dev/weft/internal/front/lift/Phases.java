@@ -126,8 +126,8 @@ final class Phases {
   /** What to throw where a phase changes one of its group's objects. */
   RuntimeException changed(int id) {
     Object allocation = cx.arrayAllocations.get(id);
-    if (allocation != null
-        && cx.lessons.arrayForms.putIfAbsent(allocation, LocalArrays.Form.MEMORY) == null) {
+    if (allocation != null && cx.lessons.sharedArrays.add(allocation)) {
+      cx.lessons.arrayForms.put(allocation, LocalArrays.Form.MEMORY);
       return new Unwind(Unwind.Reason.RESTART);
     }
     return cx.refuse(
