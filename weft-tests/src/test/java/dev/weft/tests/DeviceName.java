@@ -1,6 +1,7 @@
 package dev.weft.tests;
 
 import dev.weft.Device;
+import dev.weft.tests.cudasim.SimulatorProvider;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,5 +80,10 @@ public record DeviceName(String text) {
 
   public boolean isCompiled() {
     return !text.startsWith("jvm");
+  }
+
+  /** Whether it is {@code cuda}, on a card or on the simulated driver. */
+  public boolean isCuda() {
+    return kind().equals("cuda") || kind().equals(SimulatorProvider.NAME);
   }
 }

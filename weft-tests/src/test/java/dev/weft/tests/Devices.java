@@ -3,6 +3,7 @@ package dev.weft.tests;
 import static org.junit.platform.commons.support.AnnotationSupport.isAnnotated;
 
 import dev.weft.Device;
+import dev.weft.tests.cudasim.SimulatorProvider;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -32,7 +33,11 @@ final class Devices implements TestTemplateInvocationContextProvider {
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
     boolean compiledOnly = !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
-    return Arrays.stream(System.getProperty("weft.devices", DEFAULT).split(";"))
+    boolean simulated =
+        isAnnotated(context.getTestMethod(), AlsoSimulated.class)
+            || isAnnotated(context.getTestClass(), AlsoSimulated.class);
+    String usual = simulated ? DEFAULT + ";" + SimulatorProvider.NAME : DEFAULT;
+    return Arrays.stream(System.getProperty("weft.devices", usual).split(";"))
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
         .filter(name -> name.isGpu() || !isAnnotated(context.getTestMethod(), OnGpus.class))

@@ -44,6 +44,7 @@ class WorkloadsTest {
   }
 
   @OnEveryDevice
+  @AlsoSimulated
   void checksumsAreTaichis(DeviceName name) {
     assertAll(Arrays.stream(Workload.values()).map(workload -> () -> check(workload, name)));
   }

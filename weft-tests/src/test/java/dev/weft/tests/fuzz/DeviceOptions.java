@@ -9,7 +9,7 @@ final class DeviceOptions {
 
   /** The device that a seed's program runs on. A name that has options is taken as it is. */
   static String draw(String name, long seed) {
-    if (!Set.of("cpu", "cuda", "vulkan", "opengl").contains(name)) {
+    if (!Set.of("cpu", "cuda", "cudasim", "vulkan", "opengl").contains(name)) {
       return name;
     }
     var dice = new Dice(~seed, Set.of());

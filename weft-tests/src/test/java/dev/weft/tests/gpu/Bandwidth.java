@@ -8,7 +8,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Locale;
 
-/** Prints what share of the driver's own copy bandwidth two streaming kernels reach on a device. */
+/**
+ * Prints what share of the driver's own copy bandwidth two streaming kernels reach on a device, and
+ * how fast the host's arrays go to and fro.
+ */
 public final class Bandwidth {
   private Bandwidth() {}
 
@@ -31,10 +34,17 @@ public final class Bandwidth {
       Field<Float> b = device.field(Float.class, side, side);
       a.fill(1f);
       report("jacobi", 8.0 * cells / seconds(device, () -> relax(a, b)), copy);
+
+      float[] host = new float[cells];
+      System.out.printf(
+          Locale.ROOT,
+          "to the device %.1f GB/s, from it %.1f GB/s%n",
+          4e-9 * cells / seconds(device, () -> x.copyFrom(host)),
+          4e-9 * cells / seconds(device, () -> x.copyTo(host)));
     }
   }
 
-  private static void relax(Field<Float> from, Field<Float> to) {
+  static void relax(Field<Float> from, Field<Float> to) {
     int n = from.size(0);
     from.forEach(
         (i, j) -> {
@@ -73,12 +83,12 @@ public final class Bandwidth {
     }
   }
 
-  private static double seconds(Device device, Runnable step) {
+  static double seconds(Device device, Runnable step) {
     return seconds(step, device::sync);
   }
 
   /** The time of one step, in the quickest of five rounds that each take at least 20 ms. */
-  private static double seconds(Runnable step, Runnable wait) {
+  static double seconds(Runnable step, Runnable wait) {
     double best = Double.POSITIVE_INFINITY;
     for (int round = 0; round < 7; round++) {
       int steps = round < 2 ? 1 : (int) Math.ceil(0.02 / best);

@@ -1,6 +1,7 @@
 package dev.weft.tests.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.tests.DeviceName;
@@ -18,6 +19,11 @@ import org.junit.jupiter.api.io.TempDir;
 /** Devices beside each other, and on machines that lack what they need. */
 @EnabledOnOs(OS.LINUX)
 class DriversTest {
+  // Between them they have loops, faults, fences, locks, shared memory and floats.
+  private static final String ON_VULKAN =
+      "EmulationTest|FloatsTest#(nothing|division|zeros|denormals|comparisons)|SharedTilesTest|FaultTest";
+  private static final String ON_OPENGL = "EmulationTest|ActivityTest";
+
   private static void inEitherOrder(DeviceName name, Map<String, String> environment)
       throws Exception {
     // The cache would let cpu do without most of LLVM.
@@ -36,20 +42,21 @@ class DriversTest {
 
   @OnGpus
   void andDoSoOnACurrentMesa(DeviceName name, @TempDir Path folder) throws Exception {
-    Path mesa = Programs.folder("weft.mesa", "a current Mesa");
-    // Its own vendor file names no folder, and would lead to the system's library.
-    Path vendor =
-        Files.writeString(
-            folder.resolve("mesa.json"),
-            "{\"file_format_version\": \"1.0.0\", \"ICD\": {\"library_path\": \""
-                + mesa.resolve("lib/libEGL_mesa.so.0")
-                + "\"}}");
-    inEitherOrder(
-        name,
-        Map.of(
-            "XDG_RUNTIME_DIR", System.getProperty("java.io.tmpdir"),
-            "VK_DRIVER_FILES", mesa.resolve("share/vulkan/icd.d/lvp_icd.x86_64.json").toString(),
-            "__EGL_VENDOR_LIBRARY_FILENAMES", vendor.toString()));
+    inEitherOrder(name, Programs.currentMesa(folder));
+  }
+
+  /** The property {@code weft.card} is a pattern that chooses other tests. */
+  @OnGpus
+  void theDialectOfCardsPassesOnACurrentMesa(DeviceName name, @TempDir Path folder)
+      throws Exception {
+    assumeFalse(name.isCuda(), "CUDA has no shaders");
+    String tests =
+        System.getProperty("weft.card", name.kind().equals("vulkan") ? ON_VULKAN : ON_OPENGL);
+    assertThat(
+            Programs.run(
+                Programs.currentMesa(folder),
+                Programs.java(Suite.class, name.kind() + ":dialect=card", tests)))
+        .containsPattern("(?m)^[1-9]\\d* passed, 0 failed");
   }
 
   @Test

@@ -7,8 +7,11 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.internal.runtime.gpu.Gpu;
+import dev.weft.internal.runtime.gpu.GpuDevice;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnGpus;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -17,9 +20,7 @@ import java.util.stream.IntStream;
 /** What a shader's driver lacks is emulated. Options make this machine's driver lack it. */
 class EmulationTest {
   private static Device open(DeviceName name, String option) {
-    assumeFalse(
-        name.kind().equals("cuda"),
-        "CUDA has no bindings, and lacks nothing that options could take");
+    assumeFalse(name.isCuda(), "CUDA has no bindings, and lacks nothing that options could take");
     return name.with(option).open();
   }
 
@@ -33,6 +34,23 @@ class EmulationTest {
       x.forEach(i -> y.add(n - 1 - i, (int) (x.get(i) >> 20)));
       assertThat(y.toInts()).isEqualTo(IntStream.range(0, n).map(i -> n - 1 - i).toArray());
       assertThat(y.sum(i -> y.get(i))).isEqualTo(n * (n - 1.0) / 2);
+    }
+  }
+
+  /** Each window is an allocation, so a card's limit on one is none on a tree. */
+  @OnGpus
+  void transfersAndCopiesCrossFromOneAllocationToTheNext(DeviceName name) {
+    try (Device device = open(name, "window=64k")) {
+      Gpu gpu = ((GpuDevice) device).gpu();
+      int[] given = new SplittableRandom(1).ints(50_000).toArray();
+      Gpu.Buffer from = gpu.allocate(300_000);
+      Gpu.Buffer to = gpu.allocate(300_000);
+      gpu.write(from, 65_532, MemorySegment.ofArray(given));
+      gpu.copy(from, 65_532, to, 1_000, 4L * given.length);
+      int[] back = new int[given.length + 2];
+      gpu.read(to, 996, MemorySegment.ofArray(back));
+      assertThat(back).startsWith(0).endsWith(0);
+      assertThat(Arrays.copyOfRange(back, 1, back.length - 1)).isEqualTo(given);
     }
   }
 

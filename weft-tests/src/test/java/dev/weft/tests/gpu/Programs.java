@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import dev.weft.Device;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,5 +66,23 @@ public final class Programs {
           device -> System.out.println(device.name() + " " + device.range(100).sum(i -> i)));
     }
     devices.forEach(Device::close);
+  }
+
+  /** The environment in which programs get a current Mesa, rather than the system's. */
+  static Map<String, String> currentMesa(Path scratch) throws IOException {
+    Path mesa = folder("weft.mesa", "a current Mesa");
+    // Its own vendor file names no folder, and would lead to the system's library.
+    Path vendor =
+        Files.writeString(
+            scratch.resolve("mesa.json"),
+            "{\"file_format_version\": \"1.0.0\", \"ICD\": {\"library_path\": \""
+                + mesa.resolve("lib/libEGL_mesa.so.0")
+                + "\"}}");
+    return Map.of(
+        "XDG_RUNTIME_DIR", System.getProperty("java.io.tmpdir"),
+        // Two versions that share a cache resize its index under each other, and die of SIGBUS.
+        "MESA_SHADER_CACHE_DIR", scratch.toString(),
+        "VK_DRIVER_FILES", mesa.resolve("share/vulkan/icd.d/lvp_icd.x86_64.json").toString(),
+        "__EGL_VENDOR_LIBRARY_FILENAMES", vendor.toString());
   }
 }

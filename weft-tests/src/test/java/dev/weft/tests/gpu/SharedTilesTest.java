@@ -18,6 +18,7 @@ import dev.weft.benchmarks.WorkloadSize;
 import dev.weft.math.IVec3;
 import dev.weft.math.Index;
 import dev.weft.math.Vec2;
+import dev.weft.tests.AlsoSimulated;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnEveryDevice;
 import dev.weft.tests.OnGpus;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Block-local storage: what is inferred, and that the results are the same without it. */
+@AlsoSimulated
 class SharedTilesTest {
   @SuppressWarnings("ArrayRecordComponent")
   private record Outcome(float[] values, List<Profile.Staged> staged) {}

@@ -4,10 +4,11 @@ import dev.weft.Device;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
-import org.junit.platform.engine.discovery.ClassNameFilter;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
@@ -21,21 +22,23 @@ public final class Suite {
 
   private Suite() {}
 
-  /** Takes the device, and then perhaps a pattern for the names of the classes. */
+  /** Takes the device, and then perhaps a pattern to find in {@code Class#method}. */
   public static void main(String[] args) {
     System.setProperty("weft.devices", args[0]);
 
+    Pattern chosen = Pattern.compile(args.length > 1 ? args[1] : "");
     var request =
         LauncherDiscoveryRequestBuilder.request()
             .selectors(
                 PACKAGES.stream()
                     .map(name -> DiscoverySelectors.selectPackage("dev.weft.tests." + name))
                     .toList())
-            .filters(ClassNameFilter.includeClassNamePatterns(args.length > 1 ? args[1] : ".*Test"))
             .filters(
                 (PostDiscoveryFilter)
                     test ->
-                        FilterResult.includedIf(test.getType() == TestDescriptor.Type.CONTAINER))
+                        FilterResult.includedIf(
+                            test.getType() == TestDescriptor.Type.CONTAINER
+                                && isChosen(test, chosen)))
             .build();
     var listener = new SummaryGeneratingListener();
     // While one device is open, its driver need not start afresh for each test.
@@ -53,5 +56,10 @@ public final class Suite {
             + summary.getTestsAbortedCount()
             + " skipped");
     System.exit(summary.getTotalFailureCount() == 0 ? 0 : 1);
+  }
+
+  private static boolean isChosen(TestDescriptor test, Pattern chosen) {
+    return !(test.getSource().orElse(null) instanceof MethodSource source)
+        || chosen.matcher(source.getClassName() + "#" + source.getMethodName()).find();
   }
 }

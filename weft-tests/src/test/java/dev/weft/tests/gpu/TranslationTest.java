@@ -16,10 +16,9 @@ import static org.lwjgl.util.spvc.Spvc.spvc_context_destroy;
 import static org.lwjgl.util.spvc.Spvc.spvc_context_get_last_error_string;
 import static org.lwjgl.util.spvc.Spvc.spvc_context_parse_spirv;
 
-import dev.weft.Device;
+import dev.weft.Field;
 import dev.weft.benchmarks.Benchmarks;
 import dev.weft.benchmarks.Workload;
-import dev.weft.benchmarks.WorkloadSize;
 import dev.weft.internal.runtime.vulkan.Spirv;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnGpus;
@@ -27,6 +26,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
@@ -39,6 +39,9 @@ import org.lwjgl.system.MemoryUtil;
 
 /** The workloads' kernels, as the tools of platforms that this machine is not would take them. */
 class TranslationTest {
+  /** Metal has neither doubles nor 64-bit atomics. */
+  private static final String METAL = "dialect=metal,emulate=on";
+
   private static List<Path> files(Path folder, String ending) throws IOException {
     try (Stream<Path> all = Files.walk(folder)) {
       return all.filter(file -> file.toString().endsWith(ending)).toList();
@@ -76,26 +79,48 @@ class TranslationTest {
     }
   }
 
-  /**
-   * Metal has neither doubles nor 64-bit atomics, so this takes the shaders of a driver without
-   * them.
-   */
   @OnGpus
-  void theShadersTranslateToMetalsLanguage(DeviceName name, @TempDir Path folder)
-      throws IOException {
+  void theShadersTranslateToMetalsLanguage(DeviceName name, @TempDir Path folder) throws Exception {
     assumeTrue(name.kind().equals("vulkan"), "MoltenVK serves vulkan");
-    for (Workload workload : Workload.values()) {
-      try (Device device = name.with("emulate=on").with("dump=" + folder).open()) {
-        workload.prepare(device, WorkloadSize.SMALL).step().run();
-      }
-    }
+    // Mesa 22 is right only in its own dialect.
+    Map<String, String> environment = new HashMap<>(Programs.currentMesa(folder));
+    environment.put("WEFT_DEVICE", "vulkan:" + METAL + ",dump=" + folder);
+    Programs.run(environment, Programs.java(Benchmarks.class, "--small"));
     List<Path> shaders = files(folder, ".comp");
     assertThat(shaders).hasSizeGreaterThan(Workload.values().length);
     for (Path shader : shaders) {
       assertThat(toMetal(Spirv.compile(Files.readString(shader))))
           .as("%s", shader)
           .contains("kernel void")
-          .doesNotContain("double", "atomic_long", "atomic_ulong");
+          .doesNotContain(
+              "double", "atomic_long", "atomic_ulong", "optnone", "spvFMul", "volatile");
+    }
+  }
+
+  /** Metal 2.3 would get a barrier of the group for a fence, and nothing for {@code coherent}. */
+  @OnGpus
+  void metalsLocksNeedNoFenceAndItsProductsKeepTheSignOfZero(
+      DeviceName name, @TempDir Path folder) {
+    assumeTrue(name.kind().equals("vulkan"), "MoltenVK serves vulkan");
+    try (var dumped = new Dumped(name.with(METAL), folder)) {
+      Field<Long> tickets = dumped.device.field(Long.class, 2);
+      Field<Float> x = dumped.device.field(Float.class, 1000);
+      Field<Float> y = dumped.device.field(Float.class, 1000);
+      x.forEach(
+          i -> {
+            var _ = tickets.at(i % 2).getAndAdd(0x1_8000_0000L);
+            y.set(i, x.get(i) * (x.get(i) - 1));
+          });
+      assertThat(tickets.toLongs()).containsOnly(500 * 0x1_8000_0000L);
+      assertThat(Float.floatToRawIntBits(y.get(7))).isEqualTo(Float.floatToRawIntBits(-0f));
+      assertThat(toMetal(Spirv.compile(dumped.stage("shader.comp").getFirst())))
+          .contains(
+              "atomic_compare_exchange",
+              "atomic_load_explicit",
+              "afterFence = seen &",
+              "+ afterFence]",
+              "fma(")
+          .doesNotContain("threadgroup_barrier", "optnone");
     }
   }
 

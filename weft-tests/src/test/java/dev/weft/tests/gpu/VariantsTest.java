@@ -10,6 +10,7 @@ import dev.weft.Field;
 import dev.weft.internal.lower.simt.Abilities;
 import dev.weft.internal.runtime.gpu.GpuDevice;
 import dev.weft.math.Vec2;
+import dev.weft.tests.AlsoSimulated;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnGpus;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kernels that are compiled for what their launches' arguments show. */
+@AlsoSimulated
 class VariantsTest {
   private static float[] noise(int count, long seed) {
     var random = new Random(seed);
@@ -105,7 +107,7 @@ class VariantsTest {
 
   @OnGpus
   void threadsTakeSeveralCellsOfAStencil(DeviceName name, @TempDir Path folder) {
-    assumeTrue(name.kind().equals("cuda"), "Shaders have no vector accesses");
+    assumeTrue(name.isCuda(), "Shaders have no vector accesses");
     try (var dumped = new Dumped(name, folder);
         Device jvm = Device.open("jvm")) {
       for (int m : new int[] {32, 16, 132, 18, 4}) {
@@ -186,7 +188,7 @@ class VariantsTest {
 
   @OnGpus
   void addsKeepDenormalsAndTheSignOfZero(DeviceName name) {
-    assumeTrue(name.kind().equals("cuda"), "In shaders, denormals are as exact as the driver");
+    assumeTrue(name.isCuda(), "In shaders, denormals are as exact as the driver");
     float least = Float.MIN_VALUE;
     float[] some = {
       0f, -0f, least, -least, 3 * least, Float.MIN_NORMAL, -1.5f * Float.MIN_NORMAL, 1
@@ -216,7 +218,7 @@ class VariantsTest {
 
   @OnGpus
   void aWarpCombinesTheAddsThatShareACell(DeviceName name, @TempDir Path folder) {
-    assumeTrue(name.kind().equals("cuda"), "Shaders have no warps");
+    assumeTrue(name.isCuda(), "Shaders have no warps");
     try (var dumped = new Dumped(name, folder)) {
       Device device = dumped.device;
       var random = new Random(5);

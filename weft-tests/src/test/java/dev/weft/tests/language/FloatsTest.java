@@ -46,6 +46,9 @@ class FloatsTest {
     device.forEach(x.length, n -> y[n] = compiled.applyAsDouble(x[n]));
     for (int n = 0; n < x.length; n++) {
       double expected = strict.applyAsDouble(x[n]);
+      if (!isExact(device) && (isDenormal(x[n]) || isDenormal(expected))) {
+        continue;
+      }
       if (Double.isFinite(expected) && expected != 0) {
         assertThat(Math.abs(y[n] - expected))
             .as("at %s", x[n])
@@ -91,24 +94,71 @@ class FloatsTest {
         i -> {
           float sum = 0;
           for (int n = 0; n < i; n++) {
-            sum += 1f / (n + 1);
+            sum += 0.1f * (n + 1);
           }
           return Float.floatToIntBits(sum);
         });
   }
 
+  /** In shaders, the manual leaves quotients, roots and denormals to the driver. */
+  private static boolean isExact(Device device) {
+    return !Set.of("vulkan", "opengl").contains(device.name());
+  }
+
+  private static boolean isDenormal(double x) {
+    return x != 0 && Math.abs(x) < Double.MIN_NORMAL;
+  }
+
+  private static float[] evaluate(Device device, Kernels.Formula bits) {
+    float[] results = new float[Kernels.COUNT];
+    device.forEach(results.length, i -> results[i] = Float.intBitsToFloat((int) bits.at(i)));
+    return results;
+  }
+
+  /** Vulkan allows a quotient 2.5 last places, and a root two more, as the inverse of another. */
   @OnEveryDevice
-  void divisionRootsZerosAndDenormalsGiveJavasBits(Device device) {
-    sameAsJava(device, i -> Float.floatToIntBits(i / 3f + (float) Math.sqrt(i) / (i - 7)));
+  void divisionAndRootsGiveJavasBitsOrAreAsCloseAsDriversMustBe(Device device) {
+    Kernels.Formula formula =
+        i -> Float.floatToRawIntBits(i % 2 == 0 ? (i - 500) / (i + 3f) : (float) Math.sqrt(i));
+    float[] results = evaluate(device, formula);
+    for (int i = 0; i < results.length; i++) {
+      float exact = Float.intBitsToFloat((int) formula.at(i));
+      assertThat(Math.abs(results[i] - exact))
+          .as("at %d", i)
+          .isLessThanOrEqualTo(isExact(device) ? 0 : 5 * Math.ulp(exact));
+    }
+  }
+
+  @OnEveryDevice
+  void zerosKeepTheirSigns(Device device) {
     sameAsJava(
         device,
         i -> {
-          float x = (i - 500) * Float.MIN_VALUE;
-          return Float.floatToIntBits(x * 0.5f) * 31L
-              + Float.floatToIntBits(x * 0f + 0f)
-              + Float.floatToIntBits(0f - x * 0f)
-              + (x / -x <= -1 ? 1 : 0);
+          float x = i - 500;
+          return (Float.floatToIntBits(x * 0f) * 31L + Float.floatToIntBits(x * 0f + 0f)) * 31
+              + Float.floatToIntBits(0f - x * 0f);
         });
+  }
+
+  @OnEveryDevice
+  void denormalsGiveJavasBitsUnlessADriverFlushesThem(Device device) {
+    Kernels.Formula formula = i -> Float.floatToRawIntBits((i - 500) * Float.MIN_VALUE * 0.5f);
+    float[] results = evaluate(device, formula);
+    for (int i = 0; i < results.length; i++) {
+      if (isExact(device) || results[i] != 0) {
+        assertThat(Float.floatToRawIntBits(results[i]))
+            .as("at %d", i)
+            .isEqualTo((int) formula.at(i));
+      }
+    }
+    if (isExact(device)) {
+      sameAsJava(
+          device,
+          i -> {
+            float x = (i - 500) * Float.MIN_VALUE;
+            return Float.floatToIntBits(x / -x + 1f / (i - 7));
+          });
+    }
   }
 
   @OnCompiledDevices
@@ -157,7 +207,7 @@ class FloatsTest {
               | (leave != a ? 4 : 0)
               | (enter == leave ? 8 : 0)
               | (Float.isNaN(leave) ? 16 : 0)
-              | (1 / Math.min(c, d) < 0 ? 32 : 0);
+              | (Float.compare(Math.min(c, d), 0f) < 0 ? 32 : 0);
         };
     device.forEach(answers.length, i -> answers[i] = all.applyAsInt(i));
     assertThat(answers).isEqualTo(IntStream.range(0, answers.length).map(all).toArray());

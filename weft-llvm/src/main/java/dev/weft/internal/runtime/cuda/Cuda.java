@@ -21,10 +21,13 @@ import java.util.stream.LongStream;
 /**
  * NVIDIA's driver API. Every function that is used takes integers and pointers, and returns a code.
  */
-interface Cuda {
+public interface Cuda {
   int SUCCESS = 0;
   int OUT_OF_MEMORY = 2;
   int UNSUPPORTED_PTX = 222;
+
+  /** Also what a function gives that the driver lacks. */
+  int NOT_FOUND = 500;
 
   /** {@code cuLaunchKernel} has the most. */
   int MOST_ARGUMENTS = 11;
@@ -50,7 +53,7 @@ interface Cuda {
   /**
    * Whether an error leaves the context unusable: a fault in a kernel, a time-out, or in the card.
    */
-  private static boolean isFatal(int code) {
+  static boolean isFatal(int code) {
     return code == 214 || code == 700 || code == 702 || (code >= 709 && code <= 719) || code == 999;
   }
 
@@ -98,7 +101,11 @@ interface Cuda {
                         .toArray(new MemoryLayout[0])));
     Map<String, MemorySegment> symbols = new HashMap<>();
     return (function, given) -> {
-      MemorySegment symbol = symbols.computeIfAbsent(function, library::findOrThrow);
+      MemorySegment symbol =
+          symbols.computeIfAbsent(function, _ -> library.find(function).orElse(null));
+      if (symbol == null) {
+        return NOT_FOUND;
+      }
       long[] a = Arrays.copyOf(given, MOST_ARGUMENTS);
       try {
         return (int)

@@ -20,13 +20,20 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU through NVIDIA's driver, with one stream. */
-final class CudaGpu implements Gpu {
-  private static final int COPY_BYTES = 4 << 20;
+public final class CudaGpu implements Gpu {
+  /** Room for the most parameters that a kernel can have. */
+  private static final int BOUNCE_BYTES = 64 << 10;
+
+  private static final int LOG_BYTES = 8 << 10;
   private static final int NON_BLOCKING = 1;
 
   // The keys of cuLaunchKernel's last argument.
   private static final long PARAMETERS = 1;
   private static final long PARAMETERS_SIZE = 2;
+
+  // The options of the JIT compiler.
+  private static final int ERROR_LOG = 5;
+  private static final int ERROR_LOG_BYTES = 6;
 
   private record Allocated(long address, long bytes) implements Buffer {}
 
@@ -37,27 +44,23 @@ final class CudaGpu implements Gpu {
   private final Set<Buffer> live = new HashSet<>();
   private final Set<Long> modules = new HashSet<>();
 
+  private final PinnedTransfers transfers;
+
   /** For what one call takes or gives. */
-  private final long bounce = Libc.calloc(2, COPY_BYTES);
-
-  /**
-   * For what is on its way to the device, which has to stay as it is until the stream has been
-   * waited for.
-   */
-  private final long upload = bounce + COPY_BYTES;
-
-  private long uploaded;
+  private final long bounce;
 
   CudaGpu(Cuda cuda, Options options) {
     this.cuda = cuda;
     cache = DiskCache.of(options);
+    card = new PrimaryContext(cuda, options.number("card", 0, 63, 0));
     try {
-      card = new PrimaryContext(cuda, options.number("card", 0, 63, 0));
+      stream = card.get(() -> cuda.get("cuStreamCreate", NON_BLOCKING));
+      transfers = card.get(() -> new PinnedTransfers(cuda, stream));
     } catch (RuntimeException e) {
-      Libc.free(bounce);
+      card.release();
       throw e;
     }
-    stream = card.get(() -> cuda.get("cuStreamCreate", NON_BLOCKING));
+    bounce = Libc.calloc(1, BOUNCE_BYTES);
   }
 
   @Override
@@ -109,39 +112,12 @@ final class CudaGpu implements Gpu {
 
   @Override
   public void write(Buffer buffer, long offset, MemorySegment from) {
-    card.run(
-        () -> {
-          for (long done = 0; done < from.byteSize(); done += COPY_BYTES) {
-            long bytes = Math.min(from.byteSize() - done, COPY_BYTES);
-            if (uploaded + bytes > COPY_BYTES) {
-              cuda.call("cuStreamSynchronize", stream);
-              uploaded = 0;
-            }
-            MemorySegment.copy(from, done, Raw.ALL, upload + uploaded, bytes);
-            cuda.call(
-                "cuMemcpyHtoDAsync_v2",
-                buffer.address() + offset + done,
-                upload + uploaded,
-                bytes,
-                stream);
-            uploaded += bytes;
-          }
-        });
+    card.run(() -> transfers.upload(from, buffer.address() + offset));
   }
 
   @Override
   public void read(Buffer buffer, long offset, MemorySegment to) {
-    card.run(
-        () -> {
-          for (long done = 0; done < to.byteSize(); done += COPY_BYTES) {
-            long bytes = Math.min(to.byteSize() - done, COPY_BYTES);
-            cuda.call(
-                "cuMemcpyDtoHAsync_v2", bounce, buffer.address() + offset + done, bytes, stream);
-            cuda.call("cuStreamSynchronize", stream);
-            uploaded = 0;
-            MemorySegment.copy(Raw.ALL, bounce, to, done, bytes);
-          }
-        });
+    card.run(() -> transfers.download(buffer.address() + offset, to));
   }
 
   @Override
@@ -158,8 +134,12 @@ final class CudaGpu implements Gpu {
 
   @Override
   public Code compile(GridKernel kernel, Dump dump) {
-    byte[] ptx = Ptx.compile(kernel, cache, dump);
-    return card.get(() -> load(ptx, kernel.group()));
+    return load(Ptx.compile(kernel, cache, dump), Module.KERNEL, kernel.group());
+  }
+
+  /** Loads an entry of any PTX whose parameters all have 64 bits, for groups of so many threads. */
+  public Code load(byte[] ptx, String entry, int threads) {
+    return card.get(() -> loadInContext(ptx, entry, threads));
   }
 
   private final class Loaded implements Code {
@@ -185,20 +165,38 @@ final class CudaGpu implements Gpu {
     }
   }
 
-  private Code load(byte[] ptx, int threads) {
+  private Code loadInContext(byte[] ptx, String entry, int threads) {
     try (Arena arena = Arena.ofConfined()) {
       long text = arena.allocate(ptx.length + 1L).copyFrom(MemorySegment.ofArray(ptx)).address();
       int code = cuda.attempt("cuModuleLoadData", bounce, text);
       if (code == Cuda.UNSUPPORTED_PTX) {
         throw new KernelCompileException(
             "A kernel with more than 512 captured values needs NVIDIA's driver 530 or newer; update it, or keep them in an array or a field");
+      } else if (code != Cuda.SUCCESS && code != Cuda.OUT_OF_MEMORY && !Cuda.isFatal(code)) {
+        throw new KernelCompileException(
+            "NVIDIA's driver refused this kernel's PTX with "
+                + cuda.name(code)
+                + "; split the kernel, and please report it. Its log: "
+                + errorLog(arena, text));
       }
       cuda.check("cuModuleLoadData", code);
       long module = Raw.get(bounce);
       modules.add(module);
-      long name = arena.allocateFrom(Module.KERNEL).address();
+      long name = arena.allocateFrom(entry).address();
       return new Loaded(module, cuda.get("cuModuleGetFunction", module, name), threads);
     }
+  }
+
+  /** Compiles text that has been refused once more, to hear why. */
+  private String errorLog(Arena arena, long text) {
+    MemorySegment log = arena.allocate(LOG_BYTES);
+    long keys = arena.allocateFrom(ValueLayout.JAVA_INT, ERROR_LOG, ERROR_LOG_BYTES).address();
+    long values =
+        arena.allocateFrom(ValueLayout.JAVA_LONG, log.address(), log.byteSize() - 1).address();
+    if (cuda.attempt("cuModuleLoadDataEx", bounce, text, 2, keys, values) == Cuda.SUCCESS) {
+      modules.add(Raw.get(bounce));
+    }
+    return log.getString(0).strip();
   }
 
   private void launch(long function, int groups, int threads, long[] arguments) {
@@ -214,6 +212,7 @@ final class CudaGpu implements Gpu {
   public void close() {
     List.copyOf(live).forEach(this::free);
     modules.forEach(module -> whateverHappened("cuModuleUnload", module));
+    transfers.free(this::whateverHappened);
     whateverHappened("cuStreamDestroy_v2", stream);
     card.release();
     Libc.free(bounce);

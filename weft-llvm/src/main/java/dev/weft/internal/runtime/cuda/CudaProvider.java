@@ -19,7 +19,8 @@ public final class CudaProvider implements DeviceProvider {
     return open(options, Cuda::load);
   }
 
-  static Device open(Map<String, String> options, Supplier<Cuda> driver) {
+  /** Opens the device on any driver. */
+  public static Device open(Map<String, String> options, Supplier<Cuda> driver) {
     return GpuDevice.open("cuda", options, Set.of(), checked -> new CudaGpu(driver.get(), checked));
   }
 }

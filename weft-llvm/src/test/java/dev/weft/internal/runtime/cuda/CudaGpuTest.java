@@ -27,8 +27,8 @@ class CudaGpuTest {
         case "cuInit" -> {
           return start;
         }
-        case "cuGetErrorName" -> {
-          return 1;
+        case "cuGetErrorName", "cuMemHostAlloc" -> {
+          return NOT_FOUND;
         }
         case "cuDriverGetVersion" -> Raw.set(arguments[0], version);
         case "cuDeviceGetCount" -> Raw.set(arguments[0], 1);

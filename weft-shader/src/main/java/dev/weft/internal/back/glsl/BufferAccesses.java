@@ -130,7 +130,7 @@ final class BufferAccesses {
       return "restrict readonly";
     }
     // A fence or a barrier orders plain accesses only in coherent buffers.
-    return (fenced || phased) ? "restrict coherent" : "restrict";
+    return phased || (fenced && !ordersByDependence()) ? "restrict coherent" : "restrict";
   }
 
   private String element(int buffer, String index) {
