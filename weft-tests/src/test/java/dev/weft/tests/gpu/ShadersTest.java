@@ -10,9 +10,11 @@ import dev.weft.Field;
 import dev.weft.Node;
 import dev.weft.math.Maths;
 import dev.weft.math.Vec2;
+import dev.weft.math.Vec4;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnGpus;
 import java.nio.file.Path;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -70,33 +72,51 @@ class ShadersTest {
     }
   }
 
-  /** It has a sum that rounding twice gets wrong, and a huge angle. */
+  private static float twoMultiplyAdds(float a, float b, float c, float d) {
+    return Math.fma(Math.fma(a, b, c), d, -0x1p15f) + 3 * Maths.sin(d);
+  }
+
+  /** Each row is a case that the quick version of a loop would get wrong, among ordinary ones. */
   @OnGpus
-  void aLoopWithMultiplyAddsHasJavasBitsWhereItsQuickVersionWouldNot(DeviceName name) {
-    float[] starts = {0.5f, 3e9f, -2};
-    float[] factors = {1 + 0x1p-12f, 1 + 0x1p-12f, 3};
-    float[] terms = {0x1p-60f, -0x1p-60f, 1};
-    assertThat((float) ((double) factors[0] * factors[0] + terms[0]))
-        .isNotEqualTo(Math.fma(factors[0], factors[0], terms[0]));
+  void aLoopWithMultiplyAddsHasJavasBitsAndItsEffectsOnce(DeviceName name) {
+    float[] cases = {
+      1 + 0x1p-12f,
+      1 + 0x1p-12f,
+      -0x1p-60f,
+      0x1p15f, // the double lies halfway
+      0x1p100f,
+      0x1p30f,
+      0,
+      0x1p-60f, // the first overflows
+      3,
+      5,
+      7,
+      3e9f, // the angle is huge
+    };
+    int spacing = 1024;
+    float[] given = new float[cases.length * spacing];
+    var random = new SplittableRandom(1);
+    for (int n = 0; n < given.length; n++) {
+      given[n] =
+          n / 4 % spacing == 100 ? cases[n / 4 / spacing * 4 + n % 4] : random.nextFloat(-9, 9);
+    }
     try (Dumped dumped = open(name)) {
-      Field<Vec2> out = dumped.device.field(Vec2.class, starts.length);
-      out.forEach(
+      Field<Vec4> in = dumped.device.field(Vec4.class, given.length / 4);
+      Field<Vec2> out = dumped.device.field(Vec2.class, given.length / 4);
+      in.copyFrom(given);
+      in.forEach(
           i -> {
-            float angle = starts[i];
-            float sum = 0;
-            for (int turn = 0; turn < starts.length + i; turn++) {
-              angle = 3 * Maths.sin(angle);
-              sum = Math.fma(factors[i], factors[Math.min(turn, i)], terms[i]);
+            Vec4 v = in.get(i);
+            float result = 0;
+            for (int turn = 0; turn < 20 && turn <= i % 3; turn++) {
+              result = twoMultiplyAdds(v.x(), v.y(), v.z(), v.w() * (turn + 1));
             }
-            out.set(i, new Vec2(angle, sum));
+            out.add(i, new Vec2(result, 1));
           });
-      for (int i = 0; i < starts.length; i++) {
-        float angle = starts[i];
-        for (int turn = 0; turn < starts.length + i; turn++) {
-          angle = 3 * Maths.sin(angle);
-        }
+      for (int i = 0; i < out.size(0); i++) {
+        Vec4 v = in.get(i);
         assertThat(out.get(i))
-            .isEqualTo(new Vec2(angle, Math.fma(factors[i], factors[i], terms[i])));
+            .isEqualTo(new Vec2(twoMultiplyAdds(v.x(), v.y(), v.z(), v.w() * (i % 3 + 1)), 1));
       }
       assumeTrue(dumped.stage("shader.comp").getFirst().contains("double"), "This driver fuses");
       assertThat(dumped.stage("speculated.ir")).hasSize(1);

@@ -2,6 +2,7 @@ package dev.weft.internal.lower.simt;
 
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
+import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
@@ -9,37 +10,48 @@ import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Speeds up loops on a device that has to emulate the multiply-add of floats, and so every
  * elementary function.
  *
- * <p>Rounding to a double and then to a float is much cheaper than rounding once, and gives the
- * same unless the double lies just between two floats. A branch to a careful version would not
- * help, since these drivers may run both arms of every branch. So a loop without effects first runs
- * in a quick version, which gives up at the first doubt. The loop as it was goes on from the start
- * of that iteration. The quick version also gives up at a failed check, and in place of a rare
- * branch.
+ * <p>A {@link QuickFma} is much cheaper than one that is always right, and knows when to doubt its
+ * result. A branch to the careful one would not help, since these drivers may run both arms of
+ * every branch. So a whole loop first runs in a quick version, which gives up at the first doubt,
+ * and the loop as it was goes on from the start of that iteration. For that, an iteration is quick
+ * only up to its first effect. It also gives up at a failed check, and in place of a rare branch.
  *
  * <pre>
- * loop (x) { fma(a, x, c) }  =&gt;  loop (x) until doubt { (float) ((double) a * x + c) }
- *                                if (doubt) loop (x as it was) { fma(a, x, c) }
+ * loop (i) { store(fma(a, b, c)) }  =&gt;  loop (i) until doubt { r = quick(a, b, c); if (!doubt) store(r) }
+ *                                      if (doubt) loop (from that i) { store(fma(a, b, c)) }
  * </pre>
  */
 final class Speculation extends Rewriter {
-  /** The bits of a double that a normal float lacks, and what they are halfway between two. */
-  private static final int EXTRA_BITS = (1 << 29) - 1;
-
-  private static final int HALFWAY = 1 << 28;
+  private static final int FIRST_VARIABLE = 1 << 28;
 
   /** A branch that is taken only for magnitudes above this is predicted not to be. */
   private static final double HUGE = 0x1p16;
 
-  private Speculation() {
-    super(new Builder());
+  /** Drivers compile large kernels slowly, so only loops of so many instructions are doubled. */
+  private static final int LARGEST = 2000;
+
+  /** And only those with a quick multiply-add for so many instructions. */
+  private static final int INSTRUCTIONS_PER_FMA = 40;
+
+  private final Variables variables;
+
+  private Speculation(Builder b) {
+    super(b);
+    variables = new Variables(b, FIRST_VARIABLE);
+  }
+
+  private Speculation(Speculation pass, Rewriter outer) {
+    super(pass.b, outer);
+    variables = pass.variables;
   }
 
   /** It comes before {@link Halting}, which gives checks effects. */
@@ -47,25 +59,54 @@ final class Speculation extends Rewriter {
     return abilities.doubles()
             && kernel.body().contains(Speculation::gains)
             && !fuses.test(Scalar.F32)
-        ? new Speculation().copy(kernel)
+        ? new Speculation(new Builder()).copy(kernel)
         : kernel;
   }
 
   private static boolean gains(Instruction loop) {
-    return loop.op() == Op.Control.LOOP
-        && loop.body().contains(Speculation::isFloatFma)
-        && !loop.body().contains(each -> !isRepeatable(each.op()));
+    if (loop.op() != Op.Control.LOOP) {
+      return false;
+    }
+    int size = loop.body().size();
+    return size <= LARGEST
+        && quickFmas(loop.body()) * INSTRUCTIONS_PER_FMA > size
+        // Threads that wait for each other have to stay in one version.
+        && !loop.body()
+            .contains(
+                each -> each.op() instanceof GridOp.Sync || each.op() instanceof GridOp.Shuffle);
   }
 
-  private static boolean isFloatFma(Instruction instruction) {
-    return instruction.op() == Op.Ternary.FMA && instruction.result().scalar() == Scalar.F32;
+  private static int quickFmas(Region region) {
+    int count = 0;
+    for (Instruction instruction : region.instructions().subList(0, quickLength(region))) {
+      count += QuickFma.serves(instruction) ? 1 : 0;
+      count += instruction.regions().stream().mapToInt(Speculation::quickFmas).sum();
+    }
+    return count;
   }
 
-  private static boolean isRepeatable(Op op) {
-    return op.isRemovable()
-        || op == Op.Control.IF
-        || op instanceof Op.Check
-        || op == Op.Signal.POLL;
+  /**
+   * How many instructions come before a region's first effect, or hold it in a branch or a scope.
+   */
+  private static int quickLength(Region region) {
+    int length = 0;
+    for (Instruction instruction : region.instructions()) {
+      if (hasEffect(instruction)) {
+        Op op = instruction.op();
+        return length + (op == Op.Control.IF || op == Op.Control.FAULT_SCOPE ? 1 : 0);
+      }
+      length++;
+    }
+    return length;
+  }
+
+  private static boolean hasEffect(Instruction instruction) {
+    Op op = instruction.op();
+    return op instanceof Op.Control
+        ? instruction.regions().stream()
+            .flatMap(region -> region.instructions().stream())
+            .anyMatch(Speculation::hasEffect)
+        : !op.isRemovable() && !(op instanceof Op.Check) && op != Op.Signal.POLL;
   }
 
   @Override
@@ -73,112 +114,105 @@ final class Speculation extends Rewriter {
     if (!gains(instruction)) {
       return super.rewrite(instruction);
     }
-    Loop loop = b.loop();
-    List<Value> carried = get(instruction.operands()).stream().map(loop::carry).toList();
-    var quick = new Quick(b, this);
-    quick.bind(instruction.body().parameters(), carried);
-    var _ = quick.inline(instruction.body());
-    List<Value> next = quick.get(Loop.nextValues(instruction));
-    for (int c = 0; c < carried.size(); c++) {
-      loop.next(carried.get(c), next.get(c));
-    }
-    loop.end(b.and(quick.get(Loop.condition(instruction)), b.not(quick.doubt)));
-    List<Value> before = carried.stream().map(loop::export).toList();
-    List<Value> results =
-        quick.get(Loop.exitValues(instruction)).stream().map(loop::export).toList();
-    return b.choose(loop.export(quick.doubt), () -> loop(instruction, before), () -> results);
+    var quick = new Quick(variables.create(Value.FALSE), instruction.body());
+    List<Value> results = quick.untilDoubt(instruction, true);
+    int exits = instruction.results().size();
+    return b.choose(
+        quick.doubt.get(),
+        () -> new Careful().resume(instruction, results.subList(exits, results.size())),
+        () -> results.subList(0, exits));
   }
 
-  /** Builds the quick version of one iteration. */
-  private static final class Quick extends Rewriter {
-    /** Whether anything so far may be wrong. */
-    Value doubt = Value.FALSE;
+  /** Copies a loop as it is. */
+  private final class Careful extends Rewriter {
+    Careful() {
+      super(Speculation.this.b, Speculation.this);
+    }
 
-    Quick(Builder b, Rewriter outer) {
-      super(b, outer);
+    List<Value> resume(Instruction loop, List<Value> carried) {
+      return loop(loop, carried);
+    }
+  }
+
+  /** Builds the quick version of a loop. */
+  private final class Quick extends Rewriter {
+    /** Whether anything so far may be wrong. */
+    final Variables.Variable doubt;
+
+    private final QuickFma fma;
+
+    Quick(Variables.Variable doubt, Region body) {
+      super(Speculation.this.b, Speculation.this);
+      this.doubt = doubt;
+      fma = new QuickFma(b, body, this::doubtIf);
+    }
+
+    /** Gives the loop's results, and then perhaps what its last iteration started with. */
+    List<Value> untilDoubt(Instruction old, boolean withCarried) {
+      Loop loop = b.loop();
+      List<Value> carried = get(old.operands()).stream().map(loop::carry).toList();
+      bind(old.body().parameters(), carried);
+      List<Value> yields = inline(old.body());
+      for (int c = 0; c < carried.size(); c++) {
+        loop.next(carried.get(c), yields.get(1 + c));
+      }
+      loop.end(b.and(yields.getFirst(), b.not(doubt.get())));
+      return Stream.concat(
+              yields.stream().skip(1L + carried.size()),
+              withCarried ? carried.stream() : Stream.empty())
+          .map(loop::export)
+          .toList();
+    }
+
+    @Override
+    public List<Value> inline(Region region) {
+      List<Instruction> all = region.instructions();
+      int length = quickLength(region);
+      all.subList(0, length).forEach(this::copy);
+      if (length == all.size()) {
+        return get(region.yields());
+      }
+      var rest = new Speculation(Speculation.this, this);
+      return unlessInDoubt(
+          region.yields(),
+          () -> {
+            all.subList(length, all.size()).forEach(rest::copy);
+            return rest.get(region.yields());
+          });
+    }
+
+    private List<Value> unlessInDoubt(List<Value> like, Supplier<List<Value>> work) {
+      return b.choose(doubt.get(), () -> like.stream().map(value -> value.like(0)).toList(), work);
+    }
+
+    private void doubtIf(Value condition) {
+      doubt.set(b.or(doubt.get(), condition));
     }
 
     @Override
     protected List<Value> rewrite(Instruction instruction) {
       Op op = instruction.op();
-      if (isFloatFma(instruction)) {
-        return List.of(roundedTwice(get(instruction.operands())));
+      if (QuickFma.serves(instruction)) {
+        return List.of(fma.build(instruction, get(instruction.operands())));
       } else if (op instanceof Op.Check) {
         doubtIf(b.not(get(instruction.operand(0))));
         return List.of();
-      } else if (op == Op.Control.IF) {
-        return branch(instruction);
-      } else if (op instanceof Op.Pure || instruction.results().isEmpty()) {
+      } else if (op == Op.Control.LOOP) {
+        return untilDoubt(instruction, false);
+      } else if (op == Op.Control.IF && isForHugeNumbers(instruction.operand(0))) {
+        doubtIf(get(instruction.operand(0)));
+        return inline(instruction.regions().get(1));
+      } else if (op instanceof Op.Pure || op instanceof Op.Control || op == Op.Signal.POLL) {
         return super.rewrite(instruction);
       }
-      // After a doubt, an address may be anything.
-      return b.choose(
-          doubt,
-          () -> instruction.results().stream().map(result -> result.like(0)).toList(),
-          () -> super.rewrite(instruction));
+      // It is a load, and after a doubt its address may be anything.
+      return unlessInDoubt(instruction.results(), () -> super.rewrite(instruction));
     }
+  }
 
-    private void doubtIf(Value condition) {
-      doubt = b.or(doubt, condition);
-    }
-
-    private List<Value> branch(Instruction branch) {
-      Value condition = get(branch.operand(0));
-      Region otherwise = branch.regions().get(1);
-      if (isForHugeNumbers(condition)) {
-        doubtIf(condition);
-        return inline(otherwise);
-      }
-      Value before = doubt;
-      List<Value> merged =
-          b.choose(condition, () -> arm(branch.body(), before), () -> arm(otherwise, before));
-      doubt = merged.getLast();
-      return merged.subList(0, merged.size() - 1);
-    }
-
-    private List<Value> arm(Region arm, Value doubtBefore) {
-      doubt = doubtBefore;
-      List<Value> yields = new ArrayList<>(inline(arm));
-      yields.add(doubt);
-      return yields;
-    }
-
-    private static boolean isForHugeNumbers(Value condition) {
-      return condition.op() == Op.Compare.LESS
-          && condition.operand(1).op() == Op.Unary.ABS
-          && isConstantOfAtLeast(condition.operand(0), HUGE);
-    }
-
-    private static boolean isConstantOfAtLeast(Value value, double magnitude) {
-      return value.isConstant()
-          && value.scalar().isFloat()
-          && Math.abs(value.asDouble()) >= magnitude;
-    }
-
-    private Value roundedTwice(List<Value> in) {
-      List<Value> wide = in.stream().map(value -> b.cast(Scalar.F64, value)).toList();
-      Value sum = b.add(b.mul(wide.get(0), wide.get(1)), wide.get(2));
-      Value rounded = b.cast(Scalar.F32, sum);
-      Value extra = b.and(b.cast(Scalar.I32, b.bits(sum)), Value.i32(EXTRA_BITS));
-      doubtIf(b.equal(extra, Value.i32(HALFWAY)));
-      if (mayBeTinyAndInexact(in)) {
-        // A denormal has fewer bits, so halfway is elsewhere.
-        Value size = b.unary(Op.Unary.ABS, rounded);
-        Value tiny =
-            b.compare(Op.Compare.LESS_EQUAL, size, Value.floating(size.type(), Float.MIN_NORMAL));
-        doubtIf(b.and(tiny, b.nonZero(sum)));
-      }
-      return rounded;
-    }
-
-    /**
-     * A sum below 2^-126 is exact as a double unless it has bits below 2^-179. A factor of 2^-7
-     * gives a product none, and nor has a product that nearly cancels a term of 2^-100.
-     */
-    private static boolean mayBeTinyAndInexact(List<Value> in) {
-      return !isConstantOfAtLeast(in.get(0), 0x1p-7)
-          && !isConstantOfAtLeast(in.get(1), 0x1p-7)
-          && !isConstantOfAtLeast(in.get(2), 0x1p-100);
-    }
+  private static boolean isForHugeNumbers(Value condition) {
+    return condition.op() == Op.Compare.LESS
+        && condition.operand(1).op() == Op.Unary.ABS
+        && QuickFma.isConstantOfAtLeast(condition.operand(0), HUGE);
   }
 }
