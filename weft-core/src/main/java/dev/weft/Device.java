@@ -148,6 +148,11 @@ public interface Device extends AutoCloseable {
    */
   boolean isDifferentiating();
 
+  /** The processes that it spans. */
+  default Processes processes() {
+    return Processes.ONE;
+  }
+
   Stats stats();
 
   /** The time that each compiled kernel has taken, and what the compiler made of it. */

@@ -33,6 +33,7 @@ public interface DeviceProvider {
         switch (name) {
           case "cpu", "cuda" -> "add the dependency dev.weft:weft-llvm";
           case "vulkan", "opengl" -> "add the dependency dev.weft:weft-shader";
+          case "mpi" -> "add the dependency dev.weft:weft-mpi";
           default -> "check the spelling";
         };
     throw new IllegalArgumentException(

@@ -45,6 +45,12 @@ public final class Foresight {
     return doubtful.contains(instruction);
   }
 
+  /** Whether a probe reaches an instruction exactly when the launch does. */
+  public boolean isSureToRun(Instruction instruction) {
+    return !(effects.indices().parent(instruction) instanceof Instruction outer
+        && isDoubtful(outer));
+  }
+
   public boolean knows(Value value) {
     return !unknown.contains(value);
   }

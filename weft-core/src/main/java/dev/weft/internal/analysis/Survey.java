@@ -86,6 +86,11 @@ public final class Survey {
     relevant.or(tables);
   }
 
+  /** Whether an index comes from memory. */
+  public boolean dependsOnData(Value index) {
+    return variables(index).stream().anyMatch(this::isOpaque);
+  }
+
   /** The arguments that {@link #spans} reads. */
   public int[] arguments() {
     BitSet unread = unread();

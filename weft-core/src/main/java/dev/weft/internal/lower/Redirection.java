@@ -34,8 +34,11 @@ public final class Redirection extends Rewriter {
 
   private final Map<TreeRef, Target> targets = new HashMap<>();
 
-  private Redirection(List<Target> targets) {
+  private final boolean negates;
+
+  private Redirection(List<Target> targets, boolean negates) {
     super(new Builder());
+    this.negates = negates;
     targets.forEach(target -> this.targets.put(target.sums().target(), target));
   }
 
@@ -59,7 +62,12 @@ public final class Redirection extends Rewriter {
   }
 
   public static Function run(Program program, List<Target> targets) {
-    return new Redirection(targets).copy(program.iteration());
+    return new Redirection(targets, false).copy(program.iteration());
+  }
+
+  /** The same for a device that takes the sums for ordinary trees, and so flips no signs. */
+  public static Function toOrdinaryTrees(Program program, List<Target> targets) {
+    return new Redirection(targets, true).copy(program.iteration());
   }
 
   @Override
@@ -82,7 +90,8 @@ public final class Redirection extends Rewriter {
         continue;
       }
       Summation summation = Summation.of(slot.scalar(), sums.exact);
-      List<Value> values = summation.words(b, term);
+      boolean flips = negates && summation == Summation.DOUBLE;
+      List<Value> values = summation.words(b, flips ? b.unary(Op.Unary.NEGATE, term) : term);
       for (int w = 0; w < words.size(); w++) {
         moved.add(new Word(words.get(w), summation.how(), values.get(w)));
       }

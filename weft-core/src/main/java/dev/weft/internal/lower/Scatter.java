@@ -45,7 +45,9 @@ public record Scatter(
     for (Instruction instruction : region.instructions()) {
       int inside = instruction.op() == Op.Control.LOOP ? LoopNest.timesInLoop(times) : times;
       instruction.regions().forEach(nested -> find(nested, inside, effects, wanted, found));
-      if (instruction.op() instanceof FieldOp.Add add && effects.canDeferValues(add)) {
+      if (instruction.op() instanceof FieldOp.Add add
+          && add.how() == Op.Binary.ADD
+          && effects.canDeferValues(add)) {
         int count = effects.canAccumulate(instruction) ? 0 : times;
         TreeRef tree = add.place().tree();
         for (Slot slot : add.slots().stream().filter(wanted).toList()) {

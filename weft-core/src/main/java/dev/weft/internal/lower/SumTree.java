@@ -1,6 +1,7 @@
 package dev.weft.internal.lower;
 
 import dev.weft.Axes;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.storage.layout.ElementType;
 import dev.weft.internal.storage.layout.NodeKind;
@@ -13,6 +14,7 @@ import dev.weft.internal.storage.tree.Storage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -155,6 +157,17 @@ public final class SumTree {
   /** The words for a slot of the target; none if that is not summed here. */
   List<Slot> words(Slot target) {
     return words.getOrDefault(target, List.of());
+  }
+
+  /** The words of one of the target's nodes, by what folds one into another. */
+  public Map<Op.Binary, List<Slot>> wordsByOperation(NodeLayout target) {
+    Map<Op.Binary, List<Slot>> grouped = new EnumMap<>(Op.Binary.class);
+    for (Slot slot : inOrder(Objects.requireNonNull(scatter.slots().get(target)))) {
+      grouped
+          .computeIfAbsent(Summation.of(slot.scalar(), exact).how(), _ -> new ArrayList<>())
+          .addAll(words(slot));
+    }
+    return grouped;
   }
 
   @Nullable Slot padding(NodeLayout target) {

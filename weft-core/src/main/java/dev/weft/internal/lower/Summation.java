@@ -38,7 +38,7 @@ public enum Summation {
   }
 
   /** Builds the sum of one term. */
-  List<Value> words(Builder b, Value term) {
+  public List<Value> words(Builder b, Value term) {
     return switch (this) {
       case WRAPPING -> List.of(term);
       case DOUBLE -> List.of(b.cast(Scalar.F64, term));

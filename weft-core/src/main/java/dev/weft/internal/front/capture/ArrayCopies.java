@@ -5,6 +5,7 @@ import dev.weft.internal.storage.layout.Schemas;
 import dev.weft.internal.storage.tree.Raw;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,10 @@ public final class ArrayCopies implements AutoCloseable {
   public record Argument(Object array, int word, boolean written) {}
 
   private final IdentityHashMap<Object, ArrayCopy> copies = new IdentityHashMap<>();
+
+  /** Those that may be written, in the order that they were met. */
+  final List<ArrayCopy> changing = new ArrayList<>();
+
   private final CopyBuffer buffer;
   private final @Nullable Pinner pinner;
   private boolean aliased;
@@ -56,6 +61,7 @@ public final class ArrayCopies implements AutoCloseable {
   private long copy(Object array, boolean written, Placement placement) {
     boolean seen = copies.containsKey(array);
     ArrayCopy copy = copies.computeIfAbsent(array, _ -> new ArrayCopy(array, buffer, pinner));
+    boolean expected = copy.expectsChanges();
     if (ArrayCopy.hasRows(array)) {
       @Nullable Object[] rows = (Object[]) array;
       for (int r = 0; r < rows.length; r++) {
@@ -67,6 +73,9 @@ public final class ArrayCopies implements AutoCloseable {
       }
     } else if (written) {
       copy.expectChanges();
+    }
+    if (!expected && copy.expectsChanges()) {
+      changing.add(copy);
     }
     aliased |= seen && copy.expectsChanges();
     return placement.place(copy.contents(), written);

@@ -91,6 +91,29 @@ final class ArrayCopy {
   }
 
   void copyChangesBack() {
+    forEachChange(this::copyBack);
+  }
+
+  /** Takes some consecutive elements. */
+  interface Run {
+    void accept(int first, int count);
+  }
+
+  /** Copies the elements in again. */
+  void reload() {
+    transfer(0, length, true);
+  }
+
+  MemorySegment elements(int first, int count) {
+    return contents().asSlice((long) first * elementBytes, (long) count * elementBytes);
+  }
+
+  void copyBack(int first, int count) {
+    transfer(first, count, false);
+  }
+
+  /** Visits the elements that differ from what they were. */
+  void forEachChange(Run visitor) {
     long end = original == 0 ? 0 : (long) length * elementBytes;
     for (long at = 0, same;
         at < end
@@ -108,7 +131,7 @@ final class ArrayCopy {
       while (to < length && differs((long) to * elementBytes)) {
         to++;
       }
-      transfer(from, to - from, false);
+      visitor.accept(from, to - from);
       at = (long) to * elementBytes;
     }
   }

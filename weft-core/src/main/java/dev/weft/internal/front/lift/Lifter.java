@@ -38,11 +38,16 @@ public final class Lifter {
   public record Lifted(Program program, LaunchPlan plan, List<Site> sites, String name, int steps) {
     /** The refusal of the code at a site, for a reason that ends with its remedy. */
     public KernelCompileException refuse(int site, String reason) {
-      return Context.refusal(reason, sites.get(site).trace());
+      return Lifter.refuse(sites.get(site).trace(), reason);
     }
   }
 
   private Lifter() {}
+
+  /** The refusal of the code that some calls lead to, for a reason that ends with its remedy. */
+  public static KernelCompileException refuse(List<StackTraceElement> trace, String reason) {
+    return Context.refusal(reason, trace);
+  }
 
   /**
    * Lifts a launch, for a thread that holds the device's lock.

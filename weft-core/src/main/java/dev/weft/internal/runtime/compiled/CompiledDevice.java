@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.compiled;
 import dev.weft.Profile;
 import dev.weft.Tangents;
 import dev.weft.Tape;
+import dev.weft.internal.front.capture.Binding;
 import dev.weft.internal.front.capture.KernelCache;
 import dev.weft.internal.front.lift.Lifter;
 import dev.weft.internal.ir.Instruction;
@@ -14,6 +15,9 @@ import dev.weft.internal.runtime.model.Modes;
 import dev.weft.internal.runtime.model.Options;
 import dev.weft.internal.runtime.model.Recorder;
 import dev.weft.internal.runtime.tape.Differentiator;
+import dev.weft.internal.storage.layout.TreeLayout;
+import dev.weft.internal.storage.tree.Ledger;
+import dev.weft.internal.storage.tree.Storage;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -34,16 +38,27 @@ public abstract class CompiledDevice extends HostDevice {
 
   private final BatchLog log = new BatchLog();
   private final LaunchQueue queue;
+  private final int mostKernels;
   private long compilations;
 
   /**
    * Takes the limit on the device's memory, or zero for most of the host's, and {@link
    * #mostKernels}.
    */
+  protected CompiledDevice(long memory, int mostKernels, Modes modes) {
+    this(new Ledger(memory), mostKernels, modes);
+  }
+
+  /** A device above another, with that one's memory and options. */
+  protected CompiledDevice(CompiledDevice below) {
+    this(below.ledger(), below.mostKernels, below.modes());
+  }
+
   // Its parts only keep the reference.
   @SuppressWarnings("this-escape")
-  protected CompiledDevice(long memory, int mostKernels, Modes modes) {
-    super(memory, modes);
+  private CompiledDevice(Ledger ledger, int mostKernels, Modes modes) {
+    super(ledger, modes);
+    this.mostKernels = mostKernels;
     kernels =
         new KernelCache<>(this, mostKernels, this::compileKernel, UserKernel::plan, this::free);
     queue = new LaunchQueue(this, log);
@@ -186,5 +201,53 @@ public abstract class CompiledDevice extends HostDevice {
    */
   protected boolean repeatsAdds() {
     return true;
+  }
+
+  /** This device, as one above it uses it: for programs and trees that are not its user's. */
+  public final class Engine {
+    public Executable compile(Program program, String name) {
+      return locked(() -> CompiledDevice.this.compile(program, name));
+    }
+
+    /** Runs a program to its end. */
+    public @Nullable Object run(Executable code, Invocation invocation) {
+      return CompiledDevice.this.<@Nullable Object>locked(
+          () -> {
+            Object result = code.run(invocation);
+            settle();
+            return result;
+          });
+    }
+
+    public void free(Executable code) {
+      exclusively(code::free);
+    }
+
+    /** A zeroed tree, or null if memory is exhausted. */
+    public @Nullable Storage allocate(TreeLayout layout, int[] topSizes) {
+      return CompiledDevice.this.allocate(layout, topSizes);
+    }
+
+    /** Whether its trees lie in the host's memory. */
+    public boolean isHost() {
+      return !queuesLaunches();
+    }
+
+    public boolean repeatsAdds() {
+      return CompiledDevice.this.repeatsAdds();
+    }
+
+    /** The state of a launch of its own that captures nothing. */
+    public Binding binding() {
+      return Binding.empty(CompiledDevice.this);
+    }
+
+    public Ledger ledger() {
+      return CompiledDevice.this.ledger();
+    }
+
+    public void close() {
+      CompiledDevice.this.close();
+    }
   }
 }

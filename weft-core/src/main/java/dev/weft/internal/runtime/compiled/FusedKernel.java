@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FusedKernel {
   private static final int FEWEST_MEETINGS = 3;
+  private static final int MANY_MEETINGS = 16;
 
   private final List<KernelFusion.Part> parts;
   private final Set<KernelFusion.FieldRef> unread;
@@ -43,6 +44,11 @@ final class FusedKernel {
   /** Counts a meeting with the chain, and says whether it is time to compile. */
   boolean isDue() {
     return ++meetings >= FEWEST_MEETINGS && System.nanoTime() - due >= 0;
+  }
+
+  /** The same without a clock. */
+  boolean isFrequent() {
+    return ++meetings >= MANY_MEETINGS;
   }
 
   @Nullable LoadedProgram code() {

@@ -124,9 +124,7 @@ final class Fuser {
   /** Null if the chain has no kernel yet, or if that kernel's launch cannot wait. */
   private @Nullable HeldLaunch fuse(List<HeldLaunch> chain, Key key) {
     FusedKernel kernel = kernels.get(key, () -> new FusedKernel(chain, key.parts, key.unread));
-    boolean compiles =
-        kernel.code() == null
-            && (device.modes().eager() || (kernel.isDue() && System.nanoTime() - rested >= 0));
+    boolean compiles = kernel.code() == null && (device.modes().eager() || isDue(kernel));
     long start = compiles ? System.nanoTime() : 0;
     if (compiles) {
       kernel.compile(device);
@@ -142,6 +140,12 @@ final class Fuser {
       rested = System.nanoTime() + REST * (System.nanoTime() - start);
     }
     return fused;
+  }
+
+  private boolean isDue(FusedKernel kernel) {
+    return device.isInStep()
+        ? kernel.isFrequent()
+        : (kernel.isDue() && System.nanoTime() - rested >= 0);
   }
 
   Stream<Profile.Entry> profile() {

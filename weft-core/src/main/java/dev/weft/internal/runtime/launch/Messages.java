@@ -56,7 +56,8 @@ public record Messages(List<Site> sites, Binding binding, boolean query, Map<Int
     throw (T) fault;
   }
 
-  private Site site(long[] message) {
+  /** Where a message comes from. */
+  public Site site(long[] message) {
     int number = (int) message[0] - 1;
     return number < 0 ? Objects.requireNonNull(added.get(number)) : sites.get(number);
   }

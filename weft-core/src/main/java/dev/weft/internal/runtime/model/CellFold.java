@@ -6,7 +6,7 @@ import dev.weft.Kernel;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeSpec;
 import dev.weft.internal.storage.layout.Traversal;
-import dev.weft.internal.storage.tree.ActiveCells;
+import dev.weft.internal.storage.tree.Storage;
 import dev.weft.math.Index;
 import java.nio.IntBuffer;
 import java.util.Arrays;
@@ -125,11 +125,14 @@ public final class CellFold {
     Arrays.setAll(block, a -> own[a] < 0 ? block[a] : block[a] / Math.max(counts[own[a]], 1));
     domain.enter(true);
     try {
-      ActiveCells cells =
-          domain.tree().storage().active(Traversal.of(domain.tree().layoutOf(sparse)));
-      int count = length(cells.count());
+      Storage tree = domain.tree().storage();
+      Traversal cells = Traversal.of(domain.tree().layoutOf(sparse));
+      Coherence coherence = domain.device().coherence();
+      int count = length(coherence.countActive(tree, cells));
       var corners = IntBuffer.allocate(length((long) count * block.length));
-      cells.forEach(
+      coherence.forEachActive(
+          tree,
+          cells,
           at -> {
             for (int a = 0; a < block.length; a++) {
               corners.put(domain.origin[a] + (own[a] < 0 ? 0 : at[own[a]] * block[a]));

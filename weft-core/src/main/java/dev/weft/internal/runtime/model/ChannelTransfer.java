@@ -27,7 +27,7 @@ final class ChannelTransfer {
     try {
       Transfer.Run run = Transfer.runOf(field, inward);
       // A recorder must see a change whole, which one that a channel can cut short is not.
-      if (run == null || (inward && field.isRecorded())) {
+      if (run == null || (inward && field.isRecorded()) || field.device().isInStep()) {
         return false;
       }
       if (inward) {

@@ -32,7 +32,7 @@ final class Description {
     long active =
         node.isAlwaysActive()
             ? Arrays.stream(spec.shape()).asLongStream().reduce(1, Math::multiplyExact)
-            : storage.active(Traversal.of(node)).count();
+            : tree.device().coherence().countActive(storage, Traversal.of(node));
     long bytes =
         storage.linkedBytes(node) + (node.isTop() ? node.containerBytes(storage.cells(node)) : 0);
     String axes =

@@ -58,10 +58,27 @@ public abstract class HostDevice implements Device {
   private volatile int batches;
 
   /** Takes the limit on the device's memory, or zero for most of the host's. */
-  @SuppressWarnings("this-escape")
   protected HostDevice(long memory, Modes modes) {
+    this(new Ledger(memory), modes);
+  }
+
+  @SuppressWarnings("this-escape")
+  protected HostDevice(Ledger ledger, Modes modes) {
     this.modes = modes;
-    trees = new Trees(new Ledger(memory), lock, lifetime, this);
+    trees = new Trees(ledger, lock, lifetime, this);
+  }
+
+  /** How the host reaches cells that other processes hold. */
+  protected Coherence coherence() {
+    return Coherence.NONE;
+  }
+
+  /**
+   * Whether other processes must make the same choices, so that none may depend on time or on the
+   * memory in use.
+   */
+  public final boolean isInStep() {
+    return processes().count() > 1;
   }
 
   /** Has batches hold launches back. */
@@ -458,9 +475,13 @@ public abstract class HostDevice implements Device {
     }
     enter();
     try {
-      return node instanceof HostNode top
-          ? Description.of(top)
-          : Description.ofAll(trees.reachable());
+      if (node instanceof HostNode top) {
+        return Description.of(top);
+      } else if (isInStep()) {
+        // Every process must find the same trees.
+        trees.collect();
+      }
+      return Description.ofAll(trees.reachable());
     } finally {
       leave();
     }

@@ -55,15 +55,34 @@ public abstract class HostDomain implements Domain {
   /** Gives each active index, counted from zero, in an array that is reused. Needs the lock. */
   public abstract void visit(Consumer<int[]> action);
 
-  /** Gives every index of the box, counted from zero, in row-major order. */
-  final void visitAll(Consumer<int[]> action) {
+  /** Gives every index of a band of the box, counted from zero, in row-major order. */
+  final void visitAll(Band band, Consumer<int[]> action) {
     int[] index = new int[shape.length];
-    for (long left = cellCount(); left > 0; left--) {
+    Arrays.setAll(index, band::from);
+    for (long left = cellCount(band); left > 0; left--) {
       action.accept(index);
-      for (int axis = index.length - 1; axis >= 0 && ++index[axis] == shape[axis]; axis--) {
-        index[axis] = 0;
+      for (int axis = index.length - 1;
+          axis >= 0 && ++index[axis] == band.to(axis, shape);
+          axis--) {
+        index[axis] = band.from(axis);
       }
     }
+  }
+
+  final long cellCount(Band band) {
+    long cells = cellCount();
+    return (band.position() < 0 || cells == 0)
+        ? cells
+        : cells / shape[band.position()] * (band.to() - band.from());
+  }
+
+  /** The place of an index, counted from zero, in row-major order. */
+  final long number(int[] at) {
+    long number = 0;
+    for (int axis = 0; axis < at.length; axis++) {
+      number = number * shape[axis] + at[axis];
+    }
+    return number;
   }
 
   /** The cells in the box, active or not. */

@@ -26,6 +26,7 @@ import java.nio.channels.WritableByteChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -178,8 +179,9 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     enter(true);
     try {
       reading();
-      Cursor cursor = cursor();
-      var _ = cursor.seek(locate(index, rank()));
+      int[] at = locate(index, rank());
+      Cursor cursor = cursorFor(at);
+      var _ = cursor.seek(at);
       return observed(index, AccessKind.READ, values().read(cursor));
     } finally {
       leave();
@@ -200,7 +202,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     enter();
     try {
       if (!isRecorded()) {
-        values().write(activated(index), observed(index, AccessKind.WRITE, leaves));
+        store(index, leaves);
       } else if (other.device().equals(device())) {
         var _ = locate(index, rank());
         CellKernels.copy(this, index, other, from);
@@ -240,7 +242,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         var _ = locate(index, rank());
         CellKernels.set(this, index, value);
       } else {
-        values().write(activated(index), observed(index, AccessKind.WRITE, leaves));
+        store(index, leaves);
       }
     } finally {
       leave();
@@ -277,10 +279,20 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     }
   }
 
-  private Cursor activated(Index index) {
+  private void store(Index index, long[] leaves) {
+    if (activated(index, leaves) instanceof Cursor cell) {
+      values().write(cell, observed(index, AccessKind.WRITE, leaves));
+    }
+  }
+
+  /** Null if only other processes hold the cell. */
+  private @Nullable Cursor activated(Index index, long[] leaves) {
     Cursor cursor = cursor();
     int[] at = locate(index, rank());
     requireWritable();
+    if (!holds(at, leaves)) {
+      return null;
+    }
     cursor.activate(at);
     return cursor;
   }
@@ -320,8 +332,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       if (isRecorded()) {
         var _ = locate(index, rank());
         CellKernels.combine(this, index, value, how);
-      } else {
-        Cursor cell = activated(index);
+      } else if (activated(index, leaves) instanceof Cursor cell) {
         long[] olds = values().combine(cell, observed(index, AccessKind.UPDATE, leaves), how);
         HostSums sums = device().sums();
         if (sums != null && how == Combiner.ADD) {
@@ -362,8 +373,9 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
         var _ = locate(index, rank());
         return CellKernels.compareAndSet(this, index, expected, value);
       }
-      return values()
-          .compareAndSet(activated(index), before, observed(index, AccessKind.UPDATE, after));
+      var _ = cursorFor(locate(index, rank()));
+      Cursor cell = Objects.requireNonNull(activated(index, after));
+      return values().compareAndSet(cell, before, observed(index, AccessKind.UPDATE, after));
     } finally {
       leave();
     }
@@ -392,8 +404,10 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       if (isRecorded() && length(index) < shape[rank() - 1]) {
         return CellKernels.append(this, index, value);
       }
-      Cursor cursor = cursor();
-      int slot = cursor.append(locateList(index));
+      int[] at = locateList(index);
+      Cursor cursor = cursorFor(at);
+      var _ = holds(at, leaves);
+      int slot = cursor.append(at);
       if (slot < 0) {
         throw new IllegalStateException(
             Faults.here(Faults.fullList(name(), index.toArray(), shape[rank() - 1])));
@@ -409,7 +423,8 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
   public int length(Index index) {
     enter();
     try {
-      return cursor().length(locateList(index));
+      int[] at = locateList(index);
+      return cursorFor(at).length(at);
     } finally {
       leave();
     }
@@ -422,7 +437,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
       int[] at = locateList(index);
       if (isRecorded()) {
         CellKernels.clearList(this, index);
-      } else {
+      } else if (holds(at)) {
         cursor().clearList(at);
       }
     } finally {
@@ -437,7 +452,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     enter();
     try {
       int[] at = locateList(index);
-      if (cursor().length(at) <= length) {
+      if (cursorFor(at).length(at) <= length) {
         return;
       }
       if (isRecorded()) {
@@ -720,13 +735,17 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     enter();
     try {
       reading();
-      List<T> list = new ArrayList<>(Transfer.arrayLength(cellCount(), "A list of " + this));
+      int length = Transfer.arrayLength(cellCount(), "A list of " + this);
+      List<T> list = new ArrayList<>(Collections.nCopies(length, null));
       Cursor cursor = cursor();
-      visitAll(
-          at -> {
-            var _ = cursor.seek(at);
-            list.add(cast(values().get(cursor)));
-          });
+      readBands(
+          band ->
+              visitAll(
+                  band,
+                  at -> {
+                    var _ = cursor.seek(at);
+                    list.set((int) number(at), cast(values().get(cursor)));
+                  }));
       return list;
     } finally {
       leave();

@@ -7,6 +7,7 @@ import dev.weft.Quant;
 import dev.weft.internal.storage.layout.ElementType;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeSpec;
+import dev.weft.internal.storage.tree.Storage;
 import dev.weft.math.Index;
 import java.util.Arrays;
 import java.util.Collection;
@@ -198,7 +199,7 @@ public final class HostNode extends TreeDomain implements Node {
       int[] at = locate(index, rank());
       if (isRecorded()) {
         CellKernels.activate(this, index);
-      } else {
+      } else if (holds(at)) {
         cursor().activate(at);
       }
     } finally {
@@ -216,7 +217,7 @@ public final class HostNode extends TreeDomain implements Node {
       int[] at = locate(index, rank());
       if (isRecorded()) {
         CellKernels.deactivate(this, index);
-      } else {
+      } else if (holds(at)) {
         cursor().deactivate(at);
       }
     } finally {
@@ -228,6 +229,7 @@ public final class HostNode extends TreeDomain implements Node {
   public void deactivateAll() {
     enter();
     try {
+      device().coherence().changeParts(tree().storage(), "deactivateAll", () -> {});
       tree().deactivateAll(layout());
     } finally {
       leave();
@@ -241,7 +243,9 @@ public final class HostNode extends TreeDomain implements Node {
     }
     enter();
     try {
-      tree().storage().reserve(layout(), cells);
+      Storage storage = tree().storage();
+      long share = Math.ceilDiv(cells, device().processes().count());
+      device().coherence().changeParts(storage, "reserve", () -> storage.reserve(layout(), share));
     } finally {
       leave();
     }

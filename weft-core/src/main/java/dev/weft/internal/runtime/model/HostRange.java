@@ -59,7 +59,7 @@ public class HostRange extends HostDomain {
 
   @Override
   public final void visit(Consumer<int[]> action) {
-    visitAll(action);
+    visitAll(Band.ALL, action);
   }
 
   @Override

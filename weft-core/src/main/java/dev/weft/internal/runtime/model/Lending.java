@@ -34,6 +34,7 @@ final class Lending {
                     + " cannot be lent while derivatives are being taken: lend it before"));
       }
       field.device().settle();
+      field.device().coherence().replicate(storage);
       return storage.lend(run.position(), run.bytes(), arena);
     } finally {
       field.leave();

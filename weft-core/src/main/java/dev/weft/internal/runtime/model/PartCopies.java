@@ -7,7 +7,6 @@ import dev.weft.Kernel;
 import dev.weft.Node;
 import dev.weft.internal.storage.layout.ElementType;
 import dev.weft.internal.storage.tree.Cursor;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -120,17 +119,19 @@ final class PartCopies {
 
   /** A flag for each cell whose value is not another field's background. */
   private static byte[] differences(HostField<?> dense, HostField<?> other) {
-    var flags = ByteBuffer.allocate(Transfer.arrayLength(dense.cellCount(), "A copy of " + dense));
+    byte[] flags = new byte[Transfer.arrayLength(dense.cellCount(), "A copy of " + dense)];
     other.requireOpen();
     dense.enter(true);
     try {
       Cursor cursor = dense.cursor();
-      dense.visitAll(
+      Consumer<int[]> each =
           at -> {
             var _ = cursor.seek(at);
-            flags.put((byte) (other.values().isZero(dense.values().read(cursor)) ? 0 : 1));
-          });
-      return flags.array();
+            boolean same = other.values().isZero(dense.values().read(cursor));
+            flags[(int) dense.number(at)] = (byte) (same ? 0 : 1);
+          };
+      dense.readBands(band -> dense.visitAll(band, each));
+      return flags;
     } finally {
       dense.leave();
     }

@@ -12,9 +12,11 @@ import dev.weft.math.Index;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.RandomAccess;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -137,26 +139,32 @@ final class Transfer {
     try {
       field.reading();
       if (isStrided()) {
-        strided(false);
+        field.readBands(band -> strided(band, false));
         return;
       }
       outside.fill((byte) 0);
-      Cursor cursor = field.cursor();
-      long[] leaves = new long[conversions.size()];
-      Consumer<Consumer<int[]>> cells = type.background() == null ? field::visit : field::visitAll;
-      cells.accept(
-          at -> {
-            var _ = cursor.seek(at);
-            field.values().read(cursor, leaves);
-            long start = number(at) * stride;
-            for (int l = 0; l < leaves.length; l++) {
-              Conversion to = conversions.get(l);
-              Raw.store(outside, start + to.offset(), to.outside(), to.toOutside(leaves[l]));
-            }
-          });
+      field.readBands(this::eachCellOut);
     } finally {
       field.leave();
     }
+  }
+
+  private void eachCellOut(Band band) {
+    Cursor cursor = field.cursor();
+    long[] leaves = new long[conversions.size()];
+    BiConsumer<Band, Consumer<int[]>> cells =
+        field.selection().type().background() == null ? field::visit : field::visitAll;
+    cells.accept(
+        band,
+        at -> {
+          var _ = cursor.seek(at);
+          field.values().read(cursor, leaves);
+          long start = field.number(at) * stride;
+          for (int l = 0; l < leaves.length; l++) {
+            Conversion to = conversions.get(l);
+            Raw.store(outside, start + to.offset(), to.outside(), to.toOutside(leaves[l]));
+          }
+        });
   }
 
   void copyIn() {
@@ -173,18 +181,20 @@ final class Transfer {
     }
     field.enter();
     try {
-      field.overwrite(isStrided() ? () -> strided(true) : this::eachCellIn);
+      field.overwrite(
+          () -> field.writeBands(isStrided() ? band -> strided(band, true) : this::eachCellIn));
     } finally {
       field.leave();
     }
   }
 
-  private void eachCellIn() {
+  private void eachCellIn(Band band) {
     Cursor cursor = field.cursor();
     long[] leaves = new long[conversions.size()];
     field.visitAll(
+        band,
         at -> {
-          long start = number(at) * stride;
+          long start = field.number(at) * stride;
           for (int l = 0; l < leaves.length; l++) {
             Conversion from = conversions.get(l);
             leaves[l] = from.toInside(Raw.load(outside, start + from.offset(), from.outside()));
@@ -198,14 +208,6 @@ final class Transfer {
       cursor.activate(at);
       field.values().write(cursor, leaves);
     }
-  }
-
-  private long number(int[] at) {
-    long number = 0;
-    for (int axis = 0; axis < at.length; axis++) {
-      number = number * field.shape[axis] + at[axis];
-    }
-    return number;
   }
 
   /**
@@ -237,13 +239,16 @@ final class Transfer {
     return filled > 0 && filled == stride;
   }
 
-  private void strided(boolean inward) {
+  private void strided(Band band, boolean inward) {
+    int[] start = new int[field.rank()];
+    Arrays.setAll(start, band::from);
     Cursor first = field.cursor();
-    var _ = first.seek(new int[field.rank()]);
+    var _ = first.seek(start);
     Storage storage = field.tree().storage();
-    long cells = field.cellCount();
+    long cells = field.cellCount(band);
+    MemorySegment part = outside.asSlice(field.number(start) * stride, cells * stride);
     if (cells > 0 && isIdentical(first)) {
-      storage.copy(first.position(field.element().slots().getFirst()), outside, inward);
+      storage.copy(first.position(field.element().slots().getFirst()), part, inward);
       return;
     }
     for (int l = 0; l < conversions.size() && cells > 0; l++) {
@@ -257,9 +262,9 @@ final class Transfer {
         long there = leaf.offset() + cell * stride;
         long here = cell * step;
         if (inward) {
-          Raw.store(inside, here, scalar, leaf.toInside(Raw.load(outside, there, leaf.outside())));
+          Raw.store(inside, here, scalar, leaf.toInside(Raw.load(part, there, leaf.outside())));
         } else {
-          Raw.store(outside, there, leaf.outside(), leaf.toOutside(Raw.load(inside, here, scalar)));
+          Raw.store(part, there, leaf.outside(), leaf.toOutside(Raw.load(inside, here, scalar)));
         }
       }
     }
@@ -271,12 +276,12 @@ final class Transfer {
     try {
       // A null, however deep, is found before anything is written.
       source.forEach(field.values()::flatten);
-      Iterator<?> values = source.iterator();
+      List<?> values = source instanceof RandomAccess ? source : new ArrayList<>(source);
       Cursor cursor = field.cursor();
-      field.overwrite(
-          () ->
-              field.visitAll(
-                  at -> store(field, cursor, at, field.values().flatten(values.next()))));
+      Consumer<int[]> each =
+          at ->
+              store(field, cursor, at, field.values().flatten(values.get((int) field.number(at))));
+      field.overwrite(() -> field.writeBands(band -> field.visitAll(band, each)));
     } finally {
       field.leave();
     }
@@ -323,14 +328,18 @@ final class Transfer {
     try {
       Cursor cursor = target.cursor();
       long[] inactive = source.selection().type().backgroundLeaves();
-      target.overwrite(
-          () -> {
-            target.visit(at -> store(target, cursor, at, inactive));
+      Consumer<Band> writer =
+          band -> {
+            target.visit(band, at -> store(target, cursor, at, inactive));
             for (int n = 0; n < indices.size(); n++) {
-              cursor.activate(target.locate(indices.get(n), target.rank()));
-              target.values().write(cursor, values.get(n));
+              int[] at = target.locate(indices.get(n), target.rank());
+              if (band.contains(at)) {
+                cursor.activate(at);
+                target.values().write(cursor, values.get(n));
+              }
             }
-          });
+          };
+      target.overwrite(() -> target.writeBands(writer));
     } finally {
       target.leave();
     }

@@ -115,7 +115,7 @@ public final class Tree {
     } catch (ArithmeticException e) {
       throw new IllegalArgumentException("The size of this tree in bytes overflows a long", e);
     }
-    if (layout.pools() > 0) {
+    if (layout.pools() > 0 || device.isInStep()) {
       // It is about to grow, perhaps into the memory of trees that have been closed.
       device.backlog().finish();
     }

@@ -50,8 +50,46 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
     return device().recorder() != null;
   }
 
+  /** A cursor for cells that this process is known to hold. */
   final Cursor cursor() {
     return new Cursor(tree.storage(), layout());
+  }
+
+  /** A cursor for one cell, or one list. */
+  final Cursor cursorFor(int[] at) {
+    device().coherence().share(tree.storage(), layout(), at);
+    return cursor();
+  }
+
+  /** Whether this process has a cell to change, with some values or none. */
+  final boolean holds(int[] at, long... leaves) {
+    return device().coherence().holds(tree.storage(), layout(), at, leaves);
+  }
+
+  /** See {@link Coherence#read}. */
+  final void readBands(Consumer<Band> reader) {
+    device().coherence().read(tree.storage(), layout(), reader);
+  }
+
+  /** See {@link Coherence#write}. */
+  final void writeBands(Consumer<Band> writer) {
+    device().coherence().write(tree.storage(), layout(), writer);
+  }
+
+  /** As {@link #visit}, in a band that this process holds. */
+  final void visit(Band band, Consumer<int[]> action) {
+    if (layout().isAlwaysActive()) {
+      visitAll(band, action);
+      return;
+    }
+    tree.storage()
+        .active(traversal())
+        .forEach(
+            at -> {
+              if (band.contains(at)) {
+                action.accept(at);
+              }
+            });
   }
 
   @Override
@@ -69,9 +107,9 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
   @Override
   public final void visit(Consumer<int[]> action) {
     if (layout().isAlwaysActive()) {
-      visitAll(action);
+      visitAll(Band.ALL, action);
     } else {
-      tree.storage().active(traversal()).forEach(action);
+      device().coherence().forEachActive(tree.storage(), traversal(), action);
     }
   }
 
@@ -79,7 +117,8 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
   public final boolean isActive(Index index) {
     enter();
     try {
-      return cursor().seek(locate(index, rank()));
+      int[] at = locate(index, rank());
+      return cursorFor(at).seek(at);
     } finally {
       leave();
     }
@@ -89,7 +128,9 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
   public final long activeCount() {
     enter();
     try {
-      return layout().isAlwaysActive() ? cellCount() : tree.storage().active(traversal()).count();
+      return layout().isAlwaysActive()
+          ? cellCount()
+          : device().coherence().countActive(tree.storage(), traversal());
     } finally {
       leave();
     }

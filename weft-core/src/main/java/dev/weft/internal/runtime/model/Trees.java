@@ -62,6 +62,7 @@ final class Trees {
 
     private void free() {
       if (holdings.remove(this)) {
+        owner.coherence().freeing(storage);
         storage.free();
       }
     }
@@ -113,7 +114,7 @@ final class Trees {
     return CLEANER.register(tree, holding);
   }
 
-  private void collect() {
+  void collect() {
     // Launches that are held or queued keep their trees reachable.
     owner.backlog().finish();
     owner.await();

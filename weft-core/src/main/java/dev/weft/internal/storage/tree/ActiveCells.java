@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -156,6 +157,23 @@ public final class ActiveCells {
       }
     }
     return extent;
+  }
+
+  /**
+   * Counts the cells in groups, each of which lies in one cell of the top node, and gives each
+   * count with a coordinate there at some position. For a position of -1, that is zero.
+   */
+  public void countAlong(int position, ObjIntConsumer<Long> sink) {
+    if (position >= 0 && traversal.mode() == Traversal.Mode.MASKED && traversal.anchor() == 0) {
+      forEach(index -> sink.accept(1L, index[position]));
+      return;
+    }
+    for (int entry = 0; entry < entries(); entry++) {
+      long mask = words[entry * stride + Traversal.MASK];
+      sink.accept(
+          (long) (mask == 0 ? traversal.boxCells() : Long.bitCount(mask)),
+          position < 0 ? 0 : start(entry, position));
+    }
   }
 
   /** The entries, on the Java heap. */

@@ -1,0 +1,54 @@
+package dev.weft;
+
+/**
+ * The processes that a device spans: those of the job for {@code mpi}, and otherwise only this one.
+ * All of them must make the same calls, in the same order.
+ */
+public interface Processes {
+  /** What this process has sent to others since the device was opened. */
+  record Traffic(long bytes, long messages, long meetings) {
+    /** What has been added since an earlier reading. */
+    public Traffic since(Traffic earlier) {
+      return new Traffic(
+          bytes - earlier.bytes, messages - earlier.messages, meetings - earlier.meetings);
+    }
+  }
+
+  /** This process alone. */
+  Processes ONE = new Processes() {};
+
+  default int count() {
+    return 1;
+  }
+
+  /** This one's number, from zero. Only code that leaves the device alone may depend on it. */
+  default int index() {
+    return 0;
+  }
+
+  /**
+   * Runs host code that leaves the device alone, such as writing a file, on the first process. The
+   * others wait for it, and throw what it throws.
+   */
+  default <E extends Exception> void onFirst(Device.Task<E> task) throws E {
+    task.run();
+  }
+
+  /** The first process's value, so that all can act on one clock or one random draw. */
+  default long fromFirst(long value) {
+    return value;
+  }
+
+  /** The same for any number of bytes. */
+  default byte[] fromFirst(byte[] bytes) {
+    return bytes;
+  }
+
+  /** Shares out the active cells of every sparse tree evenly now, as loops do from time to time. */
+  default void balance() {}
+
+  /** Its meetings are the small collective operations at which all processes wait. */
+  default Traffic traffic() {
+    return new Traffic(0, 0, 0);
+  }
+}
