@@ -27,6 +27,7 @@
     <module>weft-view</module>
     <module>weft-geometry</module>
     <module>weft-solve</module>
+    <module>weft-mpi</module>
     <module>weft-all</module>
     <module>weft-bom</module>
     <module>examples</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.weft</groupId>
         <artifactId>weft-shader</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weft</groupId>
+        <artifactId>weft-mpi</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

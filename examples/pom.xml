@@ -53,5 +53,10 @@
       <artifactId>weft-shader</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-mpi</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

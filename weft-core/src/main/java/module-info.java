@@ -13,14 +13,19 @@ module dev.weft {
   exports dev.weft.math;
   exports dev.weft.internal.analysis to
       dev.weft.llvm,
+      dev.weft.mpi,
       dev.weft.shader;
   exports dev.weft.internal.front.bytecode to
       dev.weft.llvm;
   exports dev.weft.internal.front.capture to
       dev.weft.llvm,
+      dev.weft.mpi,
       dev.weft.shader;
+  exports dev.weft.internal.front.lift to
+      dev.weft.mpi;
   exports dev.weft.internal.pipeline to
       dev.weft.llvm,
+      dev.weft.mpi,
       dev.weft.shader;
   exports dev.weft.internal.runtime.gpu to
       dev.weft.llvm,
@@ -29,28 +34,36 @@ module dev.weft {
       dev.weft.llvm,
       dev.weft.shader;
   exports dev.weft.internal.intrinsic to
-      dev.weft.llvm;
+      dev.weft.llvm,
+      dev.weft.mpi;
   exports dev.weft.internal.ir to
       dev.weft.llvm,
+      dev.weft.mpi,
       dev.weft.shader;
   exports dev.weft.internal.storage.layout to
       dev.weft.llvm,
+      dev.weft.mpi,
       dev.weft.shader;
   exports dev.weft.internal.lower to
-      dev.weft.llvm;
+      dev.weft.llvm,
+      dev.weft.mpi;
   exports dev.weft.internal.transform to
       dev.weft.llvm;
   exports dev.weft.internal.transform.tiling to
       dev.weft.llvm;
   exports dev.weft.internal.storage.tree to
-      dev.weft.llvm;
+      dev.weft.llvm,
+      dev.weft.mpi;
   exports dev.weft.internal.runtime.model to
       dev.weft.llvm,
+      dev.weft.mpi,
       dev.weft.shader;
   exports dev.weft.internal.runtime.launch to
-      dev.weft.llvm;
+      dev.weft.llvm,
+      dev.weft.mpi;
   exports dev.weft.internal.runtime.compiled to
-      dev.weft.llvm;
+      dev.weft.llvm,
+      dev.weft.mpi;
   exports dev.weft.internal.lower.simd to
       dev.weft.llvm;
 

@@ -50,6 +50,8 @@ class ArchitectureTest {
           "dev.weft.internal.runtime.shader",
           "dev.weft.internal.runtime.vulkan",
           "dev.weft.internal.runtime.opengl",
+          "dev.weft.internal.lower.spmd",
+          "dev.weft.internal.runtime.mpi",
           "dev.weft.geometry",
           "dev.weft.solve",
           "dev.weft.io",

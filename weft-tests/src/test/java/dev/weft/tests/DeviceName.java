@@ -31,7 +31,7 @@ public record DeviceName(String text) {
   }
 
   public boolean isGpu() {
-    return !kind().equals("jvm") && !kind().equals("cpu");
+    return !List.of("jvm", "cpu", "mpi").contains(kind());
   }
 
   /** Skips the test if this machine lacks the device. */

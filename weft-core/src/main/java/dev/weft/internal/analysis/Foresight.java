@@ -26,6 +26,7 @@ public final class Foresight {
   private final Set<Object> unknown = new HashSet<>();
 
   private final Set<Instruction> doubtful = new HashSet<>();
+  private final Set<Instruction> unforeseeable = new HashSet<>();
   private final Set<Slot> changed = new HashSet<>();
 
   /** Takes further instructions whose results a probe cannot have. */
@@ -73,6 +74,9 @@ public final class Foresight {
             instruction.results(),
             yields.subList(yields.size() - instruction.results().size(), yields.size()));
       }
+      if (differsFromBefore(instruction)) {
+        unforeseeable.add(instruction);
+      }
       if (doubt || isUnforeseeable(instruction)) {
         unknown.addAll(instruction.results());
       }
@@ -110,6 +114,11 @@ public final class Foresight {
 
   /** Whether an instruction may give something other than it would before the launch. */
   public boolean isUnforeseeable(Instruction instruction) {
+    return unforeseeable.contains(instruction);
+  }
+
+  /** The same, given the slots that have been changed on the way there. */
+  private boolean differsFromBefore(Instruction instruction) {
     return unavailable.test(instruction)
         || switch (instruction.op()) {
           case Op.Load load -> effects.isWritten(load, instruction.operand(0));

@@ -79,8 +79,10 @@ public final class RowProbe {
     }
     marks = signature.tree(Scratch.layout(NodeKind.DENSE, Integer.class, 1));
     shifts = signature.arguments(nodes.size());
-    Function probe = new Slicer(foresight, marked).copy(program.iteration());
-    main = new Restriction(program.with(DeadCode.removeWithLoops(probe)), axis, signature);
+    Set<Instruction> checks = new Slicer(foresight, marked, Set.of()).neededChecks(program);
+    main =
+        new Restriction(
+            program.with(new Slicer(foresight, marked, checks).slice(program)), axis, signature);
   }
 
   /** A loop that is not counted may be left only by a check that a probe cannot make. */
@@ -110,10 +112,44 @@ public final class RowProbe {
     private final Foresight foresight;
     private final Set<Instruction> marked;
 
-    Slicer(Foresight foresight, Set<Instruction> marked) {
+    private final Set<Instruction> checks;
+
+    Slicer(Foresight foresight, Set<Instruction> marked, Set<Instruction> checks) {
       super(new Builder());
       this.foresight = foresight;
       this.marked = marked;
+      this.checks = checks;
+    }
+
+    Function slice(Program program) {
+      return DeadCode.removeWithLoops(copy(program.iteration()));
+    }
+
+    /**
+     * The checks up to the last read or loop that the marks depend on. Any coordinate can be
+     * marked.
+     */
+    Set<Instruction> neededChecks(Program program) {
+      Set<Value> live = slice(program).body().used();
+      Predicate<Instruction> isGuarded =
+          each ->
+              !(each.op() instanceof Op.Pure)
+                  && each.results().stream()
+                      .map(this::get)
+                      .anyMatch(copy -> !copy.isUndefined() && live.contains(copy));
+      Set<Instruction> needed = new HashSet<>();
+      boolean isEarly = false;
+      for (Instruction each : program.iteration().body().instructions().reversed()) {
+        isEarly =
+            isEarly
+                || isGuarded.test(each)
+                || each.regions().stream().anyMatch(region -> region.contains(marked::contains));
+        if (isEarly) {
+          needed.add(each);
+          each.regions().forEach(region -> region.forEachNested(needed::add));
+        }
+      }
+      return needed;
     }
 
     @Override
@@ -121,7 +157,9 @@ public final class RowProbe {
       Op op = instruction.op();
       if (op instanceof FieldOp.CellOp read && marked.contains(instruction)) {
         mark(read.place(), get(instruction.operand(TreeRows.position(read.place().node()))));
-      } else if (op instanceof Op.Check && foresight.isSureToRun(instruction)) {
+      } else if (op instanceof Op.Check
+          && checks.contains(instruction)
+          && foresight.isSureToRun(instruction)) {
         b.effect(new Op.Check(STOPPED), known(instruction.operand(0)));
       } else if (!foresight.isDoubtful(instruction)
           && !foresight.isUnforeseeable(instruction)
