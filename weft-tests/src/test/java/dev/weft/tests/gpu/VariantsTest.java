@@ -123,6 +123,20 @@ class VariantsTest {
   }
 
   @OnGpus
+  void orSeveralCellsOfAColumnIfRowsAreNotAligned(DeviceName name, @TempDir Path folder) {
+    assumeTrue(name.isCuda(), "Shaders take one cell at a time");
+    try (var dumped = new Dumped(name, folder);
+        Device jvm = Device.open("jvm")) {
+      for (int n : new int[] {18, 32, 1}) {
+        for (Stencil stencil : STENCILS) {
+          assertThat(apply(dumped.device, stencil, n, 19)).isEqualTo(apply(jvm, stencil, n, 19));
+        }
+      }
+      assertThat(dumped.stage("coarsened.ir")).hasSameSizeAs(STENCILS);
+    }
+  }
+
+  @OnGpus
   void aRowsLastCellsAndItsFaultsAreAsInJava(Device device) {
     for (int n = 1000; n < 1004; n++) {
       float[] expected = noise(1010, n);

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Thread coarsening: gives each thread {@link #CELLS} neighbouring iterations of a short kernel
- * over dense fields. They share their index arithmetic and their loads, and their accesses lie side
- * by side, for the back end to join into vectors.
+ * over dense fields. They share their index arithmetic and their loads. Along a row, their accesses
+ * lie side by side, for the back end to join into vectors. Where those would not be aligned, the
+ * iterations lie in a column, so that a warp's accesses stay side by side.
  *
  * <p>The iterations are interleaved instruction by instruction, for threads in whose cells every
  * boundary test goes the usual way and no clamp or wrap changes an index. Other threads run their
@@ -93,13 +94,8 @@ final class Coarsening {
         && op.slots().stream().noneMatch(Slot::isPacked);
   }
 
-  /** Whether a launch has aligned {@link #rows}, and an interior. */
-  static boolean suits(Program program, List<Size> rows, long[] words) {
-    for (int position = program.iteration().body().parameters().size(); position-- > 0; ) {
-      if (program.size(position).in(words) < UsualWays.SHORTEST_AXIS) {
-        return false;
-      }
-    }
+  /** Whether a launch's {@link #rows} are all multiples of {@link #CELLS}. */
+  static boolean areAligned(List<Size> rows, long[] words) {
     for (Size row : rows) {
       if (row.in(words) % CELLS != 0) {
         return false;
@@ -109,14 +105,28 @@ final class Coarsening {
   }
 
   /**
-   * The iteration whose index on an axis counts runs of cells, or null if too few of the accesses
-   * would become vectors. It is right for any launch, and quickest for those like the given one.
+   * A coarsened iteration.
+   *
+   * @param level the place, in the order of the loops, of the axis whose index counts runs of cells
    */
-  static @Nullable Function run(Program program, int axis, long[] words) {
-    var usual = new UsualWays(program, axis, words);
-    return usual.hasVectors()
-        ? new Coarsening(program, axis, usual).build(program.size(axis), program.iteration().name())
-        : null;
+  record Coarse(Function iteration, int level) {}
+
+  /**
+   * Coarsens a program along its rows if that makes vectors, and otherwise across them, or returns
+   * null if it has only one. The result is right for any launch, and quickest for those like the
+   * given one.
+   */
+  static @Nullable Coarse run(
+      Program program, List<Integer> order, boolean alignedRows, long[] words) {
+    int innermost = order.size() - 1;
+    boolean vectors = alignedRows && new UsualWays(program, order.getLast(), words).hasVectors();
+    int level = vectors ? innermost : innermost - 1;
+    if (level < 0) {
+      return null;
+    }
+    int axis = order.get(level);
+    var pass = new Coarsening(program, axis, new UsualWays(program, axis, words));
+    return new Coarse(pass.build(program.size(axis), program.iteration().name()), level);
   }
 
   private Function build(Size size, String name) {

@@ -27,17 +27,27 @@ public final class GridPipeline {
    * @param scratchBytes the room that each thread needs in {@link Given#SCRATCH}
    * @param trips the most iterations that a thread should run; if it is one, the kernel ignores
    *     {@link Given#TRIPS}
-   * @param cells how many cells of the innermost axis each of its iterations covers
+   * @param coarsened the place, in the order of the loops, of the axis along which each of its
+   *     iterations covers several cells; or -1
    */
   public record Compiled(
       GridKernel kernel,
       int iterations,
       int scratchBytes,
       int trips,
-      int cells,
+      int coarsened,
       int checks,
       Set<Profile.AddStrategy> adds,
-      List<Profile.Staged> staged) {}
+      List<Profile.Staged> staged) {
+    /** The box of its own iterations, given the sizes of a launch in the order of the loops. */
+    public int[] box(int[] sizes) {
+      int[] box = sizes.clone();
+      if (coarsened >= 0) {
+        box[coarsened] = Math.ceilDiv(box[coarsened], Coarsening.CELLS);
+      }
+      return box;
+    }
+  }
 
   private final Abilities abilities;
   private final Predicate<Scalar> fuses;
@@ -71,9 +81,9 @@ public final class GridPipeline {
       GridProgram whole, Premises premises, Addressing addressing, long[] words) {
     Program program = premises.applyTo(whole.program);
     var _ = stages.finish("specialised", program.iteration());
-    Function coarse =
-        premises.alignedRows() && addressing.shortOffsets()
-            ? Coarsening.run(program, whole.order().getLast(), words)
+    Coarsening.Coarse coarse =
+        premises.coarsens() && addressing.shortOffsets()
+            ? Coarsening.run(program, whole.order(), premises.alignedRows(), words)
             : null;
     Compiled main = compile(whole, program, coarse, whole.role(), addressing);
     if (whole.hasOwnedAdd) {
@@ -86,12 +96,12 @@ public final class GridPipeline {
   private Compiled compile(
       GridProgram whole,
       Program program,
-      @Nullable Function coarse,
+      Coarsening.@Nullable Coarse coarse,
       Role role,
       Addressing addressing) {
     GridLowering.Result lowered =
         GridLowering.run(
-            coarse == null ? program : program.with(stages.finish("coarsened", coarse)),
+            coarse == null ? program : program.with(stages.finish("coarsened", coarse.iteration())),
             whole.order(),
             role,
             whole.preparations(),
@@ -113,7 +123,10 @@ public final class GridPipeline {
       small.addAll(bases);
       small.add(Given.SUMS.number());
     }
-    Set<Integer> rows = coarse == null ? Set.of() : whole.rowArguments();
+    Set<Integer> rows =
+        coarse != null && coarse.level() == whole.order().size() - 1
+            ? whole.rowArguments()
+            : Set.of();
     return new Compiled(
         finish(
             kernel,
@@ -123,7 +136,7 @@ public final class GridPipeline {
         lowered.grouped() ? 1 : lowered.group(),
         lowered.scratchBytes(),
         lowered.trips(),
-        coarse == null ? 1 : Coarsening.CELLS,
+        coarse == null ? -1 : coarse.level(),
         checks[0],
         lowered.adds(),
         lowered.staged());

@@ -85,10 +85,12 @@ public final class GridProgram {
     for (int origin : program.origins()) {
       fromZero &= (int) words[origin] == 0;
     }
+    boolean coarsens = rows != null && UsualWays.hasInterior(program, words);
     return new Premises(
         fromZero,
         proofs.of(words, iterations),
-        fromZero && rows != null && Coarsening.suits(program, rows, words));
+        coarsens,
+        coarsens && fromZero && Coarsening.areAligned(requireNonNull(rows), words));
   }
 
   /**

@@ -14,15 +14,18 @@ import java.util.Set;
  *
  * @param fromZero whether every origin is zero
  * @param provenChecks the program's checks that pass in every iteration
- * @param alignedRows whether the sizes suit {@link Coarsening}
+ * @param coarsens whether the program and the sizes of its loop suit {@link Coarsening}
+ * @param alignedRows whether the fields' rows suit vectors too
  */
-public record Premises(boolean fromZero, Set<Instruction> provenChecks, boolean alignedRows) {
+public record Premises(
+    boolean fromZero, Set<Instruction> provenChecks, boolean coarsens, boolean alignedRows) {
   /** Every launch meets these. */
-  public static final Premises NONE = new Premises(false, Set.of(), false);
+  public static final Premises NONE = new Premises(false, Set.of(), false, false);
 
   /** Whether a launch that meets these also meets some others. */
   public boolean imply(Premises others) {
     return (fromZero || !others.fromZero)
+        && (coarsens || !others.coarsens)
         && (alignedRows || !others.alignedRows)
         && provenChecks.containsAll(others.provenChecks);
   }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UsualWays {
   /** On a shorter axis, the points would not be clear of the edges. */
-  static final int SHORTEST_AXIS = 16;
+  private static final int SHORTEST_AXIS = 16;
 
   /** They lie on the diagonal, at so many eighths. */
   private static final List<Integer> POINTS = List.of(2, 3, 4, 5);
@@ -79,6 +79,16 @@ final class UsualWays {
       }
     }
     survey(body, true);
+  }
+
+  /** Whether a launch is large enough for points that are clear of its edges. */
+  static boolean hasInterior(Program program, long[] words) {
+    for (int axis = 0; axis < program.iteration().body().parameters().size(); axis++) {
+      if (program.size(axis).in(words) < SHORTEST_AXIS) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean isPositional(Value value) {

@@ -273,13 +273,9 @@ final class GpuLaunch {
               invocation.cells() / group / context.gpu().abilities().pace().fill(),
               1,
               compiled.trips());
-      int[] runs = sizes.clone();
-      if (compiled.cells() > 1) {
-        runs[runs.length - 1] = Math.ceilDiv(runs[runs.length - 1], compiled.cells());
-      }
       call.give(Given.TRIPS, trips)
           .over(
-              runs,
+              compiled.box(sizes),
               from,
               from + log.slice(),
               compiled.iterations() * trips,
