@@ -6,5 +6,6 @@ module dev.weft.all {
   requires transitive dev.weft.solve;
   requires transitive dev.weft.view;
   requires dev.weft.llvm;
+  requires dev.weft.mpi;
   requires dev.weft.shader;
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The service by which a back end offers its device to {@link Device#open(String)}. */
@@ -16,6 +17,11 @@ public interface DeviceProvider {
    * @throws IllegalArgumentException for an option that it does not have, or a bad value
    */
   Device open(Map<String, String> options);
+
+  /** See {@link Processes#current}. */
+  default Optional<Processes> processes() {
+    return Optional.empty();
+  }
 
   /** Opens the device that a name such as {@code cpu:threads=4} describes. */
   static Device find(String description) {

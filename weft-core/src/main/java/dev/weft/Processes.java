@@ -1,5 +1,7 @@
 package dev.weft;
 
+import java.util.ServiceLoader;
+
 /**
  * The processes that a device spans: those of the job for {@code mpi}, and otherwise only this one.
  * All of them must make the same calls, in the same order.
@@ -16,6 +18,14 @@ public interface Processes {
 
   /** This process alone. */
   Processes ONE = new Processes() {};
+
+  /** Those of the job that this process has joined, or that {@code WEFT_DEVICE} has it join. */
+  static Processes current() {
+    return ServiceLoader.load(DeviceProvider.class, DeviceProvider.class.getClassLoader()).stream()
+        .flatMap(provider -> provider.get().processes().stream())
+        .findFirst()
+        .orElse(ONE);
+  }
 
   default int count() {
     return 1;
@@ -44,7 +54,10 @@ public interface Processes {
     return bytes;
   }
 
-  /** Shares out the active cells of every sparse tree evenly now, as loops do from time to time. */
+  /**
+   * Shares out the active cells of a device's sparse trees evenly now, as loops do from time to
+   * time.
+   */
   default void balance() {}
 
   /** Its meetings are the small collective operations at which all processes wait. */

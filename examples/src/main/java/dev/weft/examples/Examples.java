@@ -67,7 +67,10 @@ public final class Examples {
                 .log(out)
                 .arguments(options.toArray(String[]::new))
                 .open()) {
-      out.printf("%s on %s: %s%n", example.name(), device.name(), example.summary());
+      device
+          .processes()
+          .onFirst(
+              () -> out.printf("%s on %s: %s%n", example.name(), device.name(), example.summary()));
       example.program().accept(device, ui);
       return 0;
     } catch (ViewerOptionException e) {

@@ -64,6 +64,9 @@ final class ActiveRows {
     if (count * width == 0) {
       return new ActiveRows(new int[0], (int) count, width);
     }
+    if (device.processes().count() > 1) {
+      return listed(node);
+    }
     try (Field<Integer> rows = device.field(Integer.class, (int) count, width);
         Field<Integer> next = device.field(Integer.class)) {
       if (isList(node)) {
@@ -79,6 +82,22 @@ final class ActiveRows {
       }
       return new ActiveRows(sorted(rows.toInts(), node.shape(), isList(node)), (int) count, width);
     }
+  }
+
+  /** The same on the host, since processes cannot share a counter. */
+  private static ActiveRows listed(Node node) {
+    int width = node.rank();
+    List<Index> cells = node.activeIndices();
+    IntStream.Builder rows = IntStream.builder();
+    for (int cell = 0; cell < cells.size(); cell++) {
+      int[] row = cells.get(cell).toArray();
+      if (!isList(node) || cell + 1 == cells.size() || cells.get(cell + 1).get(width - 1) == 0) {
+        row[width - 1] += isList(node) ? 1 : 0;
+        Arrays.stream(row).forEach(rows);
+      }
+    }
+    int[] all = rows.build().toArray();
+    return new ActiveRows(all, all.length / width, width);
   }
 
   private static int addRow(Field<Integer> rows, Field<Integer> next, Index index) {

@@ -54,7 +54,7 @@ public final class Checkpoint implements AutoCloseable {
             quote(name) + " cannot name a field in a checkpoint: use letters, digits and _");
       }
     }
-    Output.replace(path, 0, file -> CheckpointWriter.write(device, sorted, file));
+    Output.replace(device, path, 0, file -> CheckpointWriter.write(device, sorted, file));
   }
 
   /**

@@ -6,7 +6,6 @@ import dev.weft.Node;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
 import java.time.LocalDateTime;
 import java.util.HashMap;
@@ -32,8 +31,7 @@ final class CheckpointWriter {
     member = Channels.newChannel(zip);
   }
 
-  static void write(Device device, Map<String, Field<?>> fields, FileChannel file)
-      throws IOException {
+  static void write(Device device, Map<String, Field<?>> fields, FileSink file) throws IOException {
     try (var zip =
         new ZipOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 18))) {
       // Floats hardly compress. Unlike a stored member, this needs no checksum before the data.
@@ -42,7 +40,7 @@ final class CheckpointWriter {
       zip.finish();
       zip.flush();
       // A checkpoint is what is left after a power cut, so it reaches the disk before its name.
-      file.force(true);
+      file.force();
     }
   }
 

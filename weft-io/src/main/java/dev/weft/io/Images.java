@@ -44,7 +44,7 @@ public final class Images {
         writerFor(path, ImageTypeSpecifier.createFromBufferedImageType(kind(image)));
     try {
       BufferedImage picture = toImage(image);
-      Output.replace(path, 0, file -> Output.write(file, encode(writer, picture)));
+      Output.replace(image.device(), path, 0, file -> Output.write(file, encode(writer, picture)));
     } finally {
       writer.dispose();
     }

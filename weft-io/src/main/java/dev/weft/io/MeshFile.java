@@ -98,6 +98,7 @@ public final class MeshFile {
       }
     }
     Output.replace(
+        positions.device(),
         path,
         0,
         file -> {

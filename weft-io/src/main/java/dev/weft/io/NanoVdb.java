@@ -127,10 +127,10 @@ public final class NanoVdb {
       least += (double) member.field.activeCount() * VdbLayout.of(member.field.type()).valueBytes;
     }
     Device first = members.getFirst().field.device();
-    Output.replace(path, least, file -> first.aside(() -> write(file)));
+    Output.replace(first, path, least, file -> first.aside(() -> write(file)));
   }
 
-  private void write(FileChannel file) throws IOException {
+  private void write(FileSink file) throws IOException {
     for (Member member : members) {
       member
           .field

@@ -25,6 +25,7 @@ public final class Npy {
     Box cells = Box.of(field.shape(), false);
     List<Long> shape = NpyHeader.longs(field.shape());
     Output.replace(
+        field.device(),
         path,
         (double) cells.count() * FileElement.of(field.type()).packed().bytes(),
         file -> field.device().aside(() -> NpyArray.write(field, cells, shape, file)));

@@ -1,45 +1,72 @@
 package dev.weft.io;
 
 import static dev.weft.io.FileFormatException.count;
-import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.weft.Device;
+import dev.weft.Processes;
+import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Writes files so that a reader sees the earlier contents or the new, and never a part. */
-final class Output {
+final class Output implements Closeable {
   /** Writes a file's contents. */
   interface Contents {
-    void writeTo(FileChannel file) throws IOException;
+    void writeTo(FileSink file) throws IOException;
   }
 
   /** Asking for the free space is not worth its time for less. */
   private static final long LARGE = 1 << 26;
 
-  private Output() {}
+  private final FileSink file;
+  private @Nullable Draft draft;
+
+  private Output(boolean isShared) {
+    file = new FileSink(isShared);
+  }
 
   /**
-   * Writes a file through a {@link Draft}.
+   * Writes a file through a {@link Draft}, on the first of a device's processes.
    *
    * @param least a lower bound on the size, so that a huge sparse field fills no disk
    */
-  static void replace(Path path, double least, Contents contents) throws IOException {
-    try (Draft draft = Draft.of(path)) {
-      requireRoom(path, draft.path(), least);
+  static void replace(Device device, Path path, double least, Contents contents)
+      throws IOException {
+    Processes processes = device.processes();
+    try (var output = new Output(processes.count() > 1)) {
+      processes.onFirst(() -> output.begin(path, least));
       try {
-        try (FileChannel file = FileChannel.open(draft.path(), WRITE)) {
-          contents.writeTo(file);
-        }
-        draft.commit();
+        contents.writeTo(output.file);
+        processes.onFirst(output::commit);
       } catch (IOException e) {
         String reason = e.getMessage() == null ? e.getClass().getSimpleName() : e.getMessage();
         throw new IOException(path + " was not written: " + reason, e);
       }
+    }
+  }
+
+  private void begin(Path path, double least) throws IOException {
+    draft = Draft.of(path);
+    requireRoom(path, draft.path(), least);
+    file.open(draft.path());
+  }
+
+  private void commit() throws IOException {
+    file.finish();
+    Objects.requireNonNull(draft).commit();
+  }
+
+  @Override
+  public void close() throws IOException {
+    Draft own = draft;
+    try (own) {
+      file.close();
     }
   }
 

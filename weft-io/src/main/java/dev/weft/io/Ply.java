@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -117,7 +116,8 @@ public final class Ply {
    * @throws IllegalArgumentException if a triangle has a corner that is not a vertex
    */
   public void save(Path path) throws IOException {
-    Output.replace(path, 0, file -> positions().device().aside(() -> write(file)));
+    Output.replace(
+        positions().device(), path, 0, file -> positions().device().aside(() -> write(file)));
   }
 
   private Field<?> positions() {
@@ -173,7 +173,7 @@ public final class Ply {
         .cells();
   }
 
-  private void write(FileChannel file) throws IOException {
+  private void write(FileSink file) throws IOException {
     Cells points = activeCells(positions());
     Cells faces = triangles == null ? null : activeCells(triangles);
     var header = new StringBuilder("ply\nformat binary_little_endian 1.0\n");
@@ -191,7 +191,7 @@ public final class Ply {
     }
   }
 
-  private void writeVertices(Cells points, FileChannel file) throws IOException {
+  private void writeVertices(Cells points, FileSink file) throws IOException {
     int capacity = points.capacity(vertex.bytes());
     List<Stage<?>> stages = new ArrayList<>();
     try (Arena arena = Arena.ofConfined()) {
@@ -228,7 +228,7 @@ public final class Ply {
   }
 
   private static void writeTriangles(
-      Field<IVec3> triangles, Cells faces, long vertices, FileChannel file) throws IOException {
+      Field<IVec3> triangles, Cells faces, long vertices, FileSink file) throws IOException {
     Row struct = FileElement.of(IVec3.class).struct();
     List<Column> list = new ArrayList<>(struct.columns());
     list.addFirst(property("length", Primitive.UINT8));

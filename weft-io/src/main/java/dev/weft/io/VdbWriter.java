@@ -11,7 +11,6 @@ import dev.weft.math.IVec3;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
@@ -33,7 +32,7 @@ final class VdbWriter {
   /** A node that has been written, and whether a level set is negative at its two ends. */
   private record Written(long at, VdbSummary summary, boolean startsInside, boolean endsInside) {}
 
-  private final FileChannel file;
+  private final FileSink file;
   private final VdbLeaves<?> leaves;
   private final VdbLayout layout;
   private final byte[] name;
@@ -56,7 +55,7 @@ final class VdbWriter {
   private final long bytes;
   private int leaf;
 
-  VdbWriter(FileChannel file, NanoVdb.Member member, VdbLeaves<?> leaves, double spacing)
+  VdbWriter(FileSink file, NanoVdb.Member member, VdbLeaves<?> leaves, double spacing)
       throws IOException {
     this.file = file;
     this.leaves = leaves;

@@ -9,7 +9,6 @@ import dev.weft.math.Index;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -137,7 +136,8 @@ public final class Vtk {
   public void save(Path path) throws IOException {
     double bytes = arrays.stream().mapToInt(array -> array.conversion.to().bytes()).sum();
     Device device = first.device();
-    Output.replace(path, bytes * (double) box.count(), file -> device.aside(() -> write(file)));
+    Output.replace(
+        device, path, bytes * (double) box.count(), file -> device.aside(() -> write(file)));
   }
 
   private static Index origin(Field<?> field) {
@@ -148,7 +148,7 @@ public final class Vtk {
     return box.count() * array.conversion.to().bytes();
   }
 
-  private void write(FileChannel file) throws IOException {
+  private void write(FileSink file) throws IOException {
     Output.write(file, header().getBytes(UTF_8));
     for (Array array : arrays) {
       Output.write(

@@ -3,7 +3,6 @@ package dev.weft.view;
 import dev.weft.Field;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec3;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A sequence of pictures with controls, shown in a window or written to files.
@@ -33,8 +32,7 @@ public final class Viewer implements AutoCloseable {
   private final Canvas canvas;
   private final Widgets widgets;
   private final Orbit orbit = new Orbit();
-  private final @Nullable Window window;
-  private final @Nullable FrameWriter recorder;
+  private final Outlets outlets;
   private final long frames;
 
   private Input input;
@@ -42,16 +40,10 @@ public final class Viewer implements AutoCloseable {
   private boolean ended;
   private boolean closed;
 
-  Viewer(
-      Picture picture,
-      Widgets widgets,
-      @Nullable Window window,
-      @Nullable FrameWriter recorder,
-      long frames) {
+  Viewer(Picture picture, Widgets widgets, Outlets outlets, long frames) {
     this.picture = picture;
     this.widgets = widgets;
-    this.window = window;
-    this.recorder = recorder;
+    this.outlets = outlets;
     this.frames = frames;
     canvas = new Canvas(picture, readback);
     input = Input.idle(picture.width, picture.height);
@@ -90,14 +82,12 @@ public final class Viewer implements AutoCloseable {
     if (frame >= 0) {
       finishFrame();
     }
-    if (frame + 1 == frames || (window != null && window.wasClosed())) {
+    if (frame + 1 == frames || outlets.wasClosed()) {
       return false;
     }
     ended = false;
     frame++;
-    if (window != null) {
-      input = window.takeInput();
-    }
+    input = outlets.takeInput(input, widgets);
     widgets.startFrame();
     picture.start(Colours.pack(BACKGROUND));
     return true;
@@ -107,12 +97,7 @@ public final class Viewer implements AutoCloseable {
     int[] pixels = picture.finish();
     readback.dropUnused();
     widgets.finishFrame();
-    if (recorder != null) {
-      recorder.write(pixels, widgets.texts());
-    }
-    if (window != null) {
-      window.show(pixels, widgets.shown());
-    }
+    outlets.show(pixels, widgets);
   }
 
   /** The number of the frame that is being drawn, from 0. */
@@ -129,7 +114,7 @@ public final class Viewer implements AutoCloseable {
   }
 
   public boolean hasWindow() {
-    return window != null;
+    return outlets.hasWindow();
   }
 
   /** Covers the whole picture with a colour. */
@@ -240,8 +225,7 @@ public final class Viewer implements AutoCloseable {
     closed = true;
     picture.abandon();
     try (readback;
-        var _ = window;
-        var _ = recorder) {
+        outlets) {
       // Each is closed, even if another fails.
     }
   }

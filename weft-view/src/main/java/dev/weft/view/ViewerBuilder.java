@@ -133,20 +133,27 @@ public final class ViewerBuilder {
    */
   public Viewer open() {
     var picture = new Picture(width, height);
+    var outlets = new Outlets(this::open);
+    int limit = limit(outlets.hasWindow());
+    return new Viewer(picture, new Widgets(settings), outlets, limit == 0 ? Long.MAX_VALUE : limit);
+  }
+
+  /** The frames in the run, or zero if that is up to the user. */
+  private int limit(boolean hasWindow) {
+    return (frames == 0 && !hasWindow) ? defaultFrames : frames;
+  }
+
+  private void open(Outlets outlets) {
     Window shown = openWindow();
+    outlets.window = shown;
+    Path where = folder == null && animation == null && shown == null ? defaultFolder() : folder;
     try {
-      int limit = frames == 0 && shown == null ? defaultFrames : frames;
-      Path where = folder == null && animation == null && shown == null ? defaultFolder() : folder;
-      FrameWriter recorder =
-          where == null && animation == null
-              ? null
-              : new FrameWriter(where, animation, width, height, fps, limit, log);
-      return new Viewer(
-          picture, new Widgets(settings), shown, recorder, limit == 0 ? Long.MAX_VALUE : limit);
-    } catch (RuntimeException e) {
-      if (shown != null) {
-        shown.close();
+      if (where != null || animation != null) {
+        outlets.recorder =
+            new FrameWriter(where, animation, width, height, fps, limit(shown != null), log);
       }
+    } catch (RuntimeException e) {
+      outlets.close();
       throw e;
     }
   }

@@ -4,6 +4,7 @@ import dev.weft.view.Widget.Button;
 import dev.weft.view.Widget.Slider;
 import dev.weft.view.Widget.Text;
 import dev.weft.view.Widget.Toggle;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,32 @@ final class Widgets {
 
   List<Widget> shown() {
     return shown;
+  }
+
+  /** Writes the value of each widget that is shown, as a double. */
+  void write(ByteBuffer out) {
+    for (Widget widget : shown) {
+      out.putDouble(
+          switch (widget) {
+            case Slider slider -> slider.value;
+            case Toggle toggle -> toggle.on ? 1 : 0;
+            case Button button -> button.clicked ? 1 : 0;
+            case Text _ -> 0;
+          });
+    }
+  }
+
+  /** Takes the values that another process has written for the same widgets. */
+  void read(ByteBuffer in) {
+    for (Widget widget : shown) {
+      double value = in.getDouble();
+      switch (widget) {
+        case Slider slider -> slider.value = value;
+        case Toggle toggle -> toggle.on = value != 0;
+        case Button button -> button.clicked = value != 0;
+        case Text _ -> {}
+      }
+    }
   }
 
   List<String> texts() {

@@ -172,10 +172,8 @@ final class Forest {
     }
   }
 
-  /**
-   * The sparse trees that every process has. One may have been collected on some but not others.
-   */
-  List<SplitTree> sparseTrees() {
+  /** Balances the sparse trees that every process has. The collector may have freed one on some. */
+  void balanceAll() {
     List<SplitTree> own = trees.values().stream().filter(SplitTree::isSparse).toList();
     var numbers = ByteBuffer.allocate(own.size() * Long.BYTES);
     own.forEach(tree -> numbers.putLong(tree.number));
@@ -185,6 +183,8 @@ final class Forest {
         holders.merge(in.getLong(), 1, Integer::sum);
       }
     }
-    return own.stream().filter(tree -> holders.getOrDefault(tree.number, 0) == world.size).toList();
+    own.stream()
+        .filter(tree -> holders.getOrDefault(tree.number, 0) == world.size)
+        .forEach(this::balance);
   }
 }

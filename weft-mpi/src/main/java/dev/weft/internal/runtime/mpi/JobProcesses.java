@@ -2,20 +2,17 @@ package dev.weft.internal.runtime.mpi;
 
 import dev.weft.Device;
 import dev.weft.Processes;
-import dev.weft.internal.runtime.model.HostDevice;
 import java.util.Objects;
 
-/** The processes of the job, as one device's user sees them. */
+/** The processes of the job, as users see them. */
 final class JobProcesses implements Processes {
-  private final HostDevice device;
-  private final Forest forest;
   private final World world;
+  private final Runnable balance;
   private final Traffic before;
 
-  JobProcesses(HostDevice device, Forest forest) {
-    this.device = device;
-    this.forest = forest;
-    world = forest.world;
+  JobProcesses(World world, Runnable balance) {
+    this.world = world;
+    this.balance = balance;
     before = world.traffic();
   }
 
@@ -32,29 +29,27 @@ final class JobProcesses implements Processes {
   @Override
   public <E extends Exception> void onFirst(Device.Task<E> task) throws E {
     Objects.requireNonNull(task);
-    device.aside(
-        () -> world.step("onFirst", 0, () -> world.attempt(world.rank == 0 ? task : () -> {})));
+    world.step("onFirst", 0, () -> world.attempt(world.rank == 0 ? task : () -> {}));
   }
 
   @Override
   public long fromFirst(long value) {
-    return device.locked(() -> world.step("fromFirst", 0, () -> world.meet(0, value).values()[0]));
+    return world.step("fromFirst", 0, () -> world.meet(0, value).values()[0]);
   }
 
   @Override
   public byte[] fromFirst(byte[] bytes) {
     byte[] own = world.rank == 0 ? bytes : new byte[0];
-    return device.locked(() -> world.step("fromFirst", 1, () -> world.share(own).getFirst()));
+    return world.step("fromFirst", 1, () -> world.share(own).getFirst());
   }
 
   @Override
   public void balance() {
-    device.aside(
-        () -> world.step("balance", 0, () -> forest.sparseTrees().forEach(forest::balance)));
+    balance.run();
   }
 
   @Override
   public Traffic traffic() {
-    return device.locked(() -> world.traffic().since(before));
+    return world.traffic().since(before);
   }
 }

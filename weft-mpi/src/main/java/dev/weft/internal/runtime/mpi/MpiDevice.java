@@ -29,7 +29,8 @@ final class MpiDevice extends CompiledDevice {
     forest = new Forest(world, below.new Engine());
     post = new PostOffice(world, forest.engine);
     access = new HostAccess(forest, post);
-    processes = new JobProcesses(this, forest);
+    processes =
+        new JobProcesses(world, () -> aside(() -> world.step("balance", 0, forest::balanceAll)));
   }
 
   @Override

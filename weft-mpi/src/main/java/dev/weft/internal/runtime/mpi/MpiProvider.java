@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.mpi;
 import com.sun.management.OperatingSystemMXBean;
 import dev.weft.Device;
 import dev.weft.DeviceProvider;
+import dev.weft.Processes;
 import dev.weft.internal.runtime.compiled.CompiledDevice;
 import dev.weft.internal.runtime.model.Options;
 import java.lang.management.ManagementFactory;
@@ -11,6 +12,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,6 +26,14 @@ public final class MpiProvider implements DeviceProvider {
   @Override
   public String name() {
     return "mpi";
+  }
+
+  @Override
+  public Optional<Processes> processes() {
+    String chosen = Objects.requireNonNullElse(System.getenv("WEFT_DEVICE"), "").strip();
+    return (World.isJoined() || chosen.equals("mpi") || chosen.startsWith("mpi:"))
+        ? Optional.of(new JobProcesses(World.join(), () -> {}))
+        : Optional.empty();
   }
 
   /** Options that it does not know are those of the device below. */

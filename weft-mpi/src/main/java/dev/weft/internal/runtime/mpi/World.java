@@ -101,6 +101,10 @@ final class World {
     return instance;
   }
 
+  static synchronized boolean isJoined() {
+    return instance != null;
+  }
+
   /** If a step is under way, the process ends without a word, and the launcher ends the job. */
   private void leave() {
     if (!lock.tryLock()) {
