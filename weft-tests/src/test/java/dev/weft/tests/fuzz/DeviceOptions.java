@@ -9,13 +9,17 @@ final class DeviceOptions {
 
   /** The device that a seed's program runs on. A name that has options is taken as it is. */
   static String draw(String name, long seed) {
-    if (!Set.of("cpu", "cuda", "cudasim", "vulkan", "opengl").contains(name)) {
+    if (!Set.of("cpu", "mpi", "cuda", "cudasim", "vulkan", "opengl").contains(name)) {
       return name;
     }
     var dice = new Dice(~seed, Set.of());
     // Random programs would push the user's own kernels out of the cache.
     DeviceName device = new DeviceName(name).with("cache=off");
     device = seed % 7 == 3 ? device.with("exact=on") : device;
+    if (name.equals("mpi")) {
+      // Random programs have little data, which would otherwise be whole on every process.
+      device = device.with("split=" + dice.pick("tuned", "eager", "eager"));
+    }
     if (dice.chance(15)) {
       return device.text();
     }

@@ -1,6 +1,7 @@
 package dev.weft.tests.fuzz;
 
 import dev.weft.Device;
+import dev.weft.Processes;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
@@ -23,6 +24,8 @@ import java.util.stream.LongStream;
 /**
  * Runs the programs of a range of seeds on some devices, and shrinks those that fail. A device that
  * is named without options gets those that {@link DeviceOptions} draws for each seed.
+ *
+ * <p>The device {@code mpi} needs the fuzzer to be started on several processes.
  *
  * <p>For a long run, {@link #main} takes {@code FIRST_SEED COUNT [DEVICE...]} and these properties:
  *
@@ -207,7 +210,7 @@ public final class Fuzzer implements AutoCloseable {
               + " that crash javac; failures: "
               + kinds);
     }
-    Files.deleteIfExists(running);
+    Processes.current().onFirst(() -> Files.deleteIfExists(running));
     System.exit(kinds.isEmpty() ? 0 : 1);
   }
 
@@ -223,7 +226,7 @@ public final class Fuzzer implements AutoCloseable {
 
   private static void write(Path file, String text) {
     try {
-      Files.writeString(file, text);
+      Processes.current().onFirst(() -> Files.writeString(file, text));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,5 +1,6 @@
 package dev.weft.tests.fuzz;
 
+import dev.weft.Processes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,6 +17,7 @@ import java.util.function.UnaryOperator;
 final class Shrinker {
   private final Predicate<Code> fails;
   private final long deadline;
+  private final Processes processes = Processes.current();
   private final Set<String> tried = new HashSet<>();
   private Code best;
   private int length;
@@ -52,7 +54,7 @@ final class Shrinker {
   }
 
   private boolean timeIsUp() {
-    return System.nanoTime() - deadline > 0;
+    return processes.fromFirst(System.nanoTime() - deadline) > 0;
   }
 
   private boolean accept(Code candidate) {

@@ -77,7 +77,9 @@ final class DeepHalos {
 
   private static int deepest(HeldLaunch launch) {
     int[] ends = plan(launch, 0).to();
-    return Math.min(DEEPEST, ends[ends.length - 1] / ends.length / SHARE);
+    return kernel(launch).forest.thresholds.eager()
+        ? DEEPEST
+        : Math.min(DEEPEST, ends[ends.length - 1] / ends.length / SHARE);
   }
 
   /**

@@ -20,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 final class Forest {
   final World world;
   final CompiledDevice.Engine engine;
+  final Thresholds thresholds;
 
   private final Map<Storage, SplitTree> trees = new LinkedHashMap<>();
   final CopyBuffer copyBuffer = new CopyBuffer();
   private long planted;
 
-  Forest(World world, CompiledDevice.Engine engine) {
+  Forest(World world, CompiledDevice.Engine engine, Thresholds thresholds) {
+    this.thresholds = thresholds;
     this.world = world;
     this.engine = engine;
   }
@@ -58,7 +60,7 @@ final class Forest {
         engine.isHost()
             && world.size > 1
             && TreeRows.position(layout.top()) >= 0
-            && Storage.topBytes(layout, topSizes) >= SplitTree.SMALL;
+            && Storage.topBytes(layout, topSizes) >= thresholds.small();
     Storage storage =
         maps
             ? NativeStorage.map(layout, topSizes, engine.ledger())
@@ -66,7 +68,7 @@ final class Forest {
     if (storage == null) {
       return null;
     }
-    var tree = new SplitTree(storage, planted, world.size, world.rank);
+    var tree = new SplitTree(storage, planted, world.size, world.rank, thresholds.small());
     if (!tree.charge(RowSet.NONE)) {
       storage.free();
       return null;
@@ -87,7 +89,8 @@ final class Forest {
   /** A tree in the user's memory is first met in a launch, which every process makes. */
   SplitTree of(Storage storage) {
     return trees.computeIfAbsent(
-        storage, _ -> new SplitTree(storage, planted++, world.size, world.rank));
+        storage,
+        _ -> new SplitTree(storage, planted++, world.size, world.rank, thresholds.small()));
   }
 
   /** Null for a tree in the user's memory that no launch has met. */

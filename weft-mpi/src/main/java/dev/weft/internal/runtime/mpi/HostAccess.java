@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The host's reads and writes of split trees, which every process makes alike. */
 final class HostAccess implements Coherence {
-  /** A read of one cell fetches about so many bytes round it. */
-  private static final long NEARBY = 64 << 10;
+  /** A read of one cell fetches all of a small tree, and of another this part of that size. */
+  private static final long NEARBY = 4;
 
   /** A read of a whole field holds at most about so many more bytes at a time. */
   private static final long BAND = 4 << 20;
@@ -67,7 +67,10 @@ final class HostAccess implements Coherence {
   public void share(Storage storage, NodeLayout node, int[] at) {
     if (forest.find(storage) instanceof SplitTree tree
         && !tree.everywhere().containsAll(rowsOf(tree, node, at))) {
-      int slabs = tree.hasPools() ? 1 : slabsIn(tree, tree.isSmall() ? SplitTree.SMALL : NEARBY);
+      int slabs =
+          tree.hasPools()
+              ? 1
+              : slabsIn(tree, forest.thresholds.small() / (tree.isSmall() ? 1 : NEARBY));
       long rows = (long) slabs * tree.rows.perSlab();
       long first = rowsOf(tree, node, at).start() / rows * rows;
       RowSet nearby = RowSet.of((int) first, (int) Math.min(first + rows, tree.rows.count()));

@@ -19,14 +19,12 @@ final class MpiDevice extends CompiledDevice {
   private final PostOffice post;
   private final HostAccess access;
   private final JobProcesses processes;
-  private final long mostGathered;
 
   // Its parts only keep the reference.
   @SuppressWarnings("this-escape")
-  MpiDevice(World world, CompiledDevice below, long mostGathered) {
+  MpiDevice(World world, CompiledDevice below, Thresholds thresholds) {
     super(below);
-    this.mostGathered = mostGathered;
-    forest = new Forest(world, below.new Engine());
+    forest = new Forest(world, below.new Engine(), thresholds);
     post = new PostOffice(world, forest.engine);
     access = new HostAccess(forest, post);
     processes =
@@ -55,7 +53,7 @@ final class MpiDevice extends CompiledDevice {
 
   @Override
   protected Executable compile(Program program, String name) {
-    return new SplitKernel(program, name, forest, post, mostGathered);
+    return new SplitKernel(program, name, forest, post);
   }
 
   /** So a batch holds launches by their sizes alone, and never by a clock. */

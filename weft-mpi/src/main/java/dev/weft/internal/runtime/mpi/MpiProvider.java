@@ -20,8 +20,7 @@ import java.util.stream.Stream;
 
 /** Offers the {@code mpi} device. */
 public final class MpiProvider implements DeviceProvider {
-  private static final Set<String> OWN = Set.of("device", "gather");
-  private static final long MOST_GATHERED = 256 << 20;
+  private static final Set<String> OWN = Set.of("device", "gather", "split");
 
   @Override
   public String name() {
@@ -43,7 +42,7 @@ public final class MpiProvider implements DeviceProvider {
     own.keySet().retainAll(OWN);
     var options = new Options(own, OWN);
     String name = options.text("device", "cpu");
-    long mostGathered = options.bytes("gather", MOST_GATHERED);
+    Thresholds thresholds = Thresholds.of(options);
     if (name.equals("mpi")) {
       throw new IllegalArgumentException(
           "Option device names what each process uses, such as cpu or cuda, and not mpi");
@@ -69,13 +68,13 @@ public final class MpiProvider implements DeviceProvider {
     }
     // A device that compiles nothing has no boxes, so every process runs the whole program on it.
     return opened.getFirst() instanceof CompiledDevice below
-        ? new MpiDevice(world, below, mostGathered)
+        ? new MpiDevice(world, below, thresholds)
         : opened.getFirst();
   }
 
   /** Of the options that must be the same on every process. */
   private static long hash(Map<String, String> options) {
-    return Stream.of("exact", "check", "batches", "kernels", "gather")
+    return Stream.of("exact", "check", "batches", "kernels", "gather", "split")
         .map(options::get)
         .toList()
         .hashCode();

@@ -32,14 +32,16 @@ final class Planner {
   private final List<CellUses.Use> changes;
   private final int size;
   private final int rank;
+  private final long worthOverlap;
 
-  Planner(CellUses uses, long[] words, List<SplitTree> trees, World world) {
+  Planner(CellUses uses, long[] words, List<SplitTree> trees, Forest forest) {
     this.uses = uses;
     this.trees = trees;
     reaches = new Reaches(uses.survey.spans(words), trees);
     changes = uses.all().stream().filter(CellUses.Use::changes).toList();
-    size = world.size;
-    rank = world.rank;
+    size = forest.world.size;
+    rank = forest.world.rank;
+    worthOverlap = forest.thresholds.eager() ? 0 : WORTH_OVERLAP;
   }
 
   /**
@@ -225,7 +227,7 @@ final class Planner {
           rows.entrySet().stream()
               .map(each -> each.getValue().minus(trees.get(each.getKey()).home(rank)).size())
               .allMatch(outside -> outside == 0 || outside > 2 * WIDEST_EDGE);
-      if (isInside && cells / size >= WORTH_OVERLAP) {
+      if (isInside && cells / size >= (double) worthOverlap) {
         return new Plan.Interior(first, last, rows);
       }
     }

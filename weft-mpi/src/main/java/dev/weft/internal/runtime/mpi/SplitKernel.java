@@ -37,7 +37,6 @@ final class SplitKernel implements Executable {
   private final Program lifted;
   private final String name;
   private final PostOffice post;
-  private final long mostGathered;
   private final Fingerprint fingerprint;
   private final int[] planned;
   private final Recent<List<Long>, Plan> plans = new Recent<>(MOST_PLANS, _ -> {});
@@ -49,13 +48,11 @@ final class SplitKernel implements Executable {
   private @Nullable ProcessCode latest;
   private boolean isUnsplit;
 
-  /** Takes the most bytes that a launch which cannot be split may gather on one process. */
-  SplitKernel(Program lifted, String name, Forest forest, PostOffice post, long mostGathered) {
+  SplitKernel(Program lifted, String name, Forest forest, PostOffice post) {
     this.lifted = lifted;
     this.name = name;
     this.forest = forest;
     this.post = post;
-    this.mostGathered = mostGathered;
     uses = LargeStack.run(() -> new CellUses(lifted));
     prober = new Prober(uses, name, forest, post);
     fingerprint = new Fingerprint(lifted, name);
@@ -134,9 +131,7 @@ final class SplitKernel implements Executable {
     }
     return plans.get(
         key,
-        () ->
-            LargeStack.run(
-                () -> new Planner(uses, launch.words(), trees, forest.world).plan(margin)));
+        () -> LargeStack.run(() -> new Planner(uses, launch.words(), trees, forest).plan(margin)));
   }
 
   private ProcessCode compile(ProcessProgram.Form form, Invocation launch) {
@@ -160,7 +155,7 @@ final class SplitKernel implements Executable {
         bytes += forest.bytes(tree) * (double) foreign.size() / tree.rows.count();
       }
     }
-    if (bytes > (double) mostGathered) {
+    if (bytes > (double) forest.thresholds.gathered()) {
       List<Site> sites = launch.messages().sites();
       throw Lifter.refuse(
           why.site() >= 0 ? sites.get(why.site()).trace() : List.of(),

@@ -19,9 +19,6 @@ import java.util.Map;
  * are consecutive, and usually the owners.
  */
 final class SplitTree {
-  /** A dense tree with fewer bytes is whole on every process. */
-  static final long SMALL = 256 << 10;
-
   /** Stale rows are freed once they have been of no use for so many writes. */
   private static final int PATIENCE = 4;
 
@@ -37,6 +34,7 @@ final class SplitTree {
   final Balance balance = new Balance();
 
   private final int rank;
+  private final boolean isSmall;
   private final RowSet[] owned;
   private final RowSet[] valid;
 
@@ -51,7 +49,8 @@ final class SplitTree {
   private int idleWrites;
 
   /** A tree of zeros; or one that the user can reach, and every process therefore has whole. */
-  SplitTree(Storage storage, long number, int size, int rank) {
+  SplitTree(Storage storage, long number, int size, int rank, long small) {
+    isSmall = storage.layout().pools() == 0 && storage.topBytes() < small;
     this.storage = storage;
     this.number = number;
     this.rank = rank;
@@ -80,7 +79,7 @@ final class SplitTree {
   }
 
   boolean isSmall() {
-    return !hasPools() && storage.topBytes() < SMALL;
+    return isSmall;
   }
 
   /** Whether it may run out of memory when cells are activated. */
