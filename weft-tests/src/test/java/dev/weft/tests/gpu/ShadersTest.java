@@ -8,6 +8,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.weft.Axes;
 import dev.weft.Field;
 import dev.weft.Node;
+import dev.weft.internal.runtime.gpu.GpuDevice;
+import dev.weft.internal.runtime.shader.DriverLimits;
+import dev.weft.internal.runtime.shader.ShaderGpu;
 import dev.weft.math.Maths;
 import dev.weft.math.Vec2;
 import dev.weft.math.Vec4;
@@ -56,9 +59,11 @@ class ShadersTest {
   }
 
   @OnGpus
-  void softwareDriversReadThroughTextures(DeviceName name) {
-    // With small windows, any driver's textures are large enough.
-    try (Dumped dumped = open(name.with("dialect=software,window=1m"))) {
+  void mesa22ReadsThroughTextures(DeviceName name) {
+    try (Dumped dumped = open(name)) {
+      DriverLimits driver = ((ShaderGpu) ((GpuDevice) dumped.device).gpu()).driver();
+      assumeTrue(
+          driver.dialect().software() && driver.version().contains("Mesa 22"), "It is not Mesa 22");
       Field<Integer> x = dumped.device.field(Integer.class, 100);
       Field<Integer> y = dumped.device.field(Integer.class, 100);
       for (int round = 1; round <= 2; round++) {

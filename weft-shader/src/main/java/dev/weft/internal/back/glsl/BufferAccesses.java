@@ -171,9 +171,14 @@ final class BufferAccesses {
 
   /** A call of one of GLSL's atomic functions. The index is the first operand. */
   String update(String function, int buffer, List<String> operands) {
+    return call(function, element(buffer, operands.getFirst()), operands);
+  }
+
+  /** A call in which an element takes the place of its index. */
+  static String call(String function, String element, List<String> operands) {
     return function
         + "("
-        + element(buffer, operands.getFirst())
+        + element
         + ", "
         + String.join(", ", operands.subList(1, operands.size()))
         + ")";

@@ -9,6 +9,7 @@ import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Stages;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The text of one compute shader. Its buffers are bound from zero, and its arguments next. */
@@ -82,6 +83,11 @@ public final class Shader {
             + array.length()
             + "];\n");
     return name;
+  }
+
+  /** A call of one of GLSL's atomic functions on a shared array. The index is the first operand. */
+  String sharedUpdate(String function, GridOp.Shared array, List<String> operands) {
+    return BufferAccesses.call(function, shared(array) + "[" + operands.getFirst() + "]", operands);
   }
 
   /** The statement that adds to an element of a shared array. */

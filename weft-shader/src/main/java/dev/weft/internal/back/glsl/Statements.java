@@ -333,8 +333,7 @@ final class Statements {
       case GridOp.Where.GROUP -> define(instruction.result(), "int(gl_WorkGroupID.x)");
       case GridOp.Where.GROUPS -> define(instruction.result(), "int(gl_NumWorkGroups.x)");
       case GridOp.Sync.BARRIER -> line("barrier();");
-      case GridOp.Sync.PHASE ->
-          line(dialect.software() ? "barrier();" : "groupMemoryBarrier(); barrier();");
+      case GridOp.Sync.PHASE -> line("groupMemoryBarrier(); barrier();");
       case GridOp.Sync.FENCE -> line(buffers.fence());
       case GridOp.Shuffle _ -> throw new IllegalStateException("A shader has no warps");
       case GridOp.SharedLoad(var array) -> {
@@ -350,21 +349,9 @@ final class Statements {
                   + Expressions.toBits(array.scalar(), in.get(1))
                   + ";");
       case GridOp.SharedAtomic(var array, var how) ->
-          effect(
-              instruction.result(),
-              atomicName(how)
-                  + "("
-                  + shader.shared(array)
-                  + "["
-                  + in.get(0)
-                  + "], "
-                  + in.get(1)
-                  + ")");
+          effect(instruction.result(), shader.sharedUpdate(atomicName(how), array, in));
       case GridOp.SharedSwap(var array) ->
-          effect(
-              instruction.result(),
-              "atomicCompSwap(%s[%s], %s, %s)"
-                  .formatted(shader.shared(array), in.get(0), in.get(1), in.get(2)));
+          effect(instruction.result(), shader.sharedUpdate("atomicCompSwap", array, in));
       case GridOp.SharedAdd(var array) -> effect(shader.sharedAdd(array, in.get(0), in.get(1)));
       case GridOp.BoundLoad load -> {
         // Mesa's software drivers check the index of a buffer themselves.

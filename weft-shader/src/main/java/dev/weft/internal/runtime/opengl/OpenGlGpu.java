@@ -4,6 +4,7 @@ import static org.lwjgl.opengl.GL11C.GL_NO_ERROR;
 import static org.lwjgl.opengl.GL11C.GL_OUT_OF_MEMORY;
 import static org.lwjgl.opengl.GL11C.GL_RENDERER;
 import static org.lwjgl.opengl.GL11C.GL_UNSIGNED_BYTE;
+import static org.lwjgl.opengl.GL11C.GL_VERSION;
 import static org.lwjgl.opengl.GL11C.glBindTexture;
 import static org.lwjgl.opengl.GL11C.glDeleteTextures;
 import static org.lwjgl.opengl.GL11C.glGenTextures;
@@ -170,7 +171,8 @@ final class OpenGlGpu extends ShaderGpu {
             glGetInteger(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
             glGetInteger(GL_MAX_UNIFORM_BUFFER_BINDINGS) - 1),
         Math.min(glGetInteger(GL_MAX_UNIFORM_BLOCK_SIZE), 1 << 16),
-        glGetInteger(GL_MAX_TEXTURE_BUFFER_SIZE));
+        glGetInteger(GL_MAX_TEXTURE_BUFFER_SIZE),
+        String.valueOf(glGetString(GL_VERSION)));
   }
 
   private static String extension(String name, boolean used) {
@@ -178,7 +180,7 @@ final class OpenGlGpu extends ShaderGpu {
   }
 
   @Override
-  protected DriverLimits driver() {
+  public DriverLimits driver() {
     return driver;
   }
 

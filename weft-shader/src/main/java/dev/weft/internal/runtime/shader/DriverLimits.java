@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * @param bindings the most buffers in one shader
  * @param argumentBytes the most in one uniform block
  * @param texels the most ints that a texture shows
+ * @param version any text that names the driver and its version
  */
 public record DriverLimits(
     Abilities abilities,
@@ -24,7 +25,8 @@ public record DriverLimits(
     long windowBytes,
     int bindings,
     int argumentBytes,
-    long texels) {
+    long texels,
+    String version) {
   /** The options by which a driver is used as if it could do less, or were another. */
   public static final Set<String> OPTIONS = Set.of("window", "bindings", "emulate", "dialect");
 
@@ -55,14 +57,18 @@ public record DriverLimits(
             Math.min(Math.min(windowBytes, 1L << 31), options.bytes("window", Long.MAX_VALUE))),
         Math.min(bindings, options.number("bindings", 8, 1024, 1024)),
         argumentBytes,
-        texels);
+        texels,
+        version);
   }
 
   /**
    * Whether what does not change is best read through textures. Mesa 22's software drivers gather a
-   * vector of texels at once, but load from a storage buffer in a loop over the lanes.
+   * vector of texels at once, but load from a storage buffer in a loop over the lanes. On Mesa 26,
+   * storage buffers are the quicker.
    */
   boolean prefersTexels() {
-    return dialect.software() && Integer.BYTES * texels >= windowBytes;
+    return dialect.software()
+        && version.matches("(?s).*Mesa 2[0-3]\\..*")
+        && Integer.BYTES * texels >= windowBytes;
   }
 }

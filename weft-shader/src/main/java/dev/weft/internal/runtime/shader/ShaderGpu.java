@@ -46,7 +46,7 @@ public abstract class ShaderGpu implements Gpu {
 
   private final SubmitBudget budget = new SubmitBudget(System::nanoTime);
 
-  protected abstract DriverLimits driver();
+  public abstract DriverLimits driver();
 
   // The operations of Gpu on buffers, for those of one window.
 

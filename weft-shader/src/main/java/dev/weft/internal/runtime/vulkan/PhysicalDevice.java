@@ -142,7 +142,8 @@ final class PhysicalDevice {
               Math.min(Integer.toUnsignedLong(limits.maxStorageBufferRange()), largestAllocation),
               bounded(limits.maxPerStageDescriptorStorageBuffers(), Batch.MOST_BINDINGS),
               bounded(limits.maxUniformBufferRange(), 1 << 16),
-              Integer.toUnsignedLong(limits.maxTexelBufferElements()));
+              Integer.toUnsignedLong(limits.maxTexelBufferElements()),
+              maker.driverInfoString());
     }
   }
 

@@ -93,7 +93,7 @@ final class VulkanGpu extends ShaderGpu {
   }
 
   @Override
-  protected DriverLimits driver() {
+  public DriverLimits driver() {
     return driver;
   }
 
