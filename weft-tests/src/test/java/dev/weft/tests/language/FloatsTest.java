@@ -8,6 +8,7 @@ import dev.weft.Device;
 import dev.weft.Domain;
 import dev.weft.Field;
 import dev.weft.tests.DeviceName;
+import dev.weft.tests.ExactFloats;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import java.io.Serializable;
@@ -46,7 +47,7 @@ class FloatsTest {
     device.forEach(x.length, n -> y[n] = compiled.applyAsDouble(x[n]));
     for (int n = 0; n < x.length; n++) {
       double expected = strict.applyAsDouble(x[n]);
-      if (!isExact(device) && (isDenormal(x[n]) || isDenormal(expected))) {
+      if (!ExactFloats.arePromisedOn(device) && (isDenormal(x[n]) || isDenormal(expected))) {
         continue;
       }
       if (Double.isFinite(expected) && expected != 0) {
@@ -100,11 +101,6 @@ class FloatsTest {
         });
   }
 
-  /** In shaders, the manual leaves quotients, roots and denormals to the driver. */
-  private static boolean isExact(Device device) {
-    return !Set.of("vulkan", "opengl").contains(device.name());
-  }
-
   private static boolean isDenormal(double x) {
     return x != 0 && Math.abs(x) < Double.MIN_NORMAL;
   }
@@ -125,7 +121,7 @@ class FloatsTest {
       float exact = Float.intBitsToFloat((int) formula.at(i));
       assertThat(Math.abs(results[i] - exact))
           .as("at %d", i)
-          .isLessThanOrEqualTo(isExact(device) ? 0 : 5 * Math.ulp(exact));
+          .isLessThanOrEqualTo(ExactFloats.arePromisedOn(device) ? 0 : 5 * Math.ulp(exact));
     }
   }
 
@@ -145,13 +141,13 @@ class FloatsTest {
     Kernels.Formula formula = i -> Float.floatToRawIntBits((i - 500) * Float.MIN_VALUE * 0.5f);
     float[] results = evaluate(device, formula);
     for (int i = 0; i < results.length; i++) {
-      if (isExact(device) || results[i] != 0) {
+      if (ExactFloats.arePromisedOn(device) || results[i] != 0) {
         assertThat(Float.floatToRawIntBits(results[i]))
             .as("at %d", i)
             .isEqualTo((int) formula.at(i));
       }
     }
-    if (isExact(device)) {
+    if (ExactFloats.arePromisedOn(device)) {
       sameAsJava(
           device,
           i -> {
