@@ -205,7 +205,17 @@ class VariantsTest {
     assumeTrue(name.isCuda(), "In shaders, denormals are as exact as the driver");
     float least = Float.MIN_VALUE;
     float[] some = {
-      0f, -0f, least, -least, 3 * least, Float.MIN_NORMAL, -1.5f * Float.MIN_NORMAL, 1
+      0x1.8p-101f,
+      0x1p-100f,
+      -0x1p-103f,
+      0f,
+      -0f,
+      least,
+      -least,
+      3 * least,
+      Float.MIN_NORMAL,
+      -1.5f * Float.MIN_NORMAL,
+      1
     };
     int n = some.length * some.length;
     float[] before = new float[n];

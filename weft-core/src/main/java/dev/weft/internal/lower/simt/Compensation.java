@@ -4,6 +4,7 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.GridOp;
 import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
@@ -19,6 +20,9 @@ import java.util.List;
  *
  * <p>An add that misses in the cache only takes an entry. So a float that takes one add has Java's
  * bits, and a race for an entry, or its loss to another float, costs less than one place.
+ *
+ * <p>NVIDIA's atomic add also takes denormal floats for zeros. The old value shows that loss too,
+ * which is then added in full.
  */
 final class Compensation {
   /** Each bucket has two entries, of a tag and a total. */
@@ -36,24 +40,25 @@ final class Compensation {
   /** The losses of so many adds share one loop, which keeps the code short and lanes busy. */
   private static final int MOST_PENDING = 16;
 
-  /**
-   * What an add has lost.
-   *
-   * @param word the fraction, with the sum's exponent in its low byte; zero if it is harmless
-   */
-  private record Loss(Words words, Value at, Value word) {}
+  /** Unless the magnitudes of an add's operands sum to less than this, denormals change nothing. */
+  private static final float SWAMPS_DENORMALS = 0x1p-99f;
 
-  /** Builds an atomic add of a float. */
+  /** An add, and whether it has lost anything that counts. */
+  private record Loss(Words words, Value at, Value old, Value term, Value counts) {}
+
+  /** Builds an atomic add of a float that keeps denormals. */
   interface Adder {
     void add(Words words, Value at, Value term);
   }
 
   private final Builder b;
+  private final boolean flushes;
   private final Adder adder;
   private final List<Loss> pending = new ArrayList<>();
 
-  /** It serves the adds of one region. */
-  Compensation(Builder b, Adder adder) {
+  /** It serves the adds of one region, and takes whether they flush denormals to zero. */
+  Compensation(Builder b, boolean flushes, Adder adder) {
+    this.flushes = flushes;
     this.b = b;
     this.adder = adder;
   }
@@ -64,42 +69,50 @@ final class Compensation {
         || (!pending.isEmpty() && !pending.getFirst().words().base().equals(words.base()))) {
       settle();
     }
-    Value size = b.unary(Op.Unary.ABS, term);
-    Value sum = b.add(old, term);
-    Value exponent = b.and(b.bits(sum), Value.i32(EXPONENT));
-    Value lost = b.sub(term, b.sub(sum, old));
-    // In units of 2^-32 of the last place, which is 2^-23 of the sum's power of two.
-    Value relative = b.mul(lost, asFloat(b, b.sub(Value.i32(254 << 23), exponent)));
-    Value fraction =
-        b.and(
-            b.cast(Scalar.I32, b.mul(relative, Value.floating(size.type(), 0x1p55))),
-            Value.i32(-256));
-    Value swamped =
-        b.less(
-            b.mul(size, Value.floating(size.type(), HARMLESS_RATIO)), b.unary(Op.Unary.ABS, old));
-    Value normal = b.within(b.add(exponent, -(24 << 23)), Value.i32(230 << 23));
-    Value counts = b.and(b.and(swamped, normal), b.nonZero(fraction));
-    pending.add(
-        new Loss(
-            words, at, b.select(counts, b.or(fraction, b.shiftRight(exponent, 23)), Value.i32(0))));
+    Value counts = b.or(drifts(old, term), flushes ? areTiny(old, term) : Value.FALSE);
+    pending.add(new Loss(words, at, old, term, counts));
+  }
+
+  private Value size(Value value) {
+    return b.unary(Op.Unary.ABS, value);
+  }
+
+  private static Value constant(double value) {
+    return Value.floating(Type.of(Scalar.F32), value);
+  }
+
+  /** What rounding takes from a term that is smaller than the number it is added to. */
+  private Value lost(Value old, Value term) {
+    return b.sub(term, b.sub(b.add(old, term), old));
+  }
+
+  private Value drifts(Value old, Value term) {
+    Value swamped = b.less(b.mul(size(term), constant(HARMLESS_RATIO)), size(old));
+    return b.and(swamped, b.nonZero(lost(old, term)));
+  }
+
+  /** Whether a denormal could matter to an add. */
+  private Value areTiny(Value old, Value term) {
+    Value both = b.bits(b.add(size(old), size(term)));
+    return b.within(b.add(both, -1), Value.i32(Float.floatToRawIntBits(SWAMPS_DENORMALS) - 1));
   }
 
   /** Builds what follows from the adds that it has taken. */
   void settle() {
     Value all = Value.i32(0);
     for (int n = 0; n < pending.size(); n++) {
-      all = b.or(all, b.select(b.nonZero(pending.get(n).word()), Value.i32(1 << n), Value.i32(0)));
+      all = b.or(all, b.select(pending.get(n).counts(), Value.i32(1 << n), Value.i32(0)));
     }
     Value losses = all;
     if (pending.size() == 1) {
-      b.when(b.nonZero(losses), () -> diffuse(pending.getFirst()));
+      b.when(b.nonZero(losses), () -> repair(pending.getFirst()));
     } else if (!pending.isEmpty()) {
-      b.when(b.nonZero(losses), () -> diffuseEach(losses));
+      b.when(b.nonZero(losses), () -> repairEach(losses));
     }
     pending.clear();
   }
 
-  private void diffuseEach(Value losses) {
+  private void repairEach(Value losses) {
     Loop loop = b.loop();
     Value left = loop.carry(losses);
     Loss next = pending.getFirst();
@@ -109,9 +122,11 @@ final class Compensation {
           new Loss(
               next.words(),
               b.select(isNext, pending.get(n).at(), next.at()),
-              b.select(isNext, pending.get(n).word(), next.word()));
+              b.select(isNext, pending.get(n).old(), next.old()),
+              b.select(isNext, pending.get(n).term(), next.term()),
+              Value.TRUE);
     }
-    diffuse(next);
+    repair(next);
     Value rest = b.and(left, b.add(left, -1));
     loop.next(left, rest);
     loop.end(b.nonZero(rest));
@@ -121,11 +136,32 @@ final class Compensation {
     return b.convert(Op.Conversion.BITS, Scalar.F32, bits);
   }
 
-  private void diffuse(Loss loss) {
-    Words words = loss.words();
-    Value at = loss.at();
-    Value fraction = b.and(loss.word(), Value.i32(-256));
-    Value place = b.add(b.mul(b.and(loss.word(), Value.i32(255)), 1 << 23), -LAST_PLACE);
+  private void repair(Loss loss) {
+    Value old = loss.old();
+    Value term = loss.term();
+    if (flushes) {
+      Value kept = b.add(b.sub(old, ifDenormal(old)), b.sub(term, ifDenormal(term)));
+      Value flushed = b.add(b.add(ifDenormal(old), ifDenormal(term)), ifDenormal(kept));
+      b.when(
+          b.and(areTiny(old, term), b.nonZero(flushed)),
+          () -> adder.add(loss.words(), loss.at(), flushed));
+    }
+    Value exponent = b.and(b.bits(b.add(old, term)), Value.i32(EXPONENT));
+    // In units of 2^-32 of the last place, which is 2^-23 of the sum's power of two.
+    Value relative = b.mul(lost(old, term), asFloat(b, b.sub(Value.i32(254 << 23), exponent)));
+    Value fraction = b.cast(Scalar.I32, b.mul(relative, constant(0x1p55)));
+    Value normal = b.within(b.add(exponent, -(24 << 23)), Value.i32(230 << 23));
+    b.when(
+        b.and(b.and(drifts(old, term), normal), b.nonZero(fraction)),
+        () -> diffuse(loss.words(), loss.at(), fraction, b.add(exponent, -LAST_PLACE)));
+  }
+
+  private Value ifDenormal(Value value) {
+    return b.select(b.less(size(value), constant(Float.MIN_NORMAL)), value, constant(0));
+  }
+
+  /** Takes the bits of the float that is the sum's last place. */
+  private void diffuse(Words words, Value at, Value fraction, Value place) {
     Words control = Words.control(b);
     // A base is a binding on some devices, and no number, so its argument stands for it.
     int salt = words.base().op() instanceof Op.Argument argument ? argument.number() : 0;

@@ -49,6 +49,7 @@ final class Narrowing extends Rewriter {
     compensations.add(
         new Compensation(
             b,
+            flushes(),
             (words, at, term) -> {
               var _ = atomic(words, at, Op.Binary.ADD, term);
             }));
@@ -60,6 +61,14 @@ final class Narrowing extends Rewriter {
   @Override
   protected List<Value> rewrite(Instruction instruction) {
     Op op = instruction.op();
+    boolean unseeing =
+        op instanceof Op.Pure
+            || op instanceof Op.AddTo
+            || (op instanceof Op.Load load && load.order() == Op.Order.STABLE);
+    if (flushes() && !unseeing) {
+      // It could read a float that still lacks a denormal, or end the thread.
+      compensations.getLast().settle();
+    }
     if (op == Op.Binary.BINNED) {
       return List.of(binned(get(instruction.operand(0)), get(instruction.operand(1))));
     } else if (!(op instanceof Op.Memory || op instanceof Op.Packed)) {
@@ -97,6 +106,11 @@ final class Narrowing extends Rewriter {
     return results;
   }
 
+  /** Whether the atomic add of floats loses denormals that the device's other arithmetic keeps. */
+  private boolean flushes() {
+    return abilities.pointers() && abilities.floatAdd();
+  }
+
   private Value binned(Value sum, Value more) {
     return Routines.inline(b, BinnedSums.class, "merge", sum, more);
   }
@@ -110,8 +124,9 @@ final class Narrowing extends Rewriter {
           });
       return;
     }
-    Value old = atomic(words, at, how, value);
-    if (value.scalar() == Scalar.F32) {
+    boolean single = value.scalar() == Scalar.F32;
+    Value old = single && flushes() ? words.atomic(how, at, value) : atomic(words, at, how, value);
+    if (single) {
       compensations.getLast().note(words, at, old, value);
     }
   }
@@ -181,7 +196,7 @@ final class Narrowing extends Rewriter {
       return emulated.get();
     }
     Value tiny =
-        scalar == Scalar.F32 && abilities.pointers()
+        scalar == Scalar.F32 && flushes()
             ? b.less(b.unary(Op.Unary.ABS, value), Value.floating(value.type(), SWAMPS_DENORMALS))
             : Value.FALSE;
     return b.pick(tiny, emulated, () -> words.atomic(how, at, value));
