@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.tests.AlsoSimulated;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnGpus;
 import java.nio.file.Path;
@@ -146,6 +147,7 @@ class ThreadBlocksTest {
   }
 
   @OnGpus
+  @AlsoSimulated
   @Timeout(60)
   void aFaultEndsItsGroupEvenIfOnlyThatIterationCouldEndALoop(Device device) {
     Field<Integer> after = device.field(Integer.class, GROUPS);
