@@ -37,7 +37,40 @@ sealed interface Numbers<T> {
             + type.getSimpleName());
   }
 
-  record Ints() implements Numbers<Integer> {
+  /** Numbers whose sum is the same in any order. */
+  sealed interface Whole<T> extends Numbers<T> {
+    /** An array of zeros, for a kernel. */
+    Tile<T> tile(int length);
+  }
+
+  /** An array of primitives. */
+  interface Tile<T> {
+    T get(int at);
+
+    void set(int at, T value);
+  }
+
+  record Ints() implements Whole<Integer> {
+    /** Sees an array as a tile. */
+    static Tile<Integer> tile(int[] array) {
+      return new Tile<>() {
+        @Override
+        public Integer get(int at) {
+          return array[at];
+        }
+
+        @Override
+        public void set(int at, Integer value) {
+          array[at] = value;
+        }
+      };
+    }
+
+    @Override
+    public Tile<Integer> tile(int length) {
+      return tile(new int[length]);
+    }
+
     @Override
     public Integer zero() {
       return 0;
@@ -59,7 +92,23 @@ sealed interface Numbers<T> {
     }
   }
 
-  record Longs() implements Numbers<Long> {
+  record Longs() implements Whole<Long> {
+    @Override
+    public Tile<Long> tile(int length) {
+      long[] array = new long[length];
+      return new Tile<>() {
+        @Override
+        public Long get(int at) {
+          return array[at];
+        }
+
+        @Override
+        public void set(int at, Long value) {
+          array[at] = value;
+        }
+      };
+    }
+
     @Override
     public Long zero() {
       return 0L;

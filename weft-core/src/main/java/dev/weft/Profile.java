@@ -69,8 +69,8 @@ public record Profile(List<Profile.Entry> kernels, List<Profile.Batched> batches
    * @param checks for faults, such as a bad index, that were neither proved nor hoisted
    * @param gathers accesses whose lanes do not lie in a row in memory
    * @param perLane atomics and calls that run one lane at a time
-   * @param copiedBytes of captured arrays, and on a GPU of wrapped memory, that its last launch had
-   *     to copy
+   * @param copiedBytes of captured arrays, and on a GPU of wrapped memory and of the trees that it
+   *     backed up in order to be undone, that its last launch had to copy
    */
   public record Entry(
       String name,

@@ -4,6 +4,7 @@ import dev.weft.math.Index;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +24,10 @@ final class RadixSort {
   private static final int NARROW_DIGIT = 8;
   private static final int WIDE_DIGIT = 11;
   private static final int TOGETHER = 8;
+  private static final int KEYS_IN_A_THREAD = 32;
 
   /** Codes in some order, in one of two widths, and where each was at first if that is needed. */
-  private record Run(
+  record Run(
       @Nullable Field<Integer> narrow,
       @Nullable Field<Long> wide,
       @Nullable Field<Integer> positions) {
@@ -53,7 +55,7 @@ final class RadixSort {
   }
 
   /** One pass over some bits of the codes. Its tables have {@code room} for the widest digit. */
-  private record Pass(Blocks blocks, int shift, int values, int room) {
+  record Pass(Blocks blocks, int shift, int values, int room) {
     int digit(long code) {
       return (int) (code >>> shift) & (values - 1);
     }
@@ -109,19 +111,24 @@ final class RadixSort {
     try (var temporaries = new Temporaries(device)) {
       Field<Long> bounds = temporaries.field(Long.class, 2);
       bounds.copyFrom(new long[] {Long.MAX_VALUE, Long.MIN_VALUE});
-      Blocks blocks = new Blocks(length);
-      device.forEach(
-          blocks.count(),
-          block -> {
-            long least = Long.MAX_VALUE;
-            long most = Long.MIN_VALUE;
-            for (int i = blocks.start(block), end = blocks.end(block); i < end; i++) {
-              least = Math.min(least, coder.code(keys.get(i)));
-              most = Math.max(most, coder.code(keys.get(i)));
-            }
-            bounds.at(0).min(least);
-            bounds.at(1).max(most);
-          });
+      if (TileScan.suits(device)) {
+        int threads = Math.ceilDiv(length, KEYS_IN_A_THREAD);
+        device.forEach(
+            threads,
+            t ->
+                widen(
+                    bounds,
+                    i -> coder.code(keys.get(t + i * threads)),
+                    0,
+                    (length - 1 - t) / threads + 1));
+      } else {
+        Blocks blocks = new Blocks(length);
+        device.forEach(
+            blocks.count(),
+            block ->
+                widen(
+                    bounds, i -> coder.code(keys.get(i)), blocks.start(block), blocks.end(block)));
+      }
       long least = bounds.get(0);
       int bits = Long.SIZE - Long.numberOfLeadingZeros((bounds.get(1) - least) | 1);
       var sort = new RadixSort(device, length, bits, moves, temporaries);
@@ -137,6 +144,17 @@ final class RadixSort {
         List.of(sort.gather(values, sorted), sort.gather(keys, sorted)).forEach(Runnable::run);
       }
     }
+  }
+
+  private static void widen(Field<Long> bounds, IntToLongFunction codes, int from, int to) {
+    long least = Long.MAX_VALUE;
+    long most = Long.MIN_VALUE;
+    for (int i = from; i < to; i++) {
+      least = Math.min(least, codes.applyAsLong(i));
+      most = Math.max(most, codes.applyAsLong(i));
+    }
+    bounds.at(0).min(least);
+    bounds.at(1).max(most);
   }
 
   private interface Coder<K> extends Serializable {
@@ -157,7 +175,7 @@ final class RadixSort {
         tracksPositions ? temporaries.field(Integer.class, length) : null);
   }
 
-  private static void move(Run from, int at, @Nullable Run to, int place) {
+  static void move(Run from, int at, @Nullable Run to, int place) {
     if (to != null) {
       to.set(place, from.code(at), from.position(at));
     }
@@ -180,6 +198,7 @@ final class RadixSort {
 
   private Run byDigits(Run codes) {
     boolean isLong = length >= LONG_INPUT && device.name().equals("cpu");
+    boolean inGroups = TileScan.suits(device);
     int widest = isLong ? WIDE_DIGIT : NARROW_DIGIT;
     int passes = Math.ceilDiv(bits, widest);
     int width = Math.ceilDiv(bits, passes);
@@ -187,14 +206,24 @@ final class RadixSort {
     Blocks blocks =
         isLong
             ? new Blocks(length, Math.max(Math.ceilDiv(length, count), 8 << widest))
-            : new Blocks(length);
+            : inGroups ? new Blocks(length, TileScan.SIZE) : new Blocks(length);
     Field<Integer> starts = temporaries.field(Integer.class, blocks.count() << width);
     List<Run> runs = List.of(codes, newRun());
     for (int number = 0; number < passes; number++) {
       var pass = new Pass(blocks, number * width, 1 << width, 1 << widest);
-      count(pass, runs.get(number % 2), starts);
+      Run from = runs.get(number % 2);
+      Run to = runs.get(1 - number % 2);
+      if (inGroups) {
+        GroupSort.count(device, pass, from, starts);
+      } else {
+        count(pass, from, starts);
+      }
       var _ = PrefixSum.of(starts, starts, starts.size(0), false);
-      scatter(pass, runs.get(number % 2), starts, runs.get(1 - number % 2));
+      if (inGroups) {
+        GroupSort.scatter(device, pass, from, starts, to);
+      } else {
+        scatter(pass, from, starts, to);
+      }
     }
     return runs.get(passes % 2);
   }

@@ -221,8 +221,14 @@ final class HeldReads {
         || op instanceof Op.Control
         || op instanceof Op.Check
         || op == Op.Signal.POLL
+        || isOnStack(op)
         || (op instanceof Op.Call call && call.idempotent())
         || op instanceof FieldOp.Read);
+  }
+
+  /** Whether an operation is a part of recursive calls, which can be made again. */
+  static boolean isOnStack(Op op) {
+    return FieldOp.Local.of(op) instanceof FieldOp.Local array && array.stack();
   }
 
   /** What may have been read at the place of one of a store's values, in order. */
@@ -293,7 +299,7 @@ final class HeldReads {
       return true;
     }
     if (first == null || second == null) {
-      return previousEffect(one) == previousEffect(other);
+      return !isOnStack(one.op()) && previousEffect(one) == previousEffect(other);
     }
     return first.entrySet().stream()
         .allMatch(

@@ -281,7 +281,7 @@ public final class UpdateFinder {
     }
 
     private static boolean readsMemory(Op op) {
-      return op instanceof FieldOp || op instanceof Op.Memory;
+      return (op instanceof FieldOp && !HeldReads.isOnStack(op)) || op instanceof Op.Memory;
     }
 
     /**

@@ -82,13 +82,13 @@ final class CallSegments {
   final List<Piece> pieces = new ArrayList<>();
 
   /** As {@link SplitUpdates#join}. */
-  final int splitUpdate;
+  final @Nullable Op splitUpdate;
 
   private final Map<Subroutine, Linkage> linkages = new HashMap<>();
   private final Set<Value> rooms = new HashSet<>();
   private final Set<Value> needed;
 
-  CallSegments(Subroutine first) {
+  CallSegments(Subroutine first, List<FieldOp.Local> shared) {
     find(first);
     needed = DeadCode.removeAmong(subroutines);
     for (Subroutine each : subroutines) {
@@ -106,7 +106,7 @@ final class CallSegments {
       from.add(linkage.link);
       end.exit = new Return(from, to);
     }
-    splitUpdate = new SplitUpdates(pieces).join();
+    splitUpdate = new SplitUpdates(pieces).join(shared);
     findLiveValues();
   }
 

@@ -111,8 +111,14 @@ public sealed interface FieldOp extends Op {
    * @param offset of its first byte among the kernel's local arrays
    * @param shared whether iterations that run side by side, such as those of a {@link Phase}, have
    *     one between them instead
+   * @param stack whether it is the stack of a {@link StateMachine}, which keeps nothing from one
+   *     run of that to the next
    */
-  record Local(int offset, Scalar scalar, int length, boolean shared) {
+  record Local(int offset, Scalar scalar, int length, boolean shared, boolean stack) {
+    public Local(int offset, Scalar scalar, int length, boolean shared) {
+      this(offset, scalar, length, shared, false);
+    }
+
     public Local(int offset, Scalar scalar, int length) {
       this(offset, scalar, length, false);
     }
@@ -130,12 +136,12 @@ public sealed interface FieldOp extends Op {
 
     /** The same array, as the lifter made it. */
     public Local unshared() {
-      return new Local(offset, scalar, length);
+      return new Local(offset, scalar, length, false, stack);
     }
 
     /** The same array, as one that is shared. */
     public Local sharing() {
-      return new Local(offset, scalar, length, true);
+      return new Local(offset, scalar, length, true, stack);
     }
   }
 

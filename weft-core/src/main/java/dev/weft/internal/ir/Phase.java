@@ -103,7 +103,12 @@ public record Phase(Instruction loop, Instruction start) {
       }
     }
     pass.bind(Loop.condition(loop), Value.TRUE);
-    List<Instruction> work = start.region().instructions();
-    work.subList(1, work.size()).forEach(pass::copy);
+    work().forEach(pass::copy);
+  }
+
+  /** What each iteration runs. */
+  public List<Instruction> work() {
+    List<Instruction> arm = start.region().instructions();
+    return arm.subList(1, arm.size());
   }
 }

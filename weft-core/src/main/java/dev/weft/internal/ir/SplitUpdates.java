@@ -48,25 +48,27 @@ final class SplitUpdates {
     return predecessors.getOrDefault(piece, List.of());
   }
 
-  /** Joins all the updates that it can, and returns the site of another, or -1. */
-  int join() {
+  /** Joins all the updates that it can, and returns the store of another, if any. */
+  @Nullable Op join(List<FieldOp.Local> shared) {
     for (Instruction store : List.copyOf(homes.keySet())) {
       int place =
           store.op() instanceof FieldOp.Write write
               ? write.place().node().rank()
-              : store.op() instanceof Op.Store ? 2 : -1;
+              : store.op() instanceof Op.Store
+                  ? 2
+                  : store.op() instanceof FieldOp.LocalStore(var array) && shared.contains(array)
+                      ? 1
+                      : -1;
       for (Instruction read : place < 0 ? List.<Instruction>of() : readsBehind(store, place)) {
         if (segmentOf(read) == segmentOf(store)) {
           continue;
         } else if (!isUnchanged(read, store)) {
-          return store.op() instanceof FieldOp.Write write
-              ? write.place().site()
-              : ((Op.Store) store.op()).site();
+          return store.op();
         }
         readAgain(read, store);
       }
     }
-    return -1;
+    return null;
   }
 
   private @Nullable Piece segmentOf(Instruction instruction) {
@@ -119,6 +121,9 @@ final class SplitUpdates {
               ? op instanceof FieldOp.Deactivate
                   || !Collections.disjoint(cell.slots(), write.slots())
               : tree.isWrapped() && cell.place().tree().isWrapped());
+    }
+    if (store instanceof FieldOp.LocalStore(var array)) {
+      return array.equals(FieldOp.Local.of(op));
     }
     String space = ((Op.Store) store).space();
     return (op instanceof Op.Load load && load.space().equals(space))

@@ -14,6 +14,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs subroutines as one loop, with a stack in local arrays. It needs nothing of a device but
@@ -60,11 +61,13 @@ public final class StateMachine {
 
   /**
    * Takes a subroutine that has been built, with all that it calls, and removes their dead code.
+   *
+   * @param shared the local arrays that other iterations may update too
    */
-  public StateMachine(Builder b, Subroutine first) {
+  public StateMachine(Builder b, Subroutine first, List<FieldOp.Local> shared) {
     this.b = b;
     this.first = first;
-    segments = new CallSegments(first);
+    segments = new CallSegments(first, shared);
     surroundings = new Rewriter(b);
     segments.outer.forEach(value -> surroundings.bind(value, value));
     for (CallSegments.Piece piece : segments.pieces) {
@@ -86,8 +89,8 @@ public final class StateMachine {
         .sum();
   }
 
-  /** The site of an update that calls keep from being made atomic, or -1. */
-  public int splitUpdate() {
+  /** The store of an update that calls keep from being made atomic, if any. */
+  public @Nullable Op splitUpdate() {
     return segments.splitUpdate;
   }
 

@@ -77,6 +77,11 @@ public final class Subroutine {
 
   /** Whether this is one of some subroutines, or has a way to call one. */
   public boolean reachesAny(Collection<Subroutine> others) {
+    return !Collections.disjoint(reachable(), others);
+  }
+
+  /** This one, and those that it has a way to call. */
+  List<Subroutine> reachable() {
     List<Subroutine> found = new ArrayList<>(List.of(this));
     Set<Subroutine> seen = new HashSet<>(found);
     for (int next = 0; next < found.size(); next++) {
@@ -85,6 +90,6 @@ public final class Subroutine {
           .filter(seen::add)
           .forEach(found::add);
     }
-    return !Collections.disjoint(seen, others);
+    return found;
   }
 }

@@ -55,7 +55,10 @@ final class GroupLowering {
     b.count(
         b.cast(Scalar.I32, b.argument(Abi.BEGIN, Scalar.I64)),
         b.cast(Scalar.I32, b.argument(Abi.END, Scalar.I64)),
-        body);
+        group -> {
+          b.effect(Op.Signal.POLL);
+          body.accept(group);
+        });
   }
 
   /** Whether a phase is quicker in vectors than as the loop that it is. */

@@ -7,6 +7,7 @@ import dev.weft.internal.ir.Printer;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Verifier;
 import dev.weft.internal.transform.AtomicUpdates;
+import dev.weft.internal.transform.DeadFills;
 import dev.weft.internal.transform.Forwarding;
 import dev.weft.internal.transform.PhaseSharing;
 import dev.weft.internal.transform.PlainPhases;
@@ -69,6 +70,7 @@ public final class Stages {
   private Forwarded forward(Program program, Function withAtomics, Assumption assumption) {
     Program atomic = program.with(finish("atomic", withAtomics));
     atomic = atomic.with(finish("shared", PhaseSharing.run(atomic)));
+    atomic = atomic.with(finish("unfilled", DeadFills.run(atomic.iteration())));
     var effects = new Effects(atomic);
     Program forwarded = program.with(finish("forwarded", Forwarding.run(atomic, effects)));
     if (!forwarded.hasPhases()) {

@@ -21,10 +21,12 @@ import dev.weft.internal.storage.layout.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +93,32 @@ public final class AtomicUpdates extends Rewriter {
    */
   public static Function runForDerivation(Program program) {
     return new AtomicUpdates(program, true).run();
+  }
+
+  /**
+   * Those of some stores that it would leave plain, each with the condition on which no other
+   * iteration changes its place.
+   */
+  public static Map<Access, Value> leftPlain(Program program, Predicate<Access> wanted) {
+    var pass = new AtomicUpdates(program, false);
+    var dependence = new Dependence(new Builder(), pass.program, pass.indices);
+    var _ = pass.run();
+    Map<Access, Value> plain = new LinkedHashMap<>();
+    pass.program
+        .iteration()
+        .body()
+        .forEachNested(
+            each -> {
+              if (Access.of(each) instanceof Access store
+                  && store.isStore()
+                  && wanted.test(store)
+                  && !pass.shared.containsKey(each)
+                  && !pass.counters.containsKey(each)) {
+                plain.put(
+                    store, pass.effects.changesArePrivate(dependence, store.members().getFirst()));
+              }
+            });
+    return plain;
   }
 
   /** As {@link #run}, for an outlined phase, which may run many times in its launch. */

@@ -30,7 +30,9 @@ class PhaseVectorsTest {
       Profile.Entry kernel = device.profile().kernels().getFirst();
       assertThat(List.of(kernel.lanes(), kernel.checks(), kernel.gathers(), kernel.perLane()))
           .containsExactly(8, 0, 0, 0);
-      assertThat(Dumps.stage(folder, "split.ir").split("unmasked_for")).hasSizeGreaterThan(4);
+      assertThat(Dumps.stage(folder, "split.ir").split("unmasked_for")).hasSize(1 + 3);
+      // The tile is overwritten, so only the sum is zeroed.
+      assertThat(Dumps.stage(folder, "unfilled.ir").split("PhaseStart")).hasSize(1 + 4);
       assertThat(Dumps.stage(folder, "shared.ir")).containsOnlyOnce("LocalUpdate");
     }
   }

@@ -2,6 +2,7 @@ package dev.weft.tests.language;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.weft.Axes;
 import dev.weft.Device;
@@ -10,6 +11,7 @@ import dev.weft.Group;
 import dev.weft.KernelCompileException;
 import dev.weft.math.Maths;
 import dev.weft.math.Vec2;
+import dev.weft.tests.AlsoSimulated;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
@@ -47,6 +49,7 @@ class GroupsTest {
   }
 
   @OnCompiledDevices
+  @AlsoSimulated
   void phasesInLoopsAndBranchesSeeAllOfTheOneBefore(Device device) {
     sameAsJava(
         device,
@@ -72,6 +75,29 @@ class GroupsTest {
           out.add(first + 1, 5L);
           group.forEach(WIDTH, t -> to(sums, t, out.get(first + (t + 1) % WIDTH)));
           group.forEach(WIDTH, t -> out.set(first + t, (long) sums[t]));
+        });
+  }
+
+  @OnCompiledDevices
+  void anArrayStartsAsZerosInEachGroupUnlessAllOfItIsOverwritten(Device device) {
+    sameAsJava(
+        device,
+        (group, first, in, out) -> {
+          for (int round = 0; round < in.get(first) % 2 + 2; round++) {
+            int[] most = new int[WIDTH];
+            int[] some = new int[WIDTH];
+            int[] added = new int[WIDTH];
+            group.forEach(WIDTH - 1, t -> most[t] = t);
+            group.forEach(
+                WIDTH,
+                t -> {
+                  added[t] += t;
+                  if (t % 2 == 0) {
+                    some[t] = t;
+                  }
+                });
+            group.forEach(WIDTH, t -> out.add(first + t, (long) most[t]++ + some[t]++ + added[t]));
+          }
         });
   }
 
@@ -104,6 +130,7 @@ class GroupsTest {
   }
 
   @OnCompiledDevices
+  @AlsoSimulated
   void updatesOfSharedArraysAreNeverLost(Device device) {
     sameAsJava(
         device,
@@ -176,9 +203,17 @@ class GroupsTest {
     assertThat(most.toInts()).containsOnly(WIDTH - 1);
   }
 
+  @OnEveryDevice
+  void manyAddsOfOnePhaseAreAccurate(Device device) {
+    Field<Float> sums = device.field(Float.class, 2);
+    device.forEachGroup(2, group -> group.forEach(30_000, _ -> sums.add(group.index(), 0.1f)));
+    assertThat(sums.get(1)).isCloseTo(3000f, within(0.01f));
+  }
+
   private record Pair(int key, Vec2 at) {}
 
   @OnCompiledDevices
+  @AlsoSimulated
   void groupsShareArraysOfRecordsAndOfRows(Device device) {
     sameAsJava(
         device,
@@ -229,6 +264,32 @@ class GroupsTest {
               });
           halve(group, tile, in.get(first) % WIDTH);
           group.forEach(WIDTH, t -> out.set(first + t, (long) tile[t]));
+        });
+  }
+
+  private static void count(int[] counts, int n) {
+    if (n > 0) {
+      counts[n % 3] += depth(n);
+      count(counts, n / 4);
+    }
+  }
+
+  @OnCompiledDevices
+  void updatesOfSharedArraysInRecursionsAreNeverLost(Device device) {
+    sameAsJava(
+        device,
+        (group, first, in, out) -> {
+          int[] counts = new int[3];
+          group.forEach(WIDTH, t -> count(counts, in.get(first + t)));
+          group.forEach(3, t -> out.set(first + t, (long) counts[t]));
+        });
+    refused(
+        device,
+        "by way of a call",
+        (group, first, in, out) -> {
+          int[] counts = new int[3];
+          group.forEach(WIDTH, t -> RecursionTest.addEach(counts, in.get(first + t) % 9));
+          out.set(first, (long) counts[0]);
         });
   }
 
@@ -405,5 +466,50 @@ class GroupsTest {
         "overwrites a place that another reads",
         (group, first, _, out) ->
             group.forEach(WIDTH, t -> out.set(first + t, out.get(first + WIDTH - 1 - t) + 1)));
+  }
+
+  @OnEveryDevice
+  void theOptionCheckFindsRacesWithinAPhase(DeviceName name) {
+    try (Device device = name.with("check=on").open()) {
+      sameAsJava(
+          device,
+          (group, first, in, out) -> {
+            int[] counts = new int[4];
+            for (int round = 0; round < in.get(first) % 3 + 2; round++) {
+              int turned = round + in.get(first);
+              group.forEach(WIDTH, t -> out.set(first + (t + turned) % WIDTH, (long) t));
+              group.forEach(WIDTH, t -> counts[in.get(t) & 3]++);
+            }
+            out.set(first, (long) counts[0]);
+          });
+      Field<Integer> to = device.field(Integer.class, WIDTH);
+      to.forEach(i -> to.set(i, i == 60 ? 4 : i));
+      Field<Integer> x = device.field(Integer.class, 2 * WIDTH).named("x");
+      assertThatThrownBy(
+              () -> {
+                device.forEachGroup(
+                    2,
+                    group ->
+                        group.forEach(WIDTH * group.index(), t -> x.set(WIDTH + to.get(t), t)));
+                device.sync();
+              })
+          .hasMessageContainingAll("cell (79) of x", "iteration (1, 4)", "iteration (1, 60)");
+      if (name.isCompiled()) {
+        assertThatThrownBy(
+                () -> {
+                  device.forEachGroup(
+                      1,
+                      group -> {
+                        int[] tile = new int[WIDTH];
+                        group.forEach(WIDTH, t -> tile[to.get(t)] = t);
+                        x.set(0, tile[4]);
+                      });
+                  device.sync();
+                })
+            .hasMessageContainingAll(
+                "element 4 of an array of the group",
+                "iteration (0, 60) writes it at GroupsTest.java:");
+      }
+    }
   }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.math.Vec2;
+import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -167,6 +168,62 @@ class RecursionTest {
     assertThat(List.of(visits.get(0), visits.get(1), visits.get(2))).containsExactly(512, 511, 255);
     int[] totals = new int[2];
     refused(device, "make the call first", i -> addLate(totals, i));
+  }
+
+  static int plus(int x, int n) {
+    return n == 0 ? x : 1 + plus(x, n - 1);
+  }
+
+  static void putLate(int[] totals, int k, int value, int n) {
+    if (n == 0) {
+      totals[k] = value;
+    } else {
+      putLate(totals, k, value + 1, n - 1);
+    }
+  }
+
+  static int getLate(int[] totals, int k, int n) {
+    if (n == 0) {
+      return totals[k];
+    }
+    totals[totals.length - 1] = 0;
+    return getLate(totals, k, n - 1);
+  }
+
+  static void addEach(int[] totals, int n) {
+    if (n > 0) {
+      totals[n % 2] = plus(totals[n % 2], n);
+      addEach(totals, n - 1);
+    }
+  }
+
+  static int find(int[] parent, int x) {
+    return parent[x] == x ? x : (parent[x] = find(parent, parent[x]));
+  }
+
+  @OnCompiledDevices
+  void anUpdateByWayOfACallIsAtomicOrRefused(DeviceName name) {
+    try (Device device = name.withThreads(4).open()) {
+      int n = 20_000;
+      int[] keys = IntStream.range(0, n).map(i -> i % 2).toArray();
+      int[] totals = new int[3];
+      device.forEach(n, i -> totals[keys[i]] = plus(totals[keys[i]], i % 4));
+      assertThat(totals).containsExactly(n / 2, n, 0);
+      String words = "by way of a call";
+      refused(device, words, i -> putLate(totals, keys[i], totals[keys[i]], i));
+      refused(device, words, i -> totals[keys[i]] = getLate(totals, keys[i], i) + 1);
+      refused(device, words, i -> addEach(totals, i));
+    }
+  }
+
+  @OnCompiledDevices
+  void suchAnUpdateOfAnOwnPlaceAndPathCompressionStayPlain(Device device) {
+    int[] own = new int[9];
+    device.forEach(own.length, i -> putLate(own, i, own[i] + 1, i));
+    assertThat(own).isEqualTo(IntStream.rangeClosed(1, 9).toArray());
+    int[] parent = {0, 0, 1, 2, 4, 4, 5, 3, 6};
+    device.forEach(parent.length, i -> own[i] = find(parent, i));
+    assertThat(own).containsExactly(0, 0, 0, 0, 4, 4, 4, 0, 4);
   }
 
   static int mix(int start) {

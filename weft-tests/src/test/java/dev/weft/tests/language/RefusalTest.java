@@ -211,7 +211,7 @@ class RefusalTest {
     refused(device, "can take 262,144 bytes", i -> (new long[Integer.MAX_VALUE])[i]++);
     refused(
         device, "can take 262,144 bytes", i -> (new byte[1 << 30][1 << 30][1 << 30])[i][i][i]++);
-    refused(device, "can have 1024 elements, not 1025", i -> (new Vec2[1025])[i] = null);
+    refused(device, "can have 1024 elements, not 1025", i -> (new Object[1025])[i] = null);
     refused(device, "can choose among 1024 captured", i -> Objects.requireNonNull(many[i]));
     refused(
         device,

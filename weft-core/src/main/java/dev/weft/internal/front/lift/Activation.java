@@ -1,5 +1,7 @@
 package dev.weft.internal.front.lift;
 
+import dev.weft.Device;
+import dev.weft.Group;
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.front.bytecode.FlowGraph;
 import dev.weft.internal.front.bytecode.Method;
@@ -151,10 +153,11 @@ final class Activation {
     unrolling = null;
     cx.trace = entry.at(steps.getFirst());
     // Weft's own code, such as that of a region's loop, may only lead to the user's lambda.
+    Class<?> owner = entry.method().owner();
+    boolean startsGroup = owner == Device.class || owner == Group.class;
     if (!cx.isNamedByUser
-        && (cx.name.isEmpty() || Faults.isUsers(entry.method().owner().getName()))) {
-      cx.isNamedByUser = Faults.isUsers(entry.method().owner().getName());
-
+        && ((cx.name.isEmpty() && !startsGroup) || Faults.isUsers(owner.getName()))) {
+      cx.isNamedByUser = Faults.isUsers(owner.getName());
       cx.name = Faults.kernelName(Trace.frames(cx.trace).getFirst());
     }
     cx.spend(steps.size());

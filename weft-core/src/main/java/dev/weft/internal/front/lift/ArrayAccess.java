@@ -120,7 +120,7 @@ final class ArrayAccess {
           cx.b.value(new FieldOp.LocalLoad(local.array()), cx.b.add(struct.value(0), index));
       return new Val.Num(Leaves.widen(cx.b, stored, local.type().getComponentType()));
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.LocalRecords) {
-      return RecordArrays.load(cx, struct, index);
+      return cx.records.load(struct, index);
     } else if (array instanceof Val.Struct struct
         && struct.kind() instanceof Kind.Table(var entries)) {
       return new Val.Num(lookUp(cx.b, index, entries));
@@ -265,7 +265,7 @@ final class ArrayAccess {
           cx.b.add(struct.value(0), index),
           cx.b.cast(local.array().scalar(), value.value()));
     } else if (array instanceof Val.Struct struct && struct.kind() instanceof Kind.LocalRecords) {
-      RecordArrays.store(cx, struct, index, value);
+      cx.records.store(struct, index, value);
     } else if (component.isArray() || !ArrayCopies.canCopy(array.type())) {
       throw cx.refuse(
           "a kernel cannot store an object in a captured "

@@ -6,6 +6,7 @@ import dev.weft.internal.front.capture.Captures;
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.CalledUpdates;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
@@ -44,6 +45,8 @@ final class Context {
   final Lessons lessons;
   final InnerLoops innerLoops = new InnerLoops(this);
   final Phases phases = new Phases(this);
+  final RecordArrays records = new RecordArrays(this);
+  final CalledUpdates calledUpdates = new CalledUpdates();
   final Columns columns = new Columns(this);
   final Inlining inlining = new Inlining(this);
 

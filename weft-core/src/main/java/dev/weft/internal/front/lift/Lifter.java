@@ -21,6 +21,7 @@ import dev.weft.internal.transform.BranchMerging;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,7 +134,9 @@ public final class Lifter {
     }
     cx.columns.finish();
     JdkObjects.linkViews(cx);
-    Function iteration = DeadCode.remove(cx.b.finish("kernel", List.of()));
+    Function whole = cx.b.finish("kernel", List.of());
+    Set<Object> calledUpdates = cx.calledUpdates.in(whole);
+    Function iteration = DeadCode.remove(whole);
     if (iteration.body().size() > MAX_INSTRUCTIONS) {
       throw cx.inlining.tooLarge();
     }
@@ -145,7 +148,7 @@ public final class Lifter {
     try {
       return new Lifted(
           program,
-          cx.captures().plan(RaceRefusal.check(program, sites)),
+          cx.captures().plan(RaceRefusal.check(program, sites, calledUpdates)),
           sites,
           cx.name,
           cx.steps());

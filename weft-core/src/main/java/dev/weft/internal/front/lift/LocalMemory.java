@@ -21,6 +21,9 @@ final class LocalMemory {
   /** The arrays of subroutines, which going back does not free. */
   private final List<FieldOp.Local> reserved = new ArrayList<>();
 
+  /** How many of those belong to a state machine round the one that is being lifted. */
+  private int enclosing;
+
   /** A state to go back to. */
   record Mark(List<FieldOp.Local> taken, List<FieldOp.Local> free, long bytes) {}
 
@@ -38,11 +41,16 @@ final class LocalMemory {
   }
 
   FieldOp.Local take(Scalar scalar, int length) {
+    return take(scalar, length, false);
+  }
+
+  private FieldOp.Local take(Scalar scalar, int length, boolean stack) {
     FieldOp.Local array =
         free.stream()
-            .filter(dead -> dead.scalar() == scalar && dead.length() == length)
+            .filter(
+                dead -> dead.scalar() == scalar && dead.length() == length && dead.stack() == stack)
             .findFirst()
-            .orElse(new FieldOp.Local((int) bytes, scalar, length));
+            .orElse(new FieldOp.Local((int) bytes, scalar, length, false, stack));
     if (!free.remove(array)) {
       bytes += size(array);
     }
@@ -55,6 +63,13 @@ final class LocalMemory {
    */
   FieldOp.Local takeOwn(Scalar scalar, int length) {
     FieldOp.Local array = take(scalar, length);
+    own.add(array);
+    return array;
+  }
+
+  /** As {@link #takeOwn}, for the stack of a state machine. */
+  FieldOp.Local takeStack(Scalar scalar, int length) {
+    FieldOp.Local array = take(scalar, length, true);
     own.add(array);
     return array;
   }
@@ -120,8 +135,20 @@ final class LocalMemory {
 
   /** Frees the arrays of subroutines, once those have run or have been discarded. */
   void releaseReserved() {
-    free.addAll(reserved);
-    reserved.clear();
+    List<FieldOp.Local> own = reserved.subList(enclosing, reserved.size());
+    free.addAll(own);
+    own.clear();
+  }
+
+  /** Lifts code whose subroutines are not among those round it. */
+  void nested(Runnable code) {
+    int before = enclosing;
+    enclosing = reserved.size();
+    try {
+      code.run();
+    } finally {
+      enclosing = before;
+    }
   }
 
   private static long size(FieldOp.Local array) {

@@ -28,6 +28,9 @@ final class Phases {
   /** The id of the first object that is that iteration's own. */
   private int young;
 
+  /** The arrays that its iterations share. */
+  List<FieldOp.Local> shared = List.of();
+
   Phases(Context cx) {
     this.cx = cx;
   }
@@ -73,22 +76,24 @@ final class Phases {
     young = cx.nextId;
     // A call in the phase cannot return to a state machine outside it, so it starts another.
     cx.subroutines = null;
+    var start =
+        new FieldOp.PhaseStart(cx.memory.since(0), cx.site(Site.Purpose.THROW, (_, _) -> null));
+    shared = start.outer();
+    Consumer<Value> iteration =
+        index -> {
+          cx.world = before.copy();
+          cx.world.draws = Value.i64(0);
+          Val number = new Val.Num(cx.b.cast(Scalar.I64, index));
+          key = Calls.helper(cx, RandomStream.class, "absorb", drawn, number);
+          Outcomes outcomes = iteration(body, index);
+          cx.trace = trace;
+          requireIndependent(before, outcomes);
+        };
     try {
-      Phase.build(
-          cx.b,
-          new FieldOp.PhaseStart(cx.memory.since(0), cx.site(Site.Purpose.THROW, (_, _) -> null)),
-          count,
-          index -> {
-            cx.world = before.copy();
-            cx.world.draws = Value.i64(0);
-            Val number = new Val.Num(cx.b.cast(Scalar.I64, index));
-            key = Calls.helper(cx, RandomStream.class, "absorb", drawn, number);
-            Outcomes outcomes = iteration(body, index);
-            cx.trace = trace;
-            requireIndependent(before, outcomes);
-          });
+      cx.memory.nested(() -> Phase.build(cx.b, start, count, iteration));
     } finally {
       key = null;
+      shared = List.of();
       cx.subroutines = outer;
     }
     cx.world = before;

@@ -2,8 +2,10 @@ package dev.weft.internal.front.lift;
 
 import dev.weft.internal.front.bytecode.Method;
 import dev.weft.internal.front.capture.LargeStack;
+import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.StateMachine;
 import dev.weft.internal.ir.Subroutine;
 import dev.weft.internal.ir.Type;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -118,9 +121,17 @@ final class Subroutines {
   }
 
   private List<Value> run(Variant first, List<Value> arguments) {
-    var machine = new StateMachine(cx.b, first.code());
-    int update = machine.splitUpdate();
-    if (update >= 0) {
+    cx.calledUpdates.share(cx.phases.shared);
+    Consumer<List<Value>> taker = cx.calledUpdates.follow(first.code(), arguments);
+    var machine = new StateMachine(cx.b, first.code(), cx.phases.shared);
+    Op store = machine.splitUpdate();
+    if (store != null) {
+      int update =
+          store instanceof FieldOp.Write write
+              ? write.place().site()
+              : store instanceof Op.Store element
+                  ? element.site()
+                  : cx.site(Site.Purpose.THROW, (_, _) -> null);
       throw LargeStack.onCaller(
           () ->
               Context.refusal(
@@ -129,7 +140,8 @@ final class Subroutines {
     }
     limit[0] = Math.min(MAX_DEPTH, MAX_STACK_BYTES / Math.max(machine.frameBytes(), 1));
     int arrays = cx.memory.count();
-    List<Value> results = machine.call(arguments, limit[0], cx.memory::takeOwn);
+    List<Value> results = machine.call(arguments, limit[0], cx.memory::takeStack);
+    taker.accept(results);
     cx.memory.release(arrays, cx.world, List.of());
     cx.memory.releaseReserved();
     return results;
@@ -297,6 +309,7 @@ final class Subroutines {
 
   /** Goes on after a call that has given these results. */
   private Val resume(Variant callee, Passed passed, List<Value> results) {
+    cx.records.forget();
     if (callee.exit == null) {
       throw new Unwind(Unwind.Reason.STOPPED);
     }

@@ -70,6 +70,7 @@ final class CheckedKernel implements Executable {
   public @Nullable Object run(Invocation call) {
     latest = code();
     var races = new RaceDetector();
+    Map<Integer, RaceDetector> inPhases = new HashMap<>();
     Messages own = call.messages();
     Map<Integer, Site> added =
         Map.of(
@@ -79,9 +80,18 @@ final class CheckedKernel implements Executable {
                 new Site(
                     Site.Purpose.OBSERVE,
                     (details, _) -> {
-                      note(call, races, details);
+                      boolean inPhase = traced.get((int) details[0]).inPhase();
+                      note(
+                          call,
+                          inPhase ? Objects.requireNonNull(inPhases.get((int) details[2])) : races,
+                          details);
                       return null;
                     },
+                    List.of()),
+            RaceTracing.PHASE_SITE,
+                new Site(
+                    Site.Purpose.OBSERVE,
+                    (group, _) -> inPhases.put((int) group[0], new RaceDetector()),
                     List.of()));
     return latest.run(
         new Invocation(
@@ -111,28 +121,35 @@ final class CheckedKernel implements Executable {
   private void note(Invocation call, RaceDetector races, long[] details) {
     RaceTracing.Traced what = traced.get((int) details[0]);
     Instruction access = what.access();
-    int rank = program.iteration().body().parameters().size();
+    int rank = what.inPhase() ? 2 : program.iteration().body().parameters().size();
     Binding binding = call.messages().binding();
     List<Integer> iteration =
         IntStream.range(0, rank)
             .mapToObj(
                 axis ->
                     (int) details[2 + axis]
-                        + ((HostDomain) binding.object(Binding.DOMAIN)).origin(axis))
+                        + (what.inPhase()
+                            ? 0
+                            : ((HostDomain) binding.object(Binding.DOMAIN)).origin(axis)))
             .toList();
     long[] at = Arrays.copyOfRange(details, 2 + rank, 2 + rank + RaceTracing.place(access).size());
     Object place =
-        access.op() instanceof Op.Memory element
-            ? (Object) (at[0] + at[1] + element.displacement())
-            : List.of(
-                ((FieldOp.CellOp) access.op()).place().node(),
-                ((FieldOp.CellOp) access.op()).place().tree(),
-                Objects.requireNonNull(what.slot()),
-                Arrays.stream(at).boxed().toList());
+        what.shared() != null
+            ? List.of(what.shared(), at[1])
+            : access.op() instanceof Op.Memory element
+                ? (Object) (at[0] + at[1] + element.displacement())
+                : List.of(
+                    ((FieldOp.CellOp) access.op()).place().node(),
+                    ((FieldOp.CellOp) access.op()).place().tree(),
+                    Objects.requireNonNull(what.slot()),
+                    Arrays.stream(at).boxed().toList());
     races.note(
         place,
         new RaceDetector.Touch(iteration, what.kind(), details[1], frames(call, access)),
-        () -> name(call, access, what.slot(), at));
+        () ->
+            what.shared() != null
+                ? "element " + at[1] + " of an array of the group"
+                : name(call, access, what.slot(), at));
   }
 
   private static List<StackTraceElement> frames(Invocation call, Instruction access) {

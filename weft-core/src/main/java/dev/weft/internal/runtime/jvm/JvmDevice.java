@@ -72,7 +72,8 @@ final class JvmDevice extends HostDevice {
           ScopedValue.where(INTERPRETING, this)
               .where(RandomStream.CURRENT, stream)
               .where(
-                  PhaseLoop.CURRENT, new PhaseLoop(stream, own == null ? List.of() : List.of(own)))
+                  PhaseLoop.CURRENT,
+                  new PhaseLoop(stream, own == null ? List.of(added) : List.of(added, own)))
               .<@Nullable Object, RuntimeException>call(() -> run(launch, stream, randomKey));
       if (own != null) {
         own.finish();

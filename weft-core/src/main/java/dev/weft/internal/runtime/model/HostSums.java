@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.model;
 
 import dev.weft.internal.intrinsic.BinnedSums;
+import dev.weft.internal.intrinsic.PhaseLoop;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
  * place, rounded once, as on a compiled device. A cell that has been used in another way starts
  * again from there.
  */
-public final class HostSums {
+public final class HostSums implements PhaseLoop.Observer {
   private record Place(Storage storage, NodeLayout node, Slot slot, Index index) {}
 
   private static final class Sum {
@@ -27,6 +28,11 @@ public final class HostSums {
     final long[] words = new long[BinnedSums.WORDS];
     double total = -0.0;
     long lastIteration;
+
+    /** The {@link #step} of the first add, and whether another has had a different one. */
+    int firstStep;
+
+    boolean spansSteps;
 
     /** What the last add left in the cell. */
     long left;
@@ -41,12 +47,28 @@ public final class HostSums {
   private final boolean exact;
   private long iteration;
 
+  /** The iteration of the phase that is running, or -1. */
+  private int step = -1;
+
   public HostSums(boolean exact) {
     this.exact = exact;
   }
 
   public void nextIteration() {
     iteration++;
+  }
+
+  @Override
+  public void beginPhase() {}
+
+  @Override
+  public void beginIteration(int index) {
+    step = index;
+  }
+
+  @Override
+  public void endPhase() {
+    step = -1;
   }
 
   /**
@@ -68,8 +90,10 @@ public final class HostSums {
         Sum sum = sums.get(place);
         if (sum == null || !isSame(slot, sum.left, olds[s])) {
           sum = new Sum(number(slot, olds[s]), iteration);
+          sum.firstStep = step;
           sums.put(place, sum);
         }
+        sum.spansSteps |= sum.firstStep != step;
         add(sum, number(slot, terms[s]));
         sum.left = cell.read(slot);
         sum.lastIteration = iteration;
@@ -103,7 +127,7 @@ public final class HostSums {
         (place, sum) -> {
           var cell = new Cursor(place.storage(), place.node());
           Slot slot = place.slot();
-          if ((exact || sum.firstIteration != sum.lastIteration)
+          if ((exact || sum.spansSteps || sum.firstIteration != sum.lastIteration)
               && cell.seek(place.index().toArray())
               && isSame(slot, cell.read(slot), sum.left)) {
             long[] words = sum.words;

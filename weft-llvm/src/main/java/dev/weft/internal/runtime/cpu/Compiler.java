@@ -60,7 +60,8 @@ final class Compiler {
   Unit begin(Program program, boolean speculates, String name) {
     var stages = new Stages(new Dump(dumps, name));
     Stages.Forwarded forwarded =
-        LargeStack.apart(() -> speculates ? stages.speculate(program) : stages.forward(program));
+        LargeStack.apart(
+            () -> speculates ? stages.speculate(program) : stages.forwardWithPhases(program));
     return new Unit(program, forwarded, name, new ArrayDeque<>(List.of(stages)));
   }
 

@@ -34,6 +34,9 @@ final class MachineCode {
   /** Whether an iteration has loops, so that its time can be anything. */
   boolean loops;
 
+  /** Whether its iterations are groups, whose vectors lie along their phases. */
+  final boolean hasPhases;
+
   /** The time that one iteration last took on one thread; negative until it has run. */
   double nanosPerIteration = -1;
 
@@ -50,6 +53,7 @@ final class MachineCode {
 
   MachineCode(
       Program program, Pipeline.Output output, Variants.First first, Variants.Source source) {
+    hasPhases = program.hasPhases();
     nest = output.nest();
     adds = output.adds();
     totals = output.totals();

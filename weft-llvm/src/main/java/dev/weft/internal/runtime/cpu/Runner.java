@@ -211,6 +211,9 @@ final class Runner implements ActiveCells.Helpers {
 
   /** What a chunk is a multiple of: whole blocks of the schedule, if each thread can have some. */
   private long grain(Job job) {
+    if (job.code.hasPhases) {
+      return 1;
+    }
     Schedule schedule = job.code.tuning.variant.schedule();
     long share = job.iterations / workers.length;
     long band = schedule.rows() > 1 ? schedule.rows() * job.code.nest.rowLength(job.words) : 0;
