@@ -97,6 +97,9 @@ public final class Redirection extends Rewriter {
       }
     }
     emit(add.place(), index, left);
+    if (sums.scatter.inPlace()) {
+      var _ = b.emit(new FieldOp.Activate(add.place()), index);
+    }
     if (!moved.isEmpty()) {
       moved.sort(Comparator.comparingLong(word -> word.slot().offset()));
       pad(moved, sums.padding(node));

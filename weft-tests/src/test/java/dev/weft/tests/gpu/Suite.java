@@ -5,6 +5,7 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -22,7 +23,10 @@ public final class Suite {
 
   private Suite() {}
 
-  /** Takes the device, and then perhaps a pattern to find in {@code Class#method}. */
+  /**
+   * Takes the device; and then perhaps a pattern to find in {@code Class#method}, and packages, of
+   * which an empty one stands for all.
+   */
   public static void main(String[] args) {
     System.setProperty("weft.devices", args[0]);
 
@@ -30,8 +34,11 @@ public final class Suite {
     var request =
         LauncherDiscoveryRequestBuilder.request()
             .selectors(
-                PACKAGES.stream()
-                    .map(name -> DiscoverySelectors.selectPackage("dev.weft.tests." + name))
+                (args.length > 2 ? Stream.of(args).skip(2) : PACKAGES.stream())
+                    .map(
+                        name ->
+                            DiscoverySelectors.selectPackage(
+                                name.isEmpty() ? "dev.weft.tests" : "dev.weft.tests." + name))
                     .toList())
             .filters(
                 (PostDiscoveryFilter)

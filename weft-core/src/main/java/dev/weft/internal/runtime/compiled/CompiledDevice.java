@@ -91,6 +91,12 @@ public abstract class CompiledDevice extends HostDevice {
   /** Frees what the back end holds. */
   protected abstract void releaseBackEnd();
 
+  public static void requireNoInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw interruption();
+    }
+  }
+
   /** The exception for a launch whose thread is interrupted. */
   public static CancellationException interruption() {
     return new CancellationException("The launch was stopped because its thread was interrupted");
@@ -114,8 +120,9 @@ public abstract class CompiledDevice extends HostDevice {
   @Override
   protected final @Nullable Object execute(Launch launch, long randomKey) {
 
-    if (Thread.currentThread().isInterrupted()) {
-      throw interruption();
+    // Processes tell each other of an interrupt in the launch itself.
+    if (!isInStep()) {
+      requireNoInterrupt();
     }
     Recorder recorder = recorder();
     if (recorder != null) {

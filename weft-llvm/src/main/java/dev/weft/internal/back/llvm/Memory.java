@@ -127,8 +127,9 @@ final class Memory {
         " seq_cst seq_cst");
   }
 
-  private Term atomic(Op.Binary how, Term address, Scalar scalar, Term value) {
-    if (how != Op.Binary.MIN && how != Op.Binary.MAX) {
+  /** Gives the old value. */
+  Term atomic(Op.Binary how, Term address, Scalar scalar, Term value) {
+    if (how != Op.Binary.MIN && how != Op.Binary.MAX && how != Op.Binary.BINNED) {
       String name = scalar.isFloat() ? "fadd" : how.name().toLowerCase(java.util.Locale.ROOT);
       return code.assign(value.type(), "atomicrmw ", name, " ", address, ", ", value, " seq_cst");
     }

@@ -168,7 +168,10 @@ final class ScatterAdd {
   /** Adds a record of so many scalars, which must be one if the mode is shared. */
   static void add(
       Code code, AddMode mode, Op.Binary how, Scalar scalar, int count, Term address, Term value) {
-    if (mode == AddMode.SHARED) {
+    if (mode == AddMode.SHARED && how == Op.Binary.BINNED) {
+      var _ = new Memory(code, new PureOps(code)).atomic(how, address, scalar, value);
+      return;
+    } else if (mode == AddMode.SHARED) {
       var _ =
           code.assign(
               value.type(),
@@ -235,7 +238,7 @@ final class ScatterAdd {
             + "], ["
             + rest.name()
             + ", "
-            + loop
+            + code.block()
             + "]\n");
     code.branch(code.compare("icmp eq", Type.I64, rest, Code.i64(0)), done, loop, "");
     code.start(done);

@@ -9,7 +9,6 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
-import dev.weft.internal.lower.Scatter;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Stages;
 import dev.weft.internal.storage.layout.Combiner;
@@ -64,7 +63,10 @@ public final class CellUses {
 
   /** It needs a large stack. */
   public CellUses(Program lifted) {
-    program = new Stages(new Dump(null, "")).forward(lifted).program();
+    // A launch that changes memory which two trees wrap is never split.
+    var distinct =
+        new Program.Arrays(lifted.arrays().arguments(), !new Effects(lifted).writesArrays());
+    program = new Stages(new Dump(null, "")).forward(lifted.with(distinct)).program();
     survey = new Survey(program);
     effects = new Effects(program);
     Region body = program.iteration().body();
@@ -75,15 +77,6 @@ public final class CellUses {
           each.regions().forEach(region -> yielded.addAll(region.yields()));
         });
     body.forEachNested(this::note);
-    if (program.exact()) {
-      for (Scatter scatter : Scatter.of(program, slot -> slot.scalar().isFloat())) {
-        if (scatter.inPlace()) {
-          hinder(
-              firstChange(scatter.tree()),
-              "it adds floats exactly to a tree whose activity it also asks about");
-        }
-      }
-    }
   }
 
   private void note(Instruction instruction) {

@@ -7,6 +7,7 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
@@ -57,9 +58,20 @@ public final class Letters {
   /** Whether records must be carried out in the order that they were written. */
   private final boolean ordered;
 
-  Letters(List<Kind> kinds, boolean ordered, Signature signature) {
+  private final boolean areSums;
+
+  /** How the records of one sender are carried out. */
+  enum Delivery {
+    IN_ORDER,
+    IN_ANY_ORDER,
+    /** In any order, and their adds may be gathered first. */
+    AS_SUMS
+  }
+
+  Letters(List<Kind> kinds, Delivery delivery, Signature signature) {
+    areSums = delivery == Delivery.AS_SUMS;
     this.kinds = kinds;
-    this.ordered = ordered;
+    ordered = delivery == Delivery.IN_ORDER;
     width = kinds.stream().mapToInt(Kind::words).max().orElseThrow();
     outbox = signature.tree(Scratch.layout(NodeKind.DYNAMIC, Integer.class, width));
     inbox = signature.tree(Scratch.layout(NodeKind.DENSE, Integer.class, width));
@@ -120,13 +132,30 @@ public final class Letters {
     for (FieldOp.CellOp op : kind.operations) {
       List<Value> operands = new ArrayList<>(index);
       op.slots().forEach(slot -> operands.add(value(b, slot.scalar(), words)));
-      List<Value> results = b.emit(op, operands);
+      List<Value> results = areSums ? b.emit(op, operands) : apply(b, op, operands);
       if (op instanceof FieldOp.Append) {
         List<Value> check = new ArrayList<>(index);
         check.addFirst(b.less(Value.i32(Lists.FULL), results.getFirst()));
         var _ = b.emit(new Op.Check(FULL_LIST - number), check);
       }
     }
+  }
+
+  /**
+   * Builds an operation that was no sum in the user's kernel. A device would take an add of floats
+   * whose cell nothing reads for one, and round it otherwise; an atomic read prevents that.
+   */
+  static List<Value> apply(Builder b, FieldOp.CellOp op, List<Value> operands) {
+    boolean adds =
+        op instanceof FieldOp.Add
+            || (op instanceof FieldOp.Update update && update.how() == Combiner.ADD);
+    if (adds && op.slots().stream().anyMatch(slot -> slot.scalar().isFloat())) {
+      var _ =
+          b.emit(
+              new FieldOp.Read(op.place(), op.slots(), true),
+              operands.subList(0, op.place().node().rank()));
+    }
+    return b.emit(op, operands);
   }
 
   private static Value value(Builder b, Scalar type, Iterator<Value> words) {

@@ -43,7 +43,8 @@ final class Posting extends Rewriter {
                 changes.add((FieldOp.CellOp) each.op());
               }
             });
-    boolean ordered =
+    boolean commute = changes.stream().allMatch(FieldOp.Activate.class::isInstance);
+    boolean several =
         changes.size() > 1
             || uses.program
                 .iteration()
@@ -51,7 +52,10 @@ final class Posting extends Rewriter {
                 .contains(each -> changes.contains(each.op()) && uses.repeats(each));
     return changes.isEmpty()
         ? null
-        : new Letters(changes.stream().distinct().map(Posting::kind).toList(), ordered, signature);
+        : new Letters(
+            changes.stream().distinct().map(Posting::kind).toList(),
+            (several && !commute) ? Letters.Delivery.IN_ORDER : Letters.Delivery.IN_ANY_ORDER,
+            signature);
   }
 
   private static boolean isPosted(Op op, Homes homes) {
@@ -82,13 +86,13 @@ final class Posting extends Rewriter {
     if (!CellUses.isExtreme(op) && !uses.readsBack(op.place().tree())) {
       return b.choose(
           home,
-          () -> b.emit(op, operands),
+          () -> Letters.apply(b, op, operands),
           () -> {
             post.run();
             return away;
           });
     }
-    List<Value> results = b.emit(op, operands);
+    List<Value> results = Letters.apply(b, op, operands);
     b.when(b.and(b.not(home), changes(op, operands, results)), post);
     return results;
   }

@@ -48,6 +48,6 @@ public final class ProcessProgram {
     if (total != null) {
       program = program.with(ExactTotal.run(program, total));
     }
-    main = new Restriction(program, form.axis, signature);
+    main = new Restriction(program.with(lifted.arrays()), form.axis, signature);
   }
 }

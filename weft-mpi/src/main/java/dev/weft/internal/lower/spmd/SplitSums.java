@@ -68,7 +68,7 @@ public final class SplitSums {
         kinds.add(new Letters.Kind(place, adds));
       }
     }
-    letters = new Letters(kinds, false, signature);
+    letters = new Letters(kinds, Letters.Delivery.AS_SUMS, signature);
   }
 
   /** Null if no add to those trees can wait. Whether sums are tiled depends on a launch's trees. */
@@ -76,7 +76,7 @@ public final class SplitSums {
     boolean exact = uses.program.exact();
     List<SumTree> trees =
         Scatter.of(uses.program, _ -> true).stream()
-            .filter(scatter -> homes.has(scatter.tree()) && !scatter.inPlace())
+            .filter(scatter -> homes.has(scatter.tree()))
             .map(
                 scatter ->
                     (scatter.canBeTiled() && large.get(scatter.tree().id()))

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.mpi;
 
 import dev.weft.internal.storage.tree.RowTransfer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -11,8 +12,9 @@ final class Fetch {
   private final World world;
   private final Map<SplitTree, RowSet[]> missing;
   private final Supplier<World.Answers> meeting;
+  private @Nullable Throwable failure;
 
-  /** Sends what this process owns. All that could fail before that has been agreed. */
+  /** Sends what this process owns. */
   Fetch(World world, Map<SplitTree, RowSet[]> missing) {
     this.world = world;
     this.missing = missing;
@@ -22,8 +24,7 @@ final class Fetch {
           for (int peer = 0; peer < world.size; peer++) {
             RowSet mine = rows[peer].within(tree.owned(world.rank));
             if (!mine.isEmpty()) {
-              Parcel parcel = world.exchange.to(peer);
-              mine.forEach((from, to) -> RowTransfer.copy(tree.rows, from, to, parcel, false));
+              copy(tree, mine, world.exchange.to(peer), false);
             }
             if (!rows[world.rank].within(tree.owned(peer)).isEmpty()) {
               world.exchange.expect(peer);
@@ -31,7 +32,15 @@ final class Fetch {
           }
         });
     world.exchange.start();
-    meeting = world.convene(0, 0);
+    meeting = world.convene(failure == null ? 0 : 1, 0);
+  }
+
+  private void copy(SplitTree tree, RowSet rows, Parcel parcel, boolean inward) {
+    try {
+      rows.forEach((from, to) -> RowTransfer.copy(tree.rows, from, to, parcel, inward));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failure = e;
+    }
   }
 
   /** Those of some needs that are not met, for the trees that have any. */
@@ -49,9 +58,9 @@ final class Fetch {
     return missing;
   }
 
-  /** Whether {@link #finish} may find that memory is exhausted. */
+  /** Whether {@link #finish} may find memory exhausted, or the user's closed. */
   boolean mayFail() {
-    return missing.keySet().stream().anyMatch(SplitTree::hasPools);
+    return missing.keySet().stream().anyMatch(tree -> tree.hasPools() || tree.isReplicated());
   }
 
   /** The rows of a tree that this process is waiting for. */
@@ -62,25 +71,19 @@ final class Fetch {
 
   /** If it throws, it does so on every process, and no row has become valid. */
   void finish() {
-    var _ = meeting.get();
-    @Nullable RuntimeException[] failure = {null};
+    boolean allSent = Arrays.stream(meeting.get().flags()).allMatch(failed -> failed == 0);
     world.exchange.finish(
-        (parcel, peer) -> {
-          try {
+        (parcel, peer) ->
             missing.forEach(
-                (tree, rows) ->
-                    rows[world.rank]
-                        .within(tree.owned(peer))
-                        .forEach(
-                            (from, to) -> RowTransfer.copy(tree.rows, from, to, parcel, true)));
-          } catch (RuntimeException e) {
-            failure[0] = e;
-          }
-        });
-    if (mayFail()) {
-      world.agree(failure[0]);
-    } else if (failure[0] instanceof RuntimeException lost) {
-      throw lost;
+                (tree, rows) -> {
+                  if (allSent && failure == null) {
+                    copy(tree, rows[world.rank].within(tree.owned(peer)), parcel, true);
+                  }
+                }));
+    if (!allSent || mayFail()) {
+      world.agree(failure);
+    } else if (failure != null) {
+      throw world.failAlone(failure);
     }
     missing.forEach(SplitTree::received);
   }

@@ -144,14 +144,12 @@ final class HostAccess implements Coherence {
       writer.accept(Band.ALL);
       return;
     }
-    var owned = new RowSet[world.size];
-    Arrays.setAll(owned, tree::owned);
     changeParts(
         storage,
         "the host's write of a field",
         () -> {
-          tree.written(owned);
-          owned[world.rank].forEach((from, to) -> writer.accept(band(tree, node, from, to)));
+          tree.writtenByOwners();
+          tree.owned(world.rank).forEach((from, to) -> writer.accept(band(tree, node, from, to)));
         });
   }
 

@@ -113,9 +113,9 @@ final class Outcome {
   }
 
   /** Ends a launch that was sure to have nothing to tell the others. */
-  void concludeAlone() {
+  void concludeAlone(World world) {
     if (failure != null) {
-      throw Messages.<RuntimeException>asThrown(failure);
+      throw world.failAlone(failure);
     }
   }
 
@@ -191,8 +191,9 @@ final class Outcome {
     if (!reports.isEmpty()) {
       messages.binding().device().lock().postpone(() -> print(isFirst));
     }
-    concludeAlone();
-    if (stop != null) {
+    if (failure != null) {
+      throw Messages.<RuntimeException>asThrown(failure);
+    } else if (stop != null) {
       return messages.conclude(stop);
     } else if (binned.length > 0) {
       fold(BinnedSums.value(binned[0], binned[1], binned[2], binned[3]));

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.mpi;
 
 import dev.weft.internal.front.capture.ArrayChanges;
 import dev.weft.internal.front.capture.ArrayCopies;
+import dev.weft.internal.runtime.compiled.CompiledDevice;
 import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.launch.Messages;
 import dev.weft.internal.storage.layout.Combiner;
@@ -62,13 +63,8 @@ final class SplitLaunch {
         return outcome.share(forest.world, arrays);
       }
     }
-    if (outcome.hasStopped()) {
-      forest.world.step("a failure of its own", 0, () -> {});
-    }
-    return () -> {
-      outcome.concludeAlone();
-      return null;
-    };
+    outcome.concludeAlone(forest.world);
+    return () -> null;
   }
 
   /** The interior runs while the halos are on their way. */
@@ -80,8 +76,14 @@ final class SplitLaunch {
       bind();
       runRange(interior.from(), interior.to());
     }
-    if (fetch != null) {
-      fetch.finish();
+    try {
+      if (fetch != null) {
+        fetch.finish();
+      }
+    } catch (RuntimeException | Error e) {
+      // Any process may have run its interior, which leaves the others' copies of its rows stale.
+      plan.writes().keySet().stream().map(trees::get).forEach(SplitTree::writtenByOwners);
+      throw e;
     }
     if (interior != null) {
       runRange(from, interior.from());
@@ -93,7 +95,11 @@ final class SplitLaunch {
   }
 
   private boolean canRunBefore(Fetch fetch) {
+    int rank = forest.world.rank;
     return !fetch.mayFail()
+        && plan.writes().entrySet().stream()
+            .allMatch(
+                each -> trees.get(each.getKey()).owned(rank).containsAll(each.getValue()[rank]))
         && plan.interior() instanceof Plan.Interior interior
         && interior.rows().entrySet().stream()
             .allMatch(
@@ -103,6 +109,7 @@ final class SplitLaunch {
   private void bind() {
     outcome.attempt(
         () -> {
+          CompiledDevice.requireNoInterrupt();
           Messages recording =
               outcome.recording(forest.engine.binding(), launch.messages().query());
           var bound = new LocalCall(forest.engine, launch, code.program.signature, recording);

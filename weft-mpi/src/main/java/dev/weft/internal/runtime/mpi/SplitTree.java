@@ -203,6 +203,10 @@ final class SplitTree {
     }
   }
 
+  void writtenByOwners() {
+    written(owned.clone());
+  }
+
   private void findEverywhere() {
     everywhere = all();
     for (int p = 0; p < valid.length && !everywhere.isEmpty(); p++) {

@@ -261,6 +261,14 @@ final class World {
     }
   }
 
+  /**
+   * Throws a failure that the others will not hear of, and which they then meet as a divergence.
+   */
+  RuntimeException failAlone(Throwable failure) {
+    step("a failure (" + String.valueOf(failure).lines().findFirst().orElse("") + ")", 0, () -> {});
+    return Messages.<RuntimeException>asThrown(failure);
+  }
+
   /** Runs something that may fail on this process alone, and then {@link #agree}s. */
   void attempt(Device.Task<?> task) {
     Throwable failure = null;
