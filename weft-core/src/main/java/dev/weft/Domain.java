@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.runtime.model.CellFold;
 import dev.weft.math.Index;
 import java.util.List;
 
@@ -152,5 +153,32 @@ public interface Domain {
   default <T> T reduce(T identity, Kernel.Value3<T> value, Kernel.Merge<T> merge) {
     Ranks.require(this, 3, "A lambda of three indices");
     return reduceByIndex(identity, at -> value.at(at.get(0), at.get(1), at.get(2)), merge);
+  }
+
+  /**
+   * As {@link #reduceByIndex}, but it leaves the result in a field of no axes. The host reads
+   * nothing, so derivatives follow it, and it can be a tape's loss. Host only.
+   */
+  default <T> void reduceIntoByIndex(
+      Field<T> target, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+    CellFold.into(this, target, identity, value, merge);
+  }
+
+  default <T> void reduceInto(
+      Field<T> target, T identity, Kernel.Value1<T> value, Kernel.Merge<T> merge) {
+    Ranks.require(this, 1, "A lambda of one index");
+    reduceIntoByIndex(target, identity, at -> value.at(at.get(0)), merge);
+  }
+
+  default <T> void reduceInto(
+      Field<T> target, T identity, Kernel.Value2<T> value, Kernel.Merge<T> merge) {
+    Ranks.require(this, 2, "A lambda of two indices");
+    reduceIntoByIndex(target, identity, at -> value.at(at.get(0), at.get(1)), merge);
+  }
+
+  default <T> void reduceInto(
+      Field<T> target, T identity, Kernel.Value3<T> value, Kernel.Merge<T> merge) {
+    Ranks.require(this, 3, "A lambda of three indices");
+    reduceIntoByIndex(target, identity, at -> value.at(at.get(0), at.get(1), at.get(2)), merge);
   }
 }

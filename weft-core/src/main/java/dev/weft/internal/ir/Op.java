@@ -225,7 +225,8 @@ public sealed interface Op
    * {@code (base, offset, i32 mode, values...)}: adds to memory in one of the {@link AddMode}s.
    * Offsets and values may be vectors, and then a mask comes last; lanes may share an address.
    *
-   * @param how ADD or BINNED
+   * @param how ADD or BINNED; or, until vectorisation, SUM for a float for each lane, at an address
+   *     that lanes share, which are summed across them pairwise and then added to doubles
    */
   record AddTo(int count, long displacement, Binary how) implements Memory {}
 

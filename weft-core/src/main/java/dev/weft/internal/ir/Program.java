@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param localBytes the size of one iteration's local arrays
  * @param origins the arguments that hold origins, which are usually zero
  * @param exact whether sums of added floats must not depend on their order
+ * @param pairwise whether a few added floats may be summed pairwise, before they are in doubles
  */
 public record Program(
     Function iteration,
@@ -24,7 +25,19 @@ public record Program(
     Cheapest cheapest,
     Arrays arrays,
     List<Integer> origins,
-    boolean exact) {
+    boolean exact,
+    boolean pairwise) {
+  public Program(
+      Function iteration,
+      Space space,
+      int localBytes,
+      Cheapest cheapest,
+      Arrays arrays,
+      List<Integer> origins,
+      boolean exact) {
+    this(iteration, space, localBytes, cheapest, arrays, origins, exact, false);
+  }
+
   /**
    * The captured arrays.
    *
@@ -111,7 +124,7 @@ public record Program(
 
   /** The same with another iteration, whose local arrays take some room. */
   public Program with(Function changed, int bytes) {
-    return new Program(changed, space, bytes, cheapest, arrays, origins, exact);
+    return new Program(changed, space, bytes, cheapest, arrays, origins, exact, pairwise);
   }
 
   public Program with(Function changed) {
@@ -119,15 +132,15 @@ public record Program(
   }
 
   public Program with(Cheapest allowed) {
-    return new Program(iteration, space, localBytes, allowed, arrays, origins, exact);
+    return new Program(iteration, space, localBytes, allowed, arrays, origins, exact, pairwise);
   }
 
   public Program with(Arrays captured) {
-    return new Program(iteration, space, localBytes, cheapest, captured, origins, exact);
+    return new Program(iteration, space, localBytes, cheapest, captured, origins, exact, pairwise);
   }
 
   public Program withOrigins(List<Integer> arguments) {
-    return new Program(iteration, space, localBytes, cheapest, arrays, arguments, exact);
+    return new Program(iteration, space, localBytes, cheapest, arrays, arguments, exact, pairwise);
   }
 
   /** The same program for launches in which every origin is zero. */
@@ -137,7 +150,11 @@ public record Program(
     return with(new Rewriter(new Builder(zeros)).copy(iteration));
   }
 
+  public Program withPairwise(boolean allowed) {
+    return new Program(iteration, space, localBytes, cheapest, arrays, origins, exact, allowed);
+  }
+
   public Program exactly() {
-    return new Program(iteration, space, localBytes, cheapest, arrays, origins, true);
+    return new Program(iteration, space, localBytes, cheapest, arrays, origins, true, false);
   }
 }

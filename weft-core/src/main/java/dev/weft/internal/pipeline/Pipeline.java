@@ -83,7 +83,9 @@ public final class Pipeline {
             lanes == 1 ? Vectoriser.run(kernel, 1) : Splitting.run(kernel, schedule, aliasing));
     // Without its clamps and wraps, an interior may be sliced where the whole body could not.
     kernel = stages.finish("interior-sliced", BitSlicing.run(kernel, words));
-    kernel = stages.finish("versioned", LoopVersioning.run(kernel, schedule, aliasing));
+    kernel =
+        stages.finish(
+            "versioned", LoopVersioning.run(kernel, schedule, aliasing, program.pairwise()));
     kernel = stages.finish("coalesced", Coalescing.run(kernel, lanes, aliasing));
     kernel = stages.finish("unpacked", Unpacking.run(kernel, lanes));
     Census census = Census.of(kernel, lanes);

@@ -2,31 +2,46 @@ package dev.weft.tests.fuzz;
 
 import static org.junit.jupiter.api.Assertions.fail;
 
+import dev.weft.Device;
 import dev.weft.tests.DeviceName;
+import dev.weft.tests.ExactFloats;
 import dev.weft.tests.OnGpus;
 import dev.weft.tests.fuzz.Fuzzer.Finding;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The quick run. The properties {@code weft.fuzz.seed} and {@code weft.fuzz.count} change it. */
 class FuzzTest {
   @Test
   void cpuAgreesWithJvm() {
-    agreeWithJvm(List.of("cpu"), 100);
+    agreeWithJvm(List.of("cpu"), 100, Fuzzer.excluded());
   }
 
   @OnGpus
   void gpusAgreeWithJvm(DeviceName name) {
-    agreeWithJvm(List.of(name.text()), 15);
+    Set<Feature> without = Fuzzer.excluded();
+    try (Device device = name.open()) {
+      if (!ExactFloats.on(device)) {
+        without.addAll(
+            List.of(
+                Feature.FLOATS,
+                Feature.DOUBLES,
+                Feature.VECTORS,
+                Feature.FLOAT_REMAINDER,
+                Feature.ELEMENTARY_FUNCTIONS));
+      }
+    }
+    agreeWithJvm(List.of(name.text()), 15, without);
   }
 
-  private static void agreeWithJvm(List<String> devices, int usualCount) {
+  private static void agreeWithJvm(List<String> devices, int usualCount, Set<Feature> without) {
     long first = Long.getLong("weft.fuzz.seed", 0);
     int count = Integer.getInteger("weft.fuzz.count", usualCount);
     List<Finding> findings = new ArrayList<>();
-    try (var fuzzer = new Fuzzer(devices, name -> new DeviceName(name).open(), Fuzzer.excluded())) {
+    try (var fuzzer = new Fuzzer(devices, name -> new DeviceName(name).open(), without)) {
       fuzzer.run(first, count, _ -> {}, findings::add);
       if (!findings.isEmpty()) {
         StringBuilder report = new StringBuilder();

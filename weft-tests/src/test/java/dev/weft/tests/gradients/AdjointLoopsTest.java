@@ -6,8 +6,18 @@ import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Profile;
 import dev.weft.Tape;
+import dev.weft.math.DVec2;
+import dev.weft.math.Index;
 import dev.weft.tests.OnCompiledDevices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The adjoints of counted loops over local arrays. */
 class AdjointLoopsTest {
@@ -63,6 +73,45 @@ class AdjointLoopsTest {
       assertThat(tape.gradient(row).toList())
           .isEqualTo(IntStream.range(0, length).mapToObj(k -> 500f + 1001 * k).toList());
     }
+  }
+
+  @Test
+  void onlyAnAdjointSumsTheLanesOfARowInFloats(@TempDir Path folder) throws IOException {
+    try (Device device = Device.open("cpu:adds=copies,dump=" + folder)) {
+      Field<Float> row = device.field(Float.class, 75), sums = device.field(Float.class, 75);
+      try (Tape tape = device.tape().watch(row)) {
+        device.forEach(10_000, p -> device.forEach(row.size(0), k -> sums.add(k, row.get(k) * p)));
+        tape.backward(sums, sums);
+      }
+    }
+    try (Stream<Path> files = Files.walk(folder)) {
+      List<String> pairwise = new ArrayList<>();
+      for (Path file : files.filter(each -> each.toString().endsWith("versioned.ir")).toList()) {
+        if (Files.readString(file).contains("how=SUM")) {
+          pairwise.add(file.getParent().toString());
+        }
+      }
+      assertThat(pairwise).singleElement().asString().endsWith("adjoint");
+    }
+  }
+
+  @OnCompiledDevices
+  void aReductionIntoAFieldIsALoss(Device device) {
+    Differences.both(
+        device,
+        (run, x, loss) -> {
+          Field<DVec2> sums = run.device().field(DVec2.class);
+          x.region(Index.of(2), Index.of(19))
+              .reduceInto(
+                  sums,
+                  new DVec2(0, 1),
+                  i -> new DVec2(x.get(i) * i, x.get(i)),
+                  (a, b) -> new DVec2(a.x() + b.x(), a.y() * b.y()));
+          run.device()
+              .range(600)
+              .reduceInto(
+                  loss, 0.0, i -> sums.get().x() * x.get(i % 20) + sums.get().y() * i, Math::max);
+        });
   }
 
   @OnCompiledDevices

@@ -5,6 +5,7 @@ import static dev.weft.tests.language.Kernels.sameAsJava;
 
 import dev.weft.Device;
 import dev.weft.math.IVec2;
+import dev.weft.tests.ExactFloats;
 import dev.weft.tests.OnEveryDevice;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -97,6 +98,7 @@ class LibraryTest {
 
   @OnEveryDevice
   void mathThatIsExactOnDoubles(Device device) {
+    ExactFloats.assumeOn(device);
     sameAsJava(
         device,
         i -> {
@@ -131,6 +133,7 @@ class LibraryTest {
 
   @OnEveryDevice
   void mathThatIsExactOnFloats(Device device) {
+    ExactFloats.assumeOn(device);
     sameAsJava(
         device,
         i -> {
@@ -208,6 +211,7 @@ class LibraryTest {
 
   @OnEveryDevice
   void staticsOfFloatAndDouble(Device device) {
+    ExactFloats.assumeOn(device);
     sameAsJava(
         device,
         i -> {

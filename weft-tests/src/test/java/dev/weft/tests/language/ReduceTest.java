@@ -86,4 +86,17 @@ class ReduceTest {
         .hasMessageContaining("cannot hold java.lang.String");
     assertThat(device.stats().bytesInUse()).isEqualTo(before);
   }
+
+  @OnEveryDevice
+  void aResultCanStayInAField(Device device) {
+    Field<Long> total = device.field(Long.class);
+    device.range(3, 700).reduceInto(total, 0L, (i, j) -> (long) i * j, Long::sum);
+    assertThat(total.get()).isEqualTo(3L * 699 * 350);
+    device.range(0).reduceInto(total, 1L, i -> (long) i, (a, b) -> a * b);
+    assertThat(total.get()).isEqualTo(1);
+    Field<Long> two = device.field(Long.class, 2);
+    assertThatThrownBy(() -> two.reduceInto(two, 0L, i -> two.get(i), Long::sum))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("must have no axes");
+  }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.Preconditions;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Kernel;
+import dev.weft.tests.ExactFloats;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
 import java.io.Serializable;
@@ -79,6 +80,7 @@ class ThirdPartyTest {
   /** These look in static arrays of arrays, and reduce large angles in local arrays of longs. */
   @OnEveryDevice
   void elementaryFunctionsOfFastMath(Device device) {
+    ExactFloats.assumeOn(device);
     assertSameAsJava(
         device,
         (x, _) -> FastMath.log(x),

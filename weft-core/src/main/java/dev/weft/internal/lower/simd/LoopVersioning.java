@@ -35,14 +35,16 @@ public final class LoopVersioning extends HotCodePass {
 
   private final InteriorCode.Context context;
   private final Schedule schedule;
+  private final boolean pairwise;
   private final Map<Instruction, Uniformity> chosen = new HashMap<>();
   private final Set<Region> cold = new HashSet<>();
 
   /** Those of inner loops are numbered down from -1, and so are apart from a launch's own. */
   private int accumulators;
 
-  private LoopVersioning(Function kernel, Schedule schedule, Aliasing aliasing) {
+  private LoopVersioning(Function kernel, Schedule schedule, Aliasing aliasing, boolean pairwise) {
     super(kernel, schedule.lanes());
+    this.pairwise = pairwise;
     this.schedule = schedule;
     context = new InteriorCode.Context(b, this, indices, aliasing, schedule.isDense());
   }
@@ -52,7 +54,13 @@ public final class LoopVersioning extends HotCodePass {
    * inner loops.
    */
   public static Function run(Function kernel, Schedule schedule, Aliasing aliasing) {
-    return new LoopVersioning(kernel, schedule, aliasing).run();
+    return run(kernel, schedule, aliasing, false);
+  }
+
+  /** The same for a program that may be {@link dev.weft.internal.ir.Program#pairwise}. */
+  public static Function run(
+      Function kernel, Schedule schedule, Aliasing aliasing, boolean pairwise) {
+    return new LoopVersioning(kernel, schedule, aliasing, pairwise).run();
   }
 
   @Override
@@ -122,7 +130,7 @@ public final class LoopVersioning extends HotCodePass {
             () ->
                 lanes == 1 && schedule.innerLanes() > 1 && strips.canVectorise()
                     ? strips.vectorised(initial, schedule.innerLanes(), () -> --accumulators)
-                    : strips.inLanes(initial, uniformity, lanes),
+                    : strips.inLanes(initial, uniformity, lanes, pairwise),
             () -> initial);
     cold.add(instruction.body());
     return loop(instruction, rest);

@@ -118,7 +118,7 @@ final class Strips {
    * Builds the iterations for lanes that differ in some way, but perhaps the last few, and gives
    * what the loop then carries.
    */
-  List<Value> inLanes(List<Value> initial, Uniformity uniformity, int lanes) {
+  List<Value> inLanes(List<Value> initial, Uniformity uniformity, int lanes, boolean pairwise) {
     List<Instruction> walks = lanes < 4 ? List.of() : rowWalks(uniformity);
     if (lanes == 1 && counted.start().op() instanceof Op.Load) {
       prefetchLaterRows(initial);
@@ -133,7 +133,8 @@ final class Strips {
             .orElse(1);
     int most = Integer.highestOneBit(LARGEST_UNROLLED / body.size());
     List<Instruction> adds = lanes < 4 || most < lanes ? List.of() : rowAdds(uniformity, lanes);
-    return unrolled(initial, adds.isEmpty() ? Math.min(longest, most) : lanes, walks, adds);
+    return unrolled(
+        initial, adds.isEmpty() ? Math.min(longest, most) : lanes, walks, adds, pairwise);
   }
 
   /**
@@ -163,15 +164,24 @@ final class Strips {
   }
 
   /** Builds one add for the iterations of a row add, given each one's operands. */
-  private void join(Instruction add, List<List<Value>> iterations) {
+  private void join(Instruction add, List<List<Value>> iterations, boolean pairwise) {
     List<List<Value>> rising =
         Objects.requireNonNull(stride(add)) > 0 ? iterations : iterations.reversed();
+    boolean narrow = pairwise && rising.stream().allMatch(each -> isWidenedFloat(each.getLast()));
     List<Value> operands = new ArrayList<>(rising.getFirst().subList(0, 3));
-    rising.forEach(each -> operands.add(each.getLast()));
+    rising.forEach(each -> operands.add(narrow ? each.getLast().operand(0) : each.getLast()));
     var _ =
         b.emit(
-            new Op.AddTo(rising.size(), ((Op.AddTo) add.op()).displacement(), Op.Binary.ADD),
+            new Op.AddTo(
+                rising.size(),
+                ((Op.AddTo) add.op()).displacement(),
+                narrow ? Op.Binary.SUM : Op.Binary.ADD),
             operands);
+  }
+
+  private static boolean isWidenedFloat(Value term) {
+    return term.isA(new Op.Convert(Op.Conversion.SIGNED, Scalar.F64))
+        && term.operand(0).scalar() == Scalar.F32;
   }
 
   /** So many rows are more than a processor's own prefetcher follows well. */
@@ -209,7 +219,11 @@ final class Strips {
    * Builds all the iterations but fewer than {@code factor}, and gives what the loop then carries.
    */
   private List<Value> unrolled(
-      List<Value> initial, int factor, List<Instruction> walks, List<Instruction> adds) {
+      List<Value> initial,
+      int factor,
+      List<Instruction> walks,
+      List<Instruction> adds,
+      boolean pairwise) {
     copy.omit(adds);
     return strips(
         initial,
@@ -231,7 +245,7 @@ final class Strips {
                         .computeIfAbsent(add, _ -> new ArrayList<>())
                         .add(copy.get(add.operands())));
           }
-          terms.forEach(this::join);
+          terms.forEach((add, iterations) -> join(add, iterations, pairwise));
           walks.forEach(walk -> prefetch(walk, factor));
           List<Value> next = Stream.concat(values.stream(), copy.held(counted).stream()).toList();
           for (int v = 0; v < next.size(); v++) {

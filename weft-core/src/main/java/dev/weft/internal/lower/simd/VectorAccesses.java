@@ -294,17 +294,19 @@ final class VectorAccesses {
             .map(w::vector)
             .toList();
     Scalar scalar = values.getFirst().scalar();
-    if (add.how() == Op.Binary.ADD && uniformity.areUniform(instruction.operands().subList(0, 2))) {
+    if (add.how() != Op.Binary.BINNED
+        && uniformity.areUniform(instruction.operands().subList(0, 2))) {
       List<Value> operands =
           new ArrayList<>(
               List.of(w.scalar(instruction.operand(0)), w.scalar(instruction.operand(1)), mode));
       Value nothing = new Op.Accumulator(0, values.getFirst().type(), add.how()).identity();
       if (values.size() == w.lanes && mode.is(Op.AddMode.PRIVATE_COPY.ordinal())) {
         Value sums = sums(values.stream().map(value -> b.select(mask, value, nothing)).toList());
+        sums = add.how() == Op.Binary.SUM ? b.cast(Scalar.F64, sums) : sums;
         var _ =
             addContiguous(
-                add,
-                new Address(operands.get(0), operands.get(1), scalar.bytes()),
+                new Op.AddTo(add.count(), add.displacement(), Op.Binary.ADD),
+                new Address(operands.get(0), operands.get(1), sums.scalar().bytes()),
                 mode,
                 sums,
                 mask.like(1));

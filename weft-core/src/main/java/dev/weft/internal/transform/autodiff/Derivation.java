@@ -209,6 +209,8 @@ public final class Derivation {
     var frames = new Frames(replayed.body(), replayed.program().localBytes());
     Derived adjoint =
         Rerun.derive(redone -> new Reverse(replayed, redone, frames, firstRow, steepness));
+    // A gradient has no bits of Java's to keep.
+    adjoint = new Derived(adjoint.program().withPairwise(true), adjoint.uses(), adjoint.words());
     Derived depth =
         frames.isEmpty()
             ? null

@@ -167,7 +167,7 @@ final class Linker {
         program.space() instanceof Program.Cells(var tree, var node)
             ? new Program.Cells(refs.get(tree.id()), node)
             : program.space();
-    return new Program(iteration, space, program.localBytes());
+    return new Program(iteration, space, program.localBytes()).withPairwise(program.pairwise());
   }
 
   private static CellOp at(CellOp op, Place place) {
