@@ -27,7 +27,6 @@ import java.nio.LongBuffer;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.PointerBuffer;
@@ -73,7 +72,7 @@ final class Allocator implements AutoCloseable {
 
   private final long handle;
   private final VkDevice device;
-  private final Map<Allocated, Long> textures = new IdentityHashMap<>();
+  private final IdentityHashMap<Allocated, Long> textures = new IdentityHashMap<>();
   private final Set<Allocated> live = Collections.newSetFromMap(new IdentityHashMap<>());
 
   Allocator(Instance instance, PhysicalDevice card, VkDevice device) {
