@@ -46,10 +46,15 @@ public interface Processes {
 
   /** The first process's value, so that all can act on one clock or one random draw. */
   default long fromFirst(long value) {
-    return value;
+    return fromAll(value)[0];
   }
 
-  /** The same for any number of bytes. */
+  /** Each process's value, by its number. */
+  default long[] fromAll(long value) {
+    return new long[] {value};
+  }
+
+  /** The first process's bytes. */
   default byte[] fromFirst(byte[] bytes) {
     return bytes;
   }

@@ -3,7 +3,6 @@ package dev.weft.tests.mpi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Device;
-import dev.weft.Field;
 import dev.weft.Processes;
 import java.util.Arrays;
 import java.util.List;
@@ -39,21 +38,13 @@ final class Sharing {
 
   /** One process's number, on all, so that all pass or fail together. */
   static long of(Device device, int process, long own) {
-    return all(device, own)[process];
-  }
-
-  /** Each process's number. They differ, so they go in by the one way that allows that. */
-  static long[] all(Device device, long own) {
-    try (Field<Long> numbers = device.field(Long.class, device.processes().count())) {
-      long[] same = new long[numbers.size(0)];
-      Arrays.fill(same, own);
-      numbers.copyFrom(same);
-      return numbers.toLongs();
-    }
+    return device.processes().fromAll(own)[process];
   }
 
   /** The most memory that any process has in use. */
   static long mostBytes(Device device) {
-    return Arrays.stream(all(device, device.stats().bytesInUse())).max().orElseThrow();
+    return Arrays.stream(device.processes().fromAll(device.stats().bytesInUse()))
+        .max()
+        .orElseThrow();
   }
 }

@@ -33,8 +33,8 @@ final class JobProcesses implements Processes {
   }
 
   @Override
-  public long fromFirst(long value) {
-    return world.step("fromFirst", 0, () -> world.meet(0, value).values()[0]);
+  public long[] fromAll(long value) {
+    return world.step("the sharing of a value", 0, () -> world.meet(0, value).values());
   }
 
   @Override
