@@ -1,5 +1,6 @@
 package dev.weft;
 
+import java.util.Objects;
 import java.util.ServiceLoader;
 
 /**
@@ -37,11 +38,17 @@ public interface Processes {
   }
 
   /**
-   * Runs host code that leaves the device alone, such as writing a file, on the first process. The
-   * others wait for it, and throw what it throws.
+   * Runs host code that leaves the device alone, and may differ between processes. All wait for
+   * each other, and then throw the first exception that any has met.
    */
-  default <E extends Exception> void onFirst(Device.Task<E> task) throws E {
+  default <E extends Exception> void onEach(Device.Task<E> task) throws E {
     task.run();
+  }
+
+  /** The same on the first process alone, as for writing a file. */
+  default <E extends Exception> void onFirst(Device.Task<E> task) throws E {
+    Objects.requireNonNull(task);
+    onEach(index() == 0 ? task : () -> {});
   }
 
   /** The first process's value, so that all can act on one clock or one random draw. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The file that a save writes. Where a device spans processes, each goes through the whole save and
- * only the first has a file. It then keeps a failure for the end, so that it stays in step.
+ * only one has the file. It then keeps a failure for the end, so that it stays in step.
  */
 final class FileSink implements WritableByteChannel {
   private final boolean defersFailure;

@@ -1,6 +1,7 @@
 package dev.weft.io;
 
 import static dev.weft.io.FileFormatException.count;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.Device;
 import dev.weft.Processes;
@@ -11,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,7 @@ final class Output implements Closeable {
   }
 
   /**
-   * Writes a file through a {@link Draft}, on the first of a device's processes.
+   * Writes a file through a {@link Draft}, on the first of a device's processes that names it.
    *
    * @param least a lower bound on the size, so that a huge sparse field fills no disk
    */
@@ -40,15 +42,30 @@ final class Output implements Closeable {
       throws IOException {
     Processes processes = device.processes();
     try (var output = new Output(processes.count() > 1)) {
-      processes.onFirst(() -> output.begin(path, least));
+      boolean writes = isFirstToName(path, processes);
+      processes.onEach(writes ? () -> output.begin(path, least) : () -> {});
       try {
         contents.writeTo(output.file);
-        processes.onFirst(output::commit);
+        processes.onEach(writes ? output::commit : () -> {});
       } catch (IOException e) {
         String reason = e.getMessage() == null ? e.getClass().getSimpleName() : e.getMessage();
         throw new IOException(path + " was not written: " + reason, e);
       }
     }
+  }
+
+  /**
+   * Processes name different files if each has made a temporary one, and will then read its own.
+   */
+  private static boolean isFirstToName(Path path, Processes processes) {
+    if (processes.count() == 1) {
+      return true;
+    }
+    long own =
+        UUID.nameUUIDFromBytes(path.toAbsolutePath().toString().getBytes(UTF_8))
+            .getLeastSignificantBits();
+    return Arrays.stream(processes.fromAll(own), 0, processes.index())
+        .noneMatch(other -> other == own);
   }
 
   private void begin(Path path, double least) throws IOException {

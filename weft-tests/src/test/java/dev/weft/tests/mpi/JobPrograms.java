@@ -62,6 +62,7 @@ final class JobPrograms {
     Checkpoint.save(path, Map.of("x", x));
     x.set(0, 6);
     if (isLast) {
+      var _ = device.processes().fromAll(0);
       device.processes().onFirst(() -> {});
       Runtime.getRuntime().halt(9);
     }

@@ -251,6 +251,9 @@ class ResultCases {
       assertThatThrownBy(() -> Checkpoint.save(shared.resolve("below"), state(device)))
           .isInstanceOf(NoSuchFileException.class);
       Files.delete(own);
+      Checkpoint.save(own, state(device));
+      assertThat(own).hasSameBinaryContentAs(shared);
+      Files.delete(own);
       device.processes().onFirst(() -> Files.delete(shared));
     }
   }

@@ -27,9 +27,9 @@ final class JobProcesses implements Processes {
   }
 
   @Override
-  public <E extends Exception> void onFirst(Device.Task<E> task) throws E {
+  public <E extends Exception> void onEach(Device.Task<E> task) throws E {
     Objects.requireNonNull(task);
-    world.step("onFirst", 0, () -> world.attempt(world.rank == 0 ? task : () -> {}));
+    world.step("host code that may differ", 0, () -> world.attempt(task));
   }
 
   @Override
