@@ -124,7 +124,7 @@ final class Arithmetic {
     if (!statement.takeOneOf("lo", "hi", "wide").equals("hi")) {
       return (a, b, c, _) -> t.extend(a) * t.extend(b) + c;
     } else if (t.bits < 64) {
-      return (a, b, c, _) -> (t.extend(a) * t.extend(b) >> t.bits) + c;
+      return (a, b, c, _) -> ((t.extend(a) * t.extend(b)) >> t.bits) + c;
     }
     return (a, b, c, _) ->
         (t.signed ? Math.multiplyHigh(a, b) : Math.unsignedMultiplyHigh(a, b)) + c;
@@ -172,9 +172,9 @@ final class Arithmetic {
   private static long permuteBytes(long bytes, long selector) {
     long result = 0;
     for (int place = 0; place < 4; place++) {
-      long choice = selector >> 4 * place;
-      byte picked = (byte) (bytes >> 8 * (choice & 7));
-      result |= ((choice & 8) == 0 ? picked & 255L : picked >> 7 & 255L) << 8 * place;
+      long choice = selector >> (4 * place);
+      byte picked = (byte) (bytes >> (8 * (choice & 7)));
+      result |= ((choice & 8) == 0 ? picked & 255L : picked >> 7 & 255L) << (8 * place);
     }
     return result;
   }
