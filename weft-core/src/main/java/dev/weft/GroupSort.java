@@ -11,7 +11,7 @@ import static dev.weft.TileScan.THREADS;
  */
 final class GroupSort {
   private static final int HALF_DIGIT = 4;
-  private static final int DIGITS = 1 << 2 * HALF_DIGIT;
+  private static final int DIGITS = 1 << (2 * HALF_DIGIT);
 
   /** An entry is a digit, above the position that its code has in the block. */
   private static final int POSITION_BITS = 16;
@@ -56,7 +56,7 @@ final class GroupSort {
               SIZE,
               at ->
                   entries[at] =
-                      at < size ? pass.digit(from.code(start + at)) << POSITION_BITS | at : -1);
+                      at < size ? (pass.digit(from.code(start + at)) << POSITION_BITS) | at : -1);
           byHalfDigit(group, entries, POSITION_BITS, halfway);
           byHalfDigit(group, halfway, POSITION_BITS + HALF_DIGIT, entries);
           int[] shifts = new int[DIGITS];
@@ -65,7 +65,7 @@ final class GroupSort {
               size,
               at -> {
                 int digit = entries[at] >> POSITION_BITS;
-                if (at == 0 || entries[at - 1] >> POSITION_BITS != digit) {
+                if (at == 0 || (entries[at - 1] >> POSITION_BITS) != digit) {
                   shifts[digit] = starts.get(digit * blocks + block) - at;
                 }
               });
@@ -73,7 +73,7 @@ final class GroupSort {
               group,
               size,
               at -> {
-                int source = start + (entries[at] & (1 << POSITION_BITS) - 1);
+                int source = start + (entries[at] & ((1 << POSITION_BITS) - 1));
                 RadixSort.move(from, source, to, shifts[entries[at] >> POSITION_BITS] + at);
               });
         });
@@ -101,6 +101,6 @@ final class GroupSort {
   }
 
   private static int counter(int entry, int shift, int thread) {
-    return (entry >> shift & (1 << HALF_DIGIT) - 1) * THREADS + thread;
+    return ((entry >> shift) & ((1 << HALF_DIGIT) - 1)) * THREADS + thread;
   }
 }

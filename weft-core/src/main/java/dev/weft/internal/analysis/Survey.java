@@ -147,6 +147,7 @@ public final class Survey {
   private void note(Instruction instruction) {
     switch (instruction.op()) {
       case Op.Pure _, Op.Signal _, FieldOp.LocalLoad _, FieldOp.LocalStore _ -> {}
+      case FieldOp.PhaseStart _, FieldOp.LocalUpdate _, FieldOp.LocalSwap _ -> {}
       case Op.Control.IF -> {}
       case Op.Control.LOOP -> loop(instruction);
       case Op.Check _ -> {

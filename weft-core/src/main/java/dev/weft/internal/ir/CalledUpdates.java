@@ -227,7 +227,8 @@ public final class CalledUpdates {
       Instruction definition = at.definition();
       if (at.region() == null || !seen.add(step)) {
         continue;
-      } else if (flows.get(at) instanceof Set<Flow> known) {
+      }
+      if (flows.get(at) instanceof Set<Flow> known) {
         known.forEach(flow -> all.add(flow.after(step.computed)));
       } else if (definition != null && definition.op() instanceof Op.Pure op) {
         boolean passes = op == Op.Ternary.SELECT || op instanceof Op.Convert;

@@ -152,12 +152,13 @@ final class LaunchSequences {
     Field<Float> to = two.getLast();
     boolean plain = from.origin(0) == 0 && to.origin(0) == 0;
     boolean alike = plain && Arrays.equals(from.shape(), to.shape());
-    switch (plain ? random.nextInt(20) : random.nextInt(3)) {
+    switch (plain ? random.nextInt(21) : random.nextInt(3)) {
       case 0 -> stencil(random.nextInt(2), from, to, offset(), offset());
       case 1 -> weighted(from, to, weights);
       case 2 -> to.fill(random.nextFloat());
       case 3, 4, 5 ->
           stencil(random.nextInt(random.nextInt(4) == 0 ? EDGES : 5), from, to, offset(), offset());
+      case 20 -> SequenceKernels.mirrored(from, to, offset());
       case 7 -> interior(from, to, random.nextInt(1, 3));
       case 8 -> redBlack(to, random.nextInt(100));
       case 9, 10, 11 -> pointwise(random.nextInt(3), alike ? from : to, to, random.nextFloat());

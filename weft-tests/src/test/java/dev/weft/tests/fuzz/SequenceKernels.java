@@ -165,6 +165,19 @@ final class SequenceKernels {
     }
   }
 
+  /** A group for each row, which mirrors it in an array. */
+  static void mirrored(Field<Float> from, Field<Float> to, int di) {
+    int m = Math.min(to.size(1), 200);
+    to.device()
+        .forEachGroup(
+            to.size(0),
+            group -> {
+              float[] row = new float[200];
+              group.forEach(m, j -> row[j] = from.getClamped(group.index() + di, j));
+              group.forEach(m, j -> to.set(group.index(), j, 0.9f * row[m - 1 - j]));
+            });
+  }
+
   static void line(Field<Float> from, Field<Float> to, int by) {
     int n = from.size(0);
     to.forEach(

@@ -17,6 +17,7 @@ final class Track {
   final int[] sizes;
   final BitSet all;
   final boolean wrapped;
+  private final BitSet floats;
 
   /** The parts that depend on a watched field now. */
   final BitSet varying = new BitSet();
@@ -39,6 +40,7 @@ final class Track {
     layout = tree.storage().layout();
     sizes = tree.topSizes();
     all = Parts.all(layout);
+    floats = Parts.floats(layout);
     wrapped = tree.storage().wrapped() != null;
   }
 
@@ -48,7 +50,7 @@ final class Track {
 
   /** The parts of a field that can have a derivative. */
   BitSet floats(HostField<?> field) {
-    return common(parts(field), Parts.floats(layout));
+    return common(parts(field), floats);
   }
 
   /** Its entry in a map that has one. */

@@ -25,11 +25,20 @@ public final class Parts {
   private Parts() {}
 
   static List<Slot> slots(NodeLayout node) {
-    return node.fields().stream().flatMap(field -> field.slots().stream()).toList();
+    List<Slot> slots = new ArrayList<>();
+    for (Element field : node.fields()) {
+      slots.addAll(field.slots());
+    }
+    return slots;
   }
 
+  /** Each tape asks this many times, long before the JIT would have made a stream cheap. */
   static List<Slot> slots(TreeLayout layout) {
-    return layout.nodes().stream().flatMap(node -> slots(node).stream()).toList();
+    List<Slot> slots = new ArrayList<>();
+    for (NodeLayout node : layout.nodes()) {
+      slots.addAll(slots(node));
+    }
+    return slots;
   }
 
   /** The slots of a layout that have these numbers. */
