@@ -163,35 +163,23 @@ final class GroupArrays {
       Instruction access, GridOp.Shared array, Scalar scalar, List<Value> operands) {
     Value index = operands.getFirst();
     Value value = operands.getLast();
-    switch (access.op()) {
+    return switch (access.op()) {
       case FieldOp.LocalLoad load -> {
         Value bits =
             retries(access, load.array())
                 ? peek(array, index)
                 : b.value(new GridOp.SharedLoad(array), index);
-        return List.of(b.convert(Op.Conversion.BITS, scalar, bits));
+        yield List.of(b.convert(Op.Conversion.BITS, scalar, bits));
       }
       case FieldOp.LocalSwap _ -> {
         Value expected = b.bits(operands.get(1));
         Value old = b.value(new GridOp.SharedSwap(array), index, expected, b.bits(value));
-        return List.of(b.equal(old, expected));
+        yield List.of(b.equal(old, expected));
       }
-      case FieldOp.LocalUpdate(_, Op.Binary how) -> {
-        if (!scalar.isFloat()) {
-          return List.of(b.value(new GridOp.SharedAtomic(array, how), index, value));
-        } else if (how == Op.Binary.ADD
-            && scalar == Scalar.F32
-            && !used.contains(access.result())) {
-          var floats = new GridOp.Shared(array.id(), scalar, array.length());
-          b.effect(new GridOp.SharedAdd(floats), index, value);
-          return List.of(Value.undefined(value.type()));
-        }
-        return List.of(updateFloat(array, index, how, value));
-      }
-      default -> {
-        return b.emit(new GridOp.SharedStore(array), List.of(index, b.bits(value)));
-      }
-    }
+      case FieldOp.LocalUpdate(_, Op.Binary how) ->
+          List.of(update(array, index, how, value, used.contains(access.result())));
+      default -> b.emit(new GridOp.SharedStore(array), List.of(index, b.bits(value)));
+    };
   }
 
   /** Loads an element that other threads may be changing. */
@@ -200,7 +188,16 @@ final class GroupArrays {
     return b.value(new GridOp.SharedAtomic(array, Op.Binary.OR), index, zero);
   }
 
-  private Value updateFloat(GridOp.Shared array, Value index, Op.Binary how, Value value) {
+  /** Builds an atomic update, and gives the old element if that is wanted. */
+  private Value update(
+      GridOp.Shared array, Value index, Op.Binary how, Value value, boolean wanted) {
+    if (!value.scalar().isFloat()) {
+      return b.value(new GridOp.SharedAtomic(array, how), index, value);
+    } else if (how == Op.Binary.ADD && value.scalar() == Scalar.F32 && !wanted) {
+      var floats = new GridOp.Shared(array.id(), Scalar.F32, array.length());
+      b.effect(new GridOp.SharedAdd(floats), index, value);
+      return Value.undefined(value.type());
+    }
     Value first = peek(array, index);
     Loop loop = b.loop();
     Value seen = loop.carry(first);
