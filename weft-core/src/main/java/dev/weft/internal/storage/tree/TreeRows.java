@@ -116,7 +116,7 @@ public final class TreeRows {
     long each = slabs == 0 ? 0 : storage.cells(top) / slabs;
     long start = storage.layout().topOffset();
     if (top.kind() == NodeKind.POINTER) {
-      visitor.visit(start + 8 * from * each, 8L * (to - from) * each);
+      visitor.visit(start + 8L * from * each, 8L * (to - from) * each);
     } else if (top.cellBits() != 0) {
       long first = Math.ceilDiv(from * each * top.cellBits(), 8);
       visitor.visit(start + first, to * each * top.cellBits() / 8 - first);

@@ -41,6 +41,6 @@ public final class Homes {
   public void fill(long[] words, int tree, int from, int to) {
     int first = Objects.requireNonNull(arguments.get(tree));
     words[first] = from;
-    words[first + 1] = to - from;
+    words[first + 1] = (long) to - from;
   }
 }

@@ -93,7 +93,7 @@ public final class Restriction {
     words[first] = from;
     long box = 1;
     for (int each = 0; each < rank(); each++) {
-      words[first + 1 + each] = each == axis ? to - from : whole.size(each).in(words);
+      words[first + 1 + each] = each == axis ? (long) to - from : whole.size(each).in(words);
       box *= words[first + 1 + each];
     }
     return whole.entries() != null ? cells : box;

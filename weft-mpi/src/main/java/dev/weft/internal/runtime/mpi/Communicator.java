@@ -114,6 +114,7 @@ final class Communicator {
   }
 
   /** Waits for a request. An interrupt does not end the wait, since the others would not know. */
+  @SuppressWarnings("ThreadPriorityCheck")
   void await(long request) {
     Raw.set(out, request);
     Raw.set(out + 8, 0);

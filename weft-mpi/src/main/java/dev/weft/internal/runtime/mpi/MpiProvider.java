@@ -90,7 +90,7 @@ public final class MpiProvider implements DeviceProvider {
           ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
               / 8
               * 7;
-      options.putIfAbsent("memory", Math.max(memory / world.neighbours >> 20, 1) + "m");
+      options.putIfAbsent("memory", Math.max((memory / world.neighbours) >> 20, 1) + "m");
       options.putIfAbsent(
           "threads",
           String.valueOf(Math.max(Runtime.getRuntime().availableProcessors() / world.sharers, 1)));

@@ -42,7 +42,8 @@ final class PostOffice {
     Storage tree = scratch.get(key);
     if (tree == null || tree.topSize(0) < cells) {
       if (tree != null) {
-        scratch.remove(key).free();
+        scratch.remove(key);
+        tree.free();
       }
       tree = engine.allocate(ref.layout().twin(), new int[] {cells});
       if (tree == null) {
