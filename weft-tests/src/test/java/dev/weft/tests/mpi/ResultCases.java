@@ -38,7 +38,7 @@ class ResultCases {
   private static final String EAGER = "split=eager";
 
   private static int scrambled(int number, int size) {
-    return Math.floorMod(number * 0x9E3779B1 >> 7, size);
+    return Math.floorMod((number * 0x9E3779B1) >> 7, size);
   }
 
   @Test

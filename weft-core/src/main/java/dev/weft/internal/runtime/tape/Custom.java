@@ -11,9 +11,8 @@ import dev.weft.internal.transform.autodiff.Parts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,10 +27,10 @@ final class Custom implements Tape.Rule {
   private final Recording recording;
   private final Store store;
   private final Consumer<Tape.Rule> rule;
-  private final Set<Track> touched = new HashSet<>();
+  private final Set<Track> touched = new LinkedHashSet<>();
   private final Map<Track, BitSet> written = new LinkedHashMap<>();
-  private final Map<Track, Version> before = new HashMap<>();
-  private final Map<Track, Version> after = new HashMap<>();
+  private final Map<Track, Version> before = new LinkedHashMap<>();
+  private final Map<Track, Version> after = new LinkedHashMap<>();
 
   /** The fields that the block read, with those of the parts read that depend on a watched one. */
   private final Map<HostField<?>, BitSet> inputs = new LinkedHashMap<>();
@@ -46,10 +45,10 @@ final class Custom implements Tape.Rule {
   private final long start;
 
   // These are for the backward pass.
-  private final Map<Track, Tree> gradientsAfter = new HashMap<>();
+  private final Map<Track, Tree> gradientsAfter = new LinkedHashMap<>();
   private final Map<Track, Tree> gradientsBefore = new LinkedHashMap<>();
-  private final Map<Track, BitSet> answered = new HashMap<>();
-  private final Set<Track> rewritten = new HashSet<>();
+  private final Map<Track, BitSet> answered = new LinkedHashMap<>();
+  private final Set<Track> rewritten = new LinkedHashSet<>();
   private final List<Tree> lent = new ArrayList<>();
 
   Custom(Recording recording, Consumer<Tape.Rule> rule) {

@@ -3,7 +3,7 @@ package dev.weft.internal.runtime.tape;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.transform.autodiff.Bulk;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +26,9 @@ final class DerivativeTrees {
   /** The parts whose gradients this pass keeps as of their last writes, and where it puts them. */
   Map<Track, BitSet> asked = Map.of();
 
-  Map<Track, Tree> found = new HashMap<>();
+  Map<Track, Tree> found = new LinkedHashMap<>();
 
-  private final Map<Track, Tree> trees = new HashMap<>();
+  private final Map<Track, Tree> trees = new LinkedHashMap<>();
   private @Nullable Tree stack;
 
   DerivativeTrees(Store store) {

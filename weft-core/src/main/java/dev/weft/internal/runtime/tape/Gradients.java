@@ -4,7 +4,7 @@ import dev.weft.internal.runtime.model.HostDevice;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.runtime.model.Twins;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,7 +19,7 @@ final class Gradients {
   private final Map<Track, Tree> watched;
 
   /** Those by the other fields that have been asked about. */
-  private final Map<Cancellation.Watched, Tree> intermediate = new HashMap<>();
+  private final Map<Cancellation.Watched, Tree> intermediate = new LinkedHashMap<>();
 
   /** Takes what puts the weights in the adjoints, at the start of each pass. */
   Gradients(Recording recording, List<Cancellation.Watched> fields, Runnable seeding) {
@@ -83,7 +83,7 @@ final class Gradients {
   private Map<Track, Tree> pass(float steepness) {
     derivatives.dropAll();
     derivatives.steepness = steepness;
-    derivatives.found = new HashMap<>();
+    derivatives.found = new LinkedHashMap<>();
     seeding.run();
     List.copyOf(recording.pending).reversed().forEach(step -> step.apply(derivatives));
     return derivatives.found;

@@ -13,7 +13,7 @@ import dev.weft.internal.transform.autodiff.Bulk;
 import dev.weft.math.Index;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class HostTape implements Tape {
   private final Differentiator differentiator;
   private final HostDevice device;
-  private final Map<Track, BitSet> watched = new HashMap<>();
+  private final Map<Track, BitSet> watched = new LinkedHashMap<>();
   private final List<Cancellation.Watched> watchedParts = new ArrayList<>();
   private final List<HostField<?>> watchedFields = new ArrayList<>();
   private volatile Recording recording;

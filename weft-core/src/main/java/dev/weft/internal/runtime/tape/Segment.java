@@ -2,9 +2,8 @@ package dev.weft.internal.runtime.tape;
 
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,7 +17,7 @@ final class Segment implements Operation {
   private final Map<Track, Touch> touched = new LinkedHashMap<>();
 
   /** The checkpoint, in the user's world. */
-  private final Map<Track, Version> start = new HashMap<>();
+  private final Map<Track, Version> start = new LinkedHashMap<>();
 
   /** Notes a use that is about to happen, and takes the checkpoint's part in it from a world. */
   void note(Touch touch, @Nullable TapeTrees checkpointed) {
@@ -54,7 +53,7 @@ final class Segment implements Operation {
   @Override
   public void run(TapeTrees world, @Nullable List<Pending> pending, boolean wanted) {
     if (pending != null) {
-      Map<Track, Version> checkpoint = new HashMap<>();
+      Map<Track, Version> checkpoint = new LinkedHashMap<>();
       for (Touch touch : touched.values()) {
         if (!touch.total()) {
           checkpoint.put(touch.track(), world.need(touch.track(), touch.track().all));
@@ -85,7 +84,7 @@ final class Segment implements Operation {
   /** The operations whose results a later derivative may read, which those that draw never are. */
   private BitSet wanted() {
     var wanted = new BitSet();
-    Set<Track> live = new HashSet<>();
+    Set<Track> live = new LinkedHashSet<>();
     for (int o = operations.size() - 1; o >= 0; o--) {
       List<Touch> touches = operations.get(o).touches();
       wanted.set(

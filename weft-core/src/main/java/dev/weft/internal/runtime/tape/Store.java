@@ -19,8 +19,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +39,9 @@ final class Store {
   private final Set<Tree> trees = new LinkedHashSet<>();
 
   /** Those that have been taken since {@link #reclaim}. */
-  private final Set<Tree> used = new HashSet<>();
+  private final Set<Tree> used = new LinkedHashSet<>();
 
-  private final Map<List<Object>, Deque<Tree>> spare = new HashMap<>();
+  private final Map<List<Object>, Deque<Tree>> spare = new LinkedHashMap<>();
 
   /** Is told of each fault, which on some devices is thrown by a later call of the user's. */
   Consumer<Throwable> faults = _ -> {};

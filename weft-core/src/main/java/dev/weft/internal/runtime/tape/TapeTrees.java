@@ -4,8 +4,8 @@ import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.transform.autodiff.Bulk;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,16 +21,16 @@ final class TapeTrees {
   /** Whether it is the user's. */
   final boolean real;
 
-  private final Map<Track, Version> current = new HashMap<>();
+  private final Map<Track, Version> current = new LinkedHashMap<>();
 
   /** The versions of other worlds, which this one must not change. */
-  private final Set<Version> borrowed = new HashSet<>();
+  private final Set<Version> borrowed = new LinkedHashSet<>();
 
   /**
    * A copy of each wrapped tree. The user can change those unseen, so no version is ever the live
    * one. The copy stands until it is found to differ.
    */
-  private final Map<Track, Version> mirrors = new HashMap<>();
+  private final Map<Track, Version> mirrors = new LinkedHashMap<>();
 
   private final List<Tree> taken = new ArrayList<>();
 

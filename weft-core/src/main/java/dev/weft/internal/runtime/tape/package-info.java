@@ -15,5 +15,7 @@
  * takes the tangents round a tape through each thing that the tape does.
  *
  * <p>All of it runs with the device's lock held, and all of its memory is ordinary trees.
+ *
+ * <p>Sets and maps of trees keep their order, since the processes of a job must launch alike.
  */
 package dev.weft.internal.runtime.tape;
