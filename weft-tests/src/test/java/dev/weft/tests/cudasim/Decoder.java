@@ -130,10 +130,10 @@ final class Decoder {
     return lane -> {
       long whole = 0;
       for (int part = 0, width = bits / from.length; part < from.length; part++) {
-        whole |= lane.registers[from[part]] << -width >>> -width << part * width;
+        whole |= lane.registers[from[part]] << -width >>> -width << (part * width);
       }
       for (int part = 0; part < to.length; part++) {
-        lane.registers[to[part]] = whole >>> part * (bits / to.length);
+        lane.registers[to[part]] = whole >>> (part * (bits / to.length));
       }
     };
   }
