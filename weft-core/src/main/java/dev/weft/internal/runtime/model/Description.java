@@ -2,7 +2,6 @@ package dev.weft.internal.runtime.model;
 
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.NodeSpec;
-import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.Storage;
 import java.util.Arrays;
 import java.util.List;
@@ -32,7 +31,7 @@ final class Description {
     long active =
         node.isAlwaysActive()
             ? Arrays.stream(spec.shape()).asLongStream().reduce(1, Math::multiplyExact)
-            : tree.device().coherence().countActive(storage, Traversal.of(node));
+            : tree.activeCount(node.id());
     long bytes =
         storage.linkedBytes(node) + (node.isTop() ? node.containerBytes(storage.cells(node)) : 0);
     String axes =

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.model;
 
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.NodeSpec;
+import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.layout.TreeLayout;
 import dev.weft.internal.storage.tree.NativeStorage;
 import dev.weft.internal.storage.tree.Storage;
@@ -89,6 +90,13 @@ public final class Tree {
   /** How many trees the device had allocated before this one. */
   public long number() {
     return number;
+  }
+
+  /** The active cells of a sparse node, by its number, on all processes. It needs the lock. */
+  public long activeCount(int node) {
+    return device
+        .coherence()
+        .countActive(storage(), Traversal.of(storage().layout().nodes().get(node)));
   }
 
   /** The sizes of its top node. */

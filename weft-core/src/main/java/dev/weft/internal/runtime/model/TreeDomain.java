@@ -128,9 +128,7 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
   public final long activeCount() {
     enter();
     try {
-      return layout().isAlwaysActive()
-          ? cellCount()
-          : device().coherence().countActive(tree.storage(), traversal());
+      return layout().isAlwaysActive() ? cellCount() : tree.activeCount(layout().id());
     } finally {
       leave();
     }

@@ -5,8 +5,6 @@ import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.model.Launch;
 import dev.weft.internal.runtime.model.Tree;
 import dev.weft.internal.runtime.model.Twins;
-import dev.weft.internal.storage.layout.Traversal;
-import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.transform.autodiff.Derivation;
 import dev.weft.internal.transform.autodiff.Derived;
 import dev.weft.internal.transform.autodiff.Log;
@@ -117,8 +115,7 @@ final class Launched implements Operation {
     long rows = iterations;
     if (rows == SPARSE
         && kernel.lifted.program().space() instanceof Program.Cells(var tree, var node)) {
-      Storage storage = world.read(track(tree.id())).storage();
-      rows = storage.active(Traversal.of(storage.layout().nodes().get(node.id()))).count();
+      rows = world.read(track(tree.id())).activeCount(node.id());
     }
     if (rows > Integer.MAX_VALUE) {
       throw new IllegalStateException(
