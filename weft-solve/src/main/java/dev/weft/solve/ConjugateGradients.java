@@ -25,8 +25,11 @@ final class ConjugateGradients<T> extends Krylov<T> {
     precondition(r, z);
     p.assign(z);
     s.dot(RZ, r, z);
-    for (int k = 0; k < most && s.goesOn(k); k++) {
+    int k = 0;
+    for (; k < most && s.goesOn(k); k++) {
       if (k > 0) {
+        // The step along p waits until now, when p has to be read anyway.
+        s.addTo(x, ALPHA, p);
         s.combine(p, Registers.ONE, z, BETA, p);
       }
       apply(p, q);
@@ -36,7 +39,6 @@ final class ConjugateGradients<T> extends Krylov<T> {
             s.set(ALPHA, s.divide(s.get(RZ), s.get(PQ)));
             s.set(MINUS_ALPHA, -s.get(ALPHA));
           });
-      s.addTo(x, ALPHA, p);
       s.addTo(r, MINUS_ALPHA, q);
       s.dot(RR, r, r);
       if (isPreconditioned()) {
@@ -49,6 +51,9 @@ final class ConjugateGradients<T> extends Krylov<T> {
             s.set(BETA, s.divide(s.get(nextRz), s.get(RZ)));
             s.set(RZ, s.get(nextRz));
           });
+    }
+    if (k > 0) {
+      s.addTo(x, ALPHA, p);
     }
   }
 }

@@ -146,10 +146,14 @@ public final class Solver<T> {
   }
 
   private Convergence run(Holder holder, Scalars<T> b, Scalars<T> x) {
+    Operator<T> product =
+        operator instanceof SparseMatrix<?, T> matrix
+            ? Diagonals.whenUseful(matrix, method.isSymmetric, holder)
+            : operator;
     var restarts =
         new Restarts<>(
             method.name,
-            method.make.apply(new Krylov.Problem<>(holder, operator, preconditioner, x)),
+            method.make.apply(new Krylov.Problem<>(holder, product, preconditioner, x)),
             b);
     double usual = x.epsilon() > Math.ulp(1.0) ? 1e-5 : 1e-10;
     return limit.isFixed
