@@ -14,8 +14,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Random sequences in a batch against the same without one. The properties {@code weft.fuzz.seed}
  * and {@code weft.fuzz.count} change the run.
  */
-class BatchFuzzTest {
-  private static void compare(Device device, int usualCount) {
+public class BatchFuzzTest {
+  public static void compare(Device device, int usualCount) {
     long first = Long.getLong("weft.fuzz.seed", 0);
     for (long seed = first;
         seed < first + Integer.getInteger("weft.fuzz.count", usualCount);

@@ -3,6 +3,7 @@ package dev.weft.tests.mpi;
 import static dev.weft.Axes.IJ;
 import static dev.weft.tests.mpi.Sharing.mostBytes;
 import static dev.weft.tests.mpi.Sharing.traffic;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,8 @@ import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Processes;
 import dev.weft.math.Maths;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -89,11 +92,8 @@ class CostCases {
       Field<Float> x = device.root().pointer(IJ, 96).dense(IJ, 16).place(Float.class);
       Field<Float> y = device.root().pointer(IJ, 96).dense(IJ, 16).place(Float.class);
       device.forEach(480, 1536, (i, j) -> x.set(i, j, 1f));
-      long before = Sharing.of(device, 1, device.stats().bytesInUse());
       x.forEach((i, j) -> y.set(i, j, x.getOr(i + 1, j, 0f)));
-      long third = 2 * 160 * 1536 * Float.BYTES;
-      assertThat(Sharing.of(device, 1, device.stats().bytesInUse()) - before)
-          .isBetween(third, 3 * third / 2);
+      assertThat(mostBytes(device)).isLessThan((long) (0.45 * 2 * 480 * 1536 * Float.BYTES));
       assertThat(y.sum((i, j) -> y.get(i, j))).isEqualTo(479 * 1536);
     }
   }
@@ -115,5 +115,24 @@ class CostCases {
       assertThat(traffic(device, step).bytes()).isLessThan(mixed / 20);
       assertThat(row.toInts()).isSorted();
     }
+  }
+
+  @Test
+  void theInteriorRunsBeforeTheEdges() {
+    PrintStream standard = System.out;
+    var lines = new ByteArrayOutputStream();
+    try (Device device = Device.open("mpi:split=eager,threads=1,lanes=1")) {
+      Field<Integer> x = device.field(Integer.class, 18);
+      System.setOut(new PrintStream(lines, true, UTF_8));
+      Field<Integer> y = device.field(Integer.class, 18);
+      y.forEach(
+          i -> {
+            y.set(i, x.getClamped(i - 1) + x.getClamped(i + 1));
+            System.out.print(i + " ");
+          });
+    } finally {
+      System.setOut(standard);
+    }
+    assertThat(lines.toString(UTF_8)).contains(" 7 8 9 10 6 11 ");
   }
 }

@@ -19,7 +19,8 @@ class JobsTest {
 
   @Test
   void theCasesPassOnThreeProcesses() throws Exception {
-    Job job = Job.run(3, Suite.class, "mpi", "Cases#", "mpi");
+    Job job =
+        Job.run(3, Suite.class, "mpi:split=eager", "Cases#|RandomTreesTest#trees", "mpi", "layout");
     assertThat(job.output())
         .as(job.errors())
         .containsPattern("(?m)^[1-9]\\d+ passed, 0 failed, 0 skipped$");

@@ -18,6 +18,7 @@ import dev.weft.Quant;
 import dev.weft.Tape;
 import dev.weft.io.Checkpoint;
 import dev.weft.math.Maths;
+import dev.weft.tests.fuzz.BatchFuzzTest;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -267,5 +268,12 @@ class ResultCases {
     }
     // The order of Map.of differs from one process to the next.
     return new TreeMap<>(Map.of("sparse", sparse, "lists", lists));
+  }
+
+  @Test
+  void randomSequencesAreTheSameInABatch() {
+    try (Device device = Device.open("mpi:batches=eager," + EAGER)) {
+      BatchFuzzTest.compare(device, 3);
+    }
   }
 }

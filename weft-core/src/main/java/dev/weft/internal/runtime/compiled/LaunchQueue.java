@@ -109,7 +109,9 @@ final class LaunchQueue implements Backlog {
       owner = Thread.currentThread();
     }
     // Whoever else has the lock on this thread may go on to use memory without asking again.
-    if (!device.lock().canRelease() || device.hasChecks()) {
+    if (!device.lock().canRelease()
+        || device.hasChecks()
+        || Thread.currentThread().isInterrupted()) {
       return runNow(code, invocation);
     }
     boolean isBrief =

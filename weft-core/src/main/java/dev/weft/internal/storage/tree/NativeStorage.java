@@ -106,6 +106,10 @@ public final class NativeStorage extends Storage {
     base = start + Header.bytes(layout().pools());
     Raw.set(base + Header.LEDGER, ledger().address());
     Raw.set(base + Header.MARKS, Touched.bytes(layout(), end()) == 0 ? 0 : end());
+    createPools();
+  }
+
+  private void createPools() {
     for (int pool = 0; pool < layout().pools(); pool++) {
       Pools.create(pool(pool), blockBytes(pool), mostBlocks(pool));
     }
@@ -352,7 +356,10 @@ public final class NativeStorage extends Storage {
           if (tables) {
             NodeStorage.of(node).release(this, node, container);
           }
-          NodeStorage.of(node).zero(this, node, container);
+          // Zeroing the rows that a mapped tree does not use would give them memory.
+          if (pages == null || node.isTop() || !isZero(node, container)) {
+            NodeStorage.of(node).zero(this, node, container);
+          }
         });
     long marks = marks(node);
     if (marks != 0) {
@@ -360,6 +367,23 @@ public final class NativeStorage extends Storage {
     }
     emptyPools(node);
     noteChange();
+  }
+
+  private boolean isZero(NodeLayout node, long container) {
+    boolean[] isZero = {true};
+    WordScan.forEachNonZero(
+        this, container, node.containerBytes(cells(node)) / 8, (_, _) -> isZero[0] = false);
+    return isZero[0];
+  }
+
+  /** Deactivates every sparse cell, and frees the memory of the pools. */
+  public void releasePools() {
+    deactivateAll(layout().top());
+    while (Raw.get(base + Header.ALLOCATIONS) != 0) {
+      Heap.free(base, Raw.get(base + Header.ALLOCATIONS));
+    }
+    Raw.zero(start(), base + Header.pool(-1) - start());
+    createPools();
   }
 
   private static boolean hasTables(NodeLayout node) {

@@ -153,7 +153,7 @@ final class Forest {
 
   /** About how large a tree is in all. It is part of a step. */
   double bytes(SplitTree tree) {
-    long own = tree.storage.layout().nodes().stream().mapToLong(tree.storage::linkedBytes).sum();
+    long own = tree.linkedBytes();
     double share =
         (double) tree.owned(world.rank).size()
             / (double) Math.max(tree.valid(world.rank).size(), 1);
@@ -168,10 +168,12 @@ final class Forest {
   void balance(SplitTree tree) {
     int[] cuts = tree.balance.cuts(tree, world);
     if (cuts != null) {
+      RowSet before = tree.owned(world.rank);
       tree.recut(cuts);
       fetch(Map.of(tree, tree.homes()));
       tree.written(tree.homes());
       tree.trim(true);
+      world.attempt(tree.home(world.rank).containsAll(before) ? () -> {} : tree::compact);
     }
   }
 

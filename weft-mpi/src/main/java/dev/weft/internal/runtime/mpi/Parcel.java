@@ -50,12 +50,21 @@ final class Parcel implements RowTransfer.Wire {
     return Raw.get(address);
   }
 
-  void reset() {
+  void rewind() {
     position = HEADER;
+  }
+
+  /** Readies it for another message. */
+  void reset() {
+    rewind();
     if (capacity > KEPT) {
-      Libc.free(address);
-      address = 0;
-      capacity = 0;
+      free();
     }
+  }
+
+  void free() {
+    Libc.free(address);
+    address = 0;
+    capacity = 0;
   }
 }

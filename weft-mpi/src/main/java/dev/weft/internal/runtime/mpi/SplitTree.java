@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.mpi;
 import dev.weft.internal.intrinsic.RandomStream;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.tree.NativeStorage;
+import dev.weft.internal.storage.tree.RowTransfer;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.storage.tree.TreeRows;
 import java.util.Arrays;
@@ -21,6 +22,9 @@ import java.util.Map;
 final class SplitTree {
   /** Stale rows are freed once they have been of no use for so many writes. */
   private static final int PATIENCE = 4;
+
+  /** Pools of which more than this is in use are not worth compacting. */
+  private static final double MOST_USED = 0.45;
 
   final Storage storage;
   final TreeRows rows;
@@ -225,6 +229,29 @@ final class SplitTree {
 
   private boolean isMuch(RowSet some) {
     return some.size() * 8 * valid.length > rows.count();
+  }
+
+  /** The bytes in this process's pools and tables. */
+  long linkedBytes() {
+    return storage.layout().nodes().stream().mapToLong(storage::linkedBytes).sum();
+  }
+
+  /** Pools keep the blocks that have gone. If those are most of them, the tree is built again. */
+  void compact() {
+    if (!(storage instanceof NativeStorage own) || !hasPools()) {
+      return;
+    }
+    var parcel = new Parcel();
+    try {
+      valid[rank].forEach((from, to) -> RowTransfer.copy(rows, from, to, parcel, false));
+      if ((double) parcel.seal() < MOST_USED * (double) linkedBytes()) {
+        own.releasePools();
+        parcel.rewind();
+        valid[rank].forEach((from, to) -> RowTransfer.copy(rows, from, to, parcel, true));
+      }
+    } finally {
+      parcel.free();
+    }
   }
 
   /** Frees the slabs that are not valid, if there are many, or whatever their number. */
