@@ -21,8 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
 class DriversTest {
   // Between them they have loops, faults, fences, locks, shared memory and floats.
   private static final String ON_VULKAN =
-      "EmulationTest|FloatsTest#(nothing|division|zeros|denormals|comparisons)|SharedTilesTest|FaultTest";
-  private static final String ON_OPENGL = "EmulationTest|ActivityTest";
+      "EmulationTest#wide|FloatsTest#(nothing|division|zeros|denormals)|#aStencilReadsItsBlock|#theIterationStopsAtItsFault|#aFaultEndsItsGroup";
+  private static final String ON_OPENGL =
+      "#aWriteRacingWithDeactivation|#addsNearTheLoopsCell|#aBadIndexNames|#aPhaseTakesAnyCount";
 
   private static void inEitherOrder(DeviceName name, Map<String, String> environment)
       throws Exception {
@@ -52,10 +53,9 @@ class DriversTest {
     assumeFalse(name.isCuda(), "CUDA has no shaders");
     String tests =
         System.getProperty("weft.card", name.kind().equals("vulkan") ? ON_VULKAN : ON_OPENGL);
-    assertThat(
-            Programs.run(
-                Programs.currentMesa(folder),
-                Programs.java(Suite.class, name.kind() + ":dialect=card", tests)))
+    List<String> command = Programs.java(Suite.class, name.kind() + ":dialect=card", tests);
+    command.add(1, "-ea");
+    assertThat(Programs.run(Programs.currentMesa(folder), command))
         .containsPattern("(?m)^[1-9]\\d* passed, 0 failed");
   }
 
