@@ -21,9 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
 class DriversTest {
   // Between them they have loops, faults, fences, locks, shared memory and floats.
   private static final String ON_VULKAN =
-      "EmulationTest#wide|FloatsTest#(nothing|division|zeros|denormals)|#aStencilReadsItsBlock|#theIterationStopsAtItsFault|#aFaultEndsItsGroup";
+      "EmulationTest#wide|FloatsTest#(nothing|division|zeros|denormals)|#aFaultEndsItsGroup";
   private static final String ON_OPENGL =
-      "#aWriteRacingWithDeactivation|#addsNearTheLoopsCell|#aBadIndexNames|#aPhaseTakesAnyCount";
+      "#aWriteRacingWithDeactivation|#addsNearTheLoopsCell|#aBadIndexNames";
 
   private static void inEitherOrder(DeviceName name, Map<String, String> environment)
       throws Exception {

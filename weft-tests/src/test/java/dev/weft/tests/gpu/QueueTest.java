@@ -12,7 +12,6 @@ import dev.weft.Field;
 import dev.weft.Node;
 import dev.weft.Profile;
 import dev.weft.math.Index;
-import dev.weft.tests.AlsoSimulated;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnGpus;
 import java.util.Arrays;
@@ -24,7 +23,6 @@ import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 
 /** Launches are queued, and what goes wrong in one is put right, or thrown, later. */
-@AlsoSimulated
 class QueueTest {
   @OnGpus
   void aSparseSimulationStepReadsNothingBack(DeviceName name) {

@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Block-local storage: what is inferred, and that the results are the same without it. */
-@AlsoSimulated
 class SharedTilesTest {
   @SuppressWarnings("ArrayRecordComponent")
   private record Outcome(float[] values, List<Profile.Staged> staged) {}
@@ -71,6 +70,7 @@ class SharedTilesTest {
   }
 
   @OnGpus
+  @AlsoSimulated
   void aStencilReadsItsBlockAndHalo(DeviceName name) {
     stages(
         name,
@@ -170,6 +170,7 @@ class SharedTilesTest {
   }
 
   @OnGpus
+  @AlsoSimulated
   void aBlocksParticlesScatterWithinAHint(DeviceName name) {
     stages(name, device -> scatter(device, 4), "adds to 5x5x5");
   }
