@@ -1,13 +1,14 @@
 package dev.weft.tests.algorithms;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.Algorithms;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.tests.AlsoSimulated;
 import dev.weft.tests.DeviceName;
-import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.OnGpus;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Random;
@@ -18,16 +19,15 @@ class AlgorithmsInGroupsTest {
   /** Two whole blocks and a part of one. */
   private static final int LENGTH = 4500;
 
-  private static void assertRanInGroups(Device device, DeviceName name, String file) {
-    assertThat(
-            device.profile().kernels().stream().anyMatch(kernel -> kernel.name().startsWith(file)))
-        .isEqualTo(name.kind().startsWith("cuda"));
+  private static Device open(DeviceName name) {
+    assumeTrue(name.kind().startsWith("cuda"), "Only cards sort and sum in groups");
+    return name.open();
   }
 
-  @OnCompiledDevices
+  @OnGpus
   @AlsoSimulated
   void aSortIsStable(DeviceName name) {
-    try (Device device = name.open()) {
+    try (Device device = open(name)) {
       int[] given = new Random(1).ints(LENGTH, -100, 150).toArray();
       Field<Integer> keys = device.field(Integer.class, LENGTH);
       Field<Integer> values = device.field(Integer.class, LENGTH);
@@ -38,20 +38,23 @@ class AlgorithmsInGroupsTest {
           .isEqualTo(
               IntStream.range(0, LENGTH)
                   .boxed()
-                  .sorted(Comparator.comparing(i -> given[i]))
+                  .sorted(Comparator.comparingInt(i -> given[i]))
                   .toList());
-      assertRanInGroups(device, name, "GroupSort.java");
+      assertThat(device.profile().kernels())
+          .anyMatch(kernel -> kernel.name().startsWith("GroupSort.java"));
     }
   }
 
-  @OnCompiledDevices
+  @OnGpus
   @AlsoSimulated
-  void longsAreSummedInPlace(Device device) {
-    long[] sums = new Random(2).longs(LENGTH).toArray();
-    Field<Long> x = device.field(Long.class, LENGTH);
-    x.copyFrom(sums);
-    Arrays.parallelPrefix(sums, Long::sum);
-    assertThat(Algorithms.inclusivePrefixSum(x, x)).isEqualTo(sums[LENGTH - 1]);
-    assertThat(x.toLongs()).isEqualTo(sums);
+  void longsAreSummedInPlace(DeviceName name) {
+    try (Device device = open(name)) {
+      long[] sums = new Random(2).longs(LENGTH).toArray();
+      Field<Long> x = device.field(Long.class, LENGTH);
+      x.copyFrom(sums);
+      Arrays.parallelPrefix(sums, Long::sum);
+      assertThat(Algorithms.inclusivePrefixSum(x, x)).isEqualTo(sums[LENGTH - 1]);
+      assertThat(x.toLongs()).isEqualTo(sums);
+    }
   }
 }

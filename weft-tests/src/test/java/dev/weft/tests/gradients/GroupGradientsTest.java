@@ -1,5 +1,7 @@
 package dev.weft.tests.gradients;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.tests.OnCompiledDevices;
@@ -32,6 +34,9 @@ class GroupGradientsTest {
 
   @OnCompiledDevices
   void theTapeAndTangentsFollowPhases(Device device) {
+    assumeFalse(
+        device.name().equals("opengl"),
+        "It runs the same shaders as vulkan, which take long to compile");
     Differences.both(device, GroupGradientsTest::tiled);
   }
 

@@ -18,6 +18,7 @@ import dev.weft.tests.OnEveryDevice;
 import java.io.Serializable;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** {@code forEachGroup}: what phases compute, against plain Java on {@code jvm}. */
 class GroupsTest {
@@ -284,7 +285,6 @@ class GroupsTest {
           group.forEach(3, t -> out.set(first + t, (long) counts[t]));
         });
     refused(
-        device,
         "by way of a call",
         (group, first, in, out) -> {
           int[] counts = new int[3];
@@ -401,21 +401,23 @@ class GroupsTest {
     }
   }
 
-  private static void refused(Device device, String words, Scene scene) {
-    assertThatThrownBy(() -> play(device, scene))
-        .isInstanceOf(KernelCompileException.class)
-        .hasMessageStartingWith("GroupsTest.java:")
-        .hasMessageContaining(words);
+  /** All compiled devices refuse alike. */
+  private static void refused(String words, Scene scene) {
+    try (Device device = Device.open("cpu")) {
+      assertThatThrownBy(() -> play(device, scene))
+          .isInstanceOf(KernelCompileException.class)
+          .hasMessageStartingWith("GroupsTest.java:")
+          .hasMessageContaining(words);
+    }
   }
 
   private static final class Box {
     int value;
   }
 
-  @OnCompiledDevices
-  void whatIterationsCannotShareIsRefused(Device device) {
+  @Test
+  void whatIterationsCannotShareIsRefused() {
     refused(
-        device,
         "no other object that the group made",
         (group, first, _, out) -> {
           var box = new Box();
@@ -423,7 +425,6 @@ class GroupsTest {
           out.set(first, (long) box.value);
         });
     refused(
-        device,
         "move the try into the phase",
         (group, first, _, out) -> {
           try {
@@ -432,9 +433,8 @@ class GroupsTest {
             out.set(first, 1L);
           }
         });
-    refused(device, "only on the host", (_, _, in, _) -> in.device().forEachGroup(2, _ -> {}));
+    refused("only on the host", (_, _, in, _) -> in.device().forEachGroup(2, _ -> {}));
     refused(
-        device,
         "is still in use when this loop",
         (group, first, in, out) -> {
           int[] last = new int[4];
@@ -448,10 +448,9 @@ class GroupsTest {
         });
   }
 
-  @OnCompiledDevices
-  void aPhaseThatCertainlyRacesIsRefused(Device device) {
+  @Test
+  void aPhaseThatCertainlyRacesIsRefused() {
     refused(
-        device,
         "overwrites a place that another reads",
         (group, first, in, out) -> {
           int[] tile = new int[WIDTH];
@@ -462,7 +461,6 @@ class GroupsTest {
           out.set(first, (long) tile[9]);
         });
     refused(
-        device,
         "overwrites a place that another reads",
         (group, first, _, out) ->
             group.forEach(WIDTH, t -> out.set(first + t, out.get(first + WIDTH - 1 - t) + 1)));

@@ -198,7 +198,10 @@ class RecursionTest {
   }
 
   static int find(int[] parent, int x) {
-    return parent[x] == x ? x : (parent[x] = find(parent, parent[x]));
+    if (parent[x] != x) {
+      parent[x] = find(parent, parent[x]);
+    }
+    return parent[x];
   }
 
   @OnCompiledDevices
