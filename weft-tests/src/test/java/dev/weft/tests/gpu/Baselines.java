@@ -26,8 +26,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Times three kernels beside their twins in {@code baselines.cu}, after checking that both give the
- * same: {@code Baselines DEVICE}, for a CUDA device.
+ * Times three kernels beside their twins in the folder {@code baselines}, after checking that both
+ * give the same: {@code Baselines DEVICE}, for a CUDA device.
  */
 public final class Baselines {
   private static final int THREADS = 256;
@@ -119,7 +119,7 @@ public final class Baselines {
 
   /** What launches a kernel of the baselines on so many threads. */
   private Runnable kernel(String name, int threads, long... arguments) {
-    try (InputStream ptx = Baselines.class.getResourceAsStream("baselines.ptx")) {
+    try (InputStream ptx = Baselines.class.getResourceAsStream("baselines/" + name + ".ptx")) {
       Gpu.Code code = gpu.load(ptx.readAllBytes(), name, THREADS);
       return () ->
           code.dispatch(arguments, List.of(), new Gpu.Direct(Math.ceilDiv(threads, THREADS)));
