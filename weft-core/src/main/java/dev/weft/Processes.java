@@ -45,7 +45,7 @@ public interface Processes {
     task.run();
   }
 
-  /** The same on the first process alone, as for writing a file. */
+  /** The same on the first process alone. Weft's own saves need every process, and no such call. */
   default <E extends Exception> void onFirst(Device.Task<E> task) throws E {
     Objects.requireNonNull(task);
     onEach(index() == 0 ? task : () -> {});

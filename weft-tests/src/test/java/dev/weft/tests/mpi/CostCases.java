@@ -11,12 +11,17 @@ import dev.weft.Algorithms;
 import dev.weft.Device;
 import dev.weft.Field;
 import dev.weft.Processes;
+import dev.weft.io.Checkpoint;
 import dev.weft.math.Maths;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -134,5 +139,31 @@ class CostCases {
       System.setOut(standard);
     }
     assertThat(lines.toString(UTF_8)).contains(" 7 8 9 10 6 11 ");
+  }
+
+  @Test
+  void aCompactBodyIsBuiltAndSavedWithinEachProcesssMemory() throws IOException {
+    try (Device device = Device.open("mpi:memory=13m")) {
+      Field<Float> x = device.root().hash(IJ, 1 << 20).dense(IJ, 32).place(Float.class);
+      device.forEach(2048, 2048, (i, j) -> x.set(i, j, 1f));
+      Path file = Files.createTempFile("weft", ".npz");
+      Checkpoint.save(file, Map.of("x", x));
+      assertThat(Files.size(file)).isGreaterThan(16 << 20);
+      Files.delete(file);
+    }
+  }
+
+  @Test
+  void samplesFetchOnlyTheirRows() {
+    try (Device device = Device.open("mpi")) {
+      Field<Float> grid = noise(device);
+      Field<Float> samples = device.field(Float.class, 8, 8);
+      float scale = 95.5f;
+      Runnable sample =
+          () ->
+              samples.forEach(
+                  (i, j) -> samples.set(i, j, grid.get((int) (j * scale), (int) (i * scale))));
+      assertThat(traffic(device, sample).bytes()).isLessThan(8 * ROW);
+    }
   }
 }

@@ -62,8 +62,7 @@ record Job(int status, String output, String errors) {
             "--enable-native-access=ALL-UNNAMED",
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC"));
-    command.addAll(
-        List.of("-Dweft.trees=4", "-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(arguments));
     Path output = Files.createTempFile("weft-job", ".out");
     Path errors = Files.createTempFile("weft-job", ".err");

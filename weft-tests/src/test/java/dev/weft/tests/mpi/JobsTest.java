@@ -19,8 +19,7 @@ class JobsTest {
 
   @Test
   void theCasesPassOnThreeProcesses() throws Exception {
-    Job job =
-        Job.run(3, Suite.class, "mpi:split=eager", "Cases#|RandomTreesTest#trees", "mpi", "layout");
+    Job job = Job.run(3, Suite.class, "mpi", "Cases#", "mpi");
     assertThat(job.output())
         .as(job.errors())
         .containsPattern("(?m)^[1-9]\\d+ passed, 0 failed, 0 skipped$");

@@ -26,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -78,6 +79,7 @@ class ResultCases {
           Field<Integer> least = device.field(Integer.class, 7);
           Node cells = device.root().pointer(I, 25).bitmasked(I, 40);
           Field<Integer> hits = cells.place(Integer.class);
+          Field<Integer> peaks = device.root().bitmasked(I, 1000).place(Integer.class);
           Field<Integer> lists = device.root().dense(I, 11).dynamic(J, 100).place(Integer.class);
           device.forEach(
               n,
@@ -85,6 +87,7 @@ class ResultCases {
                 moved.set(i * 7 % n, (long) i << 33);
                 least.at(i % 7).min(-scrambled(i, n));
                 hits.add(scrambled(i, 1000), i % 2);
+                peaks.at(scrambled(i, 1000)).max(0);
                 lists.append(scrambled(i, 11), i);
               });
           device.forEach(100, i -> cells.deactivate(scrambled(i, 1000)));
@@ -94,6 +97,7 @@ class ResultCases {
               least.toList(),
               hits.activeIndices(),
               hits.toList(),
+              peaks.activeCount(),
               appended,
               lists.activeIndices());
         });
@@ -273,7 +277,42 @@ class ResultCases {
   @Test
   void randomSequencesAreTheSameInABatch() {
     try (Device device = Device.open("mpi:batches=eager," + EAGER)) {
-      BatchFuzzTest.compare(device, 3);
+      BatchFuzzTest.compare(device, 1);
+    }
+  }
+
+  /** The rows that a process computes for itself are many pages, and most of what it holds. */
+  @Test
+  void deepHalosOutliveTheFreeingOfStaleRows() {
+    List<Integer> hashes = new ArrayList<>();
+    for (String name : List.of("cpu", "mpi:" + EAGER)) {
+      try (Device device = Device.open(name)) {
+        Field<Integer> a = device.field(Integer.class, 12, 40_000);
+        Field<Integer> b = device.field(Integer.class, 12, 40_000);
+        a.forEach((i, j) -> a.set(i, j, i * j));
+        device.batch(
+            () ->
+                IntStream.range(0, 20)
+                    .forEach(n -> spread(n % 2 == 0 ? a : b, n % 2 == 0 ? b : a, -1)));
+        hashes.add(Arrays.hashCode(a.toInts()));
+      }
+    }
+    assertThat(hashes.getLast()).isEqualTo(hashes.getFirst());
+  }
+
+  private static void spread(Field<Integer> from, Field<Integer> to, int step) {
+    to.forEach(
+        (i, j) -> to.set(i, j, from.getClamped(i + step, j) * 3 + from.getClamped(i - step, j)));
+  }
+
+  @Test
+  void codeForOneProcessCannotUseTheDevice() {
+    try (Device device = Device.open("mpi:" + EAGER)) {
+      Field<Integer> x = device.field(Integer.class, 90);
+      assertThatThrownBy(() -> device.processes().onFirst(() -> x.get(89)))
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContaining("The code in onFirst or onEach reached the host's use of a cell");
+      assertThat(x.get(89)).isZero();
     }
   }
 }

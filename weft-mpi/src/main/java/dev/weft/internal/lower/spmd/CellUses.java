@@ -175,6 +175,10 @@ public final class CellUses {
     return uses.values();
   }
 
+  public List<Use> changes() {
+    return all().stream().filter(Use::changes).toList();
+  }
+
   /** The use that stands for an operation that only reads. */
   Use ofQuery(Instruction instruction, FieldOp.CellOp op) {
     var use = new Use(instruction, TreeRows.position(op.place().node()), false, true);
@@ -198,7 +202,7 @@ public final class CellUses {
   }
 
   /** Whether one iteration can run an instruction several times. */
-  boolean repeats(Instruction instruction) {
+  public boolean repeats(Instruction instruction) {
     for (Instruction outer = instruction; (outer = effects.indices().parent(outer)) != null; ) {
       if (outer.op() == Op.Control.LOOP) {
         return true;

@@ -8,6 +8,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.NodeLayout;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -92,8 +93,17 @@ final class Posting extends Rewriter {
             return away;
           });
     }
+    NodeLayout node = op.place().node();
+    Value activates =
+        (CellUses.isExtreme(op) && !node.isAlwaysActive())
+            ? b.not(
+                b.emit(
+                        new FieldOp.IsActive(op.place(), node.path().size() - 1),
+                        operands.subList(0, node.rank()))
+                    .getFirst())
+            : Value.FALSE;
     List<Value> results = Letters.apply(b, op, operands);
-    b.when(b.and(b.not(home), changes(op, operands, results)), post);
+    b.when(b.and(b.not(home), b.or(activates, changes(op, operands, results))), post);
     return results;
   }
 

@@ -24,12 +24,19 @@ final class Balance {
   /** Each process reports its slabs in at most so many groups. */
   private static final int MOST_GROUPS = 512;
 
-  private boolean changed = true;
+  private boolean changed;
+  private boolean isUntouched = true;
   private int rest = 1;
   private int left;
 
   void changed() {
     changed = true;
+    isUntouched = false;
+  }
+
+  /** Whether no cell has been active yet. */
+  boolean isUntouched() {
+    return isUntouched;
   }
 
   /** Counts a loop over the tree, and says whether it is time to look again. */

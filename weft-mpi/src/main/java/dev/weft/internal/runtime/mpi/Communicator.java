@@ -17,7 +17,14 @@ final class Communicator {
   private static final long SPIN_NANOS = 20_000;
 
   private static final long YIELD_NANOS = 5_000_000;
-  private static final long SLEEP_NANOS = 100_000;
+  private static final long SLEEP_NANOS = 50_000;
+
+  /**
+   * A yield that takes so long has given another task a turn. A sleeper is woken sooner than that.
+   */
+  private static final long TURN_NANOS = 500_000;
+
+  private static final int CROWDED_WAITS = 200;
 
   final int size;
   final int rank;
@@ -36,6 +43,9 @@ final class Communicator {
   private final MpiLibrary.Routine gatherUneven;
   private final MpiLibrary.Routine transpose;
   private final MpiLibrary.Routine test;
+
+  /** For how many more waits it sleeps and does not yield. */
+  private int crowded;
 
   Communicator(MpiLibrary library) {
     this.library = library;
@@ -118,17 +128,19 @@ final class Communicator {
   void await(long request) {
     Raw.set(out, request);
     Raw.set(out + 8, 0);
+    crowded = Math.max(crowded - 1, 0);
     long start = System.nanoTime();
     while (true) {
       test.call(out, out + 8, library.constants.noStatus());
       if (Raw.get(out + 8) != 0) {
         return;
       }
-      long waited = System.nanoTime() - start;
-      if (waited > YIELD_NANOS) {
+      long now = System.nanoTime();
+      if (now - start > (crowded > 0 ? SPIN_NANOS : YIELD_NANOS)) {
         LockSupport.parkNanos(SLEEP_NANOS);
-      } else if (waited > SPIN_NANOS) {
+      } else if (now - start > SPIN_NANOS) {
         Thread.yield();
+        crowded = System.nanoTime() - now > TURN_NANOS ? CROWDED_WAITS : 0;
       }
     }
   }

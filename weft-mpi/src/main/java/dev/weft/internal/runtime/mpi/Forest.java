@@ -142,7 +142,22 @@ final class Forest {
 
   void fetch(Map<SplitTree, RowSet[]> needs) {
     if (begin(needs) instanceof Fetch fetch) {
+      finish(fetch, needs);
+    }
+  }
+
+  /**
+   * If it fails, as it does when pools are short, it is tried once more without any other copies.
+   */
+  void finish(Fetch fetch, Map<SplitTree, RowSet[]> needs) {
+    try {
       fetch.finish();
+    } catch (IllegalStateException agreed) {
+      if (world.hasEnded() || !fetch.mayFail()) {
+        throw agreed;
+      }
+      forgetCopies();
+      Objects.requireNonNull(begin(needs)).finish();
     }
   }
 

@@ -219,7 +219,6 @@ final class HostAccess implements Coherence {
   @Override
   public void changeParts(Storage storage, String what, Runnable change) {
     SplitTree tree = forest.of(storage);
-    tree.balance.changed();
     world.step(what, tree.number, tree.hasPools() ? () -> world.attempt(change::run) : change);
   }
 

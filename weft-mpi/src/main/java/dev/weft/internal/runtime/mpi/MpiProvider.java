@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -64,7 +65,11 @@ public final class MpiProvider implements DeviceProvider {
           () -> world.attempt(() -> opened.add(Device.open(description))));
     } catch (RuntimeException e) {
       opened.forEach(Device::close);
-      throw e;
+      throw (e instanceof IllegalArgumentException
+              && !given.keySet().stream().allMatch(OWN::contains))
+          ? new IllegalArgumentException(
+              e.getMessage() + ". The mpi device itself has " + new TreeSet<>(OWN), e)
+          : e;
     }
     // A device that compiles nothing has no boxes, so every process runs the whole program on it.
     return opened.getFirst() instanceof CompiledDevice below

@@ -43,6 +43,9 @@ final class Outcome {
   private @Nullable Throwable failure;
   private double total;
 
+  /** The process that has stopped. */
+  private int culprit;
+
   /** The words of an exact total, or none. */
   long[] binned = {};
 
@@ -128,10 +131,11 @@ final class Outcome {
     for (int p = 0; p < world.size; p++) {
       all.fold(Double.longBitsToDouble(answers.values()[p]));
       if (shared.get(p).length > 0) {
+        all.culprit = all.hasStopped() ? all.culprit : p;
         all.add(ByteBuffer.wrap(shared.get(p)), p == world.rank ? failure : null, arrays);
       }
     }
-    return () -> all.conclude(world.rank == 0);
+    return () -> all.conclude(world.rank);
   }
 
   private byte[] encode(byte[] changes) {
@@ -187,14 +191,26 @@ final class Outcome {
     }
   }
 
-  private @Nullable Object conclude(boolean isFirst) {
+  private @Nullable Object conclude(int rank) {
     if (!reports.isEmpty()) {
-      messages.binding().device().lock().postpone(() -> print(isFirst));
+      messages.binding().device().lock().postpone(() -> print(rank == 0));
     }
     if (failure != null) {
       throw Messages.<RuntimeException>asThrown(failure);
     } else if (stop != null) {
-      return messages.conclude(stop);
+      try {
+        return messages.conclude(stop);
+      } catch (IllegalStateException fault) {
+        if (culprit != rank) {
+          fault.addSuppressed(
+              new IllegalStateException(
+                  "Process "
+                      + culprit
+                      + " met this; any count of bytes is that of process "
+                      + rank));
+        }
+        throw fault;
+      }
     } else if (binned.length > 0) {
       fold(BinnedSums.value(binned[0], binned[1], binned[2], binned[3]));
     }

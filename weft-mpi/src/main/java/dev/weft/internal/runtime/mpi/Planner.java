@@ -38,7 +38,7 @@ final class Planner {
     this.uses = uses;
     this.trees = trees;
     reaches = new Reaches(uses.survey.spans(words), trees);
-    changes = uses.all().stream().filter(CellUses.Use::changes).toList();
+    changes = uses.changes();
     size = forest.world.size;
     rank = forest.world.rank;
     worthOverlap = forest.thresholds.eager() ? 0 : WORTH_OVERLAP;
@@ -187,14 +187,18 @@ final class Planner {
         overlaps ? interior(axis, from[rank], to[rank], starts[size]) : null);
   }
 
-  /** Whether data decides which rows of a large tree a read reaches, and might pick any. */
+  /**
+   * Whether a read might reach any row of a large tree, and is not simply in a loop over all of
+   * them.
+   */
   private boolean isWorthAProbe(CellUses.Use use, int axis, int[] from, int[] to) {
     SplitTree tree = trees.get(use.tree());
     return !use.changes()
         && use.position() >= 0
         && !tree.isSmall()
         && !tree.isReplicated()
-        && uses.survey.dependsOnData(use.instruction().operand(use.position()))
+        && (!uses.repeats(use.instruction())
+            || uses.survey.dependsOnData(use.instruction().operand(use.position())))
         && IntStream.range(0, size)
             .anyMatch(p -> reaches.of(use, axis, from[p], to[p]).size() > 0.9 * tree.rows.count());
   }

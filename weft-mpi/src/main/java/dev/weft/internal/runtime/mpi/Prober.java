@@ -9,7 +9,6 @@ import dev.weft.internal.runtime.compiled.Executable;
 import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.launch.Messages;
 import dev.weft.internal.storage.tree.Storage;
-import dev.weft.internal.storage.tree.TreeRows;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
@@ -58,6 +57,7 @@ final class Prober {
                 pending.add(use);
               }
             });
+    List<SplitTree> probed = pending.stream().map(use -> trees.get(use.tree())).distinct().toList();
     for (int round = 0; round < MOST_ROUNDS && !pending.isEmpty(); round++) {
       Probe probe = probe(pending, plan.form().axis(), launch);
       if (probe.code == null) {
@@ -84,6 +84,9 @@ final class Prober {
                 trees.get(use.tree()),
                 Objects.requireNonNull(plan.probed().get(use)),
                 RowSet::unions));
+    Fetch.missing(needs).keySet().stream()
+        .filter(probed::contains)
+        .forEach(tree -> tree.keepOnly(Objects.requireNonNull(needs.get(tree))));
   }
 
   private static RowSet next(IntBuffer list) {
@@ -109,64 +112,42 @@ final class Prober {
   /** The rows of each node; or nothing if the probe has failed, as the launch then may too. */
   private byte[] run(
       RowProbe probe, Executable code, Plan plan, Invocation launch, List<SplitTree> trees) {
-    int[] marks = new int[probe.nodes.size() * RowProbe.MARKS];
-    int[] shifts =
-        probe.nodes.stream().mapToInt(use -> shift(use, trees.get(use.tree()))).toArray();
+    List<Marks> nodes =
+        probe.nodes.stream()
+            .map(use -> new Marks(trees.get(use.tree()), use.place().node()))
+            .toList();
+    int[] marks = new int[nodes.size() * RowProbe.MARKS];
     var stopped = new Site(Site.Purpose.THROW, (_, _) -> new IllegalStateException(), List.of());
     var messages =
         new Messages(List.of(), forest.engine.binding(), false, Map.of(RowProbe.STOPPED, stopped));
-    int rank = forest.world.rank;
+    int from = plan.from()[forest.world.rank];
+    int to = plan.to()[forest.world.rank];
     try {
       Storage tree = post.scratch("marks", probe.marks, marks.length);
-      tree.zero(0, (long) marks.length * Integer.BYTES);
       var call = new LocalCall(forest.engine, launch, probe.signature, messages);
       call.bind(probe.marks, tree);
-      for (int node = 0; node < shifts.length; node++) {
-        call.words[probe.shifts + node] = shifts[node];
+      for (boolean again = from < to; again; ) {
+        tree.zero(0, (long) marks.length * Integer.BYTES);
+        for (int node = 0; node < nodes.size(); node++) {
+          call.words[probe.shifts + node] = nodes.get(node).shift;
+        }
+        var _ = call.run(code, probe.main.fill(call.words, from, to, launch.cells()), null);
+        tree.copy(0, MemorySegment.ofArray(marks), false);
+        again = false;
+        for (int node = 0; node < nodes.size(); node++) {
+          again |= nodes.get(node).read(marks, node * RowProbe.MARKS);
+        }
       }
-      if (plan.from()[rank] < plan.to()[rank]) {
-        var _ =
-            call.run(
-                code,
-                probe.main.fill(call.words, plan.from()[rank], plan.to()[rank], launch.cells()),
-                null);
-      }
-      tree.copy(0, MemorySegment.ofArray(marks), false);
     } catch (RuntimeException failed) {
       return new byte[0];
     }
-    var out = ByteBuffer.allocate((marks.length + 2 * shifts.length) * Integer.BYTES);
-    for (int node = 0; node < shifts.length; node++) {
-      CellUses.Use use = probe.nodes.get(node);
-      int[] bounds =
-          rows(marks, node * RowProbe.MARKS, shifts[node], use, trees.get(use.tree())).bounds();
+    var out = ByteBuffer.allocate((marks.length + 2 * nodes.size()) * Integer.BYTES);
+    for (Marks node : nodes) {
+      int[] bounds = node.rows.bounds();
       out.putInt(bounds.length);
       IntStream.of(bounds).forEach(out::putInt);
     }
     return Arrays.copyOf(out.array(), out.position());
-  }
-
-  private static int size(CellUses.Use use, SplitTree tree) {
-    return tree.rows.slabs() * TreeRows.below(use.place().node());
-  }
-
-  private static int shift(CellUses.Use use, SplitTree tree) {
-    return Integer.SIZE - Integer.numberOfLeadingZeros((size(use, tree) - 1) / RowProbe.MARKS);
-  }
-
-  private static RowSet rows(int[] marks, int first, int shift, CellUses.Use use, SplitTree tree) {
-    RowSet rows = RowSet.NONE;
-    for (int start = 0, end; start < RowProbe.MARKS; start = end + 1) {
-      end = start;
-      while (end < RowProbe.MARKS && marks[first + end] != 0) {
-        end++;
-      }
-      if (start < end) {
-        long last = Math.min((long) end << shift, size(use, tree));
-        rows = rows.plus(tree.rowsOf(use.place().node(), (long) start << shift, last));
-      }
-    }
-    return rows;
   }
 
   void free() {

@@ -39,6 +39,7 @@ final class SplitKernel implements Executable {
   private final PostOffice post;
   private final Fingerprint fingerprint;
   private final int[] planned;
+  private final List<CellUses.Use> changes;
   private final Recent<List<Long>, Plan> plans = new Recent<>(MOST_PLANS, _ -> {});
   private final Map<ProcessProgram.Form, ProcessCode> codes = new HashMap<>();
 
@@ -56,6 +57,7 @@ final class SplitKernel implements Executable {
     uses = LargeStack.run(() -> new CellUses(lifted));
     prober = new Prober(uses, name, forest, post);
     fingerprint = new Fingerprint(lifted, name);
+    changes = uses.changes();
     planned = uses.survey.arguments();
     label = "the launch of " + name;
   }
@@ -82,6 +84,7 @@ final class SplitKernel implements Executable {
 
   private Supplier<@Nullable Object> share(Invocation launch, List<SplitTree> trees, int margin) {
     balance(trees);
+    foreseeCuts(launch, trees);
     Plan plan = plan(launch, trees, margin);
     if (plan.unsplit() instanceof CellUses.Hindrance why) {
       requireSmall(plan, why, launch, trees);
@@ -108,13 +111,35 @@ final class SplitKernel implements Executable {
       if (looped.balance.isDue()) {
         forest.balance(looped);
       }
-      for (CellUses.Use use : uses.all()) {
+      for (CellUses.Use use : changes) {
         SplitTree other = trees.get(use.tree());
-        if (use.changes() && other.isSparse() && other.rows.slabs() == looped.rows.slabs()) {
+        if (other.isSparse() && other.rows.slabs() == looped.rows.slabs()) {
           other.recut(looped.cuts());
         }
       }
     }
+  }
+
+  /** A new sparse tree is cut evenly across the rows that its first launch can write. */
+  private void foreseeCuts(Invocation launch, List<SplitTree> trees) {
+    if (forest.world.size == 1
+        || !(lifted.space() instanceof Program.Box)
+        || changes.stream().noneMatch(use -> isNewAndSparse(trees.get(use.tree())))) {
+      return;
+    }
+    LargeStack.run(
+            () -> new Reaches(uses.survey.spans(launch.words()), trees).of(changes, -1, 0, 1))
+        .forEach(
+            (number, rows) -> {
+              SplitTree tree = trees.get(number);
+              if (isNewAndSparse(tree) && !rows.isEmpty()) {
+                tree.recutAcross(tree.slabsOf(rows));
+              }
+            });
+  }
+
+  private static boolean isNewAndSparse(SplitTree tree) {
+    return tree.hasPools() && tree.balance.isUntouched();
   }
 
   Plan plan(Invocation launch, List<SplitTree> trees, int margin) {

@@ -51,9 +51,12 @@ final class SplitLaunch {
         writesArrays
             ? new ArrayChanges(launch.arrays(), launch.words().length, forest.copyBuffer)
             : null) {
-      runShare(forest.begin(needs));
-      plan.writes().forEach((tree, slabs) -> trees.get(tree).written(slabs));
-      plan.copies().forEach((tree, rows) -> trees.get(tree).received(rows));
+      runShare(needs);
+      RowSet[] none = RowSet.NONE.times(forest.world.size);
+      plan.writes()
+          .forEach(
+              (tree, slabs) ->
+                  trees.get(tree).written(slabs, plan.copies().getOrDefault(tree, none)));
       code.deliver(call, trees, outcome);
       if (call != null) {
         outcome.binned = code.total(call);
@@ -68,7 +71,8 @@ final class SplitLaunch {
   }
 
   /** The interior runs while the halos are on their way. */
-  private void runShare(@Nullable Fetch fetch) {
+  private void runShare(Map<SplitTree, RowSet[]> needs) {
+    Fetch fetch = forest.begin(needs);
     int from = plan.from()[forest.world.rank];
     int to = plan.to()[forest.world.rank];
     Plan.Interior interior = fetch != null && canRunBefore(fetch) ? plan.interior() : null;
@@ -78,7 +82,7 @@ final class SplitLaunch {
     }
     try {
       if (fetch != null) {
-        fetch.finish();
+        forest.finish(fetch, needs);
       }
     } catch (RuntimeException | Error e) {
       // Any process may have run its interior, which leaves the others' copies of its rows stale.

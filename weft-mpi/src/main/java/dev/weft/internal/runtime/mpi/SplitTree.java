@@ -105,6 +105,14 @@ final class SplitTree {
     shape = Arrays.stream(moved).asLongStream().reduce(storage.topBytes(), RandomStream::absorb);
   }
 
+  /** Shares out evenly the slabs from the first of some to the last. */
+  void recutAcross(RowSet slabs) {
+    int first = slabs.start() / rows.perSlab();
+    int[] moved = evenCuts(slabs.end() / rows.perSlab() - first, valid.length);
+    Arrays.setAll(moved, p -> p == 0 ? 0 : p == valid.length ? rows.slabs() : first + moved[p]);
+    recut(moved);
+  }
+
   /** A hash of its size and its cuts. */
   long shape() {
     return shape;
@@ -191,13 +199,18 @@ final class SplitTree {
 
   /** Each process has written some whole slabs, of which it had valid copies. No two share one. */
   void written(RowSet[] slabs) {
+    written(slabs, RowSet.NONE.times(slabs.length));
+  }
+
+  /** The same, where each has also computed some of the others' rows for itself. */
+  void written(RowSet[] slabs, RowSet[] copies) {
     RowSet all = RowSet.union(slabs);
     if (all.isEmpty()) {
       return;
     }
     for (int p = 0; p < slabs.length; p++) {
       owned[p] = owned[p].minus(all).plus(slabs[p]);
-      valid[p] = valid[p].minus(all).plus(slabs[p]);
+      valid[p] = valid[p].minus(all).plus(slabs[p]).plus(copies[p]);
     }
     findEverywhere();
     balance.changed();
@@ -225,6 +238,19 @@ final class SplitTree {
       findEverywhere();
       trim(true);
     }
+  }
+
+  /**
+   * Gives up the copies that a process does not need now, where they may be large. So a series of
+   * launches that each read another part does not gather the whole.
+   */
+  void keepOnly(RowSet[] needed) {
+    for (int p = 0; p < valid.length; p++) {
+      RowSet idle = valid[p].minus(owned[p]).minus(needed[p]);
+      valid[p] = (hasPools() || isMuch(idle)) ? valid[p].minus(idle) : valid[p];
+    }
+    findEverywhere();
+    trim(true);
   }
 
   private boolean isMuch(RowSet some) {

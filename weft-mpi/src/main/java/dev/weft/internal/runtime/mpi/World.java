@@ -64,6 +64,9 @@ final class World {
   private long meetings;
   private long sharedBytes;
 
+  /** Whether code that may differ between processes is running. */
+  private boolean isApart;
+
   /** Why no step can be taken any more. */
   private @Nullable String ended;
 
@@ -135,6 +138,13 @@ final class World {
     try {
       if (ended != null) {
         throw new IllegalStateException(ended);
+      } else if (isApart) {
+        throw new IllegalStateException(
+            Faults.located(
+                "The code in onFirst or onEach reached "
+                    + label
+                    + ", which takes every process: do that outside it",
+                new Throwable().getStackTrace()));
       }
       steps.add(label, RandomStream.absorb(hash, label instanceof String ? label.hashCode() : 0));
       if (steps.isFull()) {
@@ -272,10 +282,13 @@ final class World {
   /** Runs something that may fail on this process alone, and then {@link #agree}s. */
   void attempt(Device.Task<?> task) {
     Throwable failure = null;
+    isApart = true;
     try {
       task.run();
     } catch (Throwable e) {
       failure = e;
+    } finally {
+      isApart = false;
     }
     agree(failure);
   }
