@@ -65,7 +65,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--files", action="store_true", help="saving and loading 1 GiB, beside NumPy")
     add("--gradient", action="store_true", help="the gradient of mpm2d, beside Taichi's tape")
     add("--suite", choices=suites.SUITES, help="other workloads, beside peers of their own")
-    add("--ranks", choices=["speed", "traffic"], help="the mpi device, at scale 10 or K")
+    add("--ranks", choices=["speed", "traffic"], help="the mpi device, at scale 4 or K")
     return parser
 
 
@@ -77,9 +77,9 @@ def main() -> None:
     if args.rounds is not None and args.rounds < 1:
         parser.error("--rounds must be at least 1")
     if args.ranks == "speed":
-        return ranks.speed(args.names or ranks.NAMES, args.scale or 10, args.rounds or 3)
+        return ranks.speed(args.names or ranks.NAMES, args.scale or 4, args.rounds or 3)
     if args.ranks == "traffic":
-        return ranks.traffic(args.names or ranks.NAMES, args.scale or 10)
+        return ranks.traffic(args.names or ranks.NAMES, args.scale or 4)
     if alone and (args.peers or bounded):
         parser.error("--scaling runs Weft alone, and --scale has bounds only with --peers")
     if args.scale is not None and (args.startup or set(args.peers or []) - {"taichi", "quadrants"}):

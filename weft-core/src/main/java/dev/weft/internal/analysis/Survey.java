@@ -91,6 +91,12 @@ public final class Survey {
     return variables(index).stream().anyMatch(this::isOpaque);
   }
 
+  /** The axes of the loop that an index is computed from, other than through memory. */
+  public List<Integer> axesOf(Value index) {
+    List<Value> axes = program.iteration().body().parameters();
+    return variables(index).stream().map(axes::indexOf).filter(axis -> axis >= 0).sorted().toList();
+  }
+
   /** The arguments that {@link #spans} reads. */
   public int[] arguments() {
     BitSet unread = unread();

@@ -157,13 +157,13 @@ class CostCases {
   void samplesFetchOnlyTheirRows() {
     try (Device device = Device.open("mpi")) {
       Field<Float> grid = noise(device);
-      Field<Float> samples = device.field(Float.class, 8, 8);
-      float scale = 95.5f;
+      Field<Float> samples = device.field(Float.class, 12, 12);
+      float scale = 64.25f;
       Runnable sample =
           () ->
               samples.forEach(
                   (i, j) -> samples.set(i, j, grid.get((int) (j * scale), (int) (i * scale))));
-      assertThat(traffic(device, sample).bytes()).isLessThan(8 * ROW);
+      assertThat(traffic(device, sample).bytes()).isLessThan(2 * ROW);
     }
   }
 }

@@ -39,6 +39,11 @@ public final class CellUses {
       return ((FieldOp.CellOp) instruction.op()).place();
     }
 
+    /** The coordinate that says which row it is in. */
+    public Value row() {
+      return position < 0 ? Value.i32(0) : instruction.operand(position);
+    }
+
     public int tree() {
       return place().tree().id();
     }
@@ -105,7 +110,7 @@ public final class CellUses {
     return List.of(
         use.place().tree(),
         use.place().node(),
-        use.position < 0 ? Value.i32(0) : use.instruction.operand(use.position),
+        use.row(),
         use.instruction.region(),
         use.changes,
         use.looks);
@@ -202,7 +207,7 @@ public final class CellUses {
   }
 
   /** Whether one iteration can run an instruction several times. */
-  public boolean repeats(Instruction instruction) {
+  boolean repeats(Instruction instruction) {
     for (Instruction outer = instruction; (outer = effects.indices().parent(outer)) != null; ) {
       if (outer.op() == Op.Control.LOOP) {
         return true;

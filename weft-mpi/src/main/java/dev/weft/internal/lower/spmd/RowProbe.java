@@ -68,7 +68,7 @@ public final class RowProbe {
     if (isSureToEnd(program, foresight)) {
       for (CellUses.Use use : wanted) {
         Instruction read = use.instruction();
-        if (foresight.isSureToRun(read) && foresight.knows(read.operand(use.position()))) {
+        if (foresight.isSureToRun(read) && foresight.knows(use.row())) {
           found.add(use);
           marked.add(read);
           if (number(use.place()) < 0) {

@@ -6,13 +6,10 @@ import dev.weft.internal.lower.spmd.CellUses;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.storage.tree.TreeRows;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Supplier;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -58,22 +55,35 @@ final class Partitions {
               .toArray();
       return Stream.of(new Cuts(TreeRows.position(node), starts));
     }
-    Set<Integer> tried = new HashSet<>();
-    List<Supplier<Cuts>> ways = new ArrayList<>();
-    uses.all().stream()
-        .sorted(Comparator.comparingDouble(use -> -weight(use)))
-        .forEach(
-            use -> {
-              for (int axis = 0; axis < shape.size(); axis++) {
-                int along = axis;
-                if (!tried.contains(axis) && moves(use, axis) && tried.add(axis)) {
-                  ways.add(() -> following(use, along));
-                }
-              }
-            });
-    int even = evenAxis();
-    ways.add(() -> new Cuts(even, SplitTree.evenCuts(shape.get(even), processes)));
-    return ways.stream().map(Supplier::get);
+    List<CellUses.Use> heaviestFirst =
+        uses.all().stream().sorted(Comparator.comparingDouble(use -> -weight(use))).toList();
+    Stream<Integer> axes =
+        heaviestFirst.stream()
+            .flatMap(
+                use -> {
+                  List<Integer> own = uses.survey.axesOf(use.row());
+                  return own.stream().filter(axis -> own.size() == 1 || moves(use, axis));
+                });
+    Stream<Cuts> followers =
+        axes.distinct()
+            .filter(axis -> shape.get(axis) > 1)
+            .flatMap(axis -> along(axis, heaviestFirst).stream());
+    return Stream.concat(followers, Stream.of(even(evenAxis())));
+  }
+
+  /** An access that sweeps the rows in no order that can be seen still does best with even cuts. */
+  private Optional<Cuts> along(int axis, List<CellUses.Use> heaviestFirst) {
+    return heaviestFirst.stream()
+        .filter(use -> moves(use, axis))
+        .findFirst()
+        .map(use -> following(use, axis))
+        .or(
+            () ->
+                shape.get(axis) >= FEWEST * processes ? Optional.of(even(axis)) : Optional.empty());
+  }
+
+  private Cuts even(int axis) {
+    return new Cuts(axis, SplitTree.evenCuts(shape.get(axis), processes));
   }
 
   /** Rows that are written elsewhere have to go there and back. */

@@ -187,18 +187,14 @@ final class Planner {
         overlaps ? interior(axis, from[rank], to[rank], starts[size]) : null);
   }
 
-  /**
-   * Whether a read might reach any row of a large tree, and is not simply in a loop over all of
-   * them.
-   */
+  /** Whether a read might reach any row of a large tree, and iterations differ in which. */
   private boolean isWorthAProbe(CellUses.Use use, int axis, int[] from, int[] to) {
     SplitTree tree = trees.get(use.tree());
     return !use.changes()
         && use.position() >= 0
         && !tree.isSmall()
         && !tree.isReplicated()
-        && (!uses.repeats(use.instruction())
-            || uses.survey.dependsOnData(use.instruction().operand(use.position())))
+        && (uses.survey.dependsOnData(use.row()) || !uses.survey.axesOf(use.row()).isEmpty())
         && IntStream.range(0, size)
             .anyMatch(p -> reaches.of(use, axis, from[p], to[p]).size() > 0.9 * tree.rows.count());
   }
