@@ -10,7 +10,9 @@ from table import print_table
 
 NAMES = ("jacobi", "shell", "mpm3d")
 COUNTS = (2, 4, 8, 16)
-TIMED_STEPS = 60
+# A step of jacobi is so short that it takes more of them to warm the JVM up.
+TIMED_STEPS = {"jacobi": 400}
+USUAL_STEPS = 25
 COUNTED_STEPS = 4
 TOLERANCE = 1e-5
 
@@ -42,16 +44,14 @@ def require_same(results: dict[str, Result], expected: dict[str, Result]) -> Non
 
 
 def speed(names: Sequence[str], scale: int, rounds: int) -> None:
-    arguments = [str(scale), str(TIMED_STEPS), *names]
-    threads, processes = [], []
-    for number in range(1, rounds + 1):
-        print(f"round {number} of {rounds}", file=sys.stderr)
-        threads.append(measure(0, 2, arguments))
-        processes.append(measure(2, 1, arguments))
-        require_same(processes[-1], threads[-1])
     rows = [["workload", "2 threads ms", "2 processes ms", "speed"]]
     for name in names:
-        one, two = (min(each[name].step for each in side) for side in (threads, processes))
+        print(f"timing {name}", file=sys.stderr)
+        arguments = [str(scale), str(TIMED_STEPS.get(name, USUAL_STEPS)), name]
+        pairs = [(measure(0, 2, arguments), measure(2, 1, arguments)) for _ in range(rounds)]
+        for threads, processes in pairs:
+            require_same(processes, threads)
+        one, two = (min(each[name].step for each in side) for side in zip(*pairs))
         rows.append([name, f"{one * 1e3:.2f}", f"{two * 1e3:.2f}", f"{one / two:.2f}x"])
     print_table(rows)
 

@@ -49,13 +49,16 @@ class DiagonalsTest {
   }
 
   /** Whether the solve multiplied by diagonals. */
+  @SuppressWarnings("UnnecessaryMethodReference")
   private static boolean solves(
-      Device device, Operator<Vec2> a, Function<Operator<Vec2>, Solver<Vec2>> method) {
+      Device device, SparseMatrix<Mat2, Vec2> a, Function<Operator<Vec2>, Solver<Vec2>> method) {
     Field<Vec2> b = device.field(Vec2.class, ROWS);
     b.forEach(row -> b.set(row, new Vec2(row % 5, 1)));
     Field<Vec2> expected = device.field(Vec2.class, ROWS);
     Field<Vec2> actual = device.field(Vec2.class, ROWS);
-    var _ = method.apply(a::apply).steps(8).solve(b, expected);
+    // A solver cannot tell that this one is a matrix.
+    Operator<Vec2> opaque = a::apply;
+    var _ = method.apply(opaque).steps(8).solve(b, expected);
     long before = launchesOnDiagonals(device);
     var _ = method.apply(a).steps(8).solve(b, actual);
     assertThat(Arrays.equals(actual.toFloats(), expected.toFloats())).isTrue();
