@@ -79,16 +79,12 @@ public final class RowTransfer {
 
   /** Takes the coordinate of the parent's cell. */
   private void container(NodeLayout node, long container, long parent) {
-    Level level = node.path().getLast();
-    int digit = 0;
-    while (digit < level.digits().size()
-        && level.digits().get(digit).position() != TreeRows.position(node)) {
-      digit++;
-    }
+    Level level = rows.shapes[node.id()].level();
+    int digit = rows.shapes[node.id()].digit();
     long cells = storage.cells(node);
     if (node.kind() == NodeKind.DYNAMIC) {
       list(node, container);
-    } else if (parent == WHOLE || digit == level.digits().size()) {
+    } else if (parent == WHOLE || digit < 0) {
       cells(new Cells(node, container, 0, cells, parent, Long.MAX_VALUE));
     } else if (digit > 0) {
       cells(new Cells(node, container, 0, cells, WHOLE, 1));
@@ -136,23 +132,14 @@ public final class RowTransfer {
 
   /** Whether all the bytes of the cells at some coordinates are wanted, and none is a link. */
   private boolean isFlat(NodeLayout node, long first, long last) {
-    for (NodeLayout child : node.children()) {
-      if (child.hasLinks()) {
-        return false;
-      }
-    }
     return node.children().isEmpty()
-        || first == WHOLE
-        || (from <= rows.firstRow(node, first) && rows.endRow(node, last + 1) <= to);
+        || (!rows.shapes[node.id()].linksBelow()
+            && (first == WHOLE
+                || (from <= rows.firstRow(node, first) && rows.endRow(node, last + 1) <= to)));
   }
 
-  private static boolean hasMasks(NodeLayout node) {
-    for (NodeLayout child : node.children()) {
-      if (child.kind() == NodeKind.BITMASKED || hasMasks(child)) {
-        return true;
-      }
-    }
-    return false;
+  private boolean hasMasks(NodeLayout node) {
+    return rows.shapes[node.id()].masksBelow();
   }
 
   private void cell(NodeLayout node, long cell, long coordinate) {

@@ -24,12 +24,34 @@ public final class TreeRows {
   /** By node, how many of its cells lie along one slab. */
   private final int[] below;
 
+  /**
+   * What a walk asks of a node at each of its containers.
+   *
+   * @param digit which of its own digits is on the axis, or -1
+   * @param linksBelow whether its cells hold links; and the next, masks
+   */
+  record Shape(Level level, int digit, boolean linksBelow, boolean masksBelow) {
+    static Shape of(NodeLayout node) {
+      Level level = node.path().getLast();
+      return new Shape(
+          level,
+          level.digits().stream().map(Level.Digit::position).toList().indexOf(position(node)),
+          node.children().stream().anyMatch(NodeLayout::hasLinks),
+          node.children().stream()
+              .anyMatch(child -> child.kind() == NodeKind.BITMASKED || of(child).masksBelow));
+    }
+  }
+
+  /** By node. */
+  final Shape[] shapes;
+
   public TreeRows(Storage storage) {
     this.storage = storage;
     TreeLayout layout = storage.layout();
     axis = axis(layout.top());
     slabs = axis < 0 ? 1 : storage.topSize(0);
     below = layout.nodes().stream().mapToInt(TreeRows::below).toArray();
+    shapes = layout.nodes().stream().map(Shape::of).toArray(Shape[]::new);
     perSlab = Arrays.stream(below).max().orElseThrow();
   }
 

@@ -24,7 +24,10 @@ final class Communicator {
    */
   private static final long TURN_NANOS = 500_000;
 
-  private static final int CROWDED_WAITS = 200;
+  /** Such a turn counts for so many waits. One now and then is only the JVM's compiler. */
+  private static final int TURN_WAITS = 10;
+
+  private static final int CROWDED = 3 * TURN_WAITS;
 
   final int size;
   final int rank;
@@ -44,7 +47,7 @@ final class Communicator {
   private final MpiLibrary.Routine transpose;
   private final MpiLibrary.Routine test;
 
-  /** For how many more waits it sleeps and does not yield. */
+  /** How often other tasks have lately wanted this core. If often, a wait sleeps at once. */
   private int crowded;
 
   Communicator(MpiLibrary library) {
@@ -136,11 +139,11 @@ final class Communicator {
         return;
       }
       long now = System.nanoTime();
-      if (now - start > (crowded > 0 ? SPIN_NANOS : YIELD_NANOS)) {
+      if (now - start > (crowded > CROWDED ? SPIN_NANOS : YIELD_NANOS)) {
         LockSupport.parkNanos(SLEEP_NANOS);
       } else if (now - start > SPIN_NANOS) {
         Thread.yield();
-        crowded = System.nanoTime() - now > TURN_NANOS ? CROWDED_WAITS : 0;
+        crowded += System.nanoTime() - now > TURN_NANOS ? TURN_WAITS : 0;
       }
     }
   }
