@@ -23,6 +23,6 @@ public final class Group {
    * follows sees all that the phase has written. Inside a phase, this is a plain loop.
    */
   public void forEach(int n, Kernel.Body1 body) {
-    PhaseLoop.run(n, body);
+    PhaseLoop.run(n, body::run);
   }
 }

@@ -1,7 +1,7 @@
 package dev.weft.internal.intrinsic;
 
-import dev.weft.Kernel;
 import java.util.List;
+import java.util.function.IntConsumer;
 
 /**
  * The phases of groups, as the {@code jvm} device runs them. The compiler replaces calls to the
@@ -33,7 +33,7 @@ public final class PhaseLoop {
   public static void beginGroup() {}
 
   /** See {@link dev.weft.Group#forEach}. */
-  public static void run(int count, Kernel.Body1 body) {
+  public static void run(int count, IntConsumer body) {
     if (CURRENT.isBound() && !CURRENT.get().inPhase) {
       CURRENT.get().phase(count, body);
     } else {
@@ -42,14 +42,14 @@ public final class PhaseLoop {
   }
 
   /** A phase inside another. */
-  public static void serially(int count, Kernel.Body1 body) {
+  public static void serially(int count, IntConsumer body) {
     for (int index = 0; index < count; index++) {
-      body.run(index);
+      body.accept(index);
     }
   }
 
   /** The group draws one random number, from which each iteration gets a stream of its own. */
-  private void phase(int count, Kernel.Body1 body) {
+  private void phase(int count, IntConsumer body) {
     long key = RandomStream.next();
     RandomStream group = new RandomStream();
     group.resume(stream);
@@ -61,7 +61,7 @@ public final class PhaseLoop {
         for (Observer observer : observers) {
           observer.beginIteration(index);
         }
-        body.run(index);
+        body.accept(index);
       }
     } finally {
       inPhase = false;

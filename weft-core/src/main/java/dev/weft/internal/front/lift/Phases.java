@@ -1,6 +1,5 @@
 package dev.weft.internal.front.lift;
 
-import dev.weft.Kernel;
 import dev.weft.internal.front.capture.Site;
 import dev.weft.internal.front.lift.Calls.Call;
 import dev.weft.internal.intrinsic.PhaseLoop;
@@ -11,6 +10,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,7 +104,8 @@ final class Phases {
     int exits = cx.unwinding.depth();
     Outcomes outcomes = new Outcomes();
     try {
-      Val nothing = Calls.virtual(cx, Kernel.Body1.class, "run", "(I)V", body, new Val.Num(index));
+      Val nothing =
+          Calls.virtual(cx, IntConsumer.class, "accept", "(I)V", body, new Val.Num(index));
       outcomes = Outcomes.only(Outcomes.RETURN, State.holding(nothing, cx.world));
     } catch (Unwind unwind) {
       unwind.require(Unwind.Reason.STOPPED);

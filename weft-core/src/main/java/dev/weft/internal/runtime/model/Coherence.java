@@ -22,13 +22,13 @@ public interface Coherence {
   }
 
   /** Has every process read every cell of a node, a band at a time. */
-  default void read(Storage tree, NodeLayout node, Consumer<Band> reader) {
-    reader.accept(Band.ALL);
+  default void read(Storage tree, NodeLayout node, Consumer<RowBand> reader) {
+    reader.accept(RowBand.ALL);
   }
 
   /** Has each cell of a node changed by one process. */
-  default void write(Storage tree, NodeLayout node, Consumer<Band> writer) {
-    writer.accept(Band.ALL);
+  default void write(Storage tree, NodeLayout node, Consumer<RowBand> writer) {
+    writer.accept(RowBand.ALL);
   }
 
   /** Has every process hold all of a tree from now on. */

@@ -56,7 +56,7 @@ public abstract class HostDomain implements Domain {
   public abstract void visit(Consumer<int[]> action);
 
   /** Gives every index of a band of the box, counted from zero, in row-major order. */
-  final void visitAll(Band band, Consumer<int[]> action) {
+  final void visitAll(RowBand band, Consumer<int[]> action) {
     int[] index = new int[shape.length];
     Arrays.setAll(index, band::from);
     for (long left = cellCount(band); left > 0; left--) {
@@ -69,7 +69,7 @@ public abstract class HostDomain implements Domain {
     }
   }
 
-  final long cellCount(Band band) {
+  final long cellCount(RowBand band) {
     long cells = cellCount();
     return (band.position() < 0 || cells == 0)
         ? cells

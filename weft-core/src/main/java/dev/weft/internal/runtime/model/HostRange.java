@@ -59,7 +59,7 @@ public class HostRange extends HostDomain {
 
   @Override
   public final void visit(Consumer<int[]> action) {
-    visitAll(Band.ALL, action);
+    visitAll(RowBand.ALL, action);
   }
 
   @Override

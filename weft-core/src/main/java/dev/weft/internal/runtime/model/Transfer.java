@@ -149,10 +149,10 @@ final class Transfer {
     }
   }
 
-  private void eachCellOut(Band band) {
+  private void eachCellOut(RowBand band) {
     Cursor cursor = field.cursor();
     long[] leaves = new long[conversions.size()];
-    BiConsumer<Band, Consumer<int[]>> cells =
+    BiConsumer<RowBand, Consumer<int[]>> cells =
         field.selection().type().background() == null ? field::visit : field::visitAll;
     cells.accept(
         band,
@@ -188,7 +188,7 @@ final class Transfer {
     }
   }
 
-  private void eachCellIn(Band band) {
+  private void eachCellIn(RowBand band) {
     Cursor cursor = field.cursor();
     long[] leaves = new long[conversions.size()];
     field.visitAll(
@@ -239,7 +239,7 @@ final class Transfer {
     return filled > 0 && filled == stride;
   }
 
-  private void strided(Band band, boolean inward) {
+  private void strided(RowBand band, boolean inward) {
     int[] start = new int[field.rank()];
     Arrays.setAll(start, band::from);
     Cursor first = field.cursor();
@@ -328,7 +328,7 @@ final class Transfer {
     try {
       Cursor cursor = target.cursor();
       long[] inactive = source.selection().type().backgroundLeaves();
-      Consumer<Band> writer =
+      Consumer<RowBand> writer =
           band -> {
             target.visit(band, at -> store(target, cursor, at, inactive));
             for (int n = 0; n < indices.size(); n++) {

@@ -67,17 +67,17 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
   }
 
   /** See {@link Coherence#read}. */
-  final void readBands(Consumer<Band> reader) {
+  final void readBands(Consumer<RowBand> reader) {
     device().coherence().read(tree.storage(), layout(), reader);
   }
 
   /** See {@link Coherence#write}. */
-  final void writeBands(Consumer<Band> writer) {
+  final void writeBands(Consumer<RowBand> writer) {
     device().coherence().write(tree.storage(), layout(), writer);
   }
 
   /** As {@link #visit}, in a band that this process holds. */
-  final void visit(Band band, Consumer<int[]> action) {
+  final void visit(RowBand band, Consumer<int[]> action) {
     if (layout().isAlwaysActive()) {
       visitAll(band, action);
       return;
@@ -107,7 +107,7 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
   @Override
   public final void visit(Consumer<int[]> action) {
     if (layout().isAlwaysActive()) {
-      visitAll(Band.ALL, action);
+      visitAll(RowBand.ALL, action);
     } else {
       device().coherence().forEachActive(tree.storage(), traversal(), action);
     }

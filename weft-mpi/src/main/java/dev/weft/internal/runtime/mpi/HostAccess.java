@@ -3,8 +3,8 @@ package dev.weft.internal.runtime.mpi;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.weft.internal.intrinsic.RandomStream;
-import dev.weft.internal.runtime.model.Band;
 import dev.weft.internal.runtime.model.Coherence;
+import dev.weft.internal.runtime.model.RowBand;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.Storage;
@@ -92,17 +92,17 @@ final class HostAccess implements Coherence {
         () -> !tree.valid(world.rank).within(tree.slabsOf(rowsOf(tree, node, at))).isEmpty());
   }
 
-  private static Band band(SplitTree tree, NodeLayout node, int from, int to) {
+  private static RowBand band(SplitTree tree, NodeLayout node, int from, int to) {
     int position = TreeRows.position(node);
     return position < 0
-        ? Band.ALL
-        : new Band(position, tree.rows.firstCell(node, from), tree.rows.endCell(node, to));
+        ? RowBand.ALL
+        : new RowBand(position, tree.rows.firstCell(node, from), tree.rows.endCell(node, to));
   }
 
   @Override
-  public void read(Storage storage, NodeLayout node, Consumer<Band> reader) {
+  public void read(Storage storage, NodeLayout node, Consumer<RowBand> reader) {
     if (!(partial(storage) instanceof SplitTree tree)) {
-      reader.accept(Band.ALL);
+      reader.accept(RowBand.ALL);
       return;
     }
     world.step(
@@ -139,9 +139,9 @@ final class HostAccess implements Coherence {
   }
 
   @Override
-  public void write(Storage storage, NodeLayout node, Consumer<Band> writer) {
+  public void write(Storage storage, NodeLayout node, Consumer<RowBand> writer) {
     if (!(forest.find(storage) instanceof SplitTree tree) || tree.isReplicated()) {
-      writer.accept(Band.ALL);
+      writer.accept(RowBand.ALL);
       return;
     }
     changeParts(

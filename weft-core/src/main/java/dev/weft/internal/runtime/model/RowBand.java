@@ -1,9 +1,9 @@
 package dev.weft.internal.runtime.model;
 
 /** The cells of a node whose coordinate at one position of the index lies in a range. */
-public record Band(int position, int from, int to) {
+public record RowBand(int position, int from, int to) {
   /** Every cell. */
-  public static final Band ALL = new Band(-1, 0, 0);
+  public static final RowBand ALL = new RowBand(-1, 0, 0);
 
   public boolean contains(int[] at) {
     return position < 0 || (from <= at[position] && at[position] < to);
