@@ -34,10 +34,15 @@ public final class Shader {
   public static String write(GridKernel kernel, Bindings bindings, Dialect dialect, Dump dump) {
     Function indexed = new Stages(dump).finish("indexed", BufferIndexing.run(kernel, bindings));
     var shader = new Shader(kernel, new BufferAccesses(indexed.body(), bindings, dialect), dialect);
-    String main = new Statements(shader).function("main", indexed.body());
+    // Mesa 22 gives the unused lanes of a group of one the number zero too. They read nothing from
+    // buffers, but keep a loop going that the real thread has left, until the driver cuts it short.
+    boolean pads = dialect.software() && kernel.group() == 1;
+    String main =
+        new Statements(shader).function(pads ? "alone" : "main", indexed.body())
+            + (pads ? "void main() { if (gl_LocalInvocationID.x == 0u) alone(); }\n" : "");
     var text = new StringBuilder(dialect.preamble());
     text.append(main.contains("double") ? dialect.doublePreamble() : "");
-    text.append("layout(local_size_x = ").append(kernel.group()).append(") in;\n");
+    text.append("layout(local_size_x = ").append(pads ? 2 : kernel.group()).append(") in;\n");
     text.append("layout(std140, binding = ").append(bindings.all().size());
     text.append(") uniform Arguments { ivec4 arguments[")
         .append(argumentBytes(kernel.arguments().size()) / 16)
