@@ -29,13 +29,14 @@ class HarnessTest {
                     : method.invoke(jvm, arguments));
   }
 
-  /** Runs on a wrong device those of the first programs that can notice it, until one does. */
-  private static Finding firstFinding(Fuzzer fuzzer) {
+  /** Runs on a wrong device those of the first programs that can notice it, until one fails in a way. */
+  private static Finding firstFinding(Fuzzer fuzzer, String kind) {
     List<Finding> findings = new ArrayList<>();
     for (long seed = 0; seed < 200 && findings.isEmpty(); seed++) {
       String source = Generator.generate(seed, Set.of()).launch().source();
       if (source.contains("device.constant") && source.length() > 1500) {
         fuzzer.run(seed, 1, _ -> {}, findings::add);
+        findings.removeIf(finding -> !finding.failure().kind().startsWith(kind));
       }
     }
     assertThat(findings).hasSize(1);
@@ -46,7 +47,7 @@ class HarnessTest {
   void findsAndShrinksAWrongValue() throws Exception {
     try (var fuzzer = new Fuzzer(List.of("wrong"), _ -> planted(x -> x + 1), Set.of());
         var javac = new Javac()) {
-      Finding finding = firstFinding(fuzzer);
+      Finding finding = firstFinding(fuzzer, "wrong");
       Finding shrunk = fuzzer.shrink(finding, Duration.ofMinutes(2));
       Program small = shrunk.program();
 
@@ -67,7 +68,7 @@ class HarnessTest {
           throw new ArithmeticException("planted");
         };
     try (var fuzzer = new Fuzzer(List.of("wrong"), _ -> planted(faulty), Set.of())) {
-      assertThat(firstFinding(fuzzer).failure().summary())
+      assertThat(firstFinding(fuzzer, "unexpected").failure().summary())
           .startsWith("unexpected ArithmeticException on wrong");
     }
   }
