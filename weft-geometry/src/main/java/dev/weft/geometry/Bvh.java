@@ -4,7 +4,8 @@ import dev.weft.Device;
 import dev.weft.Domain;
 import dev.weft.Field;
 import dev.weft.Kernel;
-import dev.weft.geometry.MortonOrder.Span;
+import dev.weft.geometry.WideTree.Fork;
+import dev.weft.geometry.WideTree.Span;
 import dev.weft.math.Vec3;
 import java.io.Serializable;
 
@@ -62,19 +63,14 @@ public final class Bvh implements AutoCloseable {
     float of(Aabb box);
   }
 
-  /** A node has the boxes of both children, so a walk can take the nearer first. */
-  record Branch(Aabb left, Aabb right, Span span, int padding) {}
-
-  /** A child with this many things or fewer is a leaf, and the nodes below it are not used. */
-  static final int LEAF = 4;
-
   private final Device device;
   private final Domain things;
   private final Boxer boxer;
   private final Holdings holdings;
   private final Pyramid<Aabb> boxes;
   private Field<Integer> order;
-  private Field<Branch> branches;
+  private final WideTree tree;
+  private ChildBoxes children;
   private int count;
 
   private Bvh(Domain things, Boxer boxer, String owner) {
@@ -84,7 +80,8 @@ public final class Bvh implements AutoCloseable {
     holdings = new Holdings(device, owner);
     boxes = new Pyramid<>(holdings, Aabb.class, Aabb.EMPTY, Aabb::union);
     order = holdings.field(Integer.class, 0);
-    branches = holdings.field(Branch.class, 0);
+    tree = new WideTree(holdings);
+    children = new ChildBoxes(holdings, 0);
   }
 
   /** Builds a hierarchy over the active cells of a field, a node or a range of rank 1. */
@@ -110,15 +107,14 @@ public final class Bvh implements AutoCloseable {
         () -> {
           int length = Things.count("things", things);
           order = holdings.fit(order, length);
-          branches = holdings.fit(branches, length);
           count = length;
 
           try (var temporaries = new Holdings(device, "Bvh")) {
             var sorted =
                 new MortonOrder(temporaries, boxes, n -> box(things.origin(0) + n), count, order);
-            Field<Span> spans = branches.member(Branch::span);
-            device.forEach(nodeCount(), node -> spans.set(node, sorted.span(node)));
+            tree.build(sorted, count);
           }
+          children = children.fit(tree.nodeCount());
           refit();
         });
   }
@@ -140,15 +136,20 @@ public final class Bvh implements AutoCloseable {
     device.aside(
         () -> {
           boxes.build(count, slot -> box(indexAt(slot)));
-          Field<Aabb> left = branches.member(Branch::left);
-          Field<Aabb> right = branches.member(Branch::right);
-          forEachNode(
-              node -> {
-                Span span = branches.get(node).span;
-                left.set(node, boxes.range(span.first(), span.split()));
-                right.set(node, boxes.range(span.split(), span.end()));
+          device.forEach(
+              tree.nodeCount(),
+              WideTree.FAN,
+              (node, c) -> {
+                if (c == 0) {
+                  children.setFork(node, tree.fork(node));
+                }
+                children.set(node, c, boxOf(tree.childSlots(node, c)));
               });
         });
+  }
+
+  Aabb boxOf(Span slots) {
+    return boxes.range(slots.first(), slots.end());
   }
 
   private Aabb box(int index) {
@@ -160,24 +161,8 @@ public final class Bvh implements AutoCloseable {
     return count;
   }
 
-  int nodeCount() {
-    return Math.max(count - 1, 1);
-  }
-
-  /** Launches a kernel for each node that a walk can reach. */
-  void forEachNode(Kernel.Body1 body) {
-    device.forEach(
-        nodeCount(),
-        node -> {
-          Span span = branches.get(node).span;
-          if (node == 0 || span.end() - span.first() > LEAF) {
-            body.run(node);
-          }
-        });
-  }
-
-  Branch branch(int node) {
-    return branches.get(node);
+  WideTree tree() {
+    return tree;
   }
 
   int indexAt(int slot) {
@@ -199,9 +184,7 @@ public final class Bvh implements AutoCloseable {
 
           @Override
           void visit(int slot) {
-            if (boxAt(slot).overlaps(box)) {
-              visitor.run(indexAt(slot));
-            }
+            visitor.run(indexAt(slot));
           }
         });
   }
@@ -212,7 +195,7 @@ public final class Bvh implements AutoCloseable {
    * @param distance how many times its direction the ray goes to meet a thing
    */
   public Found cast(Vec3 origin, Vec3 direction, float limit, Distance distance) {
-    return indexed(castSlots(origin, direction, limit, true, slot -> distance.to(indexAt(slot))));
+    return indexed(castSlots(origin, direction, limit, slot -> distance.to(indexAt(slot))));
   }
 
   /**
@@ -223,7 +206,7 @@ public final class Bvh implements AutoCloseable {
   public Found nearest(Vec3 place, float limit, Distance distance) {
     float reach = place.isFinite() ? limit : -1;
     return indexed(
-        least(reach, box -> box.gap(place).length(), true, slot -> distance.to(indexAt(slot))));
+        least(reach, box -> box.gap(place).length(), slot -> distance.to(indexAt(slot))));
   }
 
   private Found indexed(Found slot) {
@@ -231,18 +214,14 @@ public final class Bvh implements AutoCloseable {
   }
 
   /** As {@link #cast}, with slots for indices. */
-  Found castSlots(Vec3 origin, Vec3 direction, float limit, boolean boxFirst, Distance distance) {
+  Found castSlots(Vec3 origin, Vec3 direction, float limit, Distance distance) {
     Vec3 inverse = Vec3.ONE.div(direction);
     float reach = origin.isFinite() && direction.isFinite() ? limit : -1;
-    return least(reach, box -> box.entry(origin, inverse), boxFirst, distance);
+    return least(reach, box -> box.entry(origin, inverse), distance);
   }
 
-  /**
-   * The slot with the least distance from 0 to a limit.
-   *
-   * @param boxFirst whether to try each thing's own box before its distance
-   */
-  Found least(float reach, Bound bound, boolean boxFirst, Distance distance) {
+  /** The slot with the least distance from 0 to a limit. */
+  Found least(float reach, Bound bound, Distance distance) {
     var search =
         new Search(reach) {
           int best = -1;
@@ -254,9 +233,6 @@ public final class Bvh implements AutoCloseable {
 
           @Override
           void visit(int slot) {
-            if (boxFirst && bound.of(boxAt(slot)) > limit) {
-              return;
-            }
             float found = distance.to(slot);
             if (found >= 0 && found <= limit) {
               limit = found;
@@ -269,40 +245,48 @@ public final class Bvh implements AutoCloseable {
   }
 
   /**
-   * Visits the leaves that are within a search's limit, the nearer child first. The loop over a
-   * leaf depends on the node alone, so lanes that walk together also read its things together.
+   * Visits the things whose boxes are within a search's limit, the nearest child first. Each round
+   * tries all of one node's pending children at once. It does so again on coming back to the node,
+   * since the limit may have fallen; so nothing is sorted, and the stack has one entry a level.
    */
   void walk(Search search) {
-    int[] stack = new int[MortonOrder.MOST_LEVELS + 1];
-    int top = 1;
-    while (top > 0) {
-      Branch branch = branches.get(stack[--top]);
-      Span span = branch.span;
-      float left = search.distance(branch.left);
-      float right = search.distance(branch.right);
-      boolean leftIsLeaf = span.split() - span.first() <= LEAF;
-      boolean rightIsLeaf = span.end() - span.split() <= LEAF;
-      if (leftIsLeaf && left <= search.limit) {
-        visit(search, span.first(), span.split());
+    int[] ancestors = new int[WideTree.MOST_LEVELS];
+    int[] waiting = new int[WideTree.MOST_LEVELS];
+    int top = 0;
+    int node = 0;
+    int pending = -1;
+    while (true) {
+      Fork fork = children.fork(node);
+      int within = 0;
+      int nearest = Integer.MAX_VALUE;
+      for (int c = 0; c < WideTree.FAN; c++) {
+        float distance = search.distance(children.get(node, c));
+        int bit = distance <= search.limit ? pending & (1 << c) : 0;
+        within |= bit;
+        // The bits of floats that are not negative have their order, and the last name the child.
+        int key = (Float.floatToRawIntBits(distance) & -WideTree.FAN) | c;
+        nearest = Math.min(nearest, bit != 0 ? key : Integer.MAX_VALUE);
       }
-      if (rightIsLeaf && right <= search.limit) {
-        visit(search, span.split(), span.end());
+      int child = nearest & (WideTree.FAN - 1);
+      pending = within & ~(1 << child);
+      if (within != 0) {
+        if (!fork.isLeaf()) {
+          ancestors[top] = node;
+          waiting[top] = pending;
+          top += pending != 0 ? 1 : 0;
+          node = fork.firstChild() + child;
+          pending = -1;
+          continue;
+        }
+        search.visit(fork.firstChild() + child);
       }
-      boolean goesLeft = !leftIsLeaf && left <= search.limit;
-      boolean goesRight = !rightIsLeaf && right <= search.limit;
-      boolean leftFirst = goesLeft && (!goesRight || left <= right);
-      if (goesLeft && goesRight) {
-        stack[top++] = leftFirst ? span.split() : span.split() - 1;
+      if (pending == 0) {
+        if (top == 0) {
+          return;
+        }
+        node = ancestors[--top];
+        pending = waiting[top];
       }
-      if (goesLeft || goesRight) {
-        stack[top++] = leftFirst ? span.split() - 1 : span.split();
-      }
-    }
-  }
-
-  private static void visit(Search search, int first, int end) {
-    for (int slot = first; slot < end; slot++) {
-      search.visit(slot);
     }
   }
 

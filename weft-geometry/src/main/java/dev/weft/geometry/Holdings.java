@@ -3,6 +3,7 @@ package dev.weft.geometry;
 import dev.weft.Axes;
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Node;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,28 +21,41 @@ final class Holdings implements AutoCloseable {
 
   /** A field whose records are not split into planes, since searches read each one whole. */
   <T> Field<T> field(Class<T> type, int size) {
-    return keep(device.root().dense(Axes.I, Math.max(size, 1)).place(type));
+    return keep(cells(size).place(type));
+  }
+
+  /** A new tree, whose fields must be given to {@link #keep}. */
+  Node cells(int size) {
+    return device.root().dense(Axes.I, Math.max(size, 1));
   }
 
   <T> Field<T> list(Class<T> type) {
     return keep(device.root().dynamic(Axes.I, Integer.MAX_VALUE).place(type));
   }
 
-  private <T> Field<T> keep(Field<T> field) {
+  <T> Field<T> keep(Field<T> field) {
     fields.add(field.named(owner));
     return field;
   }
 
   /** The same field if it has room, or else an empty one in its place, with some room to spare. */
   <T> Field<T> fit(Field<T> field, int size) {
-    int room = field.size(0);
-    if (size <= room) {
+    if (size <= field.size(0)) {
       return field;
     }
-    Field<T> larger = field(field.type(), Math.clamp(room * 3L / 2, size, Integer.MAX_VALUE));
+    Field<T> larger = field(field.type(), roomFor(size, field));
+    drop(field);
+    return larger;
+  }
+
+  /** The size of a field that takes the place of one that is too small. */
+  static int roomFor(int size, Field<?> outgrown) {
+    return Math.clamp(outgrown.size(0) * 3L / 2, size, Integer.MAX_VALUE);
+  }
+
+  void drop(Field<?> field) {
     fields.remove(field);
     field.close();
-    return larger;
   }
 
   /** Throws once this is closed, so that a build makes no fields that nothing would close. */

@@ -6,18 +6,8 @@ import dev.weft.Field;
 import dev.weft.math.IVec3;
 import dev.weft.math.Vec3;
 
-/**
- * Boxes sorted along a Z curve, and the binary radix tree of their codes. As in Karras, "Maximizing
- * Parallelism in the Construction of BVHs, Octrees, and k-d Trees" (2012), each node finds its own
- * range and split. Node 0 is the root, and a split's children are the nodes on either side of it.
- */
+/** Boxes sorted along a Z curve, and where a run of them is best split. */
 final class MortonOrder {
-  /**
-   * The slots of a node: {@code first} to {@code split - 1} on the left, whose node is {@code split
-   * - 1}, and {@code split} to {@code end - 1} on the right, whose node is {@code split}.
-   */
-  record Span(int first, int split, int end) {}
-
   private static final int BITS = 20;
 
   /** The bits of a code that say where in its run a thing is, after {@link #refine}. */
@@ -27,9 +17,6 @@ final class MortonOrder {
   private static final int CROWD = 256;
 
   private static final int MOST_REFINEMENTS = 4;
-
-  /** Each level of the tree uses up a bit of the code or, among equal codes, of the slot. */
-  static final int MOST_LEVELS = Long.SIZE + Integer.SIZE;
 
   private final Device device;
   private final int count;
@@ -143,21 +130,10 @@ final class MortonOrder {
     return length;
   }
 
-  /** With fewer than two boxes the root is the only node, and has them on its left. */
-  Span span(int node) {
-    if (count < 2) {
-      return new Span(0, count, count);
-    }
-    int direction = shared(node, node + 1) > shared(node, node - 1) ? 1 : -1;
-    int outside = shared(node, node - direction);
-    int below = 2;
-    while (shared(node, node + below * direction) > outside) {
-      below *= 2;
-    }
-    int other = node + reach(node, direction, outside, below) * direction;
-    int lastOfOwnSide = node + reach(node, direction, shared(node, other), below) * direction;
-    return direction > 0
-        ? new Span(node, lastOfOwnSide + 1, other + 1)
-        : new Span(other, lastOfOwnSide, node + 1);
+  /** The first of two or more slots that has the highest bit in which they differ. */
+  int split(int first, int end) {
+    return first
+        + reach(first, 1, shared(first, end - 1), 2 * Integer.highestOneBit(end - first - 1))
+        + 1;
   }
 }

@@ -132,8 +132,7 @@ public final class TriangleMesh implements AutoCloseable {
    */
   public Hit cast(Vec3 origin, Vec3 direction, float limit) {
     Sight sight = Sight.of(origin, direction);
-    Found found =
-        bvh.castSlots(origin, direction, limit, false, slot -> sight.distance(sorted.get(slot)));
+    Found found = bvh.castSlots(origin, direction, limit, slot -> sight.distance(sorted.get(slot)));
     if (!found.exists()) {
       return Hit.NONE;
     }
@@ -149,7 +148,6 @@ public final class TriangleMesh implements AutoCloseable {
         bvh.least(
             place.isFinite() && limit >= 0 ? limit * limit : -1,
             box -> box.gap(place).lengthSquared(),
-            true,
             slot -> {
               Triangle triangle = sorted.get(slot);
               return triangle.offset(place, triangle.closest(place)).lengthSquared();

@@ -1,8 +1,8 @@
 package dev.weft.geometry;
 
 import dev.weft.Field;
-import dev.weft.geometry.Bvh.Branch;
-import dev.weft.geometry.MortonOrder.Span;
+import dev.weft.geometry.WideTree.Fork;
+import dev.weft.geometry.WideTree.Span;
 import dev.weft.math.Vec3;
 
 /**
@@ -45,27 +45,31 @@ final class Winding {
 
   /** The triangles are in the order of the slots. */
   void refit(Field<Triangle> triangles) {
-    dipoles = bvh.holdings().fit(dipoles, bvh.nodeCount());
+    dipoles = bvh.holdings().fit(dipoles, bvh.tree().nodeCount());
     patches.build(bvh.count(), slot -> Patch.of(triangles.get(slot)));
-    bvh.forEachNode(
-        node -> {
-          Branch branch = bvh.branch(node);
-          Aabb box = branch.left().union(branch.right());
-          Patch patch = patches.range(branch.span().first(), branch.span().end());
-          if (patch.area > 0) {
-            Vec3 centre = patch.moment.div(patch.area);
-            float radiusSquared = box.high().sub(centre).max(centre.sub(box.low())).lengthSquared();
-            dipoles.set(node, new Dipole(patch.vector, centre, FAR * FAR * radiusSquared));
-          } else {
-            dipoles.set(node, new Dipole(Vec3.ZERO, Vec3.ZERO, 0));
-          }
-        });
+    triangles
+        .device()
+        .forEach(
+            bvh.tree().nodeCount(),
+            node -> {
+              Span slots = bvh.tree().fork(node).slots();
+              Aabb box = bvh.boxOf(slots);
+              Patch patch = patches.range(slots.first(), slots.end());
+              if (patch.area > 0) {
+                Vec3 centre = patch.moment.div(patch.area);
+                float radiusSquared =
+                    box.high().sub(centre).max(centre.sub(box.low())).lengthSquared();
+                dipoles.set(node, new Dipole(patch.vector, centre, FAR * FAR * radiusSquared));
+              } else {
+                dipoles.set(node, new Dipole(Vec3.ZERO, Vec3.ZERO, 0));
+              }
+            });
   }
 
   /** The place must be finite. */
   float at(Vec3 place, Field<Triangle> triangles) {
     float angle = 0;
-    int[] stack = new int[MortonOrder.MOST_LEVELS + 1];
+    int[] stack = new int[(WideTree.FAN - 1) * WideTree.MOST_LEVELS + 1];
     int top = 1;
     while (top > 0) {
       int node = stack[--top];
@@ -76,19 +80,17 @@ final class Winding {
         angle += offset.normalize().dot(dipole.vector) / square;
         continue;
       }
-      Span span = bvh.branch(node).span();
-      boolean leftIsLeaf = span.split() - span.first() <= Bvh.LEAF;
-      boolean rightIsLeaf = span.end() - span.split() <= Bvh.LEAF;
-      int end = rightIsLeaf ? span.end() : span.split();
-      for (int slot = leftIsLeaf ? span.first() : span.split(); slot < end; slot++) {
-        Triangle triangle = triangles.get(slot);
-        angle += triangle.isFinite() ? triangle.solidAngle(place) : 0;
-      }
-      if (!rightIsLeaf) {
-        stack[top++] = span.split();
-      }
-      if (!leftIsLeaf) {
-        stack[top++] = span.split() - 1;
+      Fork fork = bvh.tree().fork(node);
+      int end = fork.firstChild() + fork.children();
+      if (fork.isLeaf()) {
+        for (int slot = fork.firstChild(); slot < end; slot++) {
+          Triangle triangle = triangles.get(slot);
+          angle += triangle.isFinite() ? triangle.solidAngle(place) : 0;
+        }
+      } else {
+        for (int child = fork.firstChild(); child < end; child++) {
+          stack[top++] = child;
+        }
       }
     }
     return angle / (float) (4 * Math.PI);

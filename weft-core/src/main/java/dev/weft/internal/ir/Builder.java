@@ -207,6 +207,11 @@ public final class Builder {
     }
   }
 
+  /** Whether what is built now lies in a loop. */
+  public boolean isInLoop() {
+    return open.stream().anyMatch(region -> region.repeats);
+  }
+
   public Mark mark() {
     return new Mark();
   }
@@ -503,6 +508,22 @@ public final class Builder {
           loop.next(number, add(number, 1));
           loop.end(less(add(number, 1), to));
         });
+  }
+
+  /** Builds a loop from zero up to a count, in the form that analyses know as a counted loop. */
+  public void countedLoop(Value count, boolean polls, Consumer<Value> body) {
+    if (count.isConstant() && count.bits() <= 0) {
+      return;
+    }
+    Loop loop = loop();
+    Value index = loop.carry(Value.i32(0));
+    if (polls) {
+      effect(Op.Signal.POLL);
+    }
+    Value test = less(index, count);
+    when(test, () -> body.accept(index));
+    loop.next(index, add(index, 1));
+    loop.end(test);
   }
 
   /** Builds a parallel for of either kind, whose body takes the number and the lane. */

@@ -22,23 +22,13 @@ public record Phase(Instruction loop, Instruction start) {
 
   /** Builds a phase, whose body takes the index. */
   public static void build(Builder b, FieldOp.PhaseStart op, Value count, Consumer<Value> body) {
-    if (count.isConstant() && count.bits() <= 0) {
-      return;
-    }
-    Loop loop = b.loop();
-    Value index = loop.carry(Value.i32(0));
-    if (!count.isConstant() || count.bits() > SHORT) {
-      b.effect(Op.Signal.POLL);
-    }
-    Value test = b.less(index, count);
-    b.when(
-        test,
-        () -> {
+    b.countedLoop(
+        count,
+        !count.isConstant() || count.bits() > SHORT,
+        index -> {
           b.effect(op, index, count);
           body.accept(index);
         });
-    loop.next(index, b.add(index, 1));
-    loop.end(test);
   }
 
   /** An instruction as a phase; null if it is none. */

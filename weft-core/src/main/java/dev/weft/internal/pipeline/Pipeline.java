@@ -53,7 +53,8 @@ public final class Pipeline {
     Program program = forwarded.program();
     boolean hasPhases = program.hasPhases();
     if (!hasPhases) {
-      program = program.with(stages.finish("unrolled", Unrolling.run(program.iteration())));
+      program =
+          program.with(stages.finish("unrolled", Unrolling.run(program.iteration(), lanes > 1)));
     }
     var costs = new CostModel(program);
     Schedule schedule = costs.schedule(lanes, machine);
@@ -94,7 +95,9 @@ public final class Pipeline {
             "vectorised",
             variant.wager() == Specialisation.Wager.STREAMING
                 ? Vectoriser.streaming(kernel, lanes)
-                : Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
+                : lanes == 1
+                    ? Vectoriser.alongInnerLoops(kernel, schedule.innerLanes())
+                    : Vectoriser.run(kernel, lanes));
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());

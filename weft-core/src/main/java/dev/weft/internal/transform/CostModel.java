@@ -6,6 +6,7 @@ import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.analysis.LoopNest;
 import dev.weft.internal.analysis.LoopNest.Movement;
 import dev.weft.internal.analysis.LoopNest.Use;
+import dev.weft.internal.analysis.ShortRow;
 import dev.weft.internal.analysis.TreeWalk;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.FieldOp;
@@ -159,7 +160,18 @@ public final class CostModel {
    */
   public boolean favoursScalars() {
     return !program.hasPhases()
-        && (hasIndependentRows() || (walksAlongOwnRows() && !favoursSharedStacks()));
+        && (hasIndependentRows()
+            || scansWideNodes()
+            || (walksAlongOwnRows() && !favoursSharedStacks()));
+  }
+
+  /**
+   * Whether it has a {@link ShortRow} at a place that its own data choose. One iteration loads that
+   * as a vector, where lanes would gather each of its cells.
+   */
+  public boolean scansWideNodes() {
+    return nest.loops().stream()
+        .anyMatch(loop -> ShortRow.length(loop, nest.indices()) > 0 && nest.isIrregular(loop));
   }
 
   private boolean walksAlongOwnRows() {

@@ -3,6 +3,7 @@ package dev.weft.internal.transform;
 import dev.weft.internal.analysis.Access;
 import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.ShortRow;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -35,13 +36,17 @@ public final class Unrolling extends Rewriter {
   private final IndexAnalysis indices;
   private final Map<Instruction, Integer> trips = new HashMap<>();
 
-  private Unrolling(Region body) {
+  private final boolean hasLanes;
+
+  private Unrolling(Region body, boolean hasLanes) {
     super(new Builder());
+    this.hasLanes = hasLanes;
     indices = new IndexAnalysis(body);
   }
 
-  public static Function run(Function iteration) {
-    var pass = new Unrolling(iteration.body());
+  /** If iterations are to share vectors, it also unrolls each {@link ShortRow}. */
+  public static Function run(Function iteration, boolean hasLanes) {
+    var pass = new Unrolling(iteration.body(), hasLanes);
     var _ = pass.plan(iteration.body());
     return pass.trips.isEmpty() ? iteration : pass.copy(iteration);
   }
@@ -64,8 +69,9 @@ public final class Unrolling extends Rewriter {
   /** Zero for a loop that stays. Its adds would, since their strategies have been chosen. */
   private int worthwhileTrips(Instruction loop) {
     CountedLoop counted = indices.counted(loop);
-    if (counted == null
-        || counted.runsToTheLimit()
+    if (counted != null && counted.runsToTheLimit()) {
+      return hasLanes ? ShortRow.length(loop, indices) : 0;
+    } else if (counted == null
         || !counted.start().isConstant()
         || !counted.limit().isConstant()
         || loop.body().contains(each -> each.op() instanceof FieldOp.Add || isRolled(each))) {

@@ -29,7 +29,10 @@ class HarnessTest {
                     : method.invoke(jvm, arguments));
   }
 
-  /** Runs on a wrong device those of the first programs that can notice it, until one fails in a way. */
+  /**
+   * Runs on a wrong device those of the first programs that can notice it, until one fails in a
+   * way.
+   */
   private static Finding firstFinding(Fuzzer fuzzer, String kind) {
     List<Finding> findings = new ArrayList<>();
     for (long seed = 0; seed < 200 && findings.isEmpty(); seed++) {

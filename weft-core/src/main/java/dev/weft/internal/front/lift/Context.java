@@ -84,6 +84,9 @@ final class Context {
 
   int nextId;
 
+  /** How many elements of arrays that are separate values have been read or written. */
+  int localSubscripts;
+
   private boolean locates;
   private @Nullable Trace located;
   private int location = Instruction.NOWHERE;

@@ -58,7 +58,7 @@ final class Phases {
     if (isGroup && key == null) {
       Phase.build(cx.b, new FieldOp.PhaseStart(cx.memory.since(0), -1), count, body);
     } else {
-      cx.b.count(Value.i32(0), count, body);
+      cx.b.countedLoop(count, false, body);
     }
   }
 

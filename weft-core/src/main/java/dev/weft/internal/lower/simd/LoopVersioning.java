@@ -5,6 +5,7 @@ import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Value;
@@ -133,6 +134,19 @@ public final class LoopVersioning extends HotCodePass {
                     : strips.inLanes(initial, uniformity, lanes, pairwise),
             () -> initial);
     cold.add(instruction.body());
-    return loop(instruction, rest);
+    Value counter = rest.get(counted.counterPosition());
+    return counted.continues(b, counter, get(counted.limit())).is(0)
+        ? exit(counted, rest)
+        : loop(instruction, rest);
+  }
+
+  /** Builds only the last round of a loop, whose test is known to fail, and gives its results. */
+  private List<Value> exit(CountedLoop counted, List<Value> carried) {
+    Region body = counted.loop().body();
+    bind(body.parameters(), carried);
+    body.instructions().stream()
+        .filter(each -> each.op() != Op.Signal.POLL)
+        .forEach(each -> copy(each));
+    return get(Loop.exitValues(counted.loop()));
   }
 }

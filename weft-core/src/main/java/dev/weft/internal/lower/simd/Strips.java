@@ -37,6 +37,9 @@ final class Strips {
   /** The most iterations between polls. */
   private static final int LENGTH = Inductions.LONGEST_RUN;
 
+  /** An innermost loop of at most this many iterations is too short to poll in. */
+  private static final int UNPOLLED = 256;
+
   private static final int LARGEST_UNROLLED = 1000;
   private static final long CACHE_LINE = 64;
   private static final int LINES_AHEAD = 4;
@@ -402,6 +405,9 @@ final class Strips {
     Value own = counted.trips(b, initial.get(counted.counterPosition()), copy.get(counted.limit()));
     Value trips =
         b.and(staggered ? b.value(new Op.LeastOfLanes(), own) : own, Value.i64(-multiple));
+    if (trips.isConstant() && trips.bits() > 0 && trips.bits() <= UNPOLLED) {
+      return strip.build(initial, trips);
+    }
     return b.choose(
         b.less(Value.i64(0), trips),
         () -> {

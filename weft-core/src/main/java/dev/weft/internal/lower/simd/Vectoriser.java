@@ -36,15 +36,25 @@ public final class Vectoriser extends Rewriter {
   private final Set<Op.Accumulator> widened = new HashSet<>();
 
   private final Predicate<Instruction> streams;
+  private final boolean blends;
 
-  private Vectoriser(int lanes, Predicate<Instruction> streams) {
+  private Vectoriser(int lanes, Predicate<Instruction> streams, boolean blends) {
     super(new Builder());
+    this.blends = blends;
     this.streams = streams;
     this.lanes = lanes;
   }
 
   public static Function run(Function kernel, int lanes) {
-    return run(kernel, lanes, _ -> false);
+    return run(kernel, lanes, _ -> false, false);
+  }
+
+  /**
+   * The same for a kernel whose parallel fors are inner loops. What their lanes share still differs
+   * from one iteration of the launch to the next, so no choice by it becomes a branch.
+   */
+  public static Function alongInnerLoops(Function kernel, int lanes) {
+    return run(kernel, lanes, _ -> false, true);
   }
 
   /**
@@ -61,12 +71,13 @@ public final class Vectoriser extends Rewriter {
                 read.add(Access.root(each.operand(0)));
               }
             });
-    return run(kernel, lanes, store -> !read.contains(Access.root(store.operand(0))));
+    return run(kernel, lanes, store -> !read.contains(Access.root(store.operand(0))), false);
   }
 
-  private static Function run(Function kernel, int lanes, Predicate<Instruction> streams) {
+  private static Function run(
+      Function kernel, int lanes, Predicate<Instruction> streams, boolean blends) {
     return kernel.body().contains(instruction -> instruction.op().isParallelFor())
-        ? new Vectoriser(lanes, streams).copy(kernel)
+        ? new Vectoriser(lanes, streams, blends).copy(kernel)
         : kernel;
   }
 
@@ -170,7 +181,7 @@ public final class Vectoriser extends Rewriter {
       var _ = inline(parallelFor.body());
       return;
     }
-    var widener = new Widener(this, b, parallelFor.body(), lanes, streams);
+    var widener = new Widener(this, b, parallelFor.body(), lanes, streams, blends);
     Value mask =
         parallelFor.op() == Op.Control.UNMASKED_FOR
             ? Value.constant(new Type(Scalar.BOOL, lanes), 1)

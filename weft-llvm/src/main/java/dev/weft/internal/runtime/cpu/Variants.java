@@ -84,6 +84,7 @@ final class Variants {
   private final boolean ordered;
   private final boolean uncertain;
   private final boolean mayShareWalks;
+  private final boolean scansWideNodes;
   final Tuning usual;
   private final boolean canStream;
   private @Nullable Tuning across;
@@ -103,9 +104,10 @@ final class Variants {
     var costs = new CostModel(program);
     uncertain = costs.isUncertain();
     mayShareWalks = costs.mayShareWalks();
+    scansWideNodes = costs.scansWideNodes();
     canStream = first.variant().lanes() > 1 && costs.canStream();
     isStencil =
-        new CostModel(program.with(Unrolling.run(program.iteration())))
+        new CostModel(program.with(Unrolling.run(program.iteration(), true)))
                 .stencilRows(first.variant().schedule())
             > 1;
     usual = tuning(null, false, false);
@@ -123,6 +125,7 @@ final class Variants {
           case ROWS, ALL -> true;
         };
     if (reduces
+        && !scansWideNodes
         && first.variant().lanes() < first.lanes()
         && iterations >= FEWEST_ACROSS
         && first.policy() != Policy.FIRST) {
