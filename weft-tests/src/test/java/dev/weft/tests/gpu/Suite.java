@@ -1,6 +1,7 @@
 package dev.weft.tests.gpu;
 
 import dev.weft.Device;
+import dev.weft.tests.mpi.InJob;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class Suite {
                 (PostDiscoveryFilter)
                     test ->
                         FilterResult.includedIf(
-                            test.getType() == TestDescriptor.Type.CONTAINER
+                            (test.getType() == TestDescriptor.Type.CONTAINER || needsJob(test))
                                 && isChosen(test, chosen)))
             .build();
     var listener = new SummaryGeneratingListener();
@@ -68,5 +69,11 @@ public final class Suite {
   private static boolean isChosen(TestDescriptor test, Pattern chosen) {
     return !(test.getSource().orElse(null) instanceof MethodSource source)
         || chosen.matcher(source.getClassName() + "#" + source.getMethodName()).find();
+  }
+
+  /** Such a test opens its own devices, and runs nowhere else. */
+  private static boolean needsJob(TestDescriptor test) {
+    return test.getSource().orElse(null) instanceof MethodSource source
+        && source.getJavaClass().isAnnotationPresent(InJob.class);
   }
 }

@@ -13,4 +13,4 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
     named = "weft.devices",
     matches = "mpi.*",
     disabledReason = "They need a job of several processes")
-@interface InJob {}
+public @interface InJob {}

@@ -5,6 +5,7 @@ import dev.weft.internal.intrinsic.BinnedSums;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
@@ -92,6 +93,8 @@ final class Narrowing extends Rewriter {
       }
       case Op.Store store ->
           each(at, rest, (position, value) -> store(words, position, value, store.order()));
+      case Op.AddTo add when add.how() == Op.Binary.BINNED ->
+          addBins(words, at, rest.subList(1, rest.size()));
       case Op.AddTo add ->
           each(
               at,
@@ -115,15 +118,39 @@ final class Narrowing extends Rewriter {
     return Routines.inline(b, BinnedSums.class, "merge", sum, more);
   }
 
-  private void add(Words words, Value at, Op.Binary how, Value value) {
-    if (how == Op.Binary.BINNED) {
-      b.when(
-          b.nonZero(value),
-          () -> {
-            var _ = update(words, at, Scalar.I64, old -> binned(old, value));
-          });
-      return;
+  /**
+   * Those that are not zero share one loop, since an update's code is long where it needs a lock.
+   */
+  private void addBins(Words words, Value at, List<Value> bins) {
+    Value all = Value.i32(0);
+    for (int n = 0; n < bins.size(); n++) {
+      all = b.or(all, b.select(b.nonZero(bins.get(n)), Value.i32(1 << n), Value.i32(0)));
     }
+    Value due = all;
+    b.when(
+        b.nonZero(due),
+        () -> {
+          Loop loop = b.loop();
+          Value left = loop.carry(due);
+          Value next = b.unary(Op.Unary.TRAILING_ZEROS, left);
+          Value bin = bins.getFirst();
+          for (int n = 1; n < bins.size(); n++) {
+            bin = b.select(b.equal(next, Value.i32(n)), bins.get(n), bin);
+          }
+          Value term = bin;
+          var _ =
+              update(
+                  words,
+                  b.add(at, b.mul(b.index(next), Long.BYTES)),
+                  Scalar.I64,
+                  old -> binned(old, term));
+          Value rest = b.and(left, b.add(left, -1));
+          loop.next(left, rest);
+          loop.end(b.nonZero(rest));
+        });
+  }
+
+  private void add(Words words, Value at, Op.Binary how, Value value) {
     boolean single = value.scalar() == Scalar.F32;
     Value old = single && flushes() ? words.atomic(how, at, value) : atomic(words, at, how, value);
     if (single) {
