@@ -5,7 +5,6 @@ import dev.weft.Domain;
 import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.geometry.WideTree.Fork;
-import dev.weft.geometry.WideTree.Span;
 import dev.weft.math.Vec3;
 import java.io.Serializable;
 
@@ -67,7 +66,7 @@ public final class Bvh implements AutoCloseable {
   private final Domain things;
   private final Boxer boxer;
   private final Holdings holdings;
-  private final Pyramid<Aabb> boxes;
+  private final TreeSums<Aabb> boxes;
   private Field<Integer> order;
   private final WideTree tree;
   private ChildBoxes children;
@@ -78,9 +77,9 @@ public final class Bvh implements AutoCloseable {
     this.things = things;
     this.boxer = boxer;
     holdings = new Holdings(device, owner);
-    boxes = new Pyramid<>(holdings, Aabb.class, Aabb.EMPTY, Aabb::union);
     order = holdings.field(Integer.class, 0);
     tree = new WideTree(holdings);
+    boxes = new TreeSums<>(holdings, tree, Aabb.class, Aabb.EMPTY, Aabb::union);
     children = new ChildBoxes(holdings, 0);
   }
 
@@ -110,8 +109,7 @@ public final class Bvh implements AutoCloseable {
           count = length;
 
           try (var temporaries = new Holdings(device, "Bvh")) {
-            var sorted =
-                new MortonOrder(temporaries, boxes, n -> box(things.origin(0) + n), count, order);
+            var sorted = new MortonOrder(temporaries, n -> box(things.origin(0) + n), count, order);
             tree.build(sorted, count);
           }
           children = children.fit(tree.nodeCount());
@@ -135,21 +133,22 @@ public final class Bvh implements AutoCloseable {
     }
     device.aside(
         () -> {
-          boxes.build(count, slot -> box(indexAt(slot)));
+          boxes.build(slot -> box(indexAt(slot)));
           device.forEach(
               tree.nodeCount(),
               WideTree.FAN,
               (node, c) -> {
+                Fork fork = tree.fork(node);
                 if (c == 0) {
-                  children.setFork(node, tree.fork(node));
+                  children.setFork(node, fork);
                 }
-                children.set(node, c, boxOf(tree.childSlots(node, c)));
+                children.set(node, c, c < fork.children() ? boxes.ofChild(fork, c) : Aabb.EMPTY);
               });
         });
   }
 
-  Aabb boxOf(Span slots) {
-    return boxes.range(slots.first(), slots.end());
+  Aabb boxOfNode(int node) {
+    return boxes.ofNode(node);
   }
 
   private Aabb box(int index) {
@@ -170,7 +169,7 @@ public final class Bvh implements AutoCloseable {
   }
 
   Aabb boxAt(int slot) {
-    return boxes.get(slot);
+    return boxes.ofThing(slot);
   }
 
   /** Calls {@code visitor} once with the index of each thing whose box overlaps this one. */

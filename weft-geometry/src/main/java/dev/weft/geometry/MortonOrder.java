@@ -26,31 +26,26 @@ final class MortonOrder {
   /**
    * Sorts the numbers of some boxes into {@code order}.
    *
-   * @param scratch is overwritten
    * @param order has a cell for each box, or more. Spare ones get the last code, and stay last.
    */
-  MortonOrder(
-      Holdings temporaries,
-      Pyramid<Aabb> scratch,
-      Pyramid.Values<Aabb> boxes,
-      int count,
-      Field<Integer> order) {
+  MortonOrder(Holdings temporaries, TreeSums.Values<Aabb> boxes, int count, Field<Integer> order) {
     device = order.device();
     this.count = count;
     this.order = order;
     codes = temporaries.field(Long.class, order.size(0));
-    Field<Aabb> bounds = temporaries.field(Aabb.class, 1);
-    scratch.build(count, number -> centre(boxes.at(number)));
-    device.serial(() -> bounds.set(0, scratch.range(0, count)));
+    Field<Aabb> centres = temporaries.field(Aabb.class, count);
+    device.forEach(count, i -> centres.set(i, centre(boxes.at(i))));
+    Field<Aabb> bounds = temporaries.keep(device.field(Aabb.class));
+    device.range(count).reduceInto(bounds, Aabb.EMPTY, i -> centres.get(i), Aabb::union);
     order.forEach(
         i -> {
-          codes.set(i, code(i < count ? scratch.get(i) : Aabb.EMPTY, bounds.get(0)));
+          codes.set(i, code(i < count ? centres.get(i) : Aabb.EMPTY, bounds.get()));
           order.set(i, i);
         });
     Algorithms.sortByKey(codes, order);
-    for (int round = 0; round < MOST_REFINEMENTS && isCrowded(temporaries, boxes); round++) {
-      scratch.build(count, slot -> centre(boxes.at(order.get(slot))));
-      refine(scratch, temporaries.field(Long.class, order.size(0)));
+    for (int round = 0; round < MOST_REFINEMENTS && isCrowded(temporaries, centres); round++) {
+      var sorted = new Pyramid(temporaries, count, slot -> centres.get(order.get(slot)));
+      refine(sorted, temporaries.field(Long.class, order.size(0)));
     }
   }
 
@@ -59,14 +54,13 @@ final class MortonOrder {
   }
 
   /** Whether many things at different places share a code, as all do beside one far outlier. */
-  private boolean isCrowded(Holdings temporaries, Pyramid.Values<Aabb> boxes) {
+  private boolean isCrowded(Holdings temporaries, Field<Aabb> centres) {
     Field<Integer> found = temporaries.field(Integer.class, 1);
     device.forEach(
         Math.max(count - CROWD, 0),
         slot -> {
           if (shared(slot, slot + CROWD) >= Long.SIZE
-              && !centre(boxes.at(order.get(slot)))
-                  .equals(centre(boxes.at(order.get(slot + CROWD))))) {
+              && !centres.get(order.get(slot)).equals(centres.get(order.get(slot + CROWD)))) {
             found.add(0, 1);
           }
         });
@@ -74,7 +68,7 @@ final class MortonOrder {
   }
 
   /** Sorts each run of equal codes within its own bounds. The runs keep their order. */
-  private void refine(Pyramid<Aabb> centres, Field<Long> finer) {
+  private void refine(Pyramid centres, Field<Long> finer) {
     finer.fill((long) count << LOCAL_BITS);
     device.forEach(
         count,

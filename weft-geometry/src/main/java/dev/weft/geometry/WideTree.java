@@ -3,6 +3,9 @@ package dev.weft.geometry;
 import dev.weft.Algorithms;
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Kernel;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The shape of a {@link Bvh}: each node has up to eight children, which are numbered in a row, and
@@ -38,7 +41,10 @@ final class WideTree {
 
   private final Holdings holdings;
   private Field<Fork> forks;
-  private int nodeCount;
+  private int thingCount;
+
+  /** The first node of each level, and then the number of nodes. */
+  private int[] starts = {0};
 
   WideTree(Holdings holdings) {
     this.holdings = holdings;
@@ -49,12 +55,14 @@ final class WideTree {
     // No leaf is empty unless all is, and any other node has two children or more.
     forks = holdings.fit(forks, 2 * count);
     forks.device().serial(() -> forks.set(0, Fork.leaf(new Span(0, count))));
-    nodeCount = 1;
-    for (int level = 0, start = 0; start < nodeCount; level++) {
-      int end = nodeCount;
-      nodeCount += branch(sorted, start, end, level >= EVEN_LEVEL);
-      start = end;
+    thingCount = count;
+    List<Integer> levels = new ArrayList<>(List.of(0, 1));
+    for (int level = 0, added;
+        (added = branch(sorted, levels.get(level), levels.getLast(), level >= EVEN_LEVEL)) > 0;
+        level++) {
+      levels.add(levels.getLast() + added);
     }
+    starts = levels.stream().mapToInt(Integer::intValue).toArray();
   }
 
   /** Gives the nodes of the last level their children, and counts those. */
@@ -103,19 +111,22 @@ final class WideTree {
   }
 
   int nodeCount() {
-    return nodeCount;
+    return starts[starts.length - 1];
+  }
+
+  int thingCount() {
+    return thingCount;
   }
 
   Fork fork(int node) {
     return forks.get(node);
   }
 
-  /** The slots below one of a node's eight children; none if it has fewer. */
-  Span childSlots(int node, int child) {
-    Fork fork = forks.get(node);
-    int at = fork.firstChild + child;
-    return child >= fork.children
-        ? new Span(0, 0)
-        : fork.isLeaf() ? new Span(at, at + 1) : forks.get(at).slots;
+  /** Launches a kernel for the nodes of each level in turn, from the deepest up. */
+  void forEachUpwards(Kernel.Body1 body) {
+    for (int level = starts.length - 2; level >= 0; level--) {
+      int start = starts[level];
+      forks.device().forEach(starts[level + 1] - start, n -> body.run(start + n));
+    }
   }
 }

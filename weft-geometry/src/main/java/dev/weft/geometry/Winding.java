@@ -2,7 +2,6 @@ package dev.weft.geometry;
 
 import dev.weft.Field;
 import dev.weft.geometry.WideTree.Fork;
-import dev.weft.geometry.WideTree.Span;
 import dev.weft.math.Vec3;
 
 /**
@@ -34,27 +33,26 @@ final class Winding {
   private static final float FAR = 2;
 
   private final Bvh bvh;
-  private final Pyramid<Patch> patches;
+  private final TreeSums<Patch> patches;
   private Field<Dipole> dipoles;
 
   Winding(Bvh bvh) {
     this.bvh = bvh;
-    patches = new Pyramid<>(bvh.holdings(), Patch.class, Patch.NONE, Patch::plus);
+    patches = new TreeSums<>(bvh.holdings(), bvh.tree(), Patch.class, Patch.NONE, Patch::plus);
     dipoles = bvh.holdings().field(Dipole.class, 0);
   }
 
   /** The triangles are in the order of the slots. */
   void refit(Field<Triangle> triangles) {
     dipoles = bvh.holdings().fit(dipoles, bvh.tree().nodeCount());
-    patches.build(bvh.count(), slot -> Patch.of(triangles.get(slot)));
+    patches.build(slot -> Patch.of(triangles.get(slot)));
     triangles
         .device()
         .forEach(
             bvh.tree().nodeCount(),
             node -> {
-              Span slots = bvh.tree().fork(node).slots();
-              Aabb box = bvh.boxOf(slots);
-              Patch patch = patches.range(slots.first(), slots.end());
+              Aabb box = bvh.boxOfNode(node);
+              Patch patch = patches.ofNode(node);
               if (patch.area > 0) {
                 Vec3 centre = patch.moment.div(patch.area);
                 float radiusSquared =

@@ -195,6 +195,11 @@ public final class LoopNest {
             .anyMatch(p -> movement(use, loop.body().parameters().get(p)) == Movement.CONTIGUOUS);
   }
 
+  public boolean isOutermost(Instruction loop) {
+    Instruction outer = indices.parent(loop);
+    return outer == null || (outer.op() != Op.Control.LOOP && isOutermost(outer));
+  }
+
   public static boolean isInnermost(Instruction loop) {
     return !loop.body().contains(inner -> inner.op() == Op.Control.LOOP);
   }

@@ -138,7 +138,9 @@ public final class Uniformity {
             || (op instanceof Op.Call call && call.idempotent())
             || (op instanceof FieldOp.CellOp cell
                 && (cell.isQuery() || cell instanceof FieldOp.Read));
-    if (op instanceof Op.LeastOfLanes || (repeatable && areUniform(instruction.operands()))) {
+    if (op instanceof Op.LeastOfLanes
+        || op instanceof Op.CountOfLanes
+        || (repeatable && areUniform(instruction.operands()))) {
       return 0;
     }
     return op instanceof Op.Pure && !instruction.result().scalar().isFloat()

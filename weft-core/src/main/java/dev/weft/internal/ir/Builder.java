@@ -207,11 +207,6 @@ public final class Builder {
     }
   }
 
-  /** Whether what is built now lies in a loop. */
-  public boolean isInLoop() {
-    return open.stream().anyMatch(region -> region.repeats);
-  }
-
   public Mark mark() {
     return new Mark();
   }

@@ -324,6 +324,11 @@ public sealed interface Op
    */
   record LeastOfLanes() implements Effectful {}
 
+  /**
+   * {@code (condition) -> i32}: in how many of the iterations that reach this together it holds.
+   */
+  record CountOfLanes() implements Effectful {}
+
   /** A running total that lives in a register. It starts at its operation's identity. */
   record Accumulator(int id, Type type, Binary how) {
     /** The value that changes nothing when it is folded in. */

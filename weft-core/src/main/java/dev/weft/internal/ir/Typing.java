@@ -148,6 +148,10 @@ final class Typing {
       }
       case Op.CallC call -> call.returns() ? List.of(Type.I64) : List.of();
       case Op.LeastOfLanes _, Op.Scan _ -> List.of(same(0, 1));
+      case Op.CountOfLanes _ -> {
+        require(types(operands).equals(List.of(Type.BOOL)));
+        yield List.of(Type.I32);
+      }
       case Op.Total total -> List.of(Type.of(total.of().type().scalar()));
     };
   }

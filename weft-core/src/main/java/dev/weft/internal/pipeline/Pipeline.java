@@ -14,6 +14,7 @@ import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.lower.simd.Coalescing;
 import dev.weft.internal.lower.simd.IndexRecombination;
 import dev.weft.internal.lower.simd.LoopVersioning;
+import dev.weft.internal.lower.simd.Refilling;
 import dev.weft.internal.lower.simd.Splitting;
 import dev.weft.internal.lower.simd.Unpacking;
 import dev.weft.internal.lower.simd.Vectoriser;
@@ -53,8 +54,7 @@ public final class Pipeline {
     Program program = forwarded.program();
     boolean hasPhases = program.hasPhases();
     if (!hasPhases) {
-      program =
-          program.with(stages.finish("unrolled", Unrolling.run(program.iteration(), lanes > 1)));
+      program = program.with(stages.finish("unrolled", Unrolling.run(program.iteration())));
     }
     var costs = new CostModel(program);
     Schedule schedule = costs.schedule(lanes, machine);
@@ -67,7 +67,8 @@ public final class Pipeline {
             : stages.finish("redirected", Redirection.run(program, routing.copies()));
     program = program.with(redirected);
     boolean everyWalk = variant.wager() == Specialisation.Wager.SHARED_WALKS;
-    if (lanes > 1 && !hasPhases && (everyWalk || costs.favoursSharedStacks())) {
+    boolean refills = variant.wager() == Specialisation.Wager.REFILLED_LANES;
+    if (lanes > 1 && !hasPhases && !refills && (everyWalk || costs.favoursSharedStacks())) {
       program = Reconvergence.run(program, everyWalk);
       var _ = stages.finish("reconverged", program.iteration());
     }
@@ -75,6 +76,7 @@ public final class Pipeline {
     Function kernel = stages.finish("lowered", lowered.kernel());
     kernel = stages.finish("min-max", ComparedMinMax.run(kernel));
     kernel = stages.finish("recombined", IndexRecombination.run(kernel, lanes));
+    kernel = refills ? stages.finish("refilled", Refilling.run(kernel, lanes)) : kernel;
     var aliasing = new Aliasing(lowered.privateBases());
     int words = machine.lanes() / 2;
     kernel = lanes == 1 ? kernel : stages.finish("sliced", BitSlicing.run(kernel, words));
@@ -95,9 +97,7 @@ public final class Pipeline {
             "vectorised",
             variant.wager() == Specialisation.Wager.STREAMING
                 ? Vectoriser.streaming(kernel, lanes)
-                : lanes == 1
-                    ? Vectoriser.alongInnerLoops(kernel, schedule.innerLanes())
-                    : Vectoriser.run(kernel, lanes));
+                : Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());

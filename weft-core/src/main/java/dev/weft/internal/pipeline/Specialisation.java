@@ -17,7 +17,9 @@ public record Specialisation(
     /** Stores pass the caches by, which pays if they would not fit there. */
     STREAMING,
     /** Lanes that walk a tree wait for each other, which pays if they go much the same way. */
-    SHARED_WALKS
+    SHARED_WALKS,
+    /** Lanes that leave a loop early start new iterations, which pays if loops differ in length. */
+    REFILLED_LANES
   }
 
   public Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes) {

@@ -6,7 +6,6 @@ import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.analysis.LoopNest;
 import dev.weft.internal.analysis.LoopNest.Movement;
 import dev.weft.internal.analysis.LoopNest.Use;
-import dev.weft.internal.analysis.ShortRow;
 import dev.weft.internal.analysis.TreeWalk;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.FieldOp;
@@ -160,18 +159,7 @@ public final class CostModel {
    */
   public boolean favoursScalars() {
     return !program.hasPhases()
-        && (hasIndependentRows()
-            || scansWideNodes()
-            || (walksAlongOwnRows() && !favoursSharedStacks()));
-  }
-
-  /**
-   * Whether it has a {@link ShortRow} at a place that its own data choose. One iteration loads that
-   * as a vector, where lanes would gather each of its cells.
-   */
-  public boolean scansWideNodes() {
-    return nest.loops().stream()
-        .anyMatch(loop -> ShortRow.length(loop, nest.indices()) > 0 && nest.isIrregular(loop));
+        && (hasIndependentRows() || (walksAlongOwnRows() && !favoursSharedStacks()));
   }
 
   private boolean walksAlongOwnRows() {
@@ -190,6 +178,14 @@ public final class CostModel {
   /** Whether it has a {@link TreeWalk} that only a trial can show to be worth taking together. */
   public boolean mayShareWalks() {
     return !favoursSharedStacks() && !TreeWalk.find(nest).isEmpty();
+  }
+
+  /**
+   * Whether lanes wait for each other in an outermost loop, and could start new iterations instead.
+   */
+  public boolean mayRefillLanes() {
+    return !program.hasPhases()
+        && nest.loops().stream().anyMatch(loop -> nest.diverges(loop) && nest.isOutermost(loop));
   }
 
   /**

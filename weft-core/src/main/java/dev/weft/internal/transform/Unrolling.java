@@ -3,7 +3,6 @@ package dev.weft.internal.transform;
 import dev.weft.internal.analysis.Access;
 import dev.weft.internal.analysis.CountedLoop;
 import dev.weft.internal.analysis.IndexAnalysis;
-import dev.weft.internal.analysis.ShortRow;
 import dev.weft.internal.analysis.Uniformity;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -36,17 +35,13 @@ public final class Unrolling extends Rewriter {
   private final IndexAnalysis indices;
   private final Map<Instruction, Integer> trips = new HashMap<>();
 
-  private final boolean hasLanes;
-
-  private Unrolling(Region body, boolean hasLanes) {
+  private Unrolling(Region body) {
     super(new Builder());
-    this.hasLanes = hasLanes;
     indices = new IndexAnalysis(body);
   }
 
-  /** If iterations are to share vectors, it also unrolls each {@link ShortRow}. */
-  public static Function run(Function iteration, boolean hasLanes) {
-    var pass = new Unrolling(iteration.body(), hasLanes);
+  public static Function run(Function iteration) {
+    var pass = new Unrolling(iteration.body());
     var _ = pass.plan(iteration.body());
     return pass.trips.isEmpty() ? iteration : pass.copy(iteration);
   }
@@ -69,9 +64,8 @@ public final class Unrolling extends Rewriter {
   /** Zero for a loop that stays. Its adds would, since their strategies have been chosen. */
   private int worthwhileTrips(Instruction loop) {
     CountedLoop counted = indices.counted(loop);
-    if (counted != null && counted.runsToTheLimit()) {
-      return hasLanes ? ShortRow.length(loop, indices) : 0;
-    } else if (counted == null
+    if (counted == null
+        || counted.runsToTheLimit()
         || !counted.start().isConstant()
         || !counted.limit().isConstant()
         || loop.body().contains(each -> each.op() instanceof FieldOp.Add || isRolled(each))) {

@@ -80,6 +80,9 @@ public final class Interpretation {
       case Op.LeastOfLanes _ -> {
         return in;
       }
+      case Op.CountOfLanes _ -> {
+        return List.of(Value.i32((int) in.getFirst().bits() & 1));
+      }
       case Op.Accumulate(var into) -> fold(into, in.getFirst());
       case Op.Scan(var into) -> {
         Value before = totals.getOrDefault(into, into.identity());

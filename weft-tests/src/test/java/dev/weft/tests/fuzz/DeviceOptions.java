@@ -40,7 +40,7 @@ final class DeviceOptions {
         .with("isa=" + dice.pick("host", "avx2"))
         .with("arrays=" + dice.pick("pinned", "pinned", "copied"))
         .with("threads=" + dice.pick(1, 2, 3, 5))
-        .with("variants=" + dice.pick("tuned", "first", "rows", "rows", "rows", "all"))
+        .with("variants=" + dice.pick("tuned", "first", "rows", "rows", "refilled", "all"))
         .text();
   }
 }

@@ -74,7 +74,6 @@ final class ArrayAccess {
   }
 
   private static void checkIndex(Context cx, Val array, Value index) {
-    cx.localSubscripts += array instanceof Val.Mutable ? 1 : 0;
     Value length = lengthOf(cx, array);
     cx.check(
         cx.b.within(index, length),

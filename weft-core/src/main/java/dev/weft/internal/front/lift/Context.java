@@ -84,9 +84,6 @@ final class Context {
 
   int nextId;
 
-  /** How many elements of arrays that are separate values have been read or written. */
-  int localSubscripts;
-
   private boolean locates;
   private @Nullable Trace located;
   private int location = Instruction.NOWHERE;
@@ -132,7 +129,8 @@ final class Context {
 
   KernelCompileException tooLarge() {
     return refuse(
-        "this kernel is too large to compile; split it into several launches, or turn repeated code into a loop or a method");
+        "this kernel is too large to compile; split it into several launches, or turn repeated code"
+            + " into a loop or a method");
   }
 
   /** The refusal of the current line, for a reason that ends with its remedy. */

@@ -22,9 +22,6 @@ final class Lessons {
   /** The calls of loop methods that must list their cells before they visit any. */
   final Set<Trace> listedLoops = new HashSet<>();
 
-  /** The loops that looked like short rows once unrolled, and are none. */
-  final Set<Trace> unrolledLoops = new HashSet<>();
-
   /** The classes whose {@code toString} cannot be lifted. */
   final Set<Class<?>> describedByHost = new HashSet<>();
 

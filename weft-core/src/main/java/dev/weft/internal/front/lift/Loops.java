@@ -1,10 +1,6 @@
 package dev.weft.internal.front.lift;
 
 import dev.weft.Components;
-import dev.weft.KernelCompileException;
-import dev.weft.internal.analysis.Access;
-import dev.weft.internal.analysis.IndexAnalysis;
-import dev.weft.internal.analysis.ShortRow;
 import dev.weft.internal.front.bytecode.Block;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -71,7 +67,8 @@ final class Loops {
 
   Outcomes lift(State entry) {
     activation.active.add(header);
-    Outcomes outcomes = cx.isRoutine() || cx.rolledLoops.containsKey(trace) ? null : unroll(entry);
+    Outcomes outcomes =
+        cx.isRoutine() || cx.rolledLoops.containsKey(trace) ? null : unroll(entry.copy());
     if (outcomes == null) {
       outcomes = roll(entry, cx.rolledLoops.computeIfAbsent(trace, _ -> new HashSet<>()));
     }
@@ -79,9 +76,7 @@ final class Loops {
     return outcomes;
   }
 
-  private @Nullable Outcomes unroll(State entry) {
-    State state = entry.copy();
-    int firstSubscript = cx.localSubscripts;
+  private @Nullable Outcomes unroll(State state) {
     Builder.Mark mark = cx.b.mark();
     int firstStep = cx.steps();
     try {
@@ -89,10 +84,7 @@ final class Loops {
         activation.unrolling = header;
         Outcomes outcomes = trip(state);
         Outcomes.Outcome again = outcomes.get(header);
-        if (again == null && mayBeShortRow(trips - 1, mark, firstSubscript)) {
-          undo(mark);
-          return rollShortRow(entry);
-        } else if (again == null) {
+        if (again == null) {
           return outcomes;
         }
         if (outcomes.hasNormalBesides(header)
@@ -108,40 +100,6 @@ final class Loops {
     }
     undo(mark);
     return null;
-  }
-
-  /**
-   * Whether a loop that has just been unrolled may be a {@link ShortRow} within another loop. One
-   * that indexes local arrays stays unrolled, so that those can stay in registers.
-   */
-  private boolean mayBeShortRow(int trips, Builder.Mark mark, int firstSubscript) {
-    return ShortRow.suits(trips)
-        && cx.b.isInLoop()
-        && cx.localSubscripts == firstSubscript
-        && !cx.lessons.unrolledLoops.contains(trace)
-        && mark.anySince(each -> Access.of(each) != null)
-        && !mark.anySince(each -> !ShortRow.onlyReads(each));
-  }
-
-  /** Keeps the loop if it turns out to be one, and otherwise unrolls it after all. */
-  private @Nullable Outcomes rollShortRow(State entry) {
-    Builder.Mark mark = cx.b.mark();
-    try {
-      Outcomes outcomes = roll(entry.copy(), new HashSet<>());
-      if (mark.anySince(
-          each ->
-              each.op() == Op.Control.LOOP
-                  && ShortRow.length(each, new IndexAnalysis(each.region())) > 0)) {
-        return outcomes;
-      }
-    } catch (KernelCompileException _) {
-      // Something in the loop needs its counter to be a constant.
-      cx.lessons.unrolledLoops.add(trace);
-      throw new Unwind(Unwind.Reason.RESTART);
-    }
-    cx.lessons.unrolledLoops.add(trace);
-    undo(mark);
-    return unroll(entry);
   }
 
   private Outcomes trip(State state) {
@@ -216,8 +174,8 @@ final class Loops {
     }
     cx.columns.restartIfLinked();
     throw cx.refuse(
-        "each iteration of this loop may keep more objects alive than the last, as a growing list or string does;"
-            + " keep the data in a field, or in an array of numbers or of records");
+        "each iteration of this loop may keep more objects alive than the last, as a growing list"
+            + " or string does; keep the data in a field, or in an array of numbers or of records");
   }
 
   private static void noteChanges(IterationHeap entry, IterationHeap shape, Set<Part> changed) {

@@ -84,6 +84,9 @@ final class VectorAccesses {
           b.value(
               Op.Lanes.MIN,
               b.select(mask, own, new Op.Accumulator(0, own.type(), Op.Binary.MIN).identity())));
+    } else if (op instanceof Op.CountOfLanes) {
+      Value holding = w.bits(b.and(mask, w.vector(operands.getFirst())));
+      return List.of(b.cast(Scalar.I32, b.unary(Op.Unary.BIT_COUNT, holding)));
     } else if (op instanceof Op.Scan(var into)) {
       Value terms = w.vector(operands.getFirst());
       terms = b.select(mask, terms, terms.like(0));

@@ -36,25 +36,15 @@ public final class Vectoriser extends Rewriter {
   private final Set<Op.Accumulator> widened = new HashSet<>();
 
   private final Predicate<Instruction> streams;
-  private final boolean blends;
 
-  private Vectoriser(int lanes, Predicate<Instruction> streams, boolean blends) {
+  private Vectoriser(int lanes, Predicate<Instruction> streams) {
     super(new Builder());
-    this.blends = blends;
     this.streams = streams;
     this.lanes = lanes;
   }
 
   public static Function run(Function kernel, int lanes) {
-    return run(kernel, lanes, _ -> false, false);
-  }
-
-  /**
-   * The same for a kernel whose parallel fors are inner loops. What their lanes share still differs
-   * from one iteration of the launch to the next, so no choice by it becomes a branch.
-   */
-  public static Function alongInnerLoops(Function kernel, int lanes) {
-    return run(kernel, lanes, _ -> false, true);
+    return run(kernel, lanes, _ -> false);
   }
 
   /**
@@ -71,13 +61,12 @@ public final class Vectoriser extends Rewriter {
                 read.add(Access.root(each.operand(0)));
               }
             });
-    return run(kernel, lanes, store -> !read.contains(Access.root(store.operand(0))), false);
+    return run(kernel, lanes, store -> !read.contains(Access.root(store.operand(0))));
   }
 
-  private static Function run(
-      Function kernel, int lanes, Predicate<Instruction> streams, boolean blends) {
+  private static Function run(Function kernel, int lanes, Predicate<Instruction> streams) {
     return kernel.body().contains(instruction -> instruction.op().isParallelFor())
-        ? new Vectoriser(lanes, streams, blends).copy(kernel)
+        ? new Vectoriser(lanes, streams).copy(kernel)
         : kernel;
   }
 
@@ -181,7 +170,7 @@ public final class Vectoriser extends Rewriter {
       var _ = inline(parallelFor.body());
       return;
     }
-    var widener = new Widener(this, b, parallelFor.body(), lanes, streams, blends);
+    var widener = new Widener(this, b, parallelFor.body(), lanes, streams);
     Value mask =
         parallelFor.op() == Op.Control.UNMASKED_FOR
             ? Value.constant(new Type(Scalar.BOOL, lanes), 1)

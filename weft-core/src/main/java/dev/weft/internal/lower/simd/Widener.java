@@ -31,18 +31,10 @@ final class Widener {
   final Builder b;
   final Uniformity uniformity;
   final int lanes;
-  private final boolean blends;
   private final Rewriter copies;
   private final VectorAccesses accesses;
 
-  Widener(
-      Rewriter copies,
-      Builder b,
-      Region body,
-      int lanes,
-      Predicate<Instruction> streams,
-      boolean blends) {
-    this.blends = blends;
+  Widener(Rewriter copies, Builder b, Region body, int lanes, Predicate<Instruction> streams) {
     this.copies = copies;
     this.b = b;
     uniformity = new Uniformity(body, 1);
@@ -156,22 +148,9 @@ final class Widener {
           operands.isEmpty()
               && instruction.op() == Op.Ternary.SELECT
               && uniformity.isUniform(operand);
-      operands.add(uniformChoice ? condition(instruction) : as(instruction.result(), operand));
+      operands.add(uniformChoice ? scalar(operand) : as(instruction.result(), operand));
     }
     return operands;
-  }
-
-  /**
-   * The uniform condition of a select. LLVM chooses between vectors by a branch unless it has a
-   * mask that it cannot tell to be uniform.
-   */
-  private Value condition(Instruction select) {
-    Value condition = scalar(select.operand(0));
-    return blends && uniformity.of(select.result()) == Uniformity.VARYING
-        ? b.less(
-            b.value(new Op.Iota(new Type(Scalar.I32, lanes))),
-            splat(b.select(condition, Value.i32(lanes), Value.i32(0))))
-        : condition;
   }
 
   private List<Value> arm(Instruction branch, int which, Value mask) {

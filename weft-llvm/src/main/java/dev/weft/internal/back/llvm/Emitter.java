@@ -257,7 +257,8 @@ final class Emitter {
             accumulator(into),
             64);
       }
-      case Op.Scan _ -> throw new IllegalStateException("A scan was not vectorised");
+      case Op.Scan _, Op.CountOfLanes _ ->
+          throw new IllegalStateException(effect + " was not vectorised");
       case Op.LeastOfLanes _ -> {
         return terms;
       }

@@ -12,7 +12,8 @@ final class Tuning {
   /**
    * A variant that has not been compiled.
    *
-   * @param dueNanos how long launches must have run for compiling it to be a small loss at worst
+   * @param dueNanos how long launches must have run, since the last one was compiled, for compiling
+   *     it to be a small loss at worst
    * @param mayBeat whether it stands a chance against the variant in use
    * @param isCertain whether it takes that one's place without a trial
    */
@@ -78,8 +79,10 @@ final class Tuning {
       Challenger next = challengers.removeFirst();
       if (next.isCertain()) {
         variant = next.compile().get();
+        nanosRun = 0;
       } else if (next.mayBeat().test(variant)) {
         trial = Trial.between(variant, next.compile().get());
+        nanosRun = 0;
       }
     }
   }

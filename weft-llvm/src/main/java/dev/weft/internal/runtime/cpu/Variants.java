@@ -53,6 +53,8 @@ final class Variants {
     FIRST,
     /** Every launch with short rows gets the code for its sizes at once. */
     ROWS,
+    /** As {@link #ROWS}, and lanes that can be refilled are. */
+    REFILLED,
     /** All that might ever have a trial are compiled at once, and take the chunks in rotation. */
     ALL
   }
@@ -84,7 +86,7 @@ final class Variants {
   private final boolean ordered;
   private final boolean uncertain;
   private final boolean mayShareWalks;
-  private final boolean scansWideNodes;
+  private final boolean mayRefillLanes;
   final Tuning usual;
   private final boolean canStream;
   private @Nullable Tuning across;
@@ -104,10 +106,10 @@ final class Variants {
     var costs = new CostModel(program);
     uncertain = costs.isUncertain();
     mayShareWalks = costs.mayShareWalks();
-    scansWideNodes = costs.scansWideNodes();
+    mayRefillLanes = costs.mayRefillLanes();
     canStream = first.variant().lanes() > 1 && costs.canStream();
     isStencil =
-        new CostModel(program.with(Unrolling.run(program.iteration(), true)))
+        new CostModel(program.with(Unrolling.run(program.iteration())))
                 .stencilRows(first.variant().schedule())
             > 1;
     usual = tuning(null, false, false);
@@ -122,10 +124,9 @@ final class Variants {
         switch (first.policy()) {
           case TUNED -> iterations >= (ordered ? FEWEST_REDUCED : FEWEST_ITERATIONS);
           case FIRST -> false;
-          case ROWS, ALL -> true;
+          case ROWS, REFILLED, ALL -> true;
         };
     if (reduces
-        && !scansWideNodes
         && first.variant().lanes() < first.lanes()
         && iterations >= FEWEST_ACROSS
         && first.policy() != Policy.FIRST) {
@@ -160,7 +161,11 @@ final class Variants {
   }
 
   private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream, boolean jams) {
-    if (ordered || first.policy() == Policy.FIRST || first.policy() == Policy.ROWS) {
+    if (!ordered && first.policy() == Policy.REFILLED && first.lanes() > 1 && mayRefillLanes) {
+      return new Tuning(
+          wager(sizes, false, Specialisation.Wager.REFILLED_LANES).compile().get(), List.of());
+    }
+    if (ordered || (first.policy() != Policy.TUNED && first.policy() != Policy.ALL)) {
       return new Tuning(
           sizes == null
               ? first.variant()
@@ -182,6 +187,9 @@ final class Variants {
     }
     if (mayStream) {
       challengers.add(wager(null, jams, Specialisation.Wager.STREAMING));
+    }
+    if (first.lanes() > 1 && mayRefillLanes) {
+      challengers.add(wager(sizes, false, Specialisation.Wager.REFILLED_LANES));
     }
     if (first.lanes() > 1 && mayShareWalks) {
       challengers.add(wager(sizes, false, Specialisation.Wager.SHARED_WALKS));
