@@ -1,6 +1,5 @@
 package dev.weft;
 
-import dev.weft.internal.runtime.model.CellFold;
 import dev.weft.math.Index;
 import java.util.List;
 
@@ -159,10 +158,8 @@ public interface Domain {
    * As {@link #reduceByIndex}, but it leaves the result in a field of no axes. The host reads
    * nothing, so derivatives follow it, and it can be a tape's loss. Host only.
    */
-  default <T> void reduceIntoByIndex(
-      Field<T> target, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
-    CellFold.into(this, target, identity, value, merge);
-  }
+  <T> void reduceIntoByIndex(
+      Field<T> target, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge);
 
   default <T> void reduceInto(
       Field<T> target, T identity, Kernel.Value1<T> value, Kernel.Merge<T> merge) {

@@ -39,7 +39,7 @@ public interface Processes {
 
   /**
    * Runs host code that leaves the device alone, and may differ between processes. All wait for
-   * each other, and then throw the first exception that any has met.
+   * each other before it and after it, and then throw the first exception that any has met.
    */
   default <E extends Exception> void onEach(Device.Task<E> task) throws E {
     task.run();

@@ -94,6 +94,11 @@ class ReduceTest {
     assertThat(total.get()).isEqualTo(3L * 699 * 350);
     device.range(0).reduceInto(total, 1L, i -> (long) i, (a, b) -> a * b);
     assertThat(total.get()).isEqualTo(1);
+    device
+        .range(9)
+        .region(Index.of(2), Index.of(5))
+        .reduceInto(total, 1L, i -> (long) i, (a, b) -> a * b);
+    assertThat(total.get()).isEqualTo(2 * 3 * 4);
     Field<Long> two = device.field(Long.class, 2);
     assertThatThrownBy(() -> two.reduceInto(two, 0L, i -> two.get(i), Long::sum))
         .isInstanceOf(IllegalArgumentException.class)

@@ -70,27 +70,7 @@ public final class CellFold {
 
   private record Cells(Table table, int rows, int columns) {}
 
-  /** Where the reduction that this thread is about to run leaves its result, if not on the host. */
-  private static final ScopedValue<Field<?>> TARGET = ScopedValue.newInstance();
-
   private CellFold() {}
-
-  /** See {@link Domain#reduceIntoByIndex}. */
-  public static <T> void into(
-      Domain domain, Field<T> target, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
-    if (!target.device().equals(domain.device())) {
-      throw new IllegalArgumentException(Faults.otherDevice(target.toString()));
-    } else if (target.rank() != 0) {
-      throw new IllegalArgumentException(
-          "The target of a reduction must have no axes, unlike " + target);
-    } else if (!HostDevice.INTERPRETING.isBound()) {
-      var _ =
-          ScopedValue.where(TARGET, target)
-              .call(() -> domain.reduceByIndex(identity, value, merge));
-    } else {
-      target.set(domain.reduceByIndex(identity, value, merge));
-    }
-  }
 
   /** The reduction inside a kernel. */
   public static <T> T serial(
@@ -110,31 +90,46 @@ public final class CellFold {
 
   static <T> T parallel(
       HostDomain domain, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
-    domain.requireOpen();
-    Cells cells = domain.isSparse() ? active((TreeDomain) domain) : all(domain);
-    return finish(fold(domain.device(), cells, identity, value, merge, true), identity, merge);
-  }
-
-  private static <T> T finish(HostField<T> partials, T identity, Kernel.Merge<T> merge) {
-    try (Field<T> known = partials) {
-      if (known.size(0) <= 1 && TARGET.isBound()) {
-        keep(partials, identity);
-        return identity;
-      } else if (known.size(0) <= 1) {
-        return known.size(0) == 0 ? identity : known.get(0);
-      }
-      return finish(
-          fold(partials.device(), all(partials), identity, at -> known.get(at), merge, false),
-          identity,
-          merge);
+    try (Field<T> result = foldAll(domain, identity, value, merge)) {
+      return result.size(0) == 0 ? identity : result.get(0);
     }
   }
 
-  @SuppressWarnings("unchecked")
-  private static <T> void keep(HostField<T> result, T identity) {
-    var target = (Field<T>) TARGET.get();
-    Kernel.Action copy = () -> target.set(result.size(0) == 0 ? identity : result.get(0));
-    var _ = result.device().launch(new Launch(null, copy, Launch.Form.ACTION, null, false));
+  /** See {@link Domain#reduceIntoByIndex}. */
+  static <T> void into(
+      HostDomain domain,
+      Field<T> target,
+      T identity,
+      Kernel.ValueN<T> value,
+      Kernel.Merge<T> merge) {
+    if (!target.device().equals(domain.device())) {
+      throw new IllegalArgumentException(Faults.otherDevice(target.toString()));
+    } else if (target.rank() != 0) {
+      throw new IllegalArgumentException(
+          "The target of a reduction must have no axes, unlike " + target);
+    } else if (!domain.isOnHost()) {
+      target.set(serial(domain, identity, value, merge));
+      return;
+    }
+    try (Field<T> result = foldAll(domain, identity, value, merge)) {
+      Kernel.Action copy = () -> target.set(result.size(0) == 0 ? identity : result.get(0));
+      var _ = domain.device().launch(new Launch(null, copy, Launch.Form.ACTION, null, false));
+    }
+  }
+
+  /** Gives a new field that holds the result, or is empty if the domain is. */
+  private static <T> Field<T> foldAll(
+      HostDomain domain, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+    domain.requireOpen();
+    Cells cells = domain.isSparse() ? active((TreeDomain) domain) : all(domain);
+    HostField<T> partials = fold(domain.device(), cells, identity, value, merge, true);
+    while (partials.size(0) > 1) {
+      try (Field<T> known = partials) {
+        partials =
+            fold(domain.device(), all(partials), identity, at -> known.get(at), merge, false);
+      }
+    }
+    return partials;
   }
 
   private static Cells all(HostDomain domain) {

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.model;
 
 import dev.weft.Device;
 import dev.weft.Domain;
+import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.math.Index;
 import java.util.List;
@@ -126,12 +127,22 @@ public sealed class DomainPart implements Domain permits FieldPart {
     };
   }
 
+  private static <T> Kernel.ValueN<T> within(Cover cover, Kernel.ValueN<T> value, T outside) {
+    return at -> cover.has(at) ? value.at(cover.own(at)) : outside;
+  }
+
   @Override
   public final <T> T reduceByIndex(T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
     try (Cover cover = cover()) {
-      return cover
-          .loop()
-          .reduceByIndex(identity, at -> cover.has(at) ? value.at(cover.own(at)) : identity, merge);
+      return cover.loop().reduceByIndex(identity, within(cover, value, identity), merge);
+    }
+  }
+
+  @Override
+  public final <T> void reduceIntoByIndex(
+      Field<T> target, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+    try (Cover cover = cover()) {
+      cover.loop().reduceIntoByIndex(target, identity, within(cover, value, identity), merge);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.model;
 
 import dev.weft.Domain;
+import dev.weft.Field;
 import dev.weft.Kernel;
 import dev.weft.internal.runtime.model.Launch.Form;
 import dev.weft.internal.storage.layout.Combiner;
@@ -270,6 +271,12 @@ public abstract class HostDomain implements Domain {
     return isOnHost()
         ? CellFold.parallel(this, identity, value, merge)
         : CellFold.serial(this, identity, value, merge);
+  }
+
+  @Override
+  public final <T> void reduceIntoByIndex(
+      Field<T> target, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+    CellFold.into(this, target, identity, value, merge);
   }
 
   @Override

@@ -29,7 +29,13 @@ final class JobProcesses implements Processes {
   @Override
   public <E extends Exception> void onEach(Device.Task<E> task) throws E {
     Objects.requireNonNull(task);
-    world.step("host code that may differ", 0, () -> world.attempt(task));
+    world.step(
+        "host code that may differ",
+        0,
+        () -> {
+          var _ = world.meet(0, 0);
+          world.attempt(task);
+        });
   }
 
   @Override
