@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * All that a walk reads of each node of a {@link WideTree}, in one piece of memory. Each coordinate
- * of the children's boxes lies in a row, so that a loop over the children is one vector.
+ * of the children's boxes lies in a row, so that a lane loads it for all of them at once.
  */
 final class ChildBoxes {
   /** It is as long as a row, so that no row crosses a cache line. */
