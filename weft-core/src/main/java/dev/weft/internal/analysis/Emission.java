@@ -5,6 +5,7 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Slot;
@@ -21,10 +22,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>if (keep) { slot = count.getAndAdd(1); if (slot &lt; room) out.set(slot, x); }</pre>
  *
- * <p>It can wait, as if its iteration had paused there, since all that the iteration does later is
- * to compute, and to get here again.
+ * <p>An append to one list that all iterations share is such an end too. It can wait, as if its
+ * iteration had paused there, since all that the iteration does later is to compute, and to get
+ * here again.
  *
- * @param take the update of the counter
+ * @param take the update of the counter, or the append
  * @param deferred the instructions after that which must wait with it, in order
  * @param inputs the values that those need from before
  */
@@ -33,7 +35,9 @@ public record Emission(Instruction take, List<Instruction> deferred, List<Value>
   public static @Nullable Emission find(Program program, Effects effects) {
     for (Slot slot : program.space() instanceof Program.Once ? Set.<Slot>of() : effects.slots()) {
       List<Instruction> uses = effects.touching(slot);
-      if (uses.size() == 1 && isCount(uses.getFirst(), effects)) {
+      if (uses.size() == 1
+          && (isCount(uses.getFirst(), effects)
+              || isSharedAppend(uses.getFirst(), program, effects))) {
         Emission found = after(uses.getFirst());
         if (found.canWait(program, effects)) {
           return found;
@@ -51,6 +55,24 @@ public record Emission(Instruction take, List<Instruction> deferred, List<Value>
         && !instruction.result().scalar().isFloat()
         && isPlain(update, effects)
         && effects.indices().areInvariant(instruction.operands());
+  }
+
+  private static boolean isSharedAppend(Instruction instruction, Program program, Effects effects) {
+    if (!(instruction.op() instanceof FieldOp.Append append)) {
+      return false;
+    }
+    TreeRef tree = append.place().tree();
+    return append.slots().stream().noneMatch(Slot::isPacked)
+        && effects.indices().areInvariant(append.index(instruction))
+        && !(program.space() instanceof Program.Cells cells && cells.tree() == tree)
+        && !program
+            .iteration()
+            .body()
+            .contains(
+                each ->
+                    !each.equals(instruction)
+                        && each.op() instanceof FieldOp.CellOp op
+                        && op.place().tree() == tree);
   }
 
   private static boolean isPlain(FieldOp.CellOp op, Effects effects) {
@@ -85,7 +107,9 @@ public record Emission(Instruction take, List<Instruction> deferred, List<Value>
   private boolean canWait(Program program, Effects effects) {
     Set<Instruction> waiting = new HashSet<>(List.of(take));
     deferred.forEach(each -> waiting.addAll(withNested(each)));
-    return waiting.stream().anyMatch(each -> each.op() instanceof FieldOp.Write)
+    return waiting.stream()
+            .anyMatch(
+                each -> each.op() instanceof FieldOp.Write || each.op() instanceof FieldOp.Append)
         && waiting.stream().allMatch(each -> each.equals(take) || canWait(each, waiting, effects))
         && take.region().yields().stream().noneMatch(value -> waiting.contains(value.definition()))
         && onlyComputesAfterwards(program.iteration().body(), waiting, effects.indices());

@@ -8,13 +8,20 @@ import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Region;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.storage.tree.Lists;
+import dev.weft.internal.storage.tree.Walker;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Keeps a thread's {@link Emission}s waiting in its scratch memory, so that one atomic add serves
@@ -134,8 +141,10 @@ final class EmissionQueue {
   /** Builds the last flush. */
   void finish() {
     b.faultScope(() -> b.when(b.nonZero(count()), () -> flush(Value.i32(0))));
-    Value unbegun = get(UNBEGUN, Scalar.I32);
-    b.when(b.nonZero(unbegun), () -> giveBack(unbegun));
+    if (emission.take().op() instanceof FieldOp.Update) {
+      Value unbegun = get(UNBEGUN, Scalar.I32);
+      b.when(b.nonZero(unbegun), () -> giveBack(unbegun));
+    }
   }
 
   /**
@@ -164,40 +173,87 @@ final class EmissionQueue {
     Value count = count();
     // A fault below must not leave the records for the last flush to do again.
     set(COUNT, Value.i32(0));
-    Instruction take = emission.take();
-    Value step = pass.get(take.operands().getLast());
-    Value amount = b.mul(step, b.cast(step.scalar(), count));
-    Value first = reserve(lane, amount);
-    set(RESERVED, b.add(first, amount));
     flushing = true;
-    b.count(
-        Value.i32(0),
+    UnaryOperator<Value> taken =
+        emission.take().op() instanceof FieldOp.Append append
+            ? appendAll(append, lane, count)
+            : countAll(lane, count);
+    forEachRecord(
         count,
         number -> {
-          set(UNBEGUN, b.sub(count, b.add(number, 1)));
-          pass.bind(take.result(), b.add(first, b.mul(step, b.cast(step.scalar(), number))));
-          offsets.forEach((input, offset) -> pass.bind(input, load(input, number, offset)));
-          emission
-              .deferred()
-              .forEach(
-                  each -> {
-                    var _ = pass.copy(each);
-                  });
+          pass.bind(emission.take().result(), taken.apply(number));
+          emission.deferred().forEach(pass::copy);
         });
     flushing = false;
     pass.bind(emission.inputs(), inIteration);
   }
 
-  /** Has one lane add to the counter, and gives all the old value. */
-  private Value reserve(Value lane, Value amount) {
+  /** Builds a loop over the records, in which the inputs are bound to each one's. */
+  private void forEachRecord(Value count, Consumer<Value> body) {
+    b.count(
+        Value.i32(0),
+        count,
+        number -> {
+          offsets.forEach((input, offset) -> pass.bind(input, load(input, number, offset)));
+          body.accept(number);
+        });
+  }
+
+  /** Adds to the counter for all records, and gives what builds the result for one of them. */
+  private UnaryOperator<Value> countAll(Value lane, Value count) {
     Instruction take = emission.take();
     var update = (FieldOp.Update) take.op();
-    Value old =
+    Value step = pass.get(take.operands().getLast());
+    Value amount = b.mul(step, b.cast(step.scalar(), count));
+    Value first =
+        inOneLane(
+            lane,
+            amount.type(),
+            () -> pass.cell(update, pass.get(update.index(take)), List.of(amount)).getFirst());
+    set(RESERVED, b.add(first, amount));
+    return number -> {
+      set(UNBEGUN, b.sub(count, b.add(number, 1)));
+      return b.add(first, b.mul(step, b.cast(step.scalar(), number)));
+    };
+  }
+
+  /**
+   * As {@link #countAll}, for a list. Its elements are written before anything can fault. If they
+   * do not all fit, each is appended by itself, so that the list fills up.
+   */
+  private UnaryOperator<Value> appendAll(FieldOp.Append append, Value lane, Value count) {
+    Instruction take = emission.take();
+    List<Value> index = pass.get(append.index(take));
+    Supplier<List<Value>> values =
+        () -> pass.get(take.operands().subList(index.size(), take.operands().size()));
+    NodeLayout node = append.place().node();
+    Walker walker = pass.walker(append.place());
+    Value list = walker.container(node, index, node.path().size() - 1, true);
+    Value first =
+        inOneLane(lane, Type.I32, () -> new NativePooling(b).append(walker, node, list, count));
+    Value allFit = b.less(Value.i32(Lists.FULL), first);
+    b.when(
+        allFit,
+        () ->
+            forEachRecord(
+                count,
+                number -> pass.fill(append, walker, list, b.add(first, number), values.get())));
+    return number ->
+        b.pick(
+            allFit,
+            () -> b.add(first, number),
+            () ->
+                inOneLane(lane, Type.I32, () -> pass.cell(append, index, values.get()).getFirst()));
+  }
+
+  /** Has one lane compute an integer, and gives it to all. */
+  private Value inOneLane(Value lane, Type type, Supplier<Value> compute) {
+    Value own =
         b.pick(
             lane.isConstant() ? Value.TRUE : b.equal(lane, b.value(new Op.LeastOfLanes(), lane)),
-            () -> pass.cell(update, pass.get(update.index(take)), List.of(amount)).getFirst(),
-            () -> new Op.Accumulator(0, amount.type(), Binary.MIN).identity());
-    return b.value(new Op.LeastOfLanes(), old);
+            compute,
+            () -> new Op.Accumulator(0, type, Binary.MIN).identity());
+    return b.value(new Op.LeastOfLanes(), own);
   }
 
   private Value load(Value input, Value number, int offset) {

@@ -229,21 +229,24 @@ public abstract class Lowering extends Rewriter {
     Value list = walker.container(node, index, node.path().size() - 1, true);
     Value element = pooling.append(walker, node, list);
     b.when(
-        b.less(Value.i32(Lists.FULL), element),
-        () -> {
-          // Only a racing clearList can have taken the element's memory away again.
-          boolean racy = effects.deactivates(walker.tree);
-          Walker.Cell cell = DynamicNode.element(walker, node, list, element, false);
-          b.when(
-              racy ? cell.present() : Value.TRUE,
-              () -> new Slots(walker, cell).write(append.slots(), values, Op.Order.PLAIN));
-          if (racy) {
-            DynamicNode.confirmLength(walker, list, element);
-            walker.confirmActive();
-          }
-        });
+        b.less(Value.i32(Lists.FULL), element), () -> fill(append, walker, list, element, values));
     walker.requireMemory(b.add(element, -Lists.NO_MEMORY));
     return element;
+  }
+
+  /** Writes an element that an append has just added to the list at a position. */
+  final void fill(
+      FieldOp.Append append, Walker walker, Value list, Value element, List<Value> values) {
+    // Only a racing clearList can have taken the element's memory away again.
+    boolean racy = effects.deactivates(walker.tree);
+    Walker.Cell cell = DynamicNode.element(walker, append.place().node(), list, element, false);
+    b.when(
+        racy ? cell.present() : Value.TRUE,
+        () -> new Slots(walker, cell).write(append.slots(), values, Op.Order.PLAIN));
+    if (racy) {
+      DynamicNode.confirmLength(walker, list, element);
+      walker.confirmActive();
+    }
   }
 
   /** Finds a cell, and acts on its slots. */

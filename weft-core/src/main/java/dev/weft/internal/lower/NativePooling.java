@@ -137,13 +137,18 @@ final class NativePooling implements Pooling {
   public Value append(Walker walker, NodeLayout node, Value list) {
     // Lanes take turns at atomics, each of which would wait for its cache line.
     b.effect(new Op.Prefetch(0), walker.base(), list);
+    return append(walker, node, list, Value.i32(1));
+  }
+
+  /** As {@link Lists#append}. */
+  Value append(Walker walker, NodeLayout node, Value list, Value count) {
     Value maxLength = walker.tree().size(b, node, node.rank() - 1);
     return call(
         walker,
         Lists.class,
         "append",
         Op.Sharing.COUNTED,
-        List.of(list, maxLength, Value.i32(node.firstPool()), Value.i32(1)));
+        List.of(list, maxLength, Value.i32(node.firstPool()), count));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.weft.tests.cpu;
 
+import static dev.weft.Axes.I;
+import static dev.weft.Axes.J;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -170,6 +172,56 @@ class EmissionsTest {
       int[] items = out.toInts();
       assertThat(IntStream.range(0, N))
           .allMatch(i -> i % 3 == 0 ? items[slots[i]] == i : slots[i] < 0);
+      assertThat(queued()).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"threads=1", "threads=3", "lanes=1", "lanes=4,variants=all"})
+  void appendsToOneListAreQueuedAndKnowTheirSlots(String options) throws IOException {
+    try (Device device = open(options)) {
+      Field<Item> lists = device.root().pointer(I, 3).dynamic(J, 2 * N).place(Item.class);
+      Field<Integer> sources = device.field(Integer.class, 2 * N);
+      lists.append(2, item(0, 0));
+      device.forEach(
+          N,
+          i -> {
+            for (int part = 0; part < i % 4; part++) {
+              sources.set(lists.append(2, item(i, part)), i);
+            }
+          });
+      List<Item> expected = new ArrayList<>(List.of(item(0, 0)));
+      for (int i = 0; i < N; i++) {
+        for (int part = 0; part < i % 4; part++) {
+          expected.add(item(i, part));
+        }
+      }
+      List<Item> found = new ArrayList<>(lists.activeValues());
+      assertThat(sources.toInts()).startsWith(found.stream().mapToInt(Item::source).toArray());
+      found.sort(Comparator.comparingInt(Item::source));
+      assertThat(found).isEqualTo(expected);
+      assertThat(queued()).isTrue();
+    }
+  }
+
+  @Test
+  void aListThatFaultsIsFull() throws IOException {
+    try (Device device = open("threads=2")) {
+      Field<Integer> list = device.root().dynamic(I, 1001).place(Integer.class);
+      assertThatThrownBy(() -> device.forEach(N, i -> list.append(i + 1)))
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContaining("1001");
+      assertThat(list.activeValues()).hasSize(1001).doesNotContain(0).doesNotHaveDuplicates();
+      assertThat(queued()).isTrue();
+    }
+  }
+
+  @Test
+  void anAppendThatTheLaunchCouldSeeDoesNotWait() throws IOException {
+    try (Device device = open("threads=1,lanes=1")) {
+      Field<Integer> list = device.root().dynamic(I, N).place(Integer.class);
+      device.forEach(N, _ -> list.append(list.length()));
+      assertThat(list.activeValues()).isEqualTo(IntStream.range(0, N).boxed().toList());
       assertThat(queued()).isFalse();
     }
   }

@@ -93,7 +93,8 @@ final class Generator {
     capture(
         "List<Tool>",
         "crowd",
-        "listOf(round, 32 + round, r -> r.nextBoolean() ? new Lever(r.nextInt()) : new Pulley(round))");
+        "listOf(round, 32 + round, r -> r.nextBoolean() ? new Lever(r.nextInt()) : new"
+            + " Pulley(round))");
     capture("Link", "chain", "Link.ring(300 + round)");
     capture(
         "ByteBuffer",
@@ -208,7 +209,8 @@ final class Generator {
       head.insert(0, "return device.serial(() -> {\n" + first);
       tail += "\n});";
     }
-    return statement(scope, head + "long hash = 0;\n$_$_" + tail, body, store.apply(scope));
+    Code end = lists.fit(scope) ? lists.emission(scope) : new Code.Block(List.of());
+    return statement(scope, head + "long hash = 0;\n$_$_$_" + tail, body, store.apply(scope), end);
   }
 
   /** What {@code serial} gives back, made from the first cell's hash. */

@@ -83,6 +83,29 @@ final class ListFields {
             .replace("~", g.dice.name("e")));
   }
 
+  /** Output to one shared list or counter, which threads may queue if it ends an iteration. */
+  Code emission(Scope scope) {
+    String bag = g.dice.name("f");
+    int room = 3 * Program.ROUNDS * g.data.cells();
+    String sorted =
+        "state.put(\"%1$s\", (Supplier<List<?>>) () -> sortedRows(%1$s));".formatted(bag);
+    String head = g.dice.pick("if ($Z) ", "", "for (int ~ = $I & 3; ~ > 0; ~--) ");
+    String output;
+    if (g.dice.chance(35)) {
+      String counter = g.dice.name("f");
+      g.data.declare(counter, "Field<Integer>", "device.field(Integer.class)", "");
+      g.data.declare(bag, "Field<Long>", "device.field(Long.class, 1, " + room + ")", sorted);
+      output = bag + ".set(0, " + counter + ".at().getAndAdd(1), ~v);";
+    } else {
+      String node = "device.root().%s(Axes.I, 2).dynamic(Axes.J, %d)".formatted(kind(), room);
+      g.data.declare(bag, "Field<Long>", node + ".place(Long.class)", sorted);
+      output = bag + ".append(" + g.dice.pick("1", "$u & 1") + ", ~v);";
+    }
+    return g.statement(
+        scope,
+        (head + "{\nlong ~v = hash + $I;\n" + output + "\n}").replace("~", g.dice.name("e")));
+  }
+
   /** Slots go to iterations in any order, so a bag's values are compared sorted. */
   private Code intoBag(Scope scope) {
     String bag = g.dice.name("f");
