@@ -104,4 +104,20 @@ class ReduceTest {
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("must have no axes");
   }
+
+  @OnEveryDevice
+  void aCellThatOneTermUpdatesOftenRoundsAsInJava(Device device) {
+    Field<Float> own = device.field(Float.class, 600);
+    own.fill(0x1p24f);
+    int terms =
+        own.reduce(
+            0,
+            i -> {
+              for (int n = 0; n < 100 + i % 2; n++) own.set(i, own.get(i) + 1);
+              return 1;
+            },
+            Integer::sum);
+    assertThat(terms).isEqualTo(600);
+    assertThat(own.toFloats()).containsOnly(0x1p24f);
+  }
 }

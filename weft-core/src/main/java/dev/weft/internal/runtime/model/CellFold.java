@@ -11,6 +11,7 @@ import dev.weft.math.Index;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Function;
 
 /**
  * {@link Domain#reduce} as kernels. Each iteration folds some dozens of values, which are chosen so
@@ -90,9 +91,8 @@ public final class CellFold {
 
   static <T> T parallel(
       HostDomain domain, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
-    try (Field<T> result = foldAll(domain, identity, value, merge)) {
-      return result.size(0) == 0 ? identity : result.get(0);
-    }
+    return foldAll(
+        domain, identity, value, merge, result -> result.size(0) == 0 ? identity : result.get(0));
   }
 
   /** See {@link Domain#reduceIntoByIndex}. */
@@ -111,25 +111,42 @@ public final class CellFold {
       target.set(serial(domain, identity, value, merge));
       return;
     }
-    try (Field<T> result = foldAll(domain, identity, value, merge)) {
-      Kernel.Action copy = () -> target.set(result.size(0) == 0 ? identity : result.get(0));
-      var _ = domain.device().launch(new Launch(null, copy, Launch.Form.ACTION, null, false));
-    }
+    var _ =
+        foldAll(
+            domain,
+            identity,
+            value,
+            merge,
+            result -> {
+              Kernel.Action copy = () -> target.set(result.size(0) == 0 ? identity : result.get(0));
+              var _ =
+                  domain.device().launch(new Launch(null, copy, Launch.Form.ACTION, null, false));
+              return identity;
+            });
   }
 
-  /** Gives a new field that holds the result, or is empty if the domain is. */
-  private static <T> Field<T> foldAll(
-      HostDomain domain, T identity, Kernel.ValueN<T> value, Kernel.Merge<T> merge) {
+  /** Ends with a field that holds the result, or is empty if the domain is, and closes it after. */
+  private static <T> T foldAll(
+      HostDomain domain,
+      T identity,
+      Kernel.ValueN<T> value,
+      Kernel.Merge<T> merge,
+      Function<Field<T>, T> end) {
     domain.requireOpen();
     Cells cells = domain.isSparse() ? active((TreeDomain) domain) : all(domain);
-    HostField<T> partials = fold(domain.device(), cells, identity, value, merge, true);
-    while (partials.size(0) > 1) {
-      try (Field<T> known = partials) {
-        partials =
-            fold(domain.device(), all(partials), identity, at -> known.get(at), merge, false);
+    return finish(fold(domain.device(), cells, identity, value, merge, true), identity, merge, end);
+  }
+
+  private static <T> T finish(
+      HostField<T> partials, T identity, Kernel.Merge<T> merge, Function<Field<T>, T> end) {
+    try (Field<T> known = partials) {
+      if (known.size(0) <= 1) {
+        return end.apply(known);
       }
+      HostField<T> fewer =
+          fold(partials.device(), all(partials), identity, at -> known.get(at), merge, false);
+      return finish(fewer, identity, merge, end);
     }
-    return partials;
   }
 
   private static Cells all(HostDomain domain) {
@@ -207,8 +224,16 @@ public final class CellFold {
           partials.set((band * across + tile) * lanes + lane, total);
         };
     try {
-      var tiles = HostRange.of(device, new int[] {down, across, lanes});
-      var _ = device.launch(new Launch(tiles, body, Launch.Form.BODY3, null, counted));
+      // An index that no cell depends on would make each iteration's own updates look shared.
+      Kernel.Body2 inOneRow = (tile, lane) -> body.run(0, tile, lane);
+      var tiles =
+          HostRange.of(
+              device, rows == 1 ? new int[] {across, lanes} : new int[] {down, across, lanes});
+      var _ =
+          device.launch(
+              rows == 1
+                  ? new Launch(tiles, inOneRow, Launch.Form.BODY2, null, counted)
+                  : new Launch(tiles, body, Launch.Form.BODY3, null, counted));
       return (HostField<T>) partials;
     } catch (RuntimeException | Error e) {
       partials.close();
