@@ -92,7 +92,7 @@ public record Program(
 
   /** How the loop covers its node, or null if it needs no entries. */
   public @Nullable Traversal entries() {
-    Traversal cells = space instanceof Cells(_, NodeLayout node) ? Traversal.of(node) : null;
+    Traversal cells = space instanceof Cells(_, NodeLayout node) ? node.traversal() : null;
     return cells == null || cells.mode() == Traversal.Mode.RANGE ? null : cells;
   }
 

@@ -24,7 +24,7 @@ public final class HostMerging {
       return false;
     }
     NodeLayout own = source.layout().nodes().get(sums.node(node).id());
-    Traversal traversal = Traversal.of(own);
+    Traversal traversal = own.traversal();
     if (traversal.mode() == Traversal.Mode.RANGE) {
       traversal = new Traversal(own, Traversal.Mode.BLOCKS, own.path().size() - 1, 1);
     }

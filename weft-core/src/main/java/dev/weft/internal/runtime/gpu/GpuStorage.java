@@ -132,7 +132,7 @@ final class GpuStorage extends Storage {
   /** The listing of a traversal's entries, for a node of any tree with this layout. */
   Entries entries(Traversal traversal) {
     NodeLayout node = layout().nodes().get(traversal.node().id());
-    return entries.computeIfAbsent(node, _ -> new Entries(this, Traversal.of(node)));
+    return entries.computeIfAbsent(node, _ -> new Entries(this, node.traversal()));
   }
 
   /** Changes whenever some cell's activity may have. */

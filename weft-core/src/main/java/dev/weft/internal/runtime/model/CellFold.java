@@ -168,7 +168,7 @@ public final class CellFold {
     domain.enter(true);
     try {
       Storage tree = domain.tree().storage();
-      Traversal cells = Traversal.of(domain.tree().layoutOf(sparse));
+      Traversal cells = domain.tree().layoutOf(sparse).traversal();
       Coherence coherence = domain.device().coherence();
       int count = length(coherence.countActive(tree, cells));
       var corners = IntBuffer.allocate(length((long) count * block.length));

@@ -1,4 +1,5 @@
 package dev.weft.internal.runtime.model;
+import java.util.function.Supplier;
 
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.NodeSpec;
@@ -68,13 +69,16 @@ public final class Tree {
   /** The tree's memory. The caller holds the lock, and has checked that the tree is open. */
   public Storage storage() {
     Storage known = storage;
-    if (known == null) {
-      known = allocate();
-      number = device.trees().allocated();
-      memory = device.trees().hold(this, known);
-      storage = known;
-    }
-    return known;
+    return known != null ? known : store(() -> new TreeLayout(top, planar));
+  }
+
+  /** Allocates its memory, with the layout of its declaration. */
+  Storage store(Supplier<TreeLayout> layout) {
+    Storage allocated = allocate(layout);
+    number = device.trees().allocated();
+    memory = device.trees().hold(this, allocated);
+    storage = allocated;
+    return allocated;
   }
 
   /** Its memory, if it is in use. */
@@ -96,7 +100,7 @@ public final class Tree {
   public long activeCount(int node) {
     return device
         .coherence()
-        .countActive(storage(), Traversal.of(storage().layout().nodes().get(node)));
+        .countActive(storage(), storage().layout().nodes().get(node).traversal());
   }
 
   /** The sizes of its top node. */
@@ -113,12 +117,12 @@ public final class Tree {
     }
   }
 
-  private Storage allocate() {
+  private Storage allocate(Supplier<TreeLayout> layingOut) {
     int[] sizes = top.sizes();
     TreeLayout layout;
     long bytes;
     try {
-      layout = new TreeLayout(top, planar);
+      layout = layingOut.get();
       bytes = Storage.topBytes(layout, sizes);
     } catch (ArithmeticException e) {
       throw new IllegalArgumentException("The size of this tree in bytes overflows a long", e);

@@ -31,7 +31,7 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
    */
   public final Traversal traversal() {
     if (traversal == null) {
-      traversal = Traversal.of(tree.layoutOf(spec));
+      traversal = tree.layoutOf(spec).traversal();
     }
     return traversal;
   }

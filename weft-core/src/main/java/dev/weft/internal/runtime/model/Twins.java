@@ -19,7 +19,7 @@ public final class Twins {
   public static Tree allocate(HostDevice device, TreeLayout layout, int[] topSizes) {
     var tree = new Tree(device, layout.resized(topSizes), layout.top().isPlanar(), null);
     tree.hidden = true;
-    var _ = tree.storage();
+    var _ = tree.store(layout::twin);
     return tree;
   }
 

@@ -23,6 +23,7 @@ public final class NodeLayout {
   private long cellBytes;
   private long cellBits;
   private int alignment = 1;
+  private @Nullable Traversal traversal;
 
   /** Hands out the numbers of a tree's nodes and pools, in order. */
   static final class Numbering {
@@ -50,6 +51,36 @@ public final class NodeLayout {
       children.add(child);
     }
     cellBytes = Struct.align(cellBytes, alignment);
+  }
+
+  /** A copy with slots of its own, which is far quicker to make than to lay out again. */
+  NodeLayout(NodeLayout like, @Nullable NodeLayout parent, List<NodeLayout> nodes) {
+    this.parent = parent;
+    nodes.add(this);
+    id = like.id;
+    kind = like.kind;
+    axes = like.axes;
+    sizes = like.sizes;
+    indexAxes = like.indexAxes;
+    planar = like.planar;
+    firstPool = like.firstPool;
+    offset = like.offset;
+    cellBytes = like.cellBytes;
+    cellBits = like.cellBits;
+    alignment = like.alignment;
+    List<Level> levels = new ArrayList<>();
+    for (Level level : like.path) {
+      levels.add(new Level(nodes.get(level.node().id), level.digits(), level.whole()));
+    }
+    path = List.copyOf(levels);
+    for (Element field : like.fields) {
+      List<Slot> slots = new ArrayList<>(field.slots());
+      slots.replaceAll(Slot::twin);
+      fields.add(new Element(field.type(), List.copyOf(slots)));
+    }
+    for (NodeLayout child : like.children) {
+      children.add(new NodeLayout(child, this, nodes));
+    }
   }
 
   private long append(long bytes, int aligned) {
@@ -178,6 +209,16 @@ public final class NodeLayout {
   /** The nodes from the top down to this one. */
   public List<Level> path() {
     return path;
+  }
+
+  /** How a loop covers its active cells. */
+  public Traversal traversal() {
+    Traversal known = traversal;
+    if (known == null) {
+      known = Traversal.of(this);
+      traversal = known;
+    }
+    return known;
   }
 
   /** The depth in {@link #path} of the last node that is not dense, or -1. */

@@ -45,14 +45,41 @@ public final class NodeSpec {
               Arrays.toString(sizes)));
     }
     total =
-        parent == null ? IntStream.range(0, Axes.MAX).map(_ -> -1).toArray() : parent.total.clone();
+        parent == null ? unusedAxes() : parent.total.clone();
     for (int a = 0; a < given.length; a++) {
       resize(given[a], sizes[sizes.length == 1 ? 0 : a]);
     }
-    axes = IntStream.of(given).sorted().toArray();
-    indexAxes = IntStream.range(0, Axes.MAX).filter(axis -> total[axis] >= 0).toArray();
+    axes = given.clone();
+    Arrays.sort(axes);
+    indexAxes = usedAxes(total);
     checkCellCount();
     checkLists();
+  }
+
+  // Streams would be much of the cost of a small field, since this code is seldom compiled.
+  private static int[] unusedAxes() {
+    int[] total = new int[Axes.MAX];
+    Arrays.fill(total, -1);
+    return total;
+  }
+
+  private static int[] usedAxes(int[] total) {
+    int[] used = new int[Axes.MAX];
+    int count = 0;
+    for (int axis = 0; axis < Axes.MAX; axis++) {
+      if (total[axis] >= 0) {
+        used[count++] = axis;
+      }
+    }
+    return Arrays.copyOf(used, count);
+  }
+
+  private static int[] select(int[] byAxis, int[] axes) {
+    int[] selected = new int[axes.length];
+    for (int a = 0; a < axes.length; a++) {
+      selected[a] = byAxis[axes[a]];
+    }
+    return selected;
   }
 
   private void resize(int axis, int size) {
@@ -153,7 +180,7 @@ public final class NodeSpec {
 
   /** This node's own size on each of {@link #axes}. */
   public int[] sizes() {
-    return Arrays.stream(axes).map(axis -> own[axis]).toArray();
+    return select(own, axes);
   }
 
   /** The axis number of each position in this node's index. */
@@ -163,6 +190,6 @@ public final class NodeSpec {
 
   /** The size at each position of this node's index. */
   public int[] shape() {
-    return Arrays.stream(indexAxes).map(axis -> total[axis]).toArray();
+    return select(total, indexAxes);
   }
 }

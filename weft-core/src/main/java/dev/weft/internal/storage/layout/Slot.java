@@ -25,6 +25,11 @@ public final class Slot {
   }
 
   /** The type that it is read as. A packed slot is read as its bits, zero-extended. */
+  /** The same place in a twin of its tree. */
+  Slot twin() {
+    return new Slot(scalar, offset, packedBits, planeOffset, planeBytes);
+  }
+
   public Scalar scalar() {
     return scalar;
   }

@@ -27,7 +27,7 @@ public record Traversal(NodeLayout node, Mode mode, int anchor, int boxCells) {
     MASKED
   }
 
-  public static Traversal of(NodeLayout node) {
+  static Traversal of(NodeLayout node) {
     List<Level> path = node.path();
     if (node.kind() == NodeKind.BITMASKED || node.kind() == NodeKind.DYNAMIC) {
       return new Traversal(node, Mode.MASKED, path.size() - 1, 64);

@@ -1,4 +1,5 @@
 package dev.weft.internal.storage.layout;
+import java.util.ArrayList;
 
 import dev.weft.Axes;
 import java.util.List;
@@ -38,9 +39,19 @@ public final class TreeLayout {
     zeroBytes = Struct.align(zeros, 64);
   }
 
+  private TreeLayout(TreeLayout like) {
+    List<NodeLayout> copies = new ArrayList<>();
+    var _ = new NodeLayout(like.top(), null, copies);
+    nodes = List.copyOf(copies);
+    spec = like.spec;
+    pools = like.pools;
+    zeroBytes = like.zeroBytes;
+    signature = like.signature;
+  }
+
   /** The same layout with nodes and slots of its own. */
   public TreeLayout twin() {
-    return new TreeLayout(spec, top().isPlanar());
+    return new TreeLayout(this);
   }
 
   /** The layout of some of its nodes, with other fields, and of those above them, with none. */

@@ -67,7 +67,7 @@ final class Balance {
     for (NodeLayout node : tree.storage.layout().nodes()) {
       if (node.children().isEmpty() && !node.isAlwaysActive()) {
         countOwned(
-            tree, Traversal.of(node), rank, (slab, count) -> cells.merge(slab, count, Long::sum));
+            tree, node.traversal(), rank, (slab, count) -> cells.merge(slab, count, Long::sum));
       }
     }
     int each = Math.ceilDiv(cells.size(), MOST_GROUPS);
