@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -56,18 +57,18 @@ public final class LaunchSpans {
 
   /** Whether every check is sure to pass. */
   public boolean passesChecks() {
-    SpanAnalysis.Scope all = scope(-1, Span.point(0));
-    return survey.checks.stream().allMatch(check -> passes(all, check));
+    return survey.checks.stream().allMatch(prover());
   }
 
   /** The checks that are sure to pass. */
   public Set<Instruction> provenChecks() {
-    SpanAnalysis.Scope all = scope(-1, Span.point(0));
-    return survey.checks.stream().filter(check -> passes(all, check)).collect(Collectors.toSet());
+    return survey.checks.stream().filter(prover()).collect(Collectors.toSet());
   }
 
-  private boolean passes(SpanAnalysis.Scope all, Instruction check) {
-    return shape.contains(0) || CheckProver.passes(survey, all, check);
+  private Predicate<Instruction> prover() {
+    SpanAnalysis.Scope all = scope(-1, Span.point(0));
+    var prover = new CheckProver(survey, spans);
+    return check -> shape.contains(0) || prover.passes(all, check);
   }
 
   /** The iterations that lie in a span on one axis; for an axis of -1, all of them. */

@@ -44,6 +44,7 @@ final class SpanAnalysis {
   private final Builder folder = new Builder();
 
   private int depth;
+  private long steps;
 
   /**
    * Analyses one launch.
@@ -64,6 +65,11 @@ final class SpanAnalysis {
     this.isOpaque = isOpaque;
     this.invariant = invariant;
     this.arguments = arguments;
+  }
+
+  /** How many spans it has worked out so far, which measures the time that it has taken. */
+  long steps() {
+    return steps;
   }
 
   /** The iterations in which each of some values lies in a span. */
@@ -255,6 +261,7 @@ final class SpanAnalysis {
         span = isOpaque.test(value) ? data.apply(value) : Span.any(value.scalar());
         if (!isOpaque.test(value) && depth < DEEPEST) {
           depth++;
+          steps++;
           span =
               (isInvariant && !facts.isEmpty())
                   ? where(List.of(), List.of()).derive(value)

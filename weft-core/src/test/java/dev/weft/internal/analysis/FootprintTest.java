@@ -20,6 +20,7 @@ import dev.weft.internal.storage.layout.NodeSpec;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.TreeLayout;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -193,6 +194,23 @@ class FootprintTest {
     assertThat(boxes)
         .contains(Span.point(999_999))
         .allMatch(box -> box.low() == 999_999 || box.high() < 63);
+  }
+
+  @Test
+  void checksThatCannotBeProvenTakeBoundedWork() {
+    begin();
+    b.effect(new Op.Check(0), b.within(floorMod(b.add(axes.get(0), -1)), size));
+    Value hash = axes.get(0);
+    for (int round = 1; round <= 300; round++) {
+      hash = b.add(b.mul(hash, Value.i32(2 * round + 1)), axes.get(1));
+      b.effect(new Op.Check(0), b.within(hash, size));
+    }
+    var program =
+        new Program(b.finish("hashes", List.of()), new Program.Box(List.of(ROWS, COLUMNS)), 0);
+    var launch =
+        new LaunchSpans(new Survey(program), words(1 << 20, 1 << 20, 0, 1 << 20), new BitSet());
+    assertThat(launch.provenChecks()).hasSize(1);
+    assertThat(launch.spans.steps()).isLessThan(150_000);
   }
 
   @Test

@@ -1,9 +1,7 @@
 package dev.weft.internal.runtime.model;
-import java.util.function.Supplier;
 
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.NodeSpec;
-import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.layout.TreeLayout;
 import dev.weft.internal.storage.tree.NativeStorage;
 import dev.weft.internal.storage.tree.Storage;
@@ -12,6 +10,7 @@ import java.lang.ref.Cleaner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One child of the root, with all below it. It is laid out and allocated at first use. */

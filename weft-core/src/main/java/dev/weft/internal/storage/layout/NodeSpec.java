@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A node as the user declared it. Its arrays of sizes have one entry for each axis number. */
@@ -44,8 +43,7 @@ public final class NodeSpec {
               given.length,
               Arrays.toString(sizes)));
     }
-    total =
-        parent == null ? unusedAxes() : parent.total.clone();
+    total = parent == null ? unusedAxes() : parent.total.clone();
     for (int a = 0; a < given.length; a++) {
       resize(given[a], sizes[sizes.length == 1 ? 0 : a]);
     }

@@ -1,7 +1,7 @@
 package dev.weft.internal.storage.layout;
-import java.util.ArrayList;
 
 import dev.weft.Axes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
