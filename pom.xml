@@ -40,6 +40,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Empty, so that -DargLine adds to the options of the tests' JVM. -->
     <argLine/>
+    <jit/>
     <!-- A profile replaces these; on any other host, Maven's error then names the cause. -->
     <llvm.classifier>unsupported-platform</llvm.classifier>
     <lwjgl.natives>unsupported-platform</lwjgl.natives>
@@ -190,7 +191,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--enable-native-access=ALL-UNNAMED @{argLine}</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED ${jit} @{argLine}</argLine>
             <useModulePath>false</useModulePath>
             <!-- -Dtest=Name matches in one module only. -->
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

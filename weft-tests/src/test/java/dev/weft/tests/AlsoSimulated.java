@@ -6,8 +6,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Adds {@code cudasim} to the usual devices of a test, or of all in a class. The simulator is slow,
- * so only a share of the tests has this. {@code -Dweft.devices=cudasim} runs any on it.
+ * Adds {@code cudasim} and {@code opengl} to the usual devices of a test, or of all in a class.
+ * Both are slow without a card, so only a share of the tests has this. {@code
+ * -Dweft.devices=cudasim} runs any on that.
  */
 @Target({ElementType.TYPE, ElementType.METHOD})
 @Retention(RetentionPolicy.RUNTIME)

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
 /** The extension behind {@link OnEveryDevice} and its kin. */
 final class Devices implements TestTemplateInvocationContextProvider {
-  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu;vulkan;opengl;cuda";
+  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu;vulkan;cuda";
 
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {
@@ -33,14 +33,19 @@ final class Devices implements TestTemplateInvocationContextProvider {
   public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(
       ExtensionContext context) {
     boolean compiledOnly = !isAnnotated(context.getTestMethod(), OnEveryDevice.class);
+    boolean onGpus = isAnnotated(context.getTestMethod(), OnGpus.class);
     boolean simulated =
         isAnnotated(context.getTestMethod(), AlsoSimulated.class)
             || isAnnotated(context.getTestClass(), AlsoSimulated.class);
-    String usual = simulated ? DEFAULT + ";" + SimulatorProvider.NAME : DEFAULT;
+    // OpenGL runs Vulkan's shaders under the same runtime, and Mesa is slow to compile them.
+    String usual =
+        DEFAULT
+            + (onGpus || simulated ? ";opengl" : "")
+            + (simulated ? ";" + SimulatorProvider.NAME : "");
     return Arrays.stream(System.getProperty("weft.devices", usual).split(";"))
         .map(text -> new DeviceName(text.strip()))
         .filter(name -> name.isCompiled() || !compiledOnly)
-        .filter(name -> name.isGpu() || !isAnnotated(context.getTestMethod(), OnGpus.class))
+        .filter(name -> name.isGpu() || !onGpus)
         .map(Invocation::new);
   }
 

@@ -7,7 +7,7 @@ import java.lang.annotation.Target;
 import org.junit.jupiter.api.TestTemplate;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** As {@link OnEveryDevice}, without {@code jvm} and {@code cpu}. */
+/** As {@link OnEveryDevice}, without {@code jvm} and {@code cpu}, and with {@code opengl}. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @TestTemplate

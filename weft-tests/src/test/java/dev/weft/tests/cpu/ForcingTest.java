@@ -126,6 +126,7 @@ class ForcingTest {
   @Test
   void anUnknownValueIsRefusedWithTheKnownOnes() {
     assertThatThrownBy(() -> Device.open("cpu:variants=some"))
-        .hasMessage("Option variants must be one of [tuned, first, rows, refilled, all], not \"some\"");
+        .hasMessage(
+            "Option variants must be one of [tuned, first, rows, refilled, all], not \"some\"");
   }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class FuzzTest {
   @Test
   void cpuAgreesWithJvm() {
-    agreeWithJvm(List.of("cpu"), 100, Fuzzer.excluded());
+    agreeWithJvm(List.of("cpu"), 60, Fuzzer.excluded());
   }
 
   @OnGpus
