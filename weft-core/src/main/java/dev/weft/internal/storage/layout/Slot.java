@@ -24,12 +24,12 @@ public final class Slot {
     this.packedBits = packedBits;
   }
 
-  /** The type that it is read as. A packed slot is read as its bits, zero-extended. */
   /** The same place in a twin of its tree. */
   Slot twin() {
     return new Slot(scalar, offset, packedBits, planeOffset, planeBytes);
   }
 
+  /** The type that it is read as. A packed slot is read as its bits, zero-extended. */
   public Scalar scalar() {
     return scalar;
   }
