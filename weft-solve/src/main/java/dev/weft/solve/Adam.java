@@ -12,7 +12,10 @@ public final class Adam<T> implements AutoCloseable {
   private final Holder holder;
   private final Scalars<T> x;
   private final Scalars<T> mean;
-  private final Scalars<T> square;
+
+  /** The root of the mean square, which unlike that fits wherever the gradient does. */
+  private final Scalars<T> root;
+
   private final double first;
   private final double second;
   private int steps;
@@ -23,7 +26,7 @@ public final class Adam<T> implements AutoCloseable {
     this.second = second;
     x = new Scalars<>(parameters);
     mean = holder.like(x);
-    square = holder.like(x);
+    root = holder.like(x);
   }
 
   /** With the usual decays of 0.9 and 0.999. */
@@ -51,16 +54,17 @@ public final class Adam<T> implements AutoCloseable {
       throw new IllegalArgumentException("Adam's rate cannot be " + rate);
     }
     double unbiased = rate / (1 - Math.pow(first, steps + 1));
-    double scale = 1 / (1 - Math.pow(second, steps + 1));
+    double scale = 1 / Math.sqrt(1 - Math.pow(second, steps + 1));
     x.field.forEachIndex(
         at -> {
           for (int part = 0; part < x.count(); part++) {
             double g = slope.get(at, part);
             double m = first * mean.get(at, part) + (1 - first) * g;
-            double v = second * square.get(at, part) + (1 - second) * g * g;
+            double old = root.get(at, part);
+            double r = Math.sqrt(second * old * old + (1 - second) * g * g);
             mean.set(at, part, m);
-            square.set(at, part, v);
-            x.set(at, part, x.get(at, part) - unbiased * m / (Math.sqrt(v * scale) + EPSILON));
+            root.set(at, part, r);
+            x.set(at, part, x.get(at, part) - unbiased * m / (r * scale + EPSILON));
           }
         });
     steps++;

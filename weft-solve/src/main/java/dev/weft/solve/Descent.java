@@ -14,6 +14,9 @@ final class Descent<T> {
 
   private static final int MOST_TRIALS = 50;
 
+  /** The first step has a length of one, whatever the scale of the problem. */
+  private static final int MOST_DOUBLINGS = 100;
+
   /** A value that changes by fewer roundings than this may not have changed. */
   private static final double ROUNDINGS = 100;
 
@@ -52,17 +55,7 @@ final class Descent<T> {
   }
 
   double largestSlope() {
-    Scalars<T> g = gradient;
-    return Math.max(
-        0,
-        g.field.maxByIndex(
-            at -> {
-              double most = 0;
-              for (int part = 0; part < g.count(); part++) {
-                most = Math.max(most, Math.abs(g.get(at, part)));
-              }
-              return most;
-            }));
+    return gradient.largest();
   }
 
   boolean isFinite() {
@@ -127,12 +120,16 @@ final class Descent<T> {
     double promised = Double.POSITIVE_INFINITY;
     boolean moved = false;
     try {
-      for (int trial = 0; trial < MOST_TRIALS && slope < 0 && !moved; trial++) {
+      for (int trials = 0, doublings = 0;
+          trials < MOST_TRIALS && doublings < MOST_DOUBLINGS && slope < 0 && !moved; ) {
         combine(x, 1, start, length, direction);
         double there = objective.evaluate(gradient.field);
         double slopeThere = gradient.dot(direction);
         promised = slopeThere >= 0 ? Math.min(promised, -slope * length) : promised;
-        if (!(there < value
+        boolean isHidden = Math.abs(there - value) <= ROUNDINGS * x.epsilon() * Math.abs(value);
+        if (isHidden && Double.isInfinite(high) && slopeThere < CURVATURE * slope) {
+          low = length;
+        } else if (!(there < value
             && there <= value + SUFFICIENT * length * slope
             && Double.isFinite(slopeThere))) {
           high = length;
@@ -142,7 +139,13 @@ final class Descent<T> {
           value = there;
           moved = true;
         }
-        length = Double.isInfinite(high) ? 2 * length : (low + high) / 2;
+        if (Double.isInfinite(high)) {
+          length *= 2;
+          doublings++;
+        } else {
+          length = (low + high) / 2;
+          trials++;
+        }
       }
     } finally {
       if (!moved) {

@@ -58,10 +58,10 @@ final class Diagonals<E, T> implements Operator<T> {
   static <E, T> Operator<T> whenUseful(
       SparseMatrix<E, T> matrix, boolean isSymmetric, Holder holder) {
     if (matrix.values().size(0) < FEWEST_ENTRIES || matrix.device().isDifferentiating()) {
-      return matrix;
+      return matrix::applyApart;
     }
     return new Operator<>() {
-      private Operator<T> best = matrix;
+      private Operator<T> best = matrix::applyApart;
       private int products;
 
       @Override
@@ -74,12 +74,12 @@ final class Diagonals<E, T> implements Operator<T> {
     };
   }
 
-  /** The matrix itself, if diagonals do not suit it or find no room. */
+  /** The matrix's own product, if diagonals do not suit it or find no room. */
   static <E, T> Operator<T> of(SparseMatrix<E, T> matrix, boolean isSymmetric, Holder holder) {
     int[] offsets = sampledOffsets(matrix);
     if (offsets.length > MOST
         || (double) offsets.length * matrix.rows() > MOST_FILL * matrix.values().size(0)) {
-      return matrix;
+      return matrix::applyApart;
     }
     boolean mirrors =
         isSymmetric
@@ -89,14 +89,14 @@ final class Diagonals<E, T> implements Operator<T> {
     try {
       diagonals = new Diagonals<>(matrix, offsets, mirrors ? offsets.length / 2 : 0, holder);
     } catch (IllegalStateException noRoom) {
-      return matrix;
+      return matrix::applyApart;
     }
     diagonals.fill();
     if (diagonals.equalsMatrix()) {
       return diagonals;
     }
     diagonals.stored.field.close();
-    return matrix;
+    return matrix::applyApart;
   }
 
   private static int[] sampledOffsets(SparseMatrix<?, ?> matrix) {

@@ -2,8 +2,10 @@ package dev.weft.solve;
 
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Node;
 import dev.weft.RandomState;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Refuses fields that do not belong together. */
@@ -20,6 +22,17 @@ final class Matching {
               .formatted(role, field, otherRole, other));
     }
     return field.withOrigin(Holder.origin(other));
+  }
+
+  /** Whether two fields may be views of the same scalars. */
+  static boolean mayOverlap(Field<?> one, Field<?> other) {
+    Node node = other.parent();
+    long apart = scalarsExcept(node, List.of(one)) - scalarsExcept(node, List.of(one, other));
+    return apart < other.scalars().size();
+  }
+
+  private static long scalarsExcept(Node node, List<Field<?>> known) {
+    return node.fieldsExcept(known).stream().mapToLong(field -> field.scalars().size()).sum();
   }
 
   /** Runs launches that the simulation's random numbers are not to notice. */

@@ -93,7 +93,11 @@ final class Scalars<T> {
 
   /** The gap between one and the next number, in the least precise of them. */
   double epsilon() {
-    return Arrays.stream(parts).anyMatch(OfFloats.class::isInstance) ? Math.ulp(1f) : Math.ulp(1.0);
+    return hasFloats() ? Math.ulp(1f) : Math.ulp(1.0);
+  }
+
+  boolean hasFloats() {
+    return Arrays.stream(parts).anyMatch(OfFloats.class::isInstance);
   }
 
   /** One cell's part in a dot product. */
@@ -107,7 +111,31 @@ final class Scalars<T> {
 
   /** The host waits for it. */
   double dot(Scalars<T> other) {
-    return field.sumByIndex(at -> dot(at, other));
+    try {
+      return field.sumByIndex(at -> dot(at, other));
+    } catch (IllegalStateException e) {
+      throw field.device().isDifferentiating()
+          ? new IllegalStateException(
+              e.getMessage()
+                  + ". Under a tape, call solve(tape, b, x), and make preconditioners inside"
+                  + " constant. Tangents do not pass through a solve",
+              e)
+          : e;
+    }
+  }
+
+  /** The largest magnitude, or zero if there is none. */
+  double largest() {
+    return Math.max(
+        0,
+        field.maxByIndex(
+            at -> {
+              double most = 0;
+              for (int part = 0; part < count(); part++) {
+                most = Math.max(most, Math.abs(get(at, part)));
+              }
+              return most;
+            }));
   }
 
   /** Sets the active cells to those of another, whatever else is active there. */

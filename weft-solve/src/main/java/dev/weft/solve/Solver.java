@@ -1,7 +1,9 @@
 package dev.weft.solve;
 
 import dev.weft.Field;
+import dev.weft.Node;
 import dev.weft.Tape;
+import dev.weft.math.Index;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -134,15 +136,32 @@ public final class Solver<T> {
         x.device(),
         () -> {
           try (var holder = new Holder()) {
-            Scalars<T> unknowns = holder.like(new Scalars<>(x));
-            Holder.activate(unknowns.field, right);
-            unknowns.field.copyFrom(x);
+            Scalars<T> unknowns = guess(holder, right, x);
             Convergence[] result = new Convergence[1];
             x.device().batch(() -> result[0] = run(holder, new Scalars<>(right), unknowns));
-            x.copyFrom(unknowns.field);
+            copy(unknowns.field, unknowns.field, x);
             return result[0];
           }
         });
+  }
+
+  /** A copy of {@code x} in which every unknown is active, and other cells read zero. */
+  private Scalars<T> guess(Holder holder, Field<T> b, Field<T> x) {
+    Scalars<T> unknowns = holder.like(new Scalars<>(x));
+    if (operator instanceof SparseMatrix<?, T> matrix) {
+      Node node = unknowns.field.parent();
+      int first = x.origin(0);
+      x.device().forEach(matrix.rows(), row -> node.activate(Index.of(first + row)));
+    } else {
+      Holder.activate(unknowns.field, b);
+    }
+    copy(unknowns.field, x, unknowns.field);
+    return unknowns;
+  }
+
+  /** Copies the cells that are active in one of the two, whatever their backgrounds. */
+  private static <T> void copy(Field<T> cells, Field<T> from, Field<T> to) {
+    cells.forEachIndex(at -> to.copyCell(at, from, at));
   }
 
   private Convergence run(Holder holder, Scalars<T> b, Scalars<T> x) {
@@ -155,7 +174,7 @@ public final class Solver<T> {
             method.name,
             method.make.apply(new Krylov.Problem<>(holder, product, preconditioner, x)),
             b);
-    double usual = x.epsilon() > Math.ulp(1.0) ? 1e-5 : 1e-10;
+    double usual = x.hasFloats() ? 1e-5 : 1e-10;
     return limit.isFixed
         ? restarts.exactly(limit.iterations)
         : restarts.until(Double.isNaN(limit.tolerance) ? usual : limit.tolerance, limit.iterations);
@@ -173,28 +192,35 @@ public final class Solver<T> {
               + method.name
               + " needs the operator's transpose: give it to transposed");
     }
-    Convergence result = tape.constant(() -> solve(b, x));
-    // Where x solves the system, a change d in b - A x moves it by the inverse times d.
     Field<T> right = Matching.aligned("right-hand side", b, "unknowns", x);
     return Matching.quietly(
         x.device(),
         () -> {
           try (var holder = new Holder()) {
-            var unknowns = new Scalars<>(x);
-            Scalars<T> solved = holder.like(unknowns);
-            Scalars<T> gap = holder.like(unknowns);
+            // x is written last, since it may be b, or something that the operator reads.
+            Scalars<T> solved = tape.constant(() -> guess(holder, right, x));
+            Convergence result = tape.constant(() -> solve(right, solved.field));
+            // Where x solves the system, a change d in b - A x moves it by the inverse times d.
+            Scalars<T> gap = holder.like(solved);
             var given = new Scalars<>(right);
-            tape.constant(() -> solved.field.copyFrom(x));
             operator.apply(solved.field, gap.field);
+            Response response = tape.constant(() -> Response.of(solved, gap, result.residual()));
             gap.update((at, part) -> given.get(at, part) - gap.get(at, part));
-            tape.custom(() -> depend(unknowns, solved, gap), rule -> adjoint(rule, x, gap.field));
+            tape.custom(
+                () -> depend(x, solved, gap),
+                rule -> {
+                  if (!(operator instanceof SparseMatrix)) {
+                    response.requireAgain(operator, rule.before(solved.field));
+                  }
+                  adjoint(rule, x, gap.field);
+                });
             return result;
           }
         });
   }
 
-  /** Leaves {@code x} as it is, but reads all that its gradient goes to, or needs as it is now. */
-  private void depend(Scalars<T> x, Scalars<T> solved, Scalars<T> gap) {
+  /** Sets {@code x}, and reads all that its gradient goes to, or needs as it is now. */
+  private void depend(Field<T> x, Scalars<T> solved, Scalars<T> gap) {
     try (var holder = new Holder()) {
       if (operator instanceof SparseMatrix) {
         operator.apply(gap.field, holder.like(gap).field);
@@ -202,7 +228,7 @@ public final class Solver<T> {
         holder.like(gap).assign(gap);
       }
     }
-    x.assign(solved);
+    copy(solved.field, solved.field, x);
   }
 
   private void adjoint(Tape.Rule rule, Field<T> x, Field<T> gap) {

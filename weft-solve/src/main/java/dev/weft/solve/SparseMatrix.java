@@ -137,14 +137,27 @@ public final class SparseMatrix<E, T> implements Operator<T>, AutoCloseable {
     return entries.field;
   }
 
-  /** Sets {@code out} to this matrix times {@code in}, summing in doubles. */
+  /**
+   * Sets {@code out} to this matrix times {@code in}, which may be the same field, summing in
+   * doubles.
+   */
   @Override
   public void apply(Field<T> in, Field<T> out) {
+    Field<T> x = vector("multiplies", in, columns());
+    if (!Matching.mayOverlap(x, vector("gives", out, rows()))) {
+      applyApart(in, out);
+      return;
+    }
+    try (Field<T> copy = device().field(type.vector, columns())) {
+      new Scalars<>(copy).assign(new Scalars<>(x));
+      applyApart(copy, out);
+    }
+  }
+
+  /** The same for two fields that are known to be distinct. */
+  void applyApart(Field<T> in, Field<T> out) {
     var x = new Scalars<>(vector("multiplies", in, columns()));
     var y = new Scalars<>(vector("gives", out, rows()));
-    if (in.equals(out)) {
-      throw new IllegalArgumentException("A product cannot replace " + in + ", which it reads");
-    }
     multiply(x, y, (at, part, product) -> product);
   }
 
