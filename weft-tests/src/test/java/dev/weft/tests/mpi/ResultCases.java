@@ -104,6 +104,48 @@ class ResultCases {
   }
 
   @Test
+  void anExtremeFollowsItsIterationsOtherChanges() {
+    sameAsJvm(
+        EAGER,
+        device -> {
+          int n = 60;
+          Field<Integer> mirror = device.field(Integer.class, n);
+          Field<Integer> reset = device.field(Integer.class, n);
+          Field<Integer> clamped = device.field(Integer.class, n);
+          Field<Integer> renewed = device.root().bitmasked(I, n).place(Integer.class);
+          mirror.forEach(
+              i -> {
+                mirror.set(i, n - 1 - i);
+                reset.set(i, 900);
+                clamped.set(i, 10);
+                renewed.set(i, 900);
+              });
+          mirror.forEach(
+              i -> {
+                int k = mirror.get(i);
+                reset.set(k, 0);
+                reset.at(k).max(500 + i);
+                clamped.add(k, 100);
+                clamped.set(k, Math.min(clamped.get(k), 50));
+                renewed.parent().deactivate(k);
+                renewed.at(k).max(3);
+              });
+          return List.of(reset.toList(), clamped.toList(), renewed.activeValues());
+        });
+  }
+
+  @Test
+  void aSerialLaunchFetchesOnlyWhatItsDataLeadsTo() {
+    try (Device device = Device.open("mpi:gather=100k")) {
+      Field<Integer> next = device.field(Integer.class, 1024, 256);
+      next.forEach((i, j) -> next.set(i, j, (i + 700 + j) % 1024));
+      assertThat(device.serial(() -> next.get(next.get(1000, 5), 7))).isEqualTo(364);
+      assertThatThrownBy(() -> device.serial(() -> next.max((i, j) -> next.get(i, j))))
+          .hasMessageContaining("Use forEach or a reduction");
+    }
+  }
+
+  @Test
   void readsFollowSeveralIndirections() {
     sameAsJvm(
         EAGER,

@@ -17,6 +17,7 @@ import dev.weft.internal.storage.tree.TreeRows;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -120,9 +121,28 @@ public final class CellUses {
     return !op.isQuery() && !(op instanceof FieldOp.Read);
   }
 
-  /** A minimum or a maximum need be sent only if it changes this process's copy. */
-  static boolean isExtreme(FieldOp.CellOp op) {
+  private static boolean isExtreme(FieldOp.CellOp op) {
     return op instanceof FieldOp.Update update && update.how() != Combiner.ADD;
+  }
+
+  /**
+   * Whether an operation need be sent only if it changes this process's copy. That holds for a
+   * minimum or a maximum, unless the copy misses some other change to its place.
+   */
+  boolean isFiltered(FieldOp.CellOp op) {
+    return isExtreme(op)
+        && !program
+            .iteration()
+            .body()
+            .contains(each -> each.op() instanceof FieldOp.CellOp other && upsets(other, op));
+  }
+
+  private static boolean upsets(FieldOp.CellOp other, FieldOp.CellOp extreme) {
+    return isChange(other)
+        && !isExtreme(other)
+        && !(other instanceof FieldOp.Activate)
+        && other.place().tree().equals(extreme.place().tree())
+        && (other.slots().isEmpty() || !Collections.disjoint(other.slots(), extreme.slots()));
   }
 
   private boolean seesChanges(FieldOp.CellOp query) {

@@ -84,7 +84,8 @@ final class Posting extends Rewriter {
     Runnable post = () -> letters.post(b, letters.kinds.indexOf(kind(op)), operands);
     // No result is used, but that of an append must say that it has succeeded.
     List<Value> away = instruction.results().stream().map(result -> result.like(0)).toList();
-    if (!CellUses.isExtreme(op) && !uses.readsBack(op.place().tree())) {
+    boolean isFiltered = uses.isFiltered(op);
+    if (!isFiltered && !uses.readsBack(op.place().tree())) {
       return b.choose(
           home,
           () -> Letters.apply(b, op, operands),
@@ -95,7 +96,7 @@ final class Posting extends Rewriter {
     }
     NodeLayout node = op.place().node();
     Value activates =
-        (CellUses.isExtreme(op) && !node.isAlwaysActive())
+        (isFiltered && !node.isAlwaysActive())
             ? b.not(
                 b.emit(
                         new FieldOp.IsActive(op.place(), node.path().size() - 1),
@@ -103,19 +104,22 @@ final class Posting extends Rewriter {
                     .getFirst())
             : Value.FALSE;
     List<Value> results = Letters.apply(b, op, operands);
-    b.when(b.and(b.not(home), b.or(activates, changes(op, operands, results))), post);
+    Value changes =
+        (isFiltered && op instanceof FieldOp.Update update)
+            ? changes(update, operands, results)
+            : Value.TRUE;
+    b.when(b.and(b.not(home), b.or(activates, changes)), post);
     return results;
   }
 
-  private Value changes(FieldOp.CellOp op, List<Value> operands, List<Value> olds) {
-    if (!(op instanceof FieldOp.Update update && CellUses.isExtreme(op))) {
-      return Value.TRUE;
-    }
+  private Value changes(FieldOp.Update update, List<Value> operands, List<Value> olds) {
     Value any = Value.FALSE;
     for (int s = 0; s < olds.size(); s++) {
       Value next =
           b.binary(
-              Op.Binary.of(update.how()), olds.get(s), operands.get(op.place().node().rank() + s));
+              Op.Binary.of(update.how()),
+              olds.get(s),
+              operands.get(update.place().node().rank() + s));
       any = b.or(any, b.not(b.equal(b.bits(next), b.bits(olds.get(s)))));
     }
     return any;

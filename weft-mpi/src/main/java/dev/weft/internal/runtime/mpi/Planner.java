@@ -158,7 +158,8 @@ final class Planner {
     Map<CellUses.Use, RowSet[]> probed = new LinkedHashMap<>();
     List<CellUses.Use> direct = new ArrayList<>();
     for (CellUses.Use use : uses.all()) {
-      if (axis >= 0 && isWorthAProbe(use, axis, from, to)) {
+      if ((axis >= 0 || uses.program.space() instanceof Program.Once)
+          && isWorthAProbe(use, axis, from, to)) {
         probed.put(use, rows(List.of(use), axis, from, to).get(use.tree()));
       } else if (use.looks() || margin > 0) {
         direct.add(use);

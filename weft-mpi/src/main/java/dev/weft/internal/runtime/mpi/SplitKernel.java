@@ -86,9 +86,6 @@ final class SplitKernel implements Executable {
     balance(trees);
     foreseeCuts(launch, trees);
     Plan plan = plan(launch, trees, margin);
-    if (plan.unsplit() instanceof CellUses.Hindrance why) {
-      requireSmall(plan, why, launch, trees);
-    }
     isUnsplit = plan.unsplit() != null && !(lifted.space() instanceof Program.Once);
     boolean isNew = !codes.containsKey(plan.form());
     if (isNew) {
@@ -170,11 +167,13 @@ final class SplitKernel implements Executable {
   /**
    * Refuses a launch that one process would have to run on more than a little of the others' data.
    */
-  private void requireSmall(
-      Plan plan, CellUses.Hindrance why, Invocation launch, List<SplitTree> trees) {
+  void requireSmall(Plan plan, Map<SplitTree, RowSet[]> needs, Invocation launch) {
+    if (!(plan.unsplit() instanceof CellUses.Hindrance why)) {
+      return;
+    }
     double bytes = 0;
-    for (Map.Entry<Integer, RowSet[]> need : plan.needs().entrySet()) {
-      SplitTree tree = trees.get(need.getKey());
+    for (Map.Entry<SplitTree, RowSet[]> need : needs.entrySet()) {
+      SplitTree tree = need.getKey();
       RowSet foreign = need.getValue()[0].minus(tree.home(0));
       if (!tree.isReplicated() && !foreign.isEmpty()) {
         bytes += forest.bytes(tree) * (double) foreign.size() / tree.rows.count();
@@ -186,10 +185,13 @@ final class SplitKernel implements Executable {
           why.site() >= 0 ? sites.get(why.site()).trace() : List.of(),
           String.format(
               Locale.ROOT,
-              "the kernel of %s cannot be split among processes, since %s, and one process would need %,.0f bytes of the others'. Have each iteration change cells of its own, with add, min, max or append for shared ones and Algorithms.compact for numbered output; or raise the option gather",
+              "the kernel of %s cannot be split among processes, since %s, and one process would need %,.0f bytes of the others'. %s; or raise the option gather",
               name,
               why.reason(),
-              bytes));
+              bytes,
+              lifted.space() instanceof Program.Once
+                  ? "Use forEach or a reduction"
+                  : "Have each iteration change cells of its own, with add, min, max or append for shared ones and Algorithms.compact for numbered output"));
     }
   }
 

@@ -42,8 +42,10 @@ final class SplitLaunch {
   Supplier<@Nullable Object> run(boolean isFirst) {
     Map<SplitTree, RowSet[]> needs = new LinkedHashMap<>();
     plan.needs().forEach((tree, rows) -> needs.merge(trees.get(tree), rows, RowSet::unions));
+    kernel.requireSmall(plan, needs, launch);
     if (!plan.probed().isEmpty()) {
       kernel.prober.complete(needs, plan, launch, trees);
+      kernel.requireSmall(plan, needs, launch);
     }
     boolean writesArrays =
         forest.world.size > 1 && launch.arrays().stream().anyMatch(ArrayCopies.Argument::written);

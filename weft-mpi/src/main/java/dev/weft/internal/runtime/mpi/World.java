@@ -210,7 +210,8 @@ final class World {
     ended =
         "The processes have diverged: %s. Every process must run the same host code on the same values"
             .formatted(Steps.difference(texts));
-    return new IllegalStateException(Faults.located(ended, new Throwable().getStackTrace()));
+    return new IllegalStateException(
+        ended + ". This was noticed at " + Faults.line(List.of(new Throwable().getStackTrace())));
   }
 
   /** Each process's bytes. */
