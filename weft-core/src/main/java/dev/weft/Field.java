@@ -45,7 +45,10 @@ public interface Field<T> extends Domain, AutoCloseable {
   /** Whether this field is placed in a dynamic node. Host only. */
   boolean isList();
 
-  /** How the values are encoded, if they were placed as a {@link Quant}. Host only. */
+  /**
+   * How the values are encoded, if they were placed as a {@link Quant}. A member has its whole
+   * field's. Host only.
+   */
   Optional<Quant.Format> packing();
 
   /** What inactive cells read as, unless that is zero. Host only. */

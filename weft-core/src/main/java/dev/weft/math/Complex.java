@@ -76,17 +76,21 @@ public record Complex(float re, float im) {
 
   /** The exponential. */
   public Complex exp() {
-    return polar(Maths.exp(re), im);
+    float size = Maths.exp(re);
+    return (Maths.isInf(size) && im == 0) ? new Complex(size, im) : polar(size, im);
   }
 
   /** The natural logarithm. */
   public Complex log() {
-    return new Complex(Maths.log(abs()), arg());
+    boolean overflows = Maths.isInf(abs());
+    float log = Maths.log((overflows ? div(2) : this).abs());
+    return new Complex(overflows ? log + Maths.log(2f) : log, arg());
   }
 
   /** The square root whose real part is not negative. */
   public Complex sqrt() {
-    float larger = Maths.sqrt(abs() / 2 + Math.abs(re) / 2);
+    float halfSize = Maths.isInf(abs()) ? div(2).abs() : abs() / 2;
+    float larger = Maths.sqrt(halfSize + Math.abs(re) / 2);
     if (larger == 0) {
       return new Complex(0, im);
     }

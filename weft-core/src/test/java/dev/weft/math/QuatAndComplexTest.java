@@ -1,6 +1,7 @@
 package dev.weft.math;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,11 @@ class QuatAndComplexTest {
     assertThat(new Complex(3, -4).mul(0x1p120f).abs()).isEqualTo(5 * 0x1p120f);
     assertThat(new Complex(3, -4).mul(0x1p-120f).abs()).isEqualTo(5 * 0x1p-120f);
     assertThat(Complex.ONE.div(new Complex(0, 0x1p-100f))).isEqualTo(new Complex(0, -0x1p100f));
+    assertThat(new Complex(7, 24).mul(0x1p120f * 10.5f).sqrt().im())
+        .isCloseTo(3 * 0x1p60f * (float) Math.sqrt(10.5), withinPercentage(1e-4));
+    assertThat(new Complex(3e38f, 3e38f).log().re())
+        .isCloseTo((float) Math.log(Math.hypot(3e38, 3e38)), withinPercentage(1e-4));
+    assertThat(new Complex(100, 0).exp()).isEqualTo(new Complex(Float.POSITIVE_INFINITY, 0));
     assertThat(new Complex(1.5f, 2).neg()).hasToString("-1.5 - 2.0i");
   }
 }

@@ -34,10 +34,17 @@ public record Isosurface(Field<Vec3> vertices, Field<IVec3> triangles) implement
 
   /**
    * The surface of a density, which is above a positive level inside. Cells that are inactive or
-   * beyond the shape count as zero, so the surface is closed there too.
+   * beyond the shape count as zero, so the surface is closed there too. If there is a background,
+   * inactive cells have that, and it may not be above the level.
    */
   public static Isosurface ofDensity(Field<Float> grid, float level, float spacing) {
     float positive = Things.positive("level of a density", level);
+    if (grid.background().orElse(0f) > level
+        && grid.activeCount() < grid.device().range(grid.shape()).activeCount()) {
+      throw new IllegalArgumentException(
+          "The background of %s is above the level %s, so its inactive cells would be inside: activate them, or use ofDistance"
+              .formatted(grid, level));
+    }
     return march(new LevelGrid(grid, positive, LevelGrid.Kind.DENSITY), spacing);
   }
 

@@ -121,6 +121,11 @@ public final class Checkpoint implements AutoCloseable {
     for (Field<?> field : fields.values()) {
       if (NodePath.isPart(field)) {
         throw new IllegalArgumentException("A checkpoint holds whole fields, and not " + field);
+      } else if (field.packing().orElse(null) instanceof Quant.SharedExponent shared
+          && field.scalars().size() < shared.count()) {
+        throw new IllegalArgumentException(
+            field
+                + " shares its exponent with other members, so a checkpoint needs their whole field");
       }
     }
     List<Device> devices = fields.values().stream().map(Field::device).distinct().toList();

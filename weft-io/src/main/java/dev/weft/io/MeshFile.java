@@ -75,13 +75,19 @@ public final class MeshFile {
    * Saves the active cells of {@code triangles} as an OBJ or a binary STL. Their corners number the
    * positions from 0 in row-major order, so those must be dense or one list.
    *
-   * @throws IllegalArgumentException if a triangle has a corner that is not a vertex
+   * @throws IllegalArgumentException if a triangle has a corner that is not a vertex, or positions
+   *     of rank 1 do not start at 0
    */
   public static void save(Path path, Field<Vec3> positions, Field<IVec3> triangles)
       throws IOException {
     boolean isObj = isObj(path);
     // This checks the layouts and the devices.
     var _ = Ply.of(positions).withTriangles(triangles);
+    if (positions.rank() == 1 && positions.origin(0) != 0) {
+      throw new IllegalArgumentException(
+          "%s starts at %d, but a file's corners count from 0. If these do, save withOrigin(0)"
+              .formatted(positions, positions.origin(0)));
+    }
     List<Vec3> vertices = new ArrayList<>();
     List<IVec3> corners = new ArrayList<>();
     positions

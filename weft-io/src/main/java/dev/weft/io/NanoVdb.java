@@ -74,7 +74,7 @@ public final class NanoVdb {
     this.spacing = spacing;
   }
 
-  /** A grid whose background is zero. */
+  /** A grid whose background is the field's, or zero. */
   public static NanoVdb of(String name, Field<?> field) {
     return new NanoVdb(List.of(), 1).with(name, field);
   }
@@ -88,7 +88,7 @@ public final class NanoVdb {
     return new NanoVdb(List.of(), 1).adding(new Member(name, band, width));
   }
 
-  /** Adds a grid whose background is zero. */
+  /** Adds another such grid. */
   public NanoVdb with(String name, Field<?> field) {
     return adding(new Member(name, field, 0));
   }

@@ -9,6 +9,7 @@ import dev.weft.math.Index;
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The blocks of 8^3 cells in which a field has an active one, in the order of a NanoVDB tree. */
 final class VdbLeaves<T> implements AutoCloseable {
@@ -41,6 +42,19 @@ final class VdbLeaves<T> implements AutoCloseable {
     stagedFlags = field.device().field(Byte.class, capacity, VOXELS);
     values = MemorySegment.ofArray(new byte[capacity * VOXELS * valueBytes]);
     flags = new byte[capacity * VOXELS];
+  }
+
+  /** The bytes of the field's background; null if it has none. */
+  @Nullable MemorySegment background() {
+    if (field.background().isEmpty()) {
+      return null;
+    }
+    try (Field<T> one = field.device().field(field.type())) {
+      MemorySegment bytes = MemorySegment.ofArray(new byte[valueBytes]);
+      one.set(field.background().get());
+      one.copyTo(bytes);
+      return bytes;
+    }
   }
 
   private static List<IVec3> list(Field<?> field) {

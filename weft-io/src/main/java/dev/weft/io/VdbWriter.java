@@ -13,6 +13,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one field as a segment of a NanoVDB file. Each level's place is known from the list of
@@ -41,6 +42,8 @@ final class VdbWriter {
   /** A level set's background; zero for any other grid. */
   private final float width;
 
+  private final @Nullable MemorySegment background;
+
   /** Where the segment starts in the file, and where its grid does. */
   private final long segment;
 
@@ -63,6 +66,7 @@ final class VdbWriter {
     layout = VdbLayout.of(member.field().type());
     name = (member.name() + '\0').getBytes(UTF_8);
     width = member.width();
+    background = width > 0 ? null : leaves.background();
     segment = file.size();
     start = segment + VdbLayout.FILE_HEADER + VdbLayout.DESCRIPTION + name.length;
     for (int level = 0; level < VdbLayout.LEVELS; level++) {
@@ -91,6 +95,9 @@ final class VdbWriter {
     all.writeBox(root, 0);
     root.set(INT, VdbLayout.ROOT_TILE_COUNT, counts[2]);
     root.set(SINGLE, layout.background(), width);
+    if (background != null) {
+      root.asSlice(layout.background()).copyFrom(background);
+    }
     all.writeExtremes(root, layout.background() + layout.valueBytes);
     gridHeader(head, all);
     Output.write(file.position(segment), description(all));
@@ -128,6 +135,8 @@ final class VdbWriter {
     if (width > 0) {
       signs.flood(
           (entry, inside) -> node.set(SINGLE, layout.slot(level, entry), inside ? -width : width));
+    } else if (background instanceof MemorySegment value) {
+      signs.flood((entry, _) -> node.asSlice(layout.slot(level, entry)).copyFrom(value));
     }
     Output.write(file.position(start + at), node);
     return new Written(at, summary, signs.startsInside(), signs.endsInside());

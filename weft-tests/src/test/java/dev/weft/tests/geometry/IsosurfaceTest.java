@@ -190,6 +190,10 @@ class IsosurfaceTest {
     assertThatThrownBy(() -> Isosurface.ofDistance(sheet, 0, 0)).hasMessageContaining("spacing");
     assertThatThrownBy(() -> Isosurface.ofDistance(host.field(Float.class, 3), 0, 1))
         .hasMessageContaining("must have rank 3");
+    Field<Float> solid = host.root().pointer(IJK, 2).dense(IJK, 4).place(Float.class, 1f);
+    solid.set(4, 4, 4, 0f);
+    assertThatThrownBy(() -> Isosurface.ofDensity(solid, 0.5f, 1))
+        .hasMessageContaining("inactive cells would be inside");
 
     assertThat(take(Isosurface.ofDensity(host.field(Float.class, 0, 3, 3), 1, 1)).vertices())
         .isEmpty();

@@ -205,6 +205,11 @@ class MeshFileTest {
     assertThatThrownBy(
             () -> MeshFile.save(folder.resolve("a.stl"), host.field(Vec3.class, 0), triangles))
         .hasMessage("A triangle has the corners (0, 0, 0) among 0 vertices");
+    assertThatThrownBy(
+            () ->
+                MeshFile.save(
+                    folder.resolve("a.stl"), host.field(Vec3.class, 3).withOrigin(-1), triangles))
+        .hasMessageContaining("starts at -1");
     assertThat(folder.resolve("a.stl")).hasBinaryContent(earlier);
     assertThatThrownBy(() -> MeshFile.read(Path.of("a.ply")))
         .hasMessageContaining("must end in .obj or .stl");

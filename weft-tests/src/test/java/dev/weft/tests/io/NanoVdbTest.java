@@ -131,6 +131,23 @@ class NanoVdbTest {
   }
 
   @Test
+  void aFieldsBackgroundFillsTheEmptySpaceOfEveryLevel() throws Exception {
+    Field<Float> fog = host.root().hash(IJK, 99).bitmasked(IJK, 4).place(Float.class, 3f);
+    fog.set(1, 1, 1, 7f);
+    NanoVdb.of("fog", fog).save(path());
+    assertThat(NanoVdb.load(host, path(), "fog", Float.class).background()).isEqualTo(3);
+    assertThat(
+            tools(
+                """
+                nanovdb_convert a.nvdb b.vdb
+                py "
+                get = vdb.read('b.vdb', 'fog').getConstAccessor().getValue
+                print([get((at, 1, 1)) for at in (1, 2, 20, 200, 9000)])"
+                """))
+        .containsExactly("[7.0, 3.0, 3.0, 3.0, 3.0]");
+  }
+
+  @Test
   void boxesAndExtremesAreThoseThatNanoVdbComputes() throws Exception {
     NanoVdb.of("a", scattered(host, Float.class, at -> at.sum() / 3f))
         .withSpacing(0.5)

@@ -118,6 +118,10 @@ class PartsTest {
       there.copyFrom(x.region(Index.of(5), Index.of(7)));
       assertThat(there.toInts()).containsExactly(4, 5);
     }
+    Field<Integer> sparse = device.root().bitmasked(I, 8).place(Integer.class);
+    sparse.set(4, 1);
+    sparse.region(Index.of(0), Index.of(0)).copyFrom(sparse.region(Index.of(4), Index.of(4)));
+    assertThat(sparse.activeCount()).isEqualTo(1);
   }
 
   @OnEveryDevice

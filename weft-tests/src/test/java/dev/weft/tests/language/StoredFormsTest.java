@@ -136,6 +136,9 @@ class StoredFormsTest {
         .hasMessageContaining("background of 'air' differs");
     assertThatThrownBy(() -> Checkpoint.save(path, Map.of("air", air.slice(0, 5))))
         .hasMessageContaining("whole fields");
+    Field<Vec3> shared = device.root().dense(I, 1).place(Quant.sharedExponent(Vec3.class, 5, 8));
+    assertThatThrownBy(() -> Checkpoint.save(path, Map.of("x", shared.member(Vec3::x))))
+        .hasMessageContaining("shares its exponent");
   }
 
   @OnEveryDevice

@@ -139,7 +139,7 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
 
   @Override
   public Optional<Quant.Format> packing() {
-    return Optional.ofNullable(selection.type().isShare() ? null : selection.type().packing());
+    return Optional.ofNullable(selection.type().packing());
   }
 
   @Override

@@ -54,7 +54,10 @@ final class PartCopies {
       copyApart(target, source);
       return;
     }
-    boolean sparse = whole(source).isSparse() && source.rank() > 0;
+    boolean sparse =
+        whole(source).isSparse()
+            && source.rank() > 0
+            && Arrays.stream(source.shape()).allMatch(size -> size > 0);
     try (Field<T> there = like(source, source.device(), sparse);
         Field<T> here = like(source, target.device(), sparse)) {
       copyApart(there, source);

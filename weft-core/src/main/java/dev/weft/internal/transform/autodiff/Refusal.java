@@ -20,8 +20,8 @@ public record Refusal(int site, boolean leak, String reason) {
     return new Refusal(
         site,
         false,
-        "this line rounds a number that depends on a watched field into a Quant field or one with a background, which"
-            + " would lose its gradient; use a Float field, or launch it inside constant");
+        "this line stores a number that depends on a watched field in a Quant field or one with a background, which"
+            + " would lose its gradient; use a Float field without one, or launch it inside constant");
   }
 
   static Refusal atomic(int site) {
