@@ -78,6 +78,12 @@ final class DerivativeTrees {
     copy(track, parts, found.computeIfAbsent(track, _ -> store.zeros(track.layout, track.sizes)));
   }
 
+  /** The same for all of a tree, whose gradients it takes away rather than copies. */
+  void keepWhole(Track track) {
+    found.put(track, of(track));
+    trees.remove(track);
+  }
+
   /** A log this deep, with all these rows or, if the launch can be split, with some. */
   Tree stack(int depth, int rows, boolean splits, boolean typed) {
     // A typed word takes four times the room, and has a tangent.

@@ -86,10 +86,14 @@ final class HostTape implements Tape {
     known.or(parts);
     watchedParts.add(new Cancellation.Watched(track, parts));
     watchedFields.add(field);
+    // If nothing came before, a backward pass has no more use for the tree's derivatives.
+    boolean isFinal = recording.clock() == 0 && parts.equals(track.all);
     recording.perform(
         new Operations.Point(
             derivatives -> {
-              if (derivatives.asked.isEmpty()) {
+              if (derivatives.asked.isEmpty() && isFinal) {
+                derivatives.keepWhole(track);
+              } else if (derivatives.asked.isEmpty()) {
                 derivatives.keep(track, parts);
               }
             }));
