@@ -17,7 +17,7 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 
 /** The extension behind {@link OnEveryDevice} and its kin. */
 final class Devices implements TestTemplateInvocationContextProvider {
-  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu;vulkan;cuda";
+  private static final String DEFAULT = "jvm;cpu:lanes=1;cpu;cuda";
 
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {
@@ -40,6 +40,7 @@ final class Devices implements TestTemplateInvocationContextProvider {
     // OpenGL runs Vulkan's shaders under the same runtime, and Mesa is slow to compile them.
     String usual =
         DEFAULT
+            + (isAnnotated(context.getTestMethod(), SlowInSoftware.class) ? "" : ";vulkan")
             + (onGpus || simulated ? ";opengl" : "")
             + (simulated ? ";" + SimulatorProvider.NAME : "");
     return Arrays.stream(System.getProperty("weft.devices", usual).split(";"))

@@ -127,6 +127,7 @@ class ExamplesTest {
   }
 
   @OnCompiledDevices
+  @SlowInSoftware
   void waterStaysInTheTankAndSettlesWithItsVolume(Device device) {
     var fluid = new Fluid(device, 8);
     for (int look = 0; look < 12; look++) {

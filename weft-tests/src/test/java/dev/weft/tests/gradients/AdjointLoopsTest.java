@@ -9,6 +9,7 @@ import dev.weft.Tape;
 import dev.weft.math.DVec2;
 import dev.weft.math.Index;
 import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.SlowInSoftware;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The adjoints of counted loops over local arrays. */
 class AdjointLoopsTest {
   @OnCompiledDevices
+  @SlowInSoftware
   void aNetworksAdjointNeedsNoStackAndNoGathers(Device device) {
     Differences.backward(
         device,

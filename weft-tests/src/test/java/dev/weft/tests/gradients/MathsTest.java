@@ -18,6 +18,7 @@ import dev.weft.math.Mat2;
 import dev.weft.math.Maths;
 import dev.weft.math.Vec2;
 import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.SlowInSoftware;
 import dev.weft.tests.gradients.Differences.Program;
 import java.util.stream.IntStream;
 
@@ -106,6 +107,7 @@ class MathsTest {
   }
 
   @OnCompiledDevices
+  @SlowInSoftware
   void functionsOfDoubles(Device device) {
     double[] input = pairs(DOUBLES);
     assertClose(gradient(device, sumOf(64), input, 1e-12), estimate(sumOf(64), input, 1e-6), 1e-8);
@@ -218,6 +220,7 @@ class MathsTest {
   }
 
   @OnCompiledDevices
+  @SlowInSoftware
   void powersOfZeroHaveFiniteSlopes(Device device) {
     Program program =
         (_, x, loss) ->

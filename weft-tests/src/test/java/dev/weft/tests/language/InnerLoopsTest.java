@@ -17,6 +17,7 @@ import dev.weft.internal.runtime.model.HostDomain;
 import dev.weft.internal.runtime.model.Launch;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnCompiledDevices;
+import dev.weft.tests.SlowInSoftware;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -61,6 +62,7 @@ class InnerLoopsTest {
   }
 
   @OnCompiledDevices
+  @SlowInSoftware
   void cellsThatTheBodyActivatesAreNotVisited(Device device) {
     for (Function<Node, Node> layout : LAYOUTS) {
       assertAsOnTheJvm(device, layout, f -> f.device().serial(() -> spread(f)));

@@ -10,6 +10,7 @@ import dev.weft.Node;
 import dev.weft.math.Index;
 import dev.weft.tests.DeviceName;
 import dev.weft.tests.OnEveryDevice;
+import dev.weft.tests.SlowInSoftware;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import java.util.List;
  */
 class TaichiTracesTest {
   @OnEveryDevice
+  @SlowInSoftware
   void loopsVisitWhatTaichisDid(Device device, DeviceName name) throws IOException {
     List<String> cases;
     try (InputStream traces = TaichiTracesTest.class.getResourceAsStream("traces.txt")) {

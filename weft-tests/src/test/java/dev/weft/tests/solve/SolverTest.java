@@ -22,6 +22,7 @@ import dev.weft.solve.Solver;
 import dev.weft.solve.SparseMatrix;
 import dev.weft.tests.OnCompiledDevices;
 import dev.weft.tests.OnEveryDevice;
+import dev.weft.tests.SlowInSoftware;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.math3.linear.*;
@@ -90,6 +91,7 @@ class SolverTest {
   }
 
   @OnCompiledDevices
+  @SlowInSoftware
   void aStencilOnSparseCellsIsSolvedAndPreconditioned(Device device) {
     Node cells = device.root().pointer(IJ, 6).bitmasked(IJ, 8);
     Field<Vec2> x = cells.place(Vec2.class).withOrigin(-24, -24);
