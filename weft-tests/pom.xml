@@ -21,8 +21,8 @@
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <!-- Most of the time goes to compiling, on one thread. -->
     <forkCount>2</forkCount>
-    <!-- The JIT's optimiser would take more processor time than it saves. -->
-    <jit>-XX:TieredStopAtLevel=1</jit>
+    <!-- As in the launcher, the JIT's optimiser leaves alone what runs only for a while. -->
+    <jit>-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000 -XX:Tier4CompileThreshold=300000</jit>
   </properties>
 
   <dependencies>
