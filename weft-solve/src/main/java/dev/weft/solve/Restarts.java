@@ -1,5 +1,7 @@
 package dev.weft.solve;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * One solve. A method's own residual drifts from the true one, so this computes that afresh each
  * time that the method stops, and starts it again from there while that helps.
@@ -30,6 +32,7 @@ final class Restarts<T> {
   private final double scale;
 
   private final double size;
+  private @Nullable Scalars<T> spare;
 
   Restarts(String name, Krylov<T> method, Scalars<T> b) {
     this.name = name;
@@ -106,10 +109,15 @@ final class Restarts<T> {
     Registers registers = method.registers;
     double before = Double.POSITIVE_INFINITY;
     double lengthBefore = 0;
+    boolean wasRefined = false;
     for (Registers.Status status = Registers.Status.RUNNING; ; status = registers.status()) {
       double residual = residual();
       int done = registers.iterations();
-      boolean hasStalled = status != Registers.Status.RUNNING && residual > LEAST_PROGRESS * before;
+      boolean hasConverged = status == Registers.Status.CONVERGED;
+      boolean hasStalled =
+          (hasConverged ? wasRefined : status != Registers.Status.RUNNING)
+              && residual > LEAST_PROGRESS * before;
+      boolean isLast = hasStalled || done >= most || (hasConverged && wasRefined);
       if (status == Registers.Status.NOT_FINITE || !Double.isFinite(residual)) {
         throw new ConvergenceException(
             name,
@@ -117,8 +125,7 @@ final class Restarts<T> {
             done,
             residual,
             "check the right-hand side, the first guess and the operator");
-      } else if (residual <= tolerance
-          || ((hasStalled || done >= most) && isRounding(residual, lengthBefore))) {
+      } else if (residual <= tolerance || (isLast && isRounding(residual, lengthBefore))) {
         return end(residual, true);
       } else if (hasStalled) {
         throw new ConvergenceException(
@@ -138,8 +145,32 @@ final class Restarts<T> {
       before = residual;
       lengthBefore = Math.sqrt(method.x.dot(method.x));
       registers.restart(Math.pow(tolerance * size, 2));
-      method.improve(most - done);
+      wasRefined = status != Registers.Status.RUNNING;
+      if (wasRefined) {
+        refine(most - done);
+      } else {
+        method.improve(most - done);
+      }
     }
+  }
+
+  /**
+   * Sums a correction apart from {@code x}, which would otherwise be rounded at every iteration.
+   */
+  private void refine(int most) {
+    Scalars<T> x = method.x;
+    Scalars<T> base = spare();
+    base.assign(x);
+    x.update((_, _) -> 0);
+    method.improve(most);
+    x.update((at, part) -> base.get(at, part) + x.get(at, part));
+  }
+
+  private Scalars<T> spare() {
+    if (spare == null) {
+      spare = method.vector();
+    }
+    return spare;
   }
 
   /**
@@ -147,7 +178,7 @@ final class Restarts<T> {
    * system's {@code x} can grow until they hide anything, but then it does not settle.
    */
   private boolean isRounding(double residual, double lengthBefore) {
-    Scalars<T> image = method.vector();
+    Scalars<T> image = spare();
     method.apply(method.r, image);
     double norm = Math.sqrt(image.dot(image)) / (residual * size);
     double length = Math.sqrt(method.x.dot(method.x));

@@ -113,6 +113,29 @@ class SolverCornersTest {
   }
 
   @Test
+  void aLongSolveInFloatsEndsAtOneRoundingOfItsSolution() {
+    int n = 256;
+    Operator<Float> laplacian =
+        (in, out) ->
+            out.forEach(
+                (i, j) ->
+                    out.set(
+                        i,
+                        j,
+                        4 * in.get(i, j)
+                            - in.getOr(i - 1, j, 0f)
+                            - in.getOr(i + 1, j, 0f)
+                            - in.getOr(i, j - 1, 0f)
+                            - in.getOr(i, j + 1, 0f)));
+    Field<Float> b = device.field(Float.class, n, n);
+    Field<Float> x = device.field(Float.class, n, n);
+    b.fill(1f);
+    Convergence result = Solver.conjugateGradients(laplacian).solve(b, x);
+    assertThat(result.iterations()).isLessThan(3 * n);
+    assertThat(result.residual()).isLessThan(2.0 * Math.ulp(x.get(n / 2, n / 2)));
+  }
+
+  @Test
   void aMatrixHasAnUnknownInEveryCellOfASparseField() {
     var a = diffusion(device, 2, 0);
     Field<Double> b = device.root().bitmasked(I, 4).place(Double.class);
