@@ -205,7 +205,13 @@ public final class Bvh implements AutoCloseable {
   public Found nearest(Vec3 place, float limit, Distance distance) {
     float reach = place.isFinite() ? limit : -1;
     return indexed(
-        least(reach, box -> box.gap(place).length(), slot -> distance.to(indexAt(slot))));
+        least(reach, box -> atMostLength(box.gap(place)), slot -> distance.to(indexAt(slot))));
+  }
+
+  /** The length of a gap, or its longest side where the square overflows. */
+  private static float atMostLength(Vec3 gap) {
+    float length = gap.length();
+    return length <= Float.MAX_VALUE ? length : gap.maxComponent();
   }
 
   private Found indexed(Found slot) {

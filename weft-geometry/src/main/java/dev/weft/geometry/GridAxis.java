@@ -24,8 +24,9 @@ record GridAxis(double density, int cells, float period) {
     return new GridAxis(cells / (double) period, cells, period);
   }
 
+  /** A period's cells start at minus half of it, as {@link Space#home} does. */
   int cell(float coordinate) {
-    int cell = (int) Math.floor(coordinate * density);
+    int cell = (int) Math.floor(coordinate * density + cells / 2.0);
     return Math.max(Math.min(cell, cells == 0 ? LAST : cells - 1), -LAST);
   }
 
@@ -39,9 +40,9 @@ record GridAxis(double density, int cells, float period) {
     return cell < 0 ? cell + cells : cell >= cells ? cell - cells : cell;
   }
 
-  /** What moves a point from {@link #wrap}'s cell to this one. */
-  float shift(int cell) {
-    return cell < 0 ? -period : cell >= cells ? period : 0;
+  /** Half of what moves a point from {@link #wrap}'s cell to this one. */
+  float halfShift(int cell) {
+    return cell < 0 ? -period / 2 : cell >= cells ? period / 2 : 0;
   }
 
   /** How many cells, of at most {@code wanted} from {@code cell} on, lie in one period. */

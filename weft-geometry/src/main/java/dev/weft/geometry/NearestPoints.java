@@ -38,7 +38,7 @@ public final class NearestPoints<V> implements AutoCloseable {
     bvh.holdings().orClose(this::rebuild);
   }
 
-  /** Sorts points that may lie anywhere. */
+  /** Sorts points that may lie anywhere within 1e17 of the origin on each axis. */
   public static <V> NearestPoints<V> of(Field<V> points) {
     return new NearestPoints<>(points, null);
   }
@@ -53,9 +53,15 @@ public final class NearestPoints<V> implements AutoCloseable {
     return new NearestPoints<>(points, period);
   }
 
-  /** Reads the points again. Host only. */
+  /**
+   * Reads the points again. Host only.
+   *
+   * @throws IllegalArgumentException if one has a finite coordinate beyond 1e17
+   */
   public void rebuild() {
+    bvh.holdings().requireOpen();
     var _ = Things.count("points", points);
+    device.aside(() -> Coordinates.requireInRange("Point", points, i -> space.home(points.get(i))));
     bvh.rebuild();
   }
 
@@ -77,6 +83,8 @@ public final class NearestPoints<V> implements AutoCloseable {
    * Shows a visitor the {@code k} points nearest to a place, from the nearest on, or all points if
    * they are fewer. A kernel is compiled for each {@code k}, which must be the same in all its
    * iterations.
+   *
+   * @throws IllegalArgumentException if the place has a finite coordinate beyond 1e17
    */
   public void nearest(V place, int k, Visitor<V> visitor) {
     int room = device.constant(k);
@@ -84,6 +92,7 @@ public final class NearestPoints<V> implements AutoCloseable {
       throw new IllegalArgumentException("The number of nearest points must be positive, not " + k);
     }
     Vec3 p = space.home(place);
+    Coordinates.requireInRange(p, Float.POSITIVE_INFINITY);
     int[] slots = new int[room];
     float[] squares = new float[room];
     Arrays.fill(squares, Float.POSITIVE_INFINITY);
@@ -118,7 +127,7 @@ public final class NearestPoints<V> implements AutoCloseable {
   }
 
   private Vec3 offset(Vec3 from, int slot) {
-    return space.shortest(bvh.boxAt(slot).low().sub(from));
+    return space.shortest(from, bvh.boxAt(slot).low());
   }
 
   /** Frees the tree. The points stay open. Idempotent. */

@@ -139,8 +139,8 @@ final class PointGrid<V> {
       do {
         int cells = x.inOnePeriod(at.x(), own.x() + 2 - at.x());
         int first = bucket(new IVec3(x.wrap(at.x()), y.wrap(at.y()), z.wrap(at.z())));
-        Vec3 shift = new Vec3(x.shift(at.x()), y.shift(at.y()), z.shift(at.z()));
-        total = foldBuckets(first, cells, p, shift, total, folder);
+        Vec3 halfShift = new Vec3(x.halfShift(at.x()), y.halfShift(at.y()), z.halfShift(at.z()));
+        total = foldBuckets(first, cells, p, halfShift, total, folder);
         at = at.withX(at.x() + cells);
       } while (at.x() <= own.x() + 1);
     }
@@ -184,9 +184,8 @@ final class PointGrid<V> {
     return x.isAtEdge(cell.x()) || y.isAtEdge(cell.y()) || z.isAtEdge(cell.z());
   }
 
-  /** The shift is added last, so that the offsets between two points are exact opposites. */
   private <T> T foldBuckets(
-      int first, int width, Vec3 p, @Nullable Vec3 shift, T start, Folder<V, T> folder) {
+      int first, int width, Vec3 p, @Nullable Vec3 halfShift, T start, Folder<V, T> folder) {
     T total = start;
     int bucket = first & ((1 << bits) - 1);
     int left = width;
@@ -197,7 +196,8 @@ final class PointGrid<V> {
       // A loop that counted from there would be taken for one that lanes cannot run in step.
       for (int n = 0, length = buckets.start(bucket + inRun) - from; n < length; n++) {
         int slot = from + n;
-        Vec3 offset = shift == null ? pointAt(slot).sub(p) : pointAt(slot).sub(p).add(shift);
+        Vec3 offset =
+            halfShift == null ? pointAt(slot).sub(p) : Space.across(p, pointAt(slot), halfShift);
         if (space.lengthSquared(offset) <= radiusSquared) {
           total = folder.fold(total, slot, space.lower(offset));
         }

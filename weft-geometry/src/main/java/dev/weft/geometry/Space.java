@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  * for the kind and for whether the period is null, so what does not apply costs nothing.
  *
  * @param period null if no axis repeats; otherwise 0 on each axis that does not
+ * @param half half the period, or infinity on each axis that does not repeat
  */
-record Space<V>(Kind kind, @Nullable Vec3 period) {
+record Space<V>(Kind kind, @Nullable Vec3 period, Vec3 half) {
   enum Kind {
     PLANE,
     VOLUME
@@ -29,7 +30,13 @@ record Space<V>(Kind kind, @Nullable Vec3 period) {
           "A period must be finite and positive, or 0 on an axis that does not repeat, not "
               + period);
     }
-    return new Space<>(isPlane ? Kind.PLANE : Kind.VOLUME, sides);
+    Vec3 all = sides == null ? Vec3.ZERO : sides;
+    Vec3 half = new Vec3(half(all.x()), half(all.y()), half(all.z()));
+    return new Space<>(isPlane ? Kind.PLANE : Kind.VOLUME, sides, half);
+  }
+
+  private static float half(float side) {
+    return side == 0 ? Float.POSITIVE_INFINITY : side / 2;
   }
 
   static Vec3 lift(Object point) {
@@ -45,7 +52,10 @@ record Space<V>(Kind kind, @Nullable Vec3 period) {
     return kind == Kind.PLANE ? offset.xy().lengthSquared() : offset.lengthSquared();
   }
 
-  /** The image of a point that lies from 0 to the period, both included. */
+  /**
+   * The image of a point that lies within half a period of 0. That image is always a float, whereas
+   * the one from 0 to the period would round a small negative coordinate.
+   */
   Vec3 home(V point) {
     Vec3 p = lift(point);
     if (period == null) {
@@ -56,25 +66,39 @@ record Space<V>(Kind kind, @Nullable Vec3 period) {
   }
 
   private static float wrap(float x, float side) {
-    if (side == 0 || (x >= 0 && x <= side) || Float.isInfinite(x)) {
+    if (side == 0 || Float.isInfinite(x)) {
       return x;
     }
-    float rest = x % side;
-    return rest < 0 ? rest + side : rest;
+    float rest = Math.abs(x) <= side ? x : x % side;
+    return 2 * rest > side ? rest - side : 2 * rest < -side ? rest + side : rest;
   }
 
-  /** The shortest image of the offset between two points that are at {@link #home}. */
-  Vec3 shortest(Vec3 offset) {
-    return period == null
-        ? offset
-        : new Vec3(
-            shortest(offset.x(), period.x()),
-            shortest(offset.y(), period.y()),
-            shortest(offset.z(), period.z()));
+  /** The shortest offset between two points that are at {@link #home}. */
+  Vec3 shortest(Vec3 from, Vec3 to) {
+    if (period == null) {
+      return to.sub(from);
+    }
+    Vec3 plain = to.sub(from);
+    return across(
+        from,
+        to,
+        new Vec3(
+            halfShift(plain.x(), half.x()),
+            halfShift(plain.y(), half.y()),
+            halfShift(plain.z(), half.z())));
   }
 
-  private static float shortest(float offset, float side) {
-    return 2 * offset > side ? offset - side : 2 * offset < -side ? offset + side : offset;
+  private static float halfShift(float offset, float half) {
+    return offset > half ? -half : offset < -half ? half : 0;
+  }
+
+  /**
+   * The offset to the image of a point that is twice {@code halfShift} away. Each end is measured
+   * from its own edge of the period, which is exact within a quarter of a period. So only the
+   * offset is rounded, and the offsets between two points are exact opposites.
+   */
+  static Vec3 across(Vec3 from, Vec3 to, Vec3 halfShift) {
+    return to.add(halfShift).sub(from.sub(halfShift));
   }
 
   /** No more than the squared {@link #shortest} offset from a point to any in a box. */
@@ -82,8 +106,7 @@ record Space<V>(Kind kind, @Nullable Vec3 period) {
     Vec3 gap = box.gap(point);
     if (period != null) {
       // The other way round, the farthest part of the box is the nearest.
-      Vec3 around = period.sub(box.high().sub(point).max(point.sub(box.low()))).abs();
-      gap = gap.min(around);
+      gap = gap.min(across(point, box.low(), half).min(across(box.high(), point, half)));
     }
     return lengthSquared(gap);
   }

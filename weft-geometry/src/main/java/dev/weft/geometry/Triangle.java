@@ -65,6 +65,11 @@ record Triangle(Vec3 a, Vec3 b, Vec3 c) {
     return new Aabb(a.min(b).min(c), a.max(b).max(c));
   }
 
+  /** The largest magnitude on each axis. */
+  Vec3 farthest() {
+    return a.abs().max(b.abs()).max(c.abs());
+  }
+
   boolean isFinite() {
     return a.isFinite() && b.isFinite() && c.isFinite();
   }
@@ -134,13 +139,15 @@ record Triangle(Vec3 a, Vec3 b, Vec3 c) {
 
   /** The solid angle seen from a place, positive from behind, by Van Oosterom and Strackee. */
   float solidAngle(Vec3 place) {
-    Vec3 p = a.sub(place);
+    // With one side of length 1, no product has three lengths, which would soon overflow.
+    Vec3 toA = a.sub(place);
+    float length = toA.length();
+    Vec3 p = toA.mul(1 / length);
     Vec3 q = b.sub(place);
     Vec3 r = c.sub(place);
-    float lp = p.length();
     float lq = q.length();
     float lr = r.length();
-    float cosine = lp * lq * lr + p.dot(q) * lr + q.dot(r) * lp + r.dot(p) * lq;
-    return 2 * Maths.atan2(p.dot(areaVector()), cosine);
+    float cosine = lq * lr + p.dot(q) * lr + q.dot(r) + r.dot(p) * lq;
+    return length == 0 ? 0 : 2 * Maths.atan2(p.dot(areaVector()), cosine);
   }
 }

@@ -17,6 +17,9 @@ import dev.weft.math.Vec3;
  *
  * <p>They need not share vertices or be closed, and may have no area. A triangle with a vertex that
  * is not finite is left out. Each {@code limit} may be infinite; a small one makes a query quick.
+ *
+ * <p>A build throws {@link IllegalArgumentException} if a corner has a finite coordinate beyond
+ * 1e17. So does a query from such a place, if its limit reaches farther than 1e17.
  */
 public final class TriangleMesh implements AutoCloseable {
   /**
@@ -83,6 +86,7 @@ public final class TriangleMesh implements AutoCloseable {
     device.aside(
         () -> {
           requireCorners();
+          Coordinates.requireInRange("Triangle", triangles, t -> triangle(t).farthest());
           sorted = bvh.holdings().fit(sorted, Things.count("triangles", triangles));
           hierarchy.run();
           device.forEach(
@@ -131,6 +135,7 @@ public final class TriangleMesh implements AutoCloseable {
    * edge.
    */
   public Hit cast(Vec3 origin, Vec3 direction, float limit) {
+    Coordinates.requireInRange(origin, limit * direction.abs().maxComponent());
     Sight sight = Sight.of(origin, direction);
     Found found = bvh.castSlots(origin, direction, limit, slot -> sight.distance(sorted.get(slot)));
     if (!found.exists()) {
@@ -144,6 +149,7 @@ public final class TriangleMesh implements AutoCloseable {
 
   /** The point closest to a place, if any is within {@code limit}. */
   public Hit closest(Vec3 place, float limit) {
+    Coordinates.requireInRange(place, limit);
     Found found =
         bvh.least(
             place.isFinite() && limit >= 0 ? limit * limit : -1,

@@ -164,6 +164,36 @@ class PointsTest {
     }
   }
 
+  @OnEveryDevice
+  void periodicOffsetsAreRoundedOnceWhereverThePointsLie(DeviceName name) {
+    Device device = DEVICES.get(name);
+    Vec3 period = vec3(1000.1f, 77.7f, 3.3f);
+    List<Vec3> points = new ArrayList<>();
+    for (float periods : new float[] {0, 1, -1, 0.5f, -0.5f, 7, -2.5f}) {
+      cloud(points.size(), 12, 0.1f).forEach(p -> points.add(p.add(period.mul(periods))));
+    }
+    Field<Vec3> x = field(device, Vec3.class, points);
+    Field<Vec3> within = device.field(Vec3.class, points.size(), points.size());
+    Field<Vec3> nearest = device.field(Vec3.class, points.size(), points.size());
+    try (var near = Neighbours.periodic(x, RADIUS, period);
+        var tree = NearestPoints.periodic(x, period)) {
+      near.forEach((i, around) -> around.forEach((j, offset) -> within.set(i, j, offset)));
+      tree.forEach(i -> tree.nearest(x.get(i), K, (_, j, offset) -> nearest.set(i, j, offset)));
+    }
+    List<Vec3> expectedWithin = new ArrayList<>();
+    List<Vec3> expectedNearest = new ArrayList<>();
+    for (Vec3 place : points) {
+      List<Vec3> all = points.stream().map(p -> offset(place, p, period)).toList();
+      float last = all.stream().map(Vec3::lengthSquared).sorted().toList().get(K - 1);
+      for (Vec3 offset : all) {
+        expectedWithin.add(offset.lengthSquared() <= RADIUS * RADIUS ? offset : Vec3.ZERO);
+        expectedNearest.add(offset.lengthSquared() <= last ? offset : Vec3.ZERO);
+      }
+    }
+    assertThat(within.toList()).isEqualTo(expectedWithin);
+    assertThat(nearest.toList()).isEqualTo(expectedNearest);
+  }
+
   @Test
   void aLongLineWrapsRoundTheTable() {
     // The cells outnumber the buckets, so rows meet the table's end and share buckets.
