@@ -6,7 +6,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteOrder;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The numbers after a PLY header, in text or in binary. A double holds every one exactly. */
@@ -97,7 +96,9 @@ final class PlyNumbers {
       word.append((char) (buffer[at++] & 255));
     }
     try {
-      double value = parse(word.toString(), type);
+      String text = word.toString();
+      double value =
+          type == Primitive.FLOAT32 ? FloatText.parseFloat(text) : FloatText.parseDouble(text);
       boolean whole = value == Math.rint(value);
       boolean fits = whole && value >= (double) type.least() && value <= (double) type.most();
       if (word.length() <= MAX_WORD && (type.isFloat() || fits)) {
@@ -107,15 +108,5 @@ final class PlyNumbers {
     } catch (NumberFormatException e) {
       throw new FileFormatException(quote(word) + " is not a number", e);
     }
-  }
-
-  /** C prints these three otherwise than Java reads them. */
-  private static double parse(String word, Primitive type) {
-    return switch (word.toLowerCase(Locale.ROOT)) {
-      case "nan", "-nan" -> Double.NaN;
-      case "inf" -> Double.POSITIVE_INFINITY;
-      case "-inf" -> Double.NEGATIVE_INFINITY;
-      default -> type == Primitive.FLOAT32 ? Float.parseFloat(word) : Double.parseDouble(word);
-    };
   }
 }

@@ -128,7 +128,7 @@ final class Stl {
             corners = 0;
           }
           case "normal" -> text.skipWords(3);
-          case "solid", "endsolid", "color" -> text.skipLine();
+          case "solid", "endsolid", "color" -> hasEnded = skipName(text, hasEnded);
           case "facet", "outer", "loop" -> {}
           default -> throw text.fault(quote(word) + " is no word of STL");
         }
@@ -137,6 +137,29 @@ final class Stl {
     if (!hasEnded || corners > 0) {
       throw new EOFException();
     }
+  }
+
+  /**
+   * Passes over free text, to the end of the line or into a facet that starts on it. One keyword
+   * alone may be part of a name. Returns whether the last solid has then ended.
+   */
+  private static boolean skipName(TextLines text, boolean hadEnded) throws IOException {
+    boolean hasEnded = hadEnded;
+    String first = "";
+    String second = "";
+    for (String word = text.freeWord(); !word.isEmpty(); word = text.freeWord()) {
+      String third = word.toLowerCase(Locale.ROOT);
+      if (first.equals("facet") && second.equals("normal") && FloatText.isNumber(word)) {
+        text.skipWords(2);
+        return false;
+      } else if (first.equals("facet") && second.equals("outer") && third.equals("loop")) {
+        return false;
+      }
+      hasEnded |= third.equals("endsolid") || (second.equals("end") && third.equals("solid"));
+      first = second;
+      second = third;
+    }
+    return hasEnded;
   }
 
   private void add(Vec3 corner) throws FileFormatException {

@@ -12,7 +12,6 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 
 /**
  * The words on the lines of a text file, as OBJ and STL have them. No line is held whole, so one
@@ -94,6 +93,36 @@ final class TextLines implements Closeable {
         throw fault("there is a word of more than " + LONGEST_WORD + " characters");
       }
     }
+    return peek() == '#' ? beforeHash(word.toString()) : word.toString();
+  }
+
+  /** The {@code #} of a number such as {@code 1.#INF} starts no comment. */
+  private String beforeHash(String start) throws IOException {
+    if (!start.endsWith("1.")) {
+      return start;
+    }
+    String whole = start + freeWord();
+    if (FloatText.isNonFinite(whole)) {
+      return whole;
+    }
+    skipLine();
+    return start;
+  }
+
+  /**
+   * The next word of free text, in which no character is special, or "" at the line's end. A long
+   * one is cut short.
+   */
+  String freeWord() throws IOException {
+    while (!endsLine(peek()) && separates(peek())) {
+      at++;
+    }
+    word.setLength(0);
+    for (; !separates(peek()); at++) {
+      if (word.length() < LONGEST_WORD) {
+        word.append(buffer[at]);
+      }
+    }
     return word.toString();
   }
 
@@ -104,12 +133,8 @@ final class TextLines implements Closeable {
   private float number() throws IOException {
     String text = word();
     try {
-      return Float.parseFloat(text);
+      return FloatText.parseFloat(text);
     } catch (NumberFormatException e) {
-      String lower = text.toLowerCase(Locale.ROOT);
-      if (lower.matches("[-+]?(nan|inf|infinity)")) {
-        return lower.endsWith("nan") ? Float.NaN : (lower.startsWith("-") ? -1 : 1) / 0f;
-      }
       throw fault(
           text.isEmpty()
               ? "a vertex has fewer than three numbers"

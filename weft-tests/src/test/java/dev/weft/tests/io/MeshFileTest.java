@@ -121,6 +121,52 @@ class MeshFileTest {
         .isEqualTo(vec3(Float.NaN, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "NaN, -nan(ind) nan(ind) nan(snan) -nan NAN nan(0x7fc00000) NaNQ",
+    "NaN, 1.#QNAN -1.#IND -1.#IND00 1.#QNAN0 1.#SNAN -1.#IND00e+000 1.#R",
+    "Infinity, 1.#INF 1.#INF00 1.#INF00E+000 1.#J +inf INFINITY",
+    "-Infinity, -1.#INF -1.#INF00 -inf"
+  })
+  void whatCRuntimesPrintIsANumber(float value, String spellings) throws IOException {
+    for (String word : spellings.split(" ", -1)) {
+      for (var sample :
+          Map.of(
+                  "a.obj",
+                  "v @ 2 @ # @\nv 0 0 1.#comment\nv 0 1 1.# f 1\nf 1 2 3",
+                  "a.stl",
+                  "solid facet normal @ @ @ outer loop vertex @ 2 @ vertex 0 0 1 vertex 0 1 1"
+                      + " endloop endfacet endsolid")
+              .entrySet()) {
+        MeshFile file = read(sample.getKey(), sample.getValue().replace("@", word).getBytes(UTF_8));
+        assertThat(file.positions(host).toList())
+            .as(word)
+            .containsExactly(vec3(value, 2, value), vec3(0, 0, 1), vec3(0, 1, 1));
+      }
+    }
+  }
+
+  @Test
+  void aTextStlMayBeOneLineWhateverItsName() throws IOException {
+    for (String name :
+        List.of("", "my solid", "C:\\parts\\#2", "facet normal map", "x".repeat(999))) {
+      String text = STL.replace("solid vertex 1", "solid").replace("solid", "solid " + name);
+      for (String variant :
+          List.of(
+              text,
+              text.replace('\n', ' '),
+              text.replace('\n', ' ').replace("end", "end "),
+              text.replaceAll("normal -?\\d.*", "").replace('\n', ' '),
+              text.replaceFirst("\n", " color 1 0 0 1").replace('\n', ' '))) {
+        assertSquare(read("a.stl", variant.getBytes(UTF_8)));
+      }
+    }
+    assertThat(read("a.stl", "solid a endsolid a".getBytes(UTF_8)).positions(host).toList())
+        .isEmpty();
+    String cut = STL.substring(0, STL.lastIndexOf("endsolid")).replace('\n', ' ');
+    assertThatThrownBy(() -> read("a.stl", cut.getBytes(UTF_8))).hasMessageContaining("truncated");
+  }
+
   @Test
   void textReadsAlikeHoweverItWasSaved() throws IOException {
     for (var sample : Map.of("a.obj", OBJ, "a.stl", STL).entrySet()) {

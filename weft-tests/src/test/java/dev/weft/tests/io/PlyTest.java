@@ -163,6 +163,8 @@ class PlyTest {
         List.of(
             TRIANGLE.replace("\n", " \r\n\r\n"),
             TRIANGLE.replace("\n", "\r"),
+            TRIANGLE.replace(" nan", " -nan(ind)"),
+            TRIANGLE.replace(" nan", " 1.#QNAN0"),
             TRIANGLE.replace(" ", " \t").strip())) {
       assertThat(read(text).positions(host).get(2)).isEqualTo(new Vec3(0, 0.1f, Float.NaN));
       assertThat(read(text).triangleCount()).isEqualTo(1);
