@@ -82,14 +82,16 @@ public record Complex(float re, float im) {
 
   /** The natural logarithm. */
   public Complex log() {
-    boolean overflows = Maths.isInf(abs());
-    float log = Maths.log((overflows ? div(2) : this).abs());
+    float size = abs();
+    boolean overflows = Maths.isInf(size);
+    float log = Maths.log(overflows ? div(2).abs() : size);
     return new Complex(overflows ? log + Maths.log(2f) : log, arg());
   }
 
   /** The square root whose real part is not negative. */
   public Complex sqrt() {
-    float halfSize = Maths.isInf(abs()) ? div(2).abs() : abs() / 2;
+    float size = abs();
+    float halfSize = Maths.isInf(size) ? div(2).abs() : size / 2;
     float larger = Maths.sqrt(halfSize + Math.abs(re) / 2);
     if (larger == 0) {
       return new Complex(0, im);

@@ -128,21 +128,35 @@ public final class Solver<T> {
    *     then as it was
    */
   public Convergence solve(Field<T> b, Field<T> x) {
-    Field<T> right = Matching.aligned("right-hand side", b, "unknowns", x);
-    if (operator instanceof SparseMatrix<?, T> matrix) {
-      var _ = matrix.vector("multiplies", x, matrix.columns());
-    }
+    Field<T> right = checked(b, x);
     return Matching.quietly(
         x.device(),
         () -> {
           try (var holder = new Holder()) {
             Scalars<T> unknowns = guess(holder, right, x);
-            Convergence[] result = new Convergence[1];
-            x.device().batch(() -> result[0] = run(holder, new Scalars<>(right), unknowns));
+            Convergence result = improve(right, unknowns);
             copy(unknowns.field, unknowns.field, x);
-            return result[0];
+            return result;
           }
         });
+  }
+
+  /** Checks that the fields fit the system, and gives {@code b} with the indices of {@code x}. */
+  private Field<T> checked(Field<T> b, Field<T> x) {
+    Field<T> right = Matching.aligned("right-hand side", b, "unknowns", x);
+    if (operator instanceof SparseMatrix<?, T> matrix) {
+      var _ = matrix.vector("multiplies", x, matrix.columns());
+    }
+    return right;
+  }
+
+  /** Turns a {@link #guess} into the solution, in place. */
+  private Convergence improve(Field<T> b, Scalars<T> unknowns) {
+    try (var holder = new Holder()) {
+      Convergence[] result = new Convergence[1];
+      b.device().batch(() -> result[0] = run(holder, new Scalars<>(b), unknowns));
+      return result[0];
+    }
   }
 
   /** A copy of {@code x} in which every unknown is active, and other cells read zero. */
@@ -192,24 +206,28 @@ public final class Solver<T> {
               + method.name
               + " needs the operator's transpose: give it to transposed");
     }
-    Field<T> right = Matching.aligned("right-hand side", b, "unknowns", x);
+    Field<T> right = checked(b, x);
     return Matching.quietly(
         x.device(),
         () -> {
           try (var holder = new Holder()) {
             // x is written last, since it may be b, or something that the operator reads.
             Scalars<T> solved = tape.constant(() -> guess(holder, right, x));
-            Convergence result = tape.constant(() -> solve(right, solved.field));
+            Convergence result = tape.constant(() -> improve(right, solved));
             // Where x solves the system, a change d in b - A x moves it by the inverse times d.
             Scalars<T> gap = holder.like(solved);
             var given = new Scalars<>(right);
             operator.apply(solved.field, gap.field);
-            Response response = tape.constant(() -> Response.of(solved, gap, result.residual()));
+            // A matrix keeps its values in fields, whose changes the tape sees.
+            Response response =
+                operator instanceof SparseMatrix
+                    ? null
+                    : tape.constant(() -> Response.of(solved, gap, result.residual()));
             gap.update((at, part) -> given.get(at, part) - gap.get(at, part));
             tape.custom(
                 () -> depend(x, solved, gap),
                 rule -> {
-                  if (!(operator instanceof SparseMatrix)) {
+                  if (response != null) {
                     response.requireAgain(operator, rule.before(solved.field));
                   }
                   adjoint(rule, x, gap.field);

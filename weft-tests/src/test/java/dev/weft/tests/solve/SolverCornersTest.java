@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.*;
 
 import dev.weft.Device;
 import dev.weft.Field;
+import dev.weft.Profile;
 import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.solve.*;
@@ -34,6 +35,32 @@ class SolverCornersTest {
       assertThat(tape.gradient(u).toDoubles())
           .containsExactly(solve(dense(a, 1), ones), within(1e-9));
     }
+  }
+
+  @Test
+  void aTapeAddsNoCopiesAndNoDotProductsToAMatrixsSolve() {
+    var a = diffusion(device, 3, 0);
+    Field<Double> b = vector(device, noise(9, 1));
+    Field<Double> plain = vector(device, noise(9, 2));
+    Field<Double> taped = vector(device, noise(9, 2));
+    Solver.conjugateGradients(a).solve(b, plain);
+    long copies = launches("Solver.java");
+    long arithmetic = launches("Scalars.java");
+    try (Tape tape = device.tape().watch(b)) {
+      Solver.conjugateGradients(a).solve(tape, b, taped);
+    }
+    assertThat(copies).isPositive();
+    assertThat(launches("Solver.java") - copies).isEqualTo(copies);
+    // The one more subtracts A x from b.
+    assertThat(launches("Scalars.java") - arithmetic).isEqualTo(arithmetic + 1);
+    assertThat(taped.toList()).isEqualTo(plain.toList());
+  }
+
+  private long launches(String file) {
+    return device.profile().kernels().stream()
+        .filter(kernel -> kernel.name().startsWith(file))
+        .mapToLong(Profile.Entry::launches)
+        .sum();
   }
 
   @Test
