@@ -111,6 +111,26 @@ class RefusalTest {
   }
 
   @OnCompiledDevices
+  void aCollectionIsNamedAsTheKernelMadeIt(Device device) {
+    Map<String, Runnable> launches =
+        Map.of(
+            "cannot hold this ArrayList",
+            () -> device.forEach(2, _ -> new ArrayList<Object>().add(new ArrayList<Integer>())),
+            "cannot hold this HashMap",
+            () -> device.forEach(2, _ -> new HashSet<Object>().add(new HashMap<Long, Long>())),
+            "ArrayList that a kernel made cannot outlive",
+            () -> device.serial(() -> new ArrayList<Integer>()),
+            "HashSet that a kernel made cannot outlive",
+            () -> device.serial(() -> new HashSet<Integer>()));
+    launches.forEach(
+        (message, launch) ->
+            assertThatThrownBy(launch::run)
+                .isInstanceOf(KernelCompileException.class)
+                .hasMessageContaining(message)
+                .hasMessageNotContainingAny("Growing", "dev.weft.internal"));
+  }
+
+  @OnCompiledDevices
   void thingsThatGrow(Device device) {
     List<Integer> list = new ArrayList<>();
     Map<Integer, Integer> map = new HashMap<>();

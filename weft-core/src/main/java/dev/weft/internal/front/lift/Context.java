@@ -144,7 +144,8 @@ final class Context {
                 + (entered.name().equals("<init>") ? "'s constructor" : "." + entered.name())
                 + " cannot be compiled: "
                 + reason;
-    return LargeStack.onCaller(() -> refusal(why, Trace.frames(own), Trace.frames(trace)));
+    return LargeStack.onCaller(
+        () -> refusal(why, Trace.frames(own), Trace.framesWithoutSubstitutes(trace)));
   }
 
   private static boolean isWefts(Class<?> type) {

@@ -63,6 +63,28 @@ final class GrowableCalls {
             .orElse(type);
   }
 
+  /** Whether a class is the lifter's own code for something of the JDK's. */
+  static boolean isSubstitute(Class<?> type) {
+    return type.getPackageName().equals(GrowableCalls.class.getPackageName());
+  }
+
+  /** What a message calls the class of an object: one that the user's code could name. */
+  static String nameOf(Class<?> type) {
+    Class<?> seen = apparent(type);
+    if (seen.isHidden()) {
+      return "lambda";
+    } else if (!isSubstitute(seen) || seen.isArray()) {
+      return seen.getSimpleName();
+    } else if (List.class.isAssignableFrom(seen)) {
+      return "List";
+    }
+    Class<?>[] interfaces = seen.getInterfaces();
+    return nameOf(
+        interfaces.length > 0
+            ? interfaces[0]
+            : Objects.requireNonNullElse(seen.getSuperclass(), Object.class));
+  }
+
   /**
    * A stand-in's own version of one of the methods or constructors of the class that it stands for.
    */
@@ -164,7 +186,7 @@ final class GrowableCalls {
     }
     throw cx.refuse(
         "a collection that a kernel makes cannot hold this "
-            + added.getSimpleName()
+            + nameOf(added)
             + "; keep one kind of number, enum or record of those in it, or an index into a list that is made before the launch");
   }
 }

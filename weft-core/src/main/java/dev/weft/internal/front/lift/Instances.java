@@ -155,7 +155,7 @@ final class Instances {
     }
     throw cx.refuse(
         "a kernel cannot look inside a "
-            + struct.type().getSimpleName()
+            + GrowableCalls.nameOf(struct.type())
             + " that it made or caught; it can only pass it on, print it or throw it");
   }
 

@@ -263,7 +263,7 @@ final class Recipes {
   private RuntimeException unsupported(Val value) {
     return cx.refuse(
         "a "
-            + value.type().getSimpleName()
+            + GrowableCalls.nameOf(value.type())
             + " that a kernel made cannot outlive its iteration; return or throw numbers, strings, enums, records or arrays");
   }
 }

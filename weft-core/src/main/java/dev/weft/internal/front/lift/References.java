@@ -117,7 +117,7 @@ final class References {
   static RuntimeException heldByValue(Context cx, Val value) {
     return cx.refuse(
         "a kernel holds this "
-            + value.type().getSimpleName()
+            + GrowableCalls.nameOf(value.type())
             + " by value, so == cannot tell which object it is; use equals");
   }
 

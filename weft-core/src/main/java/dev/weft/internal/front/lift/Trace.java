@@ -7,6 +7,7 @@ import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,9 +55,20 @@ record Trace(Method method, int line, int position, @Nullable Trace caller, int 
 
   /** The frames, innermost first. */
   static List<StackTraceElement> frames(@Nullable Trace trace) {
+    return frames(trace, _ -> true);
+  }
+
+  /** The same without the lifter's substitutes for the JDK's code, which the user never wrote. */
+  static List<StackTraceElement> framesWithoutSubstitutes(@Nullable Trace trace) {
+    return frames(trace, owner -> !GrowableCalls.isSubstitute(owner));
+  }
+
+  private static List<StackTraceElement> frames(@Nullable Trace trace, Predicate<Class<?>> shown) {
     List<StackTraceElement> frames = new ArrayList<>();
     for (Trace at = trace; at != null; at = at.caller) {
-      frames.addAll(at.method.classFile().frames(at.method.name(), at.line));
+      if (shown.test(at.method.owner())) {
+        frames.addAll(at.method.classFile().frames(at.method.name(), at.line));
+      }
     }
     return frames;
   }
