@@ -81,6 +81,8 @@ enum Feature {
   BACKGROUNDS(35),
   /** Fields of records that hold arrays. */
   ROW_FIELDS(15),
+  /** Fields in which an iteration finds its own cell at an index that is data. */
+  PERMUTED_FIELDS(30),
   CHOSEN_FIELDS(25),
   ATOMICS(55),
   ACTIVITY(40),

@@ -29,6 +29,7 @@ final class Generator {
   final Nests nests = new Nests(this);
   final ListFields lists = new ListFields(this);
   final RowFields rows = new RowFields(this);
+  final PermutedFields permuted = new PermutedFields(this);
   final GroupLaunches groups = new GroupLaunches(this);
   final Texts texts = new Texts(this);
 

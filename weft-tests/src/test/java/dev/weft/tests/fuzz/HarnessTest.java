@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Device;
 import dev.weft.tests.fuzz.Fuzzer.Finding;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** A fuzzer that finds nothing proves something only if it could have. These need no compiler. */
@@ -23,10 +26,15 @@ class HarnessTest {
         Proxy.newProxyInstance(
             Device.class.getClassLoader(),
             new Class<?>[] {Device.class},
-            (_, method, arguments) ->
-                method.getName().equals("constant")
+            (_, method, arguments) -> {
+              try {
+                return method.getName().equals("constant")
                     ? constant.applyAsInt((Integer) arguments[0])
-                    : method.invoke(jvm, arguments));
+                    : method.invoke(jvm, arguments);
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
   }
 
   /**
@@ -96,6 +104,21 @@ class HarnessTest {
   void aSeedAlwaysGivesTheSameProgram() {
     assertThat(Generator.generate(7, Set.of()).source())
         .isEqualTo(Generator.generate(7, Set.of()).source());
+  }
+
+  @Test
+  void anExtremeMayFollowAnotherChangeAtAnIndexThatIsData() {
+    List<String> sources =
+        LongStream.range(0, 100).mapToObj(n -> Generator.generate(n, Set.of()).source()).toList();
+    for (String change : List.of("set", "add")) {
+      for (String extreme : List.of("min", "max")) {
+        Pattern pair =
+            Pattern.compile(
+                "int (\\w+) = rows\\d+\\.get\\(i\\);\\s+(\\w+)\\.%s\\(\\1,.*\\s+\\2\\.at\\(\\1\\b[^)]*\\)\\.%s\\("
+                    .formatted(change, extreme));
+        assertThat(sources.stream().anyMatch(pair.asPredicate())).as(pair.pattern()).isTrue();
+      }
+    }
   }
 
   @Test

@@ -32,6 +32,9 @@ final class Statements {
     if (g.risk(70)) {
       parts.add(fault(scope));
     }
+    if (g.permuted.fit(scope)) {
+      parts.add(g.permuted.statement(scope));
+    }
     parts.add(g.accesses.write(scope));
     parts.add(observation(scope));
     return observed(parts, scope, first);
@@ -88,6 +91,7 @@ final class Statements {
         .or(scope.nesting == 0 ? 4 : 12, !targets.isEmpty(), () -> assign(targets, scope))
         .or(4, scope.hash != null, () -> observation(scope))
         .or(7, () -> g.accesses.write(scope))
+        .or(4, g.permuted.fit(scope), () -> g.permuted.statement(scope))
         .or(7, roomy && dice.has(Feature.BRANCHES), () -> branch(scope))
         .or(7, mayLoop && dice.has(Feature.LOOPS), () -> g.loops.loop(scope))
         .or(2, mayLoop && dice.has(Feature.INNER_DOMAINS), () -> g.loops.domain(scope))
