@@ -18,6 +18,7 @@ import dev.weft.Quant;
 import dev.weft.Tape;
 import dev.weft.io.Checkpoint;
 import dev.weft.math.Maths;
+import dev.weft.math.Vec3;
 import dev.weft.tests.fuzz.BatchFuzzTest;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -175,6 +176,37 @@ class ResultCases {
               });
           return List.of(dense.toList(), sparse.toList(), sparse.activeCount());
         });
+  }
+
+  @Test
+  void aNegativeZeroKeepsItsSignOnlyIfAllItsTermsAreNegativeZeros() {
+    float[] firsts = {0f, -0f, -0f, 0f, 1, -2, 1};
+    float[] seconds = {0f, -0f, 0f, -0f, -1, 2, 2};
+    for (String options : List.of("", ",adds=atomic", ",threads=2,adds=copies", ",exact=on")) {
+      sameAsJvm(
+          EAGER + options,
+          device -> {
+            int n = 90;
+            Field<Float> small = device.field(Float.class, n);
+            Field<Double> tiled = device.field(Double.class, n, 800);
+            Field<Vec3> sparse = device.root().pointer(I, 15).dense(I, 6).place(Vec3.class);
+            small.fill(-0f);
+            tiled.fill(-0.0);
+            device.forEach(n, i -> sparse.set(i, new Vec3(-0f, -0f, -0f)));
+            // Each of 70 cells has a term from either half of the loop, and the others have none.
+            device.forEach(
+                140,
+                i -> {
+                  int cell = i % 70 * 37 % n;
+                  float term = i < 70 ? firsts[i % 7] : seconds[i % 7];
+                  small.add(cell, term);
+                  tiled.add(cell, 3, (double) term);
+                  sparse.add(cell, new Vec3(term, -0f, -term));
+                });
+            return List.of(
+                small.toList(), tiled.slice(1, 3).toList(), tiled.get(0, 4), sparse.toList());
+          });
+    }
   }
 
   @Test

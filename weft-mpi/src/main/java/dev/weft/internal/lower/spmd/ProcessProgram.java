@@ -2,7 +2,6 @@ package dev.weft.internal.lower.spmd;
 
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
-import dev.weft.internal.lower.Redirection;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +37,7 @@ public final class ProcessProgram {
     Program program = form.contested.isEmpty() ? lifted : uses.program;
     sums = SplitSums.of(uses, homes, form.large, signature);
     if (sums != null) {
-      program = program.with(Redirection.toOrdinaryTrees(program, sums.targets));
+      program = sums.redirect(program);
     }
     letters = Posting.letters(program, uses, homes, signature);
     if (letters != null) {

@@ -23,6 +23,10 @@ public final class Scratch {
   }
 
   public static List<Slot> slots(TreeRef tree) {
-    return tree.layout().top().fields().stream().map(field -> field.slots().getFirst()).toList();
+    return slots(tree.layout());
+  }
+
+  static List<Slot> slots(TreeLayout layout) {
+    return layout.top().fields().stream().map(field -> field.slots().getFirst()).toList();
   }
 }

@@ -6,6 +6,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.lower.Merging;
 import dev.weft.internal.lower.Redirection;
 import dev.weft.internal.lower.Scatter;
 import dev.weft.internal.lower.SumTree;
@@ -50,8 +51,11 @@ public final class SplitSums {
   public final Letters letters;
 
   private final Homes homes;
+  private final ZeroSigns signs;
 
-  private SplitSums(CellUses uses, List<SumTree> trees, Homes homes, Signature signature) {
+  private SplitSums(
+      CellUses uses, List<SumTree> trees, ZeroSigns signs, Homes homes, Signature signature) {
+    this.signs = signs;
     this.homes = homes;
     List<Letters.Kind> kinds = new ArrayList<>();
     for (SumTree sums : trees) {
@@ -74,21 +78,35 @@ public final class SplitSums {
   /** Null if no add to those trees can wait. Whether sums are tiled depends on a launch's trees. */
   static @Nullable SplitSums of(CellUses uses, Homes homes, BitSet large, Signature signature) {
     boolean exact = uses.program.exact();
+    var signs = new ZeroSigns();
     List<SumTree> trees =
         Scatter.of(uses.program, _ -> true).stream()
             .filter(scatter -> homes.has(scatter.tree()))
+            // An exact sum knows the sign of its zero.
+            .map(scatter -> exact ? scatter : signs.withCounts(scatter))
             .map(
                 scatter ->
                     (scatter.canBeTiled() && large.get(scatter.tree().id()))
                         ? SumTree.tiled(scatter, exact)
                         : SumTree.like(scatter, exact))
             .toList();
-    return trees.isEmpty() ? null : new SplitSums(uses, trees, homes, signature);
+    return trees.isEmpty() ? null : new SplitSums(uses, trees, signs, homes, signature);
   }
 
   /** Whether a tree counts as large for {@link #of}. */
   public static boolean isLarge(Storage tree) {
     return tree.layout().nodes().stream().anyMatch(node -> tree.capacity(node) > FEW_CELLS);
+  }
+
+  /** A program whose adds go to the sums. */
+  Program redirect(Program program) {
+    return program.with(Redirection.toOrdinaryTrees(program.with(signs.count(program)), targets));
+  }
+
+  /** What adds a part's sums to their target. It needs a large stack. */
+  public Merging merging(Part part) {
+    SumTree sums = part.target.sums();
+    return signs.resolve(Merging.intoTarget(sums, part.node), sums.target());
   }
 
   /**

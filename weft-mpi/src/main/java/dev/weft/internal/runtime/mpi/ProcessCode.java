@@ -27,6 +27,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -227,7 +228,7 @@ final class ProcessCode {
   }
 
   private Merge compileMerge(SplitSums.Part part, Storage sums, SplitTree target) {
-    Merging merging = LargeStack.run(() -> Merging.intoTarget(part.target().sums(), part.node()));
+    Merging merging = LargeStack.run(() -> Objects.requireNonNull(program.sums).merging(part));
     var signature = new Signature(merging.words(sums, target.storage).length, 2);
     var home =
         LargeStack.run(
