@@ -38,7 +38,7 @@ class FarCoordinatesTest {
   private static int nearestOfAll(List<Vec3> points, Vec3 place) {
     return IntStream.range(0, points.size())
         .boxed()
-        .min(Comparator.comparing(n -> points.get(n).toDouble().distance(place.toDouble())))
+        .min(Comparator.comparingDouble(n -> points.get(n).toDouble().distance(place.toDouble())))
         .orElseThrow();
   }
 
