@@ -22,6 +22,7 @@ module dev.weft {
       dev.weft.mpi,
       dev.weft.shader;
   exports dev.weft.internal.front.lift to
+      dev.weft.llvm,
       dev.weft.mpi;
   exports dev.weft.internal.pipeline to
       dev.weft.llvm,

@@ -318,6 +318,9 @@ public sealed interface Op
   /** {@code (i64 arguments...) -> i64}, or nothing: a function of the C library. */
   record CallC(String name, boolean returns) implements Effectful {}
 
+  /** {@code (i64 address, i64 arguments...) -> i64}: the C function at an address. */
+  record CallIndirect() implements Effectful {}
+
   /**
    * {@code (integer) -> the least} that it is in any of the iterations that reach this together. Of
    * a condition, it is whether that holds in all.

@@ -4,7 +4,6 @@ import dev.weft.internal.storage.layout.Level;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.TreeLayout;
-import java.util.function.IntUnaryOperator;
 
 /**
  * A tree that a kernel uses. Different ones are different memory, unless both are wrapped. Its
@@ -51,11 +50,10 @@ public final class TreeRef {
   }
 
   /** Fills in a launch's arguments for a tree of this layout. */
-  public void fill(long[] words, long base, IntUnaryOperator topSizes) {
+  public void fill(long[] words, long base, int[] topSizes) {
     words[firstArgument + BASE] = base;
-
-    for (int axis = 0; axis < layout.top().rank(); axis++) {
-      words[firstArgument + SIZES + axis] = topSizes.applyAsInt(axis);
+    for (int axis = 0; axis < topSizes.length; axis++) {
+      words[firstArgument + SIZES + axis] = topSizes[axis];
     }
   }
 

@@ -146,6 +146,7 @@ final class Typing {
         require(types(operands).equals(types(routine.body().parameters())));
         yield types(routine.body().yields());
       }
+      case Op.CallIndirect _ -> List.of(Type.I64);
       case Op.CallC call -> call.returns() ? List.of(Type.I64) : List.of();
       case Op.LeastOfLanes _, Op.Scan _ -> List.of(same(0, 1));
       case Op.CountOfLanes _ -> {

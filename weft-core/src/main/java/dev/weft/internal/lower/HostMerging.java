@@ -18,26 +18,35 @@ public final class HostMerging {
 
   private HostMerging() {}
 
-  /** Merges the sums for one of the target's nodes if they are few, and says whether it did. */
-  public static boolean attempt(SumTree sums, NodeLayout node, Storage source, Storage target) {
+  /** Whether the sums for one of the target's nodes are that few. */
+  public static boolean suits(SumTree sums, NodeLayout node, Storage source) {
     if (sums.exact || sums.isTiled()) {
       return false;
     }
-    NodeLayout own = source.layout().nodes().get(sums.node(node).id());
-    Traversal traversal = own.traversal();
-    if (traversal.mode() == Traversal.Mode.RANGE) {
-      traversal = new Traversal(own, Traversal.Mode.BLOCKS, own.path().size() - 1, 1);
-    }
+    NodeLayout own = own(sums, node, source);
     double cells =
-        own.isAlwaysActive() ? source.capacity(own) : (double) source.active(traversal).count();
+        own.isAlwaysActive() ? source.capacity(own) : (double) source.active(listing(own)).count();
+    return cells * Objects.requireNonNull(sums.scatter.slots().get(node)).size() <= MOST_SCALARS;
+  }
+
+  private static NodeLayout own(SumTree sums, NodeLayout node, Storage source) {
+    return source.layout().nodes().get(sums.node(node).id());
+  }
+
+  private static Traversal listing(NodeLayout node) {
+    return node.traversal().mode() == Traversal.Mode.RANGE
+        ? new Traversal(node, Traversal.Mode.BLOCKS, node.path().size() - 1, 1)
+        : node.traversal();
+  }
+
+  /** Merges sums that it {@link #suits}. */
+  public static void run(SumTree sums, NodeLayout node, Storage source, Storage target) {
+    NodeLayout own = own(sums, node, source);
     Set<Slot> slots = Objects.requireNonNull(sums.scatter.slots().get(node));
-    if (cells * slots.size() > MOST_SCALARS) {
-      return false;
-    }
     var from = new Cursor(source, own);
     var to = new Cursor(target, target.layout().nodes().get(node.id()));
     source
-        .active(traversal)
+        .active(listing(own))
         .forEach(
             index -> {
               var _ = from.seek(index);
@@ -48,7 +57,6 @@ public final class HostMerging {
                 from.write(word, 0);
               }
             });
-    return true;
   }
 
   private static long plus(Scalar scalar, long bits, long stored) {

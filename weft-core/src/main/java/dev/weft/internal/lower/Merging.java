@@ -118,8 +118,8 @@ public record Merging(Program program, TreeRef from, TreeRef to) {
   /** The arguments of a launch. */
   public long[] words(Storage source, Storage target) {
     long[] words = new long[from.firstArgument() + TreeRef.argumentCount(from.layout())];
-    to.fill(words, target.base(), target::topSize);
-    from.fill(words, source.base(), source::topSize);
+    to.fill(words, target.base(), target.topSizes());
+    from.fill(words, source.base(), source.topSizes());
     return words;
   }
 

@@ -8,11 +8,13 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** How the axes of a loop without entries nest, and where a launch has their sizes. */
 public final class Nest {
@@ -48,6 +50,16 @@ public final class Nest {
                 }
               }
             });
+  }
+
+  /** All the arguments that its answers depend on. */
+  public int[] arguments() {
+    return Stream.of(inner, fieldRows, sizes.stream().map(Size::argument).toList())
+        .flatMap(Collection::stream)
+        .mapToInt(Integer::intValue)
+        .filter(argument -> argument >= 0)
+        .distinct()
+        .toArray();
   }
 
   /** The length of a launch's rows, along the innermost axis. */

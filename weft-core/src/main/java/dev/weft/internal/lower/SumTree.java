@@ -38,7 +38,7 @@ public final class SumTree {
   private static final int RECORD = 4;
 
   final Scatter scatter;
-  final boolean exact;
+  public final boolean exact;
   private final TreeLayout layout;
   private final int tile;
   private final Map<NodeLayout, NodeLayout> nodes = new LinkedHashMap<>();

@@ -11,6 +11,7 @@ public final class Assumption {
 
   private final boolean distinctArrays;
   private final Value condition;
+  private final boolean isCertain;
 
   /** The arguments that last met the condition. Most launches have the same again. */
   private long[] met = {};
@@ -18,12 +19,13 @@ public final class Assumption {
   Assumption(boolean distinctArrays, Value condition) {
     this.distinctArrays = distinctArrays;
     this.condition = condition;
+    isCertain = condition.is(1);
   }
 
   public boolean holds(long[] words) {
     if (distinctArrays && words[Abi.ALIASED] != 0) {
       return false;
-    } else if (condition.is(1)
+    } else if (isCertain
         || (met.length > 0
             && Arrays.equals(words, Abi.ALIASED, words.length, met, Abi.ALIASED, met.length))) {
       return true;

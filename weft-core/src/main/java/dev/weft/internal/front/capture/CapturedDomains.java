@@ -6,9 +6,7 @@ import dev.weft.internal.runtime.model.HostField;
 import dev.weft.internal.runtime.model.TreeDomain;
 import dev.weft.internal.storage.layout.Element;
 import dev.weft.internal.storage.layout.NodeLayout;
-import dev.weft.internal.storage.layout.TreeLayout;
 import dev.weft.internal.storage.tree.Storage;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -79,124 +77,76 @@ public final class CapturedDomains {
   private Captured capture(int slot) {
     Binding now = captures.binding();
     Status status = status(now, slot);
-    int rank = domain(now, slot).rank();
-    Class<?> type = now.object(slot).getClass();
-    captures.record(
-        b ->
-            b.object(slot).getClass() == type
-                && status(b, slot) == status
-                && domain(b, slot).rank() == rank);
     List<Integer> axes = domain(now, slot).axisNumbers();
-    if (status == Status.TREE) {
-      Cells cells = cells(slot, (TreeDomain) now.object(slot));
-      return new Captured(status, axes, origins(slot, rank, cells.tree()), -1, cells);
-    }
+    return status == Status.TREE ? cells(slot, axes) : box(slot, status, axes);
+  }
+
+  /** Captures a domain of which the kernel can use only the shape. */
+  private Captured box(int slot, Status status, List<Integer> axes) {
+    int rank = axes.size();
+    Class<?> type = captures.binding().object(slot).getClass();
     int sizes = captures.newWords(rank);
+    int origins = newOrigins(rank);
     captures.record(
         b -> {
-          for (int axis = 0; axis < rank; axis++) {
-            b.words[sizes + axis] = domain(b, slot).size(axis);
-          }
-          return status == Status.RANGE || domain(b, slot).axisNumbers().equals(axes);
-        });
-    return new Captured(status, axes, origins(slot, rank, null), sizes, null);
-  }
-
-  private Cells cells(int slot, TreeDomain domain) {
-    TreeRef tree = tree(slot, domain.tree().storage());
-    int node = domain.layout().id();
-    captures.record(b -> ((TreeDomain) b.object(slot)).layout().id() == node);
-    if (!(domain instanceof HostField<?> field)) {
-      return new Cells(tree, domain.layout(), null);
-    }
-    HostField.Selection selection = field.selection();
-    Class<?> placed = placedType(field);
-    captures.record(
-        b -> {
-          var other = (HostField<?>) b.object(slot);
-          return other.selection().position() == selection.position()
-              && other.selection().members().equals(selection.members())
-              && placedType(other) == placed;
-        });
-    captures.keyLastStep(
-        b -> {
-          HostField.Selection other = ((HostField<?>) b.object(slot)).selection();
-          return 31L * other.members().hashCode() + other.position();
-        });
-    return new Cells(tree, domain.layout(), field.element());
-  }
-
-  private static Class<?> placedType(HostField<?> field) {
-    return field.layout().fields().get(field.selection().position()).type().schema().type();
-  }
-
-  private static Storage storage(Binding binding, int slot) {
-    return ((TreeDomain) binding.object(slot)).tree().storage();
-  }
-
-  private TreeRef tree(int slot, Storage sample) {
-    int number = captures.binding().trees.indexOf(sample);
-    if (number >= 0) {
-      captures.record(b -> b.trees.get(number).equals(storage(b, slot)));
-      return trees.get(number);
-    }
-    TreeLayout layout = sample.layout();
-    String signature = layout.signature();
-    int first = captures.newWords(TreeRef.argumentCount(layout));
-    boolean wrapped = sample.wrapped() != null;
-    boolean readOnly = isReadOnly(sample);
-    var tree = new TreeRef(trees.size(), layout, first, wrapped);
-    captures.record(
-        b -> {
-          Storage storage = storage(b, slot);
-          if (b.trees.contains(storage)
-              || !storage.layout().signature().equals(signature)
-              || wrapped != (storage.wrapped() != null)
-              || readOnly != isReadOnly(storage)) {
+          if (!(b.objects[slot] instanceof HostDomain domain)
+              || domain.getClass() != type
+              || domain.rank() != rank
+              || status(b, slot) != status) {
             return false;
           }
-          b.trees.add(storage);
-          tree.fill(b.words, storage.base(), storage::topSize);
-          return true;
+          domain.writeShape(b.words, sizes);
+          domain.writeOrigin(b.words, origins);
+          return status == Status.RANGE || domain.axisNumbers().equals(axes);
         });
-    captures.keyLastStep(b -> storage(b, slot).layout().signature().hashCode());
-    trees.add(tree);
-    return tree;
+    return new Captured(status, axes, origins, sizes, null);
+  }
+
+  private Captured cells(int slot, List<Integer> axes) {
+    var domain = (TreeDomain) captures.binding().object(slot);
+    Storage sample = domain.tree().storage();
+    int number = captures.binding().trees.indexOf(sample);
+    if (number < 0) {
+      int first = captures.newWords(TreeRef.argumentCount(sample.layout()));
+      trees.add(new TreeRef(trees.size(), sample.layout(), first, sample.wrapped() != null));
+    }
+    TreeRef tree = number < 0 ? trees.getLast() : trees.get(number);
+    int twin = withOriginOf(domain, tree);
+    int origins = twin < 0 ? newOrigins(axes.size()) : get(twin).origins();
+    captures.record(new CellsStep(slot, domain, tree, number < 0, twin, origins));
+    captures.keyLastStep(b -> CellsStep.key(b, slot));
+    Element element = domain instanceof HostField<?> field ? field.element() : null;
+    return new Captured(Status.TREE, axes, origins, -1, new Cells(tree, domain.layout(), element));
   }
 
   /** Whether a tree lies in memory that cannot be written, which is part of the key. */
   public boolean isReadOnly(TreeRef tree) {
-    return isReadOnly(captures.binding().trees.get(tree.id()));
-  }
-
-  private static boolean isReadOnly(Storage storage) {
-    return storage.wrapped() instanceof MemorySegment memory && memory.isReadOnly();
+    return CellsStep.isReadOnly(captures.binding().trees.get(tree.id()));
   }
 
   public List<Integer> originArguments() {
     return List.copyOf(originArguments);
   }
 
-  /** Views of one tree with one origin share its arguments, so that equal indices look equal. */
-  private int origins(int slot, int rank, @Nullable TreeRef tree) {
+  /**
+   * The slot of a known view of a tree that has a domain's origin, or -1. Such views share its
+   * arguments, so that equal indices look equal.
+   */
+  private int withOriginOf(HostDomain domain, TreeRef tree) {
     for (Map.Entry<Integer, Captured> entry : known.entrySet()) {
       Cells cells = entry.getValue().cells();
-      int other = entry.getKey();
-      Step same = b -> domain(b, slot).hasOriginOf(domain(b, other));
-      if (cells != null && cells.tree() == tree && same.apply(captures.binding())) {
-        captures.record(same);
-        return entry.getValue().origins();
+      if (cells != null
+          && cells.tree() == tree
+          && domain.hasOriginOf(domain(captures.binding(), entry.getKey()))) {
+        return entry.getKey();
       }
     }
+    return -1;
+  }
+
+  private int newOrigins(int rank) {
     int origins = captures.newWords(rank);
     IntStream.range(origins, origins + rank).forEach(originArguments::add);
-    captures.record(
-        b -> {
-          for (int axis = 0; axis < rank; axis++) {
-            b.words[origins + axis] = domain(b, slot).origin(axis);
-          }
-          return true;
-        });
     return origins;
   }
 }

@@ -81,7 +81,9 @@ public final class KernelCache<K> {
   }
 
   private @Nullable Family familyOf(Launch launch) {
-    for (Family family : families.getOrDefault(launch.kernel().getClass(), List.of())) {
+    List<Family> kin = families.get(launch.kernel().getClass());
+    for (int f = 0; kin != null && f < kin.size(); f++) {
+      Family family = kin.get(f);
       if (family.form == launch.form() && family.reduction == launch.reduction()) {
         return family;
       }

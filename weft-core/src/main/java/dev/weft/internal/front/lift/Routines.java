@@ -25,7 +25,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lifts the routines of {@link dev.weft.internal.storage.tree} into functions that kernels call.
+ * Lifts static methods over raw memory, such as those of {@link dev.weft.internal.storage.tree},
+ * into functions that kernels or the host call.
  */
 public final class Routines {
   /** The routines that other routines call rather than inline, since they are long and shared. */
@@ -84,7 +85,10 @@ public final class Routines {
     if (owner == Raw.class) {
       return raw(cx.b, call);
     } else if (owner == Libc.class) {
-      op = new Op.CallC(call.name(), call.name().equals("calloc"));
+      op =
+          call.name().equals("callAt")
+              ? new Op.CallIndirect()
+              : new Op.CallC(call.name(), call.name().equals("calloc"));
     } else if (owner == Thread.class && call.name().equals("onSpinWait") && cx.isRoutine()) {
       op = Op.Signal.SPIN;
     } else if (owner.getPackage() == Raw.class.getPackage() && SHARED.contains(call.name())) {
@@ -106,7 +110,8 @@ public final class Routines {
           case "get" -> new Op.Load(Scalar.I64, 1, 0, Op.Order.PLAIN, Op.ANY_SPACE);
           case "acquire" -> new Op.Load(Scalar.I64, 1, 0, Op.Order.ATOMIC, Op.ANY_SPACE);
           case "acquireInt" -> new Op.Load(Scalar.I32, 1, 0, Op.Order.ATOMIC, Op.ANY_SPACE);
-          case "set" -> new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1);
+          case "getInt" -> new Op.Load(Scalar.I32, 1, 0, Op.Order.PLAIN, Op.ANY_SPACE);
+          case "set", "setInt" -> new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1);
           case "release" -> new Op.Store(0, Op.Order.RELEASE, Op.ANY_SPACE, -1);
           case "getAndAdd" -> new Op.Atomic(Op.Binary.ADD, 0);
           case "compareAndSet", "compareAndSetInt" -> new Op.CompareAndSet(0);

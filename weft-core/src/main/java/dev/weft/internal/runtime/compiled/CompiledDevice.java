@@ -121,8 +121,8 @@ public abstract class CompiledDevice extends HostDevice {
   protected final @Nullable Object execute(Launch launch, long randomKey) {
 
     // Processes tell each other of an interrupt in the launch itself.
-    if (!isInStep()) {
-      requireNoInterrupt();
+    if (Thread.currentThread().isInterrupted() && !isInStep()) {
+      throw interruption();
     }
     Recorder recorder = recorder();
     if (recorder != null) {

@@ -128,7 +128,7 @@ final class Entries {
     @Override
     public void submit(int serial) {
       long[] words = new long[TreeRef.argumentCount(tree.layout())];
-      reference.fill(words, 0, tree::topSize);
+      reference.fill(words, 0, tree.topSizes());
       Call call =
           context
               .call(context.kernels().of(stage.listing, reference, stage.tiling), serial)

@@ -89,7 +89,7 @@ final class ExactKernel implements Executable {
     Set<Storage> taken = new HashSet<>();
     for (Redirection.Target target : targets) {
       Storage sums = allocate(target.sums(), all.get(target.sums().target().id()), taken);
-      target.ref().fill(words, sums.base(), sums::topSize);
+      target.ref().fill(words, sums.base(), sums.topSizes());
       all.add(sums);
     }
     // An earlier launch's fault is thrown before this one has added anything.

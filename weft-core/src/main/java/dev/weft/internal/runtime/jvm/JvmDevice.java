@@ -35,7 +35,7 @@ final class JvmDevice extends HostDevice {
 
   @Override
   protected @Nullable HostSums sums() {
-    return INTERPRETING.isBound() ? sums : null;
+    return isInterpreting() ? sums : null;
   }
 
   @Override
@@ -58,7 +58,7 @@ final class JvmDevice extends HostDevice {
 
   @Override
   protected @Nullable Object execute(Launch launch, long randomKey) {
-    if (INTERPRETING.isBound()) {
+    if (isInterpreting()) {
       // A loop inside a kernel is part of the iteration that it is in, and draws from its stream.
       return run(launch, null, randomKey);
     }
@@ -69,7 +69,7 @@ final class JvmDevice extends HostDevice {
     sums = added;
     try {
       Object result =
-          ScopedValue.where(INTERPRETING, this)
+          interpreting()
               .where(RandomStream.CURRENT, stream)
               .where(
                   PhaseLoop.CURRENT,

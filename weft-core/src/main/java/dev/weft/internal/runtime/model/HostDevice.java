@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class HostDevice implements Device {
   /** The device whose kernel this thread is interpreting, if any. */
-  protected static final ScopedValue<HostDevice> INTERPRETING = ScopedValue.newInstance();
+  private static final ScopedValue<HostDevice> INTERPRETING = ScopedValue.newInstance();
+
+  /** Whether any thread ever has. To find that a scoped value is unbound takes a dozen calls. */
+  private static volatile boolean hasInterpreted;
 
   private final DeviceLock lock = new DeviceLock();
   private final Lifetime lifetime = new Lifetime(null);
@@ -138,12 +141,13 @@ public abstract class HostDevice implements Device {
       HostDomain domain = launch.domain();
       if (domain != null) {
         domain.requireOpen();
-        if (launch.form().rank >= 0) {
-          domain.requireRank(domain.rank(), launch.form().rank);
+        int rank = launch.form().rank;
+        if (rank >= 0 && rank != domain.shape.length) {
+          domain.requireRank(domain.rank(), rank);
         }
       }
       long key = RandomStream.absorb(seed, launchesSinceSeed);
-      if (launch.counted() && asides == 0 && !INTERPRETING.isBound()) {
+      if (launch.counted() && asides == 0 && !isInterpreting()) {
         launches++;
         launchesSinceSeed++;
       }
@@ -272,7 +276,18 @@ public abstract class HostDevice implements Device {
 
   /** Whether this thread is inside a kernel of another device. */
   final boolean isForeign() {
-    return INTERPRETING.isBound() && !equals(INTERPRETING.get());
+    return isInterpreting() && !equals(INTERPRETING.get());
+  }
+
+  /** Whether this thread is inside a kernel that some device runs as plain Java. */
+  protected static boolean isInterpreting() {
+    return hasInterpreted && INTERPRETING.isBound();
+  }
+
+  /** What runs one of this device's kernels as plain Java. */
+  protected final ScopedValue.Carrier interpreting() {
+    hasInterpreted = true;
+    return ScopedValue.where(INTERPRETING, this);
   }
 
   final Trees trees() {

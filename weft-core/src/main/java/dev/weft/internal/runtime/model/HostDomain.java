@@ -47,6 +47,20 @@ public abstract class HostDomain implements Domain {
     return Arrays.equals(origin, other.origin);
   }
 
+  /** Puts its origin among a launch's arguments. */
+  public final void writeOrigin(long[] words, int first) {
+    for (int axis = 0; axis < origin.length; axis++) {
+      words[first + axis] = origin[axis];
+    }
+  }
+
+  /** The same for its sizes. */
+  public final void writeShape(long[] words, int first) {
+    for (int axis = 0; axis < shape.length; axis++) {
+      words[first + axis] = shape[axis];
+    }
+  }
+
   /** What messages call this domain. */
   public abstract String name();
 
@@ -90,7 +104,7 @@ public abstract class HostDomain implements Domain {
   public final long cellCount() {
     long cells = 1;
     for (int size : shape) {
-      if (Math.multiplyHigh(cells, size) != 0 || cells * size < 0) {
+      if (cells >= 1L << 32 && size > 0 && cells > Long.MAX_VALUE / size) {
         throw new IllegalArgumentException(
             "The count of cells in shape " + Faults.tuple(shape) + " overflows a long");
       }
@@ -291,7 +305,7 @@ public abstract class HostDomain implements Domain {
 
   /** Whether the caller is outside any kernel. */
   final boolean isOnHost() {
-    return !HostDevice.INTERPRETING.isBound();
+    return !HostDevice.isInterpreting();
   }
 
   /** The indices of a part. Unlike a range, it may have as many cells as a hash node has. */

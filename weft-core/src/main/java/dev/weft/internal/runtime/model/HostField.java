@@ -100,6 +100,12 @@ public final class HostField<T> extends TreeDomain implements Field<T> {
     }
   }
 
+  @Override
+  Part findPart() {
+    Class<?> type = layout().fields().get(selection.position()).type().schema().type();
+    return new Part(layout().id(), selection.position(), selection.members(), type);
+  }
+
   public Selection selection() {
     return selection;
   }

@@ -12,7 +12,12 @@ final class Lifetime {
   }
 
   boolean isOpen() {
-    return !closed && (owner == null || owner.isOpen());
+    for (Lifetime each = this; each != null; each = each.owner) {
+      if (each.closed) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void close() {

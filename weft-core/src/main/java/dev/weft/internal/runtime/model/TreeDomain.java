@@ -4,16 +4,43 @@ import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.NodeSpec;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.Cursor;
+import dev.weft.internal.storage.tree.Storage;
 import dev.weft.math.Index;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The cells of one node of a tree: a node, a field, or a view of either. */
 public abstract sealed class TreeDomain extends HostDomain permits HostNode, HostField {
+  /**
+   * A part of a tree, by numbers that mean the same in all trees of one layout.
+   *
+   * @param position among the fields placed in the node; -1 for the node itself
+   * @param members the record components to follow from there
+   * @param placed the class of that field
+   */
+  public record Part(int node, int position, List<String> members, @Nullable Class<?> placed) {
+    // Each launch compares these, and a record's own equals is slow until it is compiled.
+    @Override
+    public boolean equals(@Nullable Object object) {
+      return object instanceof Part other
+          && node == other.node
+          && position == other.position
+          && placed == other.placed
+          && members.equals(other.members);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * (31 * node + position) + members.hashCode();
+    }
+  }
+
   private final Tree tree;
   final NodeSpec spec;
   final Lifetime lifetime;
   private @Nullable Traversal traversal;
+  private @Nullable Part part;
 
   TreeDomain(Tree tree, NodeSpec spec, int[] origin, Lifetime lifetime) {
     super(tree.device(), spec.shape(), origin, spec.indexAxes());
@@ -38,6 +65,23 @@ public abstract sealed class TreeDomain extends HostDomain permits HostNode, Hos
 
   public final NodeLayout layout() {
     return traversal().node();
+  }
+
+  /** Which of its tree's cells and values it stands for. It needs the lock. */
+  public final Part part() {
+    if (part == null) {
+      part = findPart();
+    }
+    return part;
+  }
+
+  Part findPart() {
+    return new Part(layout().id(), -1, List.of(), null);
+  }
+
+  /** Its tree's memory, if a launch on a device can use that. It needs that device's lock. */
+  public final @Nullable Storage memoryOn(HostDevice launcher) {
+    return isUsable() && launcher.equals(device()) ? tree.storage() : null;
   }
 
   /** Whether {@link #requireOpen} passes. */

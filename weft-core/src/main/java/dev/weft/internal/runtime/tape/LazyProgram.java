@@ -36,7 +36,7 @@ final class LazyProgram {
     List<Storage> bound = new ArrayList<>(derived.uses().size());
     for (Derived.Use use : derived.uses()) {
       Storage storage = trees.apply(use).storage();
-      use.ref().fill(words, storage.base(), storage::topSize);
+      use.ref().fill(words, storage.base(), storage.topSizes());
       bound.add(storage);
     }
     return bound;

@@ -42,14 +42,17 @@ public final class Boxes {
   }
 
   public static long bits(Object box) {
-    return switch (box) {
-      case Float value -> Float.floatToRawIntBits(value);
-      case Double value -> Double.doubleToRawLongBits(value);
-      case Number value -> value.longValue();
-      case Boolean value -> value ? 1 : 0;
-      case Character value -> value;
-      default -> throw new IllegalArgumentException(box.getClass().getName() + " is not a box");
-    };
+    // A launch calls this, and a pattern switch is slow until it is compiled.
+    if (box instanceof Float value) {
+      return Float.floatToRawIntBits(value);
+    } else if (box instanceof Double value) {
+      return Double.doubleToRawLongBits(value);
+    } else if (box instanceof Number value) {
+      return value.longValue();
+    } else if (box instanceof Boolean value) {
+      return value ? 1 : 0;
+    }
+    return (Character) box;
   }
 
   public static Object box(Class<?> primitive, long bits) {

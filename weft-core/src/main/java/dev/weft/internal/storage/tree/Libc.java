@@ -48,6 +48,11 @@ public final class Libc {
     call(find("madvise"), address, bytes, advice);
   }
 
+  /** Calls the function of three integers at an address. */
+  public static long callAt(long function, long a, long b, long c) {
+    return call(MemorySegment.ofAddress(function), a, b, c);
+  }
+
   /** The addresses of the functions that kernels may call. */
   public static Map<String, Long> forKernels() {
     return (LINUX ? Stream.of("calloc", "free", "madvise") : Stream.of("calloc", "free"))
@@ -60,10 +65,15 @@ public final class Libc {
 
   /** Calls any C function of at most three integer or pointer arguments. Host only. */
   public static long call(MemorySegment function, long a, long b, long c) {
+    return call(function, a, b, c, 0, 0, 0);
+  }
+
+  /** The same, for at most six. */
+  public static long call(MemorySegment function, long a, long b, long c, long d, long e, long f) {
     try {
-      return (long) CALL.invokeExact(function, a, b, c, 0L, 0L, 0L, 0L);
-    } catch (Throwable e) {
-      throw Handles.unchecked(e);
+      return (long) CALL.invokeExact(function, a, b, c, d, e, f, 0L);
+    } catch (Throwable thrown) {
+      throw Handles.unchecked(thrown);
     }
   }
 

@@ -32,6 +32,14 @@ public final class Raw {
     ALL.set(JAVA_LONG_UNALIGNED, address, value);
   }
 
+  public static int getInt(long address) {
+    return ALL.get(JAVA_INT_UNALIGNED, address);
+  }
+
+  public static void setInt(long address, int value) {
+    ALL.set(JAVA_INT_UNALIGNED, address, value);
+  }
+
   /**
    * Reads a word, and makes visible what was written before the {@link #release} that stored it.
    */

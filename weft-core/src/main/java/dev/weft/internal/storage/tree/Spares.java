@@ -22,7 +22,15 @@ public final class Spares {
 
   private final Map<String, Stock> stocks = new HashMap<>();
 
+  /** Changes whenever a tree that was taken, or one that it was taken for, may have been freed. */
+  private long generation;
+
   Spares() {}
+
+  /** While this stays the same, what was taken for a tree can be used for it again. */
+  public long generation() {
+    return generation;
+  }
 
   /**
    * Some trees of one shape; null if memory is exhausted.
@@ -61,6 +69,7 @@ public final class Spares {
 
   /** Frees one that may not be empty, or is not worth keeping. */
   public void discard(Storage tree) {
+    generation++;
     stocks.values().forEach(stock -> stock.trees().remove(tree));
     tree.free();
   }
@@ -72,7 +81,9 @@ public final class Spares {
         .values()
         .removeIf(
             stock -> {
-              boolean last = stock.users().remove(user) && stock.users().isEmpty();
+              boolean used = stock.users().remove(user);
+              generation += used ? 1 : 0;
+              boolean last = used && stock.users().isEmpty();
               if (last) {
                 unused.addAll(stock.trees());
               }

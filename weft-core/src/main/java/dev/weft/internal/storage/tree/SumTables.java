@@ -1,7 +1,5 @@
 package dev.weft.internal.storage.tree;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.weft.internal.intrinsic.BinnedSums;
 
@@ -160,17 +158,14 @@ public final class SumTables {
     return word;
   }
 
-  /** Adds a sum to the scalar that has a key. Host only. */
+  /** Adds a sum to the scalar that has a key. */
   public static void deliver(long key, double sum) {
     long address = key >>> 1;
     if ((key & 1) != 0) {
-      Raw.ALL.set(
-          JAVA_DOUBLE_UNALIGNED, address, Raw.ALL.get(JAVA_DOUBLE_UNALIGNED, address) + sum);
+      Raw.set(address, Double.doubleToRawLongBits(Double.longBitsToDouble(Raw.get(address)) + sum));
     } else {
-      Raw.ALL.set(
-          JAVA_FLOAT_UNALIGNED,
-          address,
-          (float) (Raw.ALL.get(JAVA_FLOAT_UNALIGNED, address) + sum));
+      float total = (float) (Float.intBitsToFloat(Raw.getInt(address)) + sum);
+      Raw.setInt(address, Float.floatToRawIntBits(total));
     }
   }
 

@@ -67,7 +67,17 @@ final class Emitter {
     return code.finish("define ptx_kernel void @" + Module.KERNEL + "(" + own.parameters() + ")");
   }
 
+  /** A routine that the host calls. */
+  String entry(Function routine) {
+    return routine(routine, "", Module.KERNEL, "");
+  }
+
   private String routine(Function routine) {
+    String inlining = routine.body().size() <= SMALL_ROUTINE ? " alwaysinline" : " noinline";
+    return routine(routine, "internal ", routine.name(), inlining);
+  }
+
+  private String routine(Function routine, String linkage, String name, String inlining) {
     Region body = routine.body();
     body.parameters()
         .forEach(parameter -> code.bind(parameter, code.fresh(Module.type(parameter.type()))));
@@ -77,12 +87,12 @@ final class Emitter {
         body.parameters().stream()
             .map(parameter -> code.of(parameter).toString())
             .collect(Collectors.joining(", "));
-    String inlining = body.size() <= SMALL_ROUTINE ? " alwaysinline" : " noinline";
     return code.finish(
-        "define internal "
+        "define "
+            + linkage
             + resultType(routine)
             + " @"
-            + routine.name()
+            + name
             + "("
             + parameters
             + ")"
@@ -249,6 +259,10 @@ final class Emitter {
       }
       case Op.CallC(String name, boolean returns) -> {
         return List.of(code.call(returns ? "i64" : "void", name, terms.toArray(new Term[0])));
+      }
+      case Op.CallIndirect _ -> {
+        String function = code.cast("inttoptr", terms.getFirst(), "ptr").name();
+        return List.of(code.invoke("", "i64", function, terms.subList(1, terms.size())));
       }
       case Op.Accumulate(var into) -> {
         Term old = code.load(Module.type(into.type()), accumulator(into), 64);

@@ -39,6 +39,12 @@ public final class Module {
         target.isWindows() ? attributes : attributes + " \"probe-stack\"=\"inline-asm\"");
   }
 
+  /** The text for a routine that the host calls. */
+  public static String emitRoutine(Function routine, Target target) {
+    var module = new Module(target);
+    return module.finish(new Emitter(module).entry(routine), "");
+  }
+
   static String emit(GridKernel kernel, Target target) {
     var module = new Module(target);
     return module.finish(new Emitter(module).kernel(kernel), "convergent");

@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -107,6 +106,9 @@ final class AddPlanner {
   private final boolean ordered;
   private final int[] resting;
 
+  /** The number of each scatter's tree. */
+  private final int[] targets;
+
   // Most launches have the sizes of the one before.
   private @Nullable Plan last;
   private long lastIterations;
@@ -123,6 +125,7 @@ final class AddPlanner {
             .toList();
     scatters.forEach(_ -> trees.add(new EnumMap<>(Route.class)));
     ordered = !exact && scatters.stream().anyMatch(Scatter::hasFloats);
+    targets = scatters.stream().mapToInt(each -> each.tree().id()).toArray();
     resting = new int[scatters.size()];
     lastSizes = new int[scatters.size()][];
     Region body = program.iteration().body();
@@ -149,15 +152,22 @@ final class AddPlanner {
   }
 
   Plan plan(long iterations, List<NativeStorage> storages) {
-    boolean same = last != null && iterations == lastIterations;
-    for (int s = 0; s < scatters.size(); s++) {
-      int[] sizes = storages.get(scatters.get(s).tree().id()).topSizes();
-      same &= Arrays.equals(sizes, lastSizes[s]);
-      lastSizes[s] = sizes;
+    if (last == null || iterations != lastIterations || !isLatest(last, storages)) {
+      last = choose(iterations, storages);
+      lastIterations = iterations;
+      Arrays.setAll(lastSizes, s -> storages.get(targets[s]).topSizes());
     }
-    lastIterations = iterations;
-    last = same ? Objects.requireNonNull(last) : choose(iterations, storages);
     return last;
+  }
+
+  /** Whether a plan is the last that was made, and for trees of these sizes. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean isLatest(Plan plan, List<NativeStorage> storages) {
+    boolean same = plan == last;
+    for (int s = 0; same && s < targets.length; s++) {
+      same = Arrays.equals(storages.get(targets[s]).topSizes(), lastSizes[s]);
+    }
+    return same;
   }
 
   /**

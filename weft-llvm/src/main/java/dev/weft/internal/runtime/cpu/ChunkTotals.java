@@ -2,69 +2,93 @@ package dev.weft.internal.runtime.cpu;
 
 import dev.weft.internal.intrinsic.BinnedSums;
 import dev.weft.internal.ir.Abi;
+import dev.weft.internal.storage.tree.Libc;
 import dev.weft.internal.storage.tree.Raw;
 import dev.weft.internal.storage.tree.SumTables;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.util.HashMap;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The floats that each chunk of a launch has summed in registers. They are added in the order of
  * the chunks, and rounded once. Each is a key of {@link SumTables}, which is zero if the chunk
- * added nothing there, and the words of a sum.
+ * added nothing there, and the words of a sum. Between launches all words are zero.
  */
 final class ChunkTotals {
-  private final Buffer buffer = new Buffer();
-  private long address;
-  private long[] words = {};
+  private static final int PLAIN_BYTES = 16;
+  private static final int EXACT_BYTES = 8 * (1 + BinnedSums.WORDS);
 
-  /** Makes room for those of a job. */
-  void expect(Job job, long chunkSize, boolean exact) {
-    if (job.code.totals == 0) {
-      words = new long[0];
-      return;
-    }
-    long chunks = Math.ceilDiv(job.iterations, chunkSize);
-    words = new long[Math.toIntExact(job.code.totals * chunks * stride(exact))];
-    address = buffer.reserve(8L * words.length);
-    MemorySegment.copy(words, 0, Raw.ALL, ValueLayout.JAVA_LONG_UNALIGNED, address, words.length);
-    job.words[Abi.TOTALS] = address;
-    job.words[Abi.CHUNK] = chunkSize;
-    job.words[Abi.CHUNKS] = chunks;
+  private final Compiler compiler;
+  private final Buffer buffer = new Buffer();
+  private @Nullable MemorySegment routine;
+  private long address;
+  private long count;
+  private long bytes;
+
+  ChunkTotals(Compiler compiler) {
+    this.compiler = compiler;
   }
 
-  private static int stride(boolean exact) {
-    return 1 + (exact ? BinnedSums.WORDS : 1);
+  /** Does what a kernel's first launch would otherwise take for its own time. */
+  MemorySegment load() {
+    routine = routine != null ? routine : compiler.routine(ChunkTotals.class, "fold");
+    return routine;
+  }
+
+  /** Makes room for those of a job that has been cut. */
+  void expect(Job job, boolean exact) {
+    count = job.code.totals * job.chunks;
+    if (count > 0) {
+      bytes = exact ? EXACT_BYTES : PLAIN_BYTES;
+      address = buffer.reserve(count * bytes);
+      job.words[Abi.TOTALS] = address;
+      job.words[Abi.CHUNK] = job.chunkSize;
+      job.words[Abi.CHUNKS] = job.chunks;
+    }
   }
 
   /** Adds them to their cells. */
-  void deliver(boolean exact) {
-    if (words.length == 0) {
-      return;
-    }
-    MemorySegment.copy(Raw.ALL, ValueLayout.JAVA_LONG_UNALIGNED, address, words, 0, words.length);
-    Map<Long, Integer> firsts = new HashMap<>();
-    for (int at = 0; at < words.length; at += stride(exact)) {
-      Integer first = words[at] == 0 ? null : firsts.putIfAbsent(words[at], at);
-      for (int w = 1; first != null && w < stride(exact); w++) {
-        words[first + w] =
-            exact
-                ? BinnedSums.merge(words[first + w], words[at + w])
-                : Double.doubleToRawLongBits(number(first + w) + number(at + w));
-      }
-    }
-    for (int at : firsts.values()) {
-      SumTables.deliver(
-          words[at],
-          exact
-              ? BinnedSums.value(words[at + 1], words[at + 2], words[at + 3], words[at + 4])
-              : number(at + 1));
+  void deliver() {
+    if (count > 0) {
+      var _ = Libc.call(load(), address, address + count * bytes, bytes, 0, 0, 0);
     }
   }
 
-  private double number(int at) {
-    return Double.longBitsToDouble(words[at]);
+  /** One of the {@link NativeRoutines}. It gathers the sum for each key at the front. */
+  static long fold(long first, long end, long bytes) {
+    long distinct = first;
+    for (long at = first; at < end; at += bytes) {
+      // The chunks of one cell lie together, so its sum is usually the last.
+      long sum = distinct - bytes;
+      while (Raw.get(at) != 0 && sum >= first && Raw.get(sum) != Raw.get(at)) {
+        sum -= bytes;
+      }
+      if (Raw.get(at) != 0 && sum < first) {
+        for (long word = 0; word < bytes; word += 8) {
+          Raw.set(distinct + word, Raw.get(at + word));
+        }
+        distinct += bytes;
+      } else if (Raw.get(at) != 0 && bytes == PLAIN_BYTES) {
+        Raw.set(sum + 8, Double.doubleToRawLongBits(number(sum + 8) + number(at + 8)));
+      } else if (Raw.get(at) != 0) {
+        for (long word = 8; word < bytes; word += 8) {
+          Raw.set(sum + word, BinnedSums.merge(Raw.get(sum + word), Raw.get(at + word)));
+        }
+      }
+    }
+    for (long at = first; at < distinct; at += bytes) {
+      SumTables.deliver(
+          Raw.get(at),
+          bytes == PLAIN_BYTES
+              ? number(at + 8)
+              : BinnedSums.value(
+                  Raw.get(at + 8), Raw.get(at + 16), Raw.get(at + 24), Raw.get(at + 32)));
+    }
+    Raw.zero(first, end - first);
+    return 0;
+  }
+
+  private static double number(long address) {
+    return Double.longBitsToDouble(Raw.get(address));
   }
 
   void free() {

@@ -29,6 +29,7 @@ final class Compiler {
   private final DiskCache cache;
   private final boolean avx2Only;
   private @Nullable CompletableFuture<Jit> jit;
+  private @Nullable CompletableFuture<MemorySegment> scheduler;
 
   Compiler(Options options) {
     lanes = options.count("lanes", 64, 0);
@@ -49,6 +50,16 @@ final class Compiler {
   /** Loads LLVM while the program goes on to make its fields. */
   void start() {
     jit = LargeStack.begin(() -> new Jit(cache, avx2Only));
+    scheduler = LargeStack.begin(() -> routine(Scheduler.class, "enter"));
+  }
+
+  MemorySegment scheduler() {
+    return LargeStack.await(Objects.requireNonNull(scheduler));
+  }
+
+  /** One of the {@link NativeRoutines}. */
+  MemorySegment routine(Class<?> owner, String name) {
+    return NativeRoutines.get(owner, name, cache);
   }
 
   /** A program after the passes that do not depend on how its adds are routed. */

@@ -54,6 +54,12 @@ final class CpuKernel implements Executable {
   /** The argument that is the base of each tree, by its number; -1 for one that is not used. */
   private final int[] bases;
 
+  private final Consumer<Job> direct = this::run;
+
+  /** Whether a tree that it uses is wrapped, and whether one has pools. */
+  private final boolean wraps;
+
+  private final boolean hasPools;
   private long compileNanos;
 
   private @Nullable MachineCode latest;
@@ -70,6 +76,8 @@ final class CpuKernel implements Executable {
     bases = new int[trees.stream().mapToInt(tree -> tree.id() + 1).max().orElse(0)];
     Arrays.fill(bases, -1);
     trees.forEach(tree -> bases[tree.id()] = tree.firstArgument() + TreeRef.BASE);
+    wraps = trees.stream().anyMatch(TreeRef::isWrapped);
+    hasPools = trees.stream().anyMatch(tree -> tree.layout().pools() > 0);
     reports = program.iteration().body().contains(each -> each.op() instanceof Op.Report);
   }
 
@@ -86,6 +94,7 @@ final class CpuKernel implements Executable {
     if (known == null) {
       long start = System.nanoTime();
       known = LargeStack.apart(() -> compile(tier));
+      runner.load();
       tiers[tier.ordinal()] = known;
       compileNanos += System.nanoTime() - start;
     }
@@ -117,7 +126,7 @@ final class CpuKernel implements Executable {
     MachineCode only = versions.only();
     if (only == null
         || only.adds.size() > (only.adds.contains(AddStrategy.PLAIN) ? 1 : 0)
-        || !versions.forwarded().assumption().holds(invocation.words())) {
+        || !versions.assumption.holds(invocation.words())) {
       return Obstacle.SHARED_UPDATES;
     }
     latest = only;
@@ -126,14 +135,14 @@ final class CpuKernel implements Executable {
 
   @Override
   public @Nullable Object run(Invocation invocation) {
-    return run(invocation, this::run);
+    return run(invocation, direct);
   }
 
   /** The same, with what runs the job once its arguments are complete. */
   @Nullable Object run(Invocation invocation, Consumer<Job> how) {
     Job job = runPinned(invocation, 0, how);
     job.rethrow();
-    long[] message = job.message();
+    long[] message = job.message;
     if (message != null) {
       return invocation.messages().conclude(message);
     }
@@ -148,7 +157,7 @@ final class CpuKernel implements Executable {
 
   private Job runPinned(Invocation invocation, int firstTree, Consumer<Job> how) {
     List<NativeStorage> trees = trees(invocation);
-    for (int t = firstTree; t < trees.size(); t++) {
+    for (int t = firstTree; wraps && t < trees.size(); t++) {
       MemorySegment wrapped = trees.get(t).wrapped();
       if (wrapped != null) {
         int next = t + 1;
@@ -187,7 +196,11 @@ final class CpuKernel implements Executable {
 
   /** Whether a job whose arguments are complete meets what the usual code takes for granted. */
   boolean isUsual(Job job) {
-    return usual(job.words).forwarded().assumption().holds(job.words) && !wrapsOverlap(job.trees);
+    return suits(usual(job.words), job);
+  }
+
+  private boolean suits(Versions usual, Job job) {
+    return usual.assumption.holds(job.words) && !(wraps && wrapsOverlap(job.trees));
   }
 
   /** Gives memory to those of a job's trees that have none yet and pass a test. */
@@ -210,15 +223,16 @@ final class CpuKernel implements Executable {
 
     job.use(Objects.requireNonNull(usual(job.words).only()));
     if (job.reduction != null) {
-      job.chunkSize = runner.fixedChunk(job, 0);
-      job.expectPartials(Math.ceilDiv(job.iterations, job.chunkSize));
+      job.cut(runner.chunking.fixed(job, 0));
+      job.partials = new double[Math.toIntExact(job.chunks)];
     }
   }
 
   /** Chooses the code for a job whose arguments are complete, and runs it. */
   void run(Job job) {
     store(job, _ -> true);
-    Versions versions = isUsual(job) ? usual(job.words) : versions(Tier.GENERAL);
+    Versions usual = usual(job.words);
+    Versions versions = suits(usual, job) ? usual : versions(Tier.GENERAL);
     try {
       if (entries != null) {
         runner.list(job, program, entries);
@@ -228,11 +242,13 @@ final class CpuKernel implements Executable {
         job.use(only);
         runner.run(job);
       } else {
-        new ScatterLaunch(runner, versions, job).run();
+        versions.scatter(runner, job);
       }
     } finally {
       latest = job.code != null ? job.code : latest;
-      job.trees.forEach(NativeStorage::sweep);
+      if (hasPools) {
+        job.trees.forEach(NativeStorage::sweep);
+      }
     }
   }
 

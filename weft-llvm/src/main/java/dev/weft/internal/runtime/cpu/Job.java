@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of machine code, and how it ended. */
 final class Job {
+  private static final long[] NO_ROWS = {};
+  private static final double[] NO_PARTIALS = {};
+
   /** Which code runs can depend on the number of iterations, so it is set by {@link #use}. */
   @SuppressWarnings("NullAway.Init")
   MachineCode code;
@@ -32,8 +35,21 @@ final class Job {
   /** The cells that it loops over, if they have to be listed. */
   @Nullable ActiveCells entries;
 
-  /** The iterations in a chunk, if its results depend on that; otherwise zero. */
+  /** The iterations in a chunk, and how many chunks there are; zero until it is {@link #cut}. */
   long chunkSize;
+
+  long chunks;
+
+  /** If its chunks are dealt out to partitions, how many those are, and the chunks in a stripe. */
+  int partitions;
+
+  long stripe;
+
+  /** The numbers of the arguments that vary and then their rows, as a {@link Frame} has them. */
+  long[] varied = NO_ROWS;
+
+  int variedCount;
+  int passes = 1;
 
   /** Where its reports go; null if its code makes none. */
   @Nullable ReportQueue mailbox;
@@ -45,11 +61,12 @@ final class Job {
   boolean interruptible = true;
 
   /** The reduction of each chunk, in order. */
-  double[] partials = {};
+  double[] partials = NO_PARTIALS;
 
-  private long @Nullable [] message;
-  private long messageAt = Long.MAX_VALUE;
-  private @Nullable Throwable failure;
+  /** The message of the first chunk that stopped with one. */
+  long @Nullable [] message;
+
+  private volatile @Nullable Throwable failure;
 
   /** The count of iterations matters only where the loop has no entries. */
   Job(long[] words, List<NativeStorage> trees, long iterations, @Nullable Combiner reduction) {
@@ -60,16 +77,21 @@ final class Job {
     this.reduction = reduction;
   }
 
-  /** Keeps the message that a chunk stopped with, if no earlier chunk has stopped. */
-  synchronized void stopped(long begin, long[] with) {
-    if (begin < messageAt) {
-      messageAt = begin;
-      message = with;
-    }
+  /** Fixes the size of its chunks. */
+  void cut(long size) {
+    chunkSize = size;
+    chunks = (iterations + size - 1) / size;
   }
 
-  synchronized long @Nullable [] message() {
-    return message;
+  /** Takes how many arguments vary, and {@link #varied}. */
+  void vary(int count, long[] numbersAndRows) {
+    variedCount = count;
+    varied = numbersAndRows;
+  }
+
+  /** The iterations in one chunk. */
+  long length(long chunk) {
+    return Math.min(chunkSize, iterations - chunk * chunkSize);
   }
 
   /** Keeps the first failure of the host's own code, an interruption included. */
@@ -88,9 +110,10 @@ final class Job {
     }
   }
 
-  synchronized void rethrow() {
-    if (failure != null) {
-      throw Handles.unchecked(failure);
+  void rethrow() {
+    Throwable cause = failure;
+    if (cause != null) {
+      throw Handles.unchecked(cause);
     }
   }
 
@@ -109,13 +132,7 @@ final class Job {
     chosen.tune(this);
   }
 
-  void expectPartials(long chunks) {
-    if (reduction != null) {
-      partials = new double[Math.toIntExact(chunks)];
-    }
-  }
-
-  synchronized boolean hasFailed() {
+  boolean hasFailed() {
     return failure != null;
   }
 }

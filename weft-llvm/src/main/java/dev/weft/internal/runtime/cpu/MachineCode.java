@@ -34,6 +34,12 @@ final class MachineCode {
   /** Whether an iteration has loops, so that its time can be anything. */
   boolean loops;
 
+  /**
+   * Whether the order of its chunks cannot show: it makes no atomic change and no report, and no
+   * iteration can run for ever when an earlier one would have faulted.
+   */
+  boolean mayGoBackwards = true;
+
   /** Whether its iterations are groups, whose vectors lie along their phases. */
   final boolean hasPhases;
 
@@ -82,6 +88,13 @@ final class MachineCode {
                           : 0);
 
               loops |= op == Op.Signal.POLL;
+              mayGoBackwards &=
+                  !(loops
+                      || op instanceof Op.Atomic
+                      || op instanceof Op.CompareAndSet
+                      || op instanceof Op.AddTo
+                      || op instanceof Op.Call
+                      || op instanceof Op.Report);
             });
   }
 
@@ -95,6 +108,11 @@ final class MachineCode {
   void tune(Job job) {
     tuning = variants.choose(job.words, job.iterations, job.staysCached);
     job.tuning = tuning;
+  }
+
+  /** Whether Java must see to each chunk, to choose its code or its thread. */
+  boolean needsChunksInJava() {
+    return needsLargeStack || tuning.trial != null;
   }
 
   /** Takes note of a run, between runs. */

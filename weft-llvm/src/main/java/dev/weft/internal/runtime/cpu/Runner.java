@@ -11,11 +11,9 @@ import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.ActiveCells;
 import dev.weft.internal.storage.tree.Raw;
 import dev.weft.internal.storage.tree.SumTables;
-import dev.weft.internal.transform.Schedule;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -25,26 +23,13 @@ import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs jobs, one at a time. It cuts the iterations into chunks, and each thread takes those of its
- * own share first, so that it meets the same data in each launch, and then helps the others.
- */
+/** Runs jobs, one at a time, on as many threads as pay. */
 final class Runner implements ActiveCells.Helpers {
   /** Less work than this is over before a helper could make up for waking it. */
   private static final double WORTH_A_THREAD_NANOS = 8_000;
 
-  /** About how long a chunk should take, so that threads finish close together. */
-  private static final double CHUNK_NANOS = 20_000;
-
-  /** Chunks are whole vectors, and whole words of a mask. */
-  private static final int GRAIN = 64;
-
-  private static final int LARGEST_CHUNK = 1 << 22;
-
-  /**
-   * A reduction has about this many chunks whatever the threads, which fixes the order of its sum.
-   */
-  private static final int REDUCTION_CHUNKS = 512;
+  private static final long OWNED = AddMode.OWNED.ordinal();
+  private static final long SHARED = AddMode.SHARED.ordinal();
 
   /** The bytes that a kernel may read after the last entry of a list. */
   static final int PAST_ENTRIES = 256;
@@ -52,9 +37,13 @@ final class Runner implements ActiveCells.Helpers {
   final Compiler compiler;
   final HeapPinner pinner;
   final CopyBuffer copyBuffer = new CopyBuffer();
-  final ChunkTotals totals = new ChunkTotals();
+  final ChunkTotals totals;
+  final Chunking chunking;
   private final Team team;
-  private final WorkerState[] workers;
+  private final int threads;
+  private final boolean everyThread;
+  private final long aloneMode;
+  private final FrameWriter frame = new FrameWriter();
   private final Buffer stopWord = new Buffer();
   private final long stop = stopWord.reserve(8);
   private final Buffer entries = new Buffer();
@@ -71,33 +60,58 @@ final class Runner implements ActiveCells.Helpers {
 
   private volatile @Nullable Job current;
 
+  /** Whether the next job that may go backwards does. */
+  private boolean backwards;
+
   Runner(int threads, Compiler compiler, HeapPinner pinner) {
+    this.threads = threads;
     this.compiler = compiler;
     this.pinner = pinner;
-    team = new Team(threads);
-    workers = new WorkerState[threads];
-    Arrays.setAll(workers, _ -> new WorkerState());
+    totals = new ChunkTotals(compiler);
+    chunking = new Chunking(threads);
+    team = new Team(threads, compiler::scheduler);
+    everyThread = compiler.forcing.everyThread();
+    aloneMode = compiler.forcing.atomics() ? SHARED : OWNED;
+  }
+
+  /** Does what a kernel's first launch would otherwise take for its own time. */
+  void load() {
+    team.load();
   }
 
   /**
    * Runs a job, which has been {@link #list listed}, to its end, its first message or its failure.
    */
   void run(Job job) {
+    if (job.iterations == 0) {
+      return;
+    }
     begin(job);
     MachineCode code = job.code;
     double expected = code.nanosPerIteration * (double) job.iterations;
     boolean brief =
-        !code.needsLargeStack
-            && !compiler.forcing.everyThread()
-            && !code.tuning.isOnTrial()
-            && expected >= 0
+        expected >= 0
             && expected < WORTH_A_THREAD_NANOS
-            && job.iterations <= (job.chunkSize > 0 ? job.chunkSize : LARGEST_CHUNK);
-    if (brief && !code.loops && job.reduction == null && job.mailbox == null) {
-      runBriefly(job);
-    } else if (job.iterations > 0) {
-
-      watched(job, () -> runWatched(job));
+            && !(code.loops || code.needsLargeStack || everyThread)
+            && job.iterations <= Chunking.LARGEST
+            && code.tuning.trial == null
+            && job.mailbox == null;
+    if (job.chunkSize == 0) {
+      job.cut(brief && job.reduction == null ? job.iterations : chunking.timed(job));
+    }
+    long tasks = job.partitions > 0 ? job.partitions : job.chunks;
+    if (brief) {
+      var _ = runFrame(job, 1, 0, tasks, false);
+    } else {
+      watch(job);
+      try {
+        runWatched(job, tasks);
+      } finally {
+        unwatch();
+      }
+    }
+    if (job.reduction != null && !stopped) {
+      frame.takePartials(job);
     }
   }
 
@@ -117,15 +131,14 @@ final class Runner implements ActiveCells.Helpers {
     }
   }
 
-  private void watched(Job job, Runnable work) {
+  private void watch(Job job) {
     current = job;
     watchdog.watch(job.launcher);
-    try {
-      work.run();
-    } finally {
-      watchdog.release();
-      current = null;
-    }
+  }
+
+  private void unwatch() {
+    watchdog.release();
+    current = null;
   }
 
   /** Finds the iterations of a job whose program loops over the entries of a traversal. */
@@ -150,186 +163,128 @@ final class Runner implements ActiveCells.Helpers {
     }
   }
 
-  /** Runs what is known to be short in one call, on this thread. */
-  private void runBriefly(Job job) {
-    if (job.iterations > 0) {
-      prepare(job, 1);
-      var _ = workers[0].run(job, job.code.tuning.variant, 0, job.iterations);
-    }
-  }
-
-  private void prepare(Job job, int threads) {
-    job.words[Abi.ADD_MODE] =
-        (threads == 1 && !compiler.forcing.atomics() ? AddMode.OWNED : AddMode.SHARED).ordinal();
-    for (int s = 0; s < threads; s++) {
-      workers[s].prepare(job);
-    }
-  }
-
-  private void runWatched(Job job) {
-    MachineCode code = job.code;
-    long size = job.chunkSize > 0 ? job.chunkSize : chunkSize(job);
-    long chunks = Math.ceilDiv(job.iterations, size);
-    job.expectPartials(chunks);
+  private void runWatched(Job job, long tasks) {
+    int wanted = threadsFor(job, job.iterations, tasks);
     long done = 0;
-    boolean known = code.nanosPerIteration >= 0;
-    if (known && !compiler.forcing.everyThread() && threadsFor(job, job.iterations, chunks) == 1) {
+    if (wanted == 1 && job.code.loops && job.code.nanosPerIteration >= 0 && job.partitions == 0) {
       // What its loops do depends on its arguments, so a first chunk shows whether it is still
       // short.
       done = 1;
-      share(job, 1, size, 0, done);
+      share(job, 1, 0, done);
+      wanted = threadsFor(job, job.iterations - job.chunkSize, tasks - done);
     }
-    if (done < chunks) {
-      share(job, threadsFor(job, job.iterations - done * size, chunks - done), size, done, chunks);
+    if (done < tasks && !stopped) {
+      share(job, wanted, done, tasks);
     }
   }
 
-  private int threadsFor(Job job, long iterations, long chunks) {
+  private int threadsFor(Job job, long iterations, long tasks) {
     double each = job.code.nanosPerIteration;
     double worthwhile =
-        compiler.forcing.everyThread()
-            ? workers.length
+        everyThread
+            ? threads
             : each >= 0
                 ? each * (double) iterations / WORTH_A_THREAD_NANOS
-                : job.code.loops ? workers.length : iterations / 1024.0;
-    return Math.clamp(Math.min((long) worthwhile, chunks), 1, workers.length);
+                : job.code.loops ? threads : iterations / 1024.0;
+    return Math.clamp(Math.min((long) worthwhile, tasks), 1, threads);
   }
 
-  private long chunkSize(Job job) {
-    long iterations = job.iterations;
-    if (job.reduction != null) {
-      long size = Math.max(iterations / REDUCTION_CHUNKS, job.code.loops ? GRAIN : 16 * GRAIN);
-      return Math.ceilDiv(Math.min(size, Abi.MAX_ITERATIONS), GRAIN) * GRAIN;
+  /** Runs a range of tasks on so many threads, and notes how long they take. */
+  private void share(Job job, int count, long first, long end) {
+    MachineCode code = job.code;
+    if (code.needsChunksInJava()) {
+      runInJava(
+          job,
+          count,
+          first,
+          end,
+          (thread, task) -> runChunk(job, thread, 0, first + task) ? job.length(first + task) : 0);
+      return;
     }
-    long even = Math.ceilDiv(iterations, 8L * workers.length);
-    double each = job.code.nanosPerIteration;
-    long size =
-        each > 0 ? Math.min(even, Math.max((long) (CHUNK_NANOS / each), even / 64)) : even / 8;
-    long grain = grain(job);
-    return Math.ceilDiv(Math.clamp(size, 1, LARGEST_CHUNK), grain) * grain;
+    // What the job before used last is still in each core's cache, so this one starts there.
+    backwards = count > 1 && !backwards && code.mayGoBackwards && job.partitions == 0 && !NB;
+    long start = System.nanoTime();
+    long own = runFrame(job, count, first, end, backwards);
+    double nanos = (double) (System.nanoTime() - start);
+    if (!stopped) {
+      // The share that fell to this thread shows how many others took part.
+      double working = own * count < end - first ? count : (double) (end - first) / (double) own;
+      long iterations =
+          end == 1 && job.partitions == 0 ? job.length(0) : job.iterations - first * job.chunkSize;
+      code.ran((long) (nanos * working), iterations * job.passes);
+    }
   }
 
-  /** What a chunk is a multiple of: whole blocks of the schedule, if each thread can have some. */
-  private long grain(Job job) {
-    if (job.code.hasPhases) {
-      return 1;
+  static final boolean NB = Boolean.getBoolean("nb");
+
+  /** Gives the number of tasks that this thread ran. */
+  private long runFrame(Job job, int count, long first, long end, boolean reversed) {
+    job.words[Abi.ADD_MODE] = count == 1 ? aloneMode : SHARED;
+    frame.write(job, count, first, end, reversed);
+    long result = team.run(frame.address, count);
+    if ((result & (Scheduler.STOPPED | Scheduler.UNFINISHED)) != 0) {
+      takeMessage(job);
     }
-    Schedule schedule = job.code.tuning.variant.schedule();
-    long share = job.iterations / workers.length;
-    long band = schedule.rows() > 1 ? schedule.rows() * job.code.nest.rowLength(job.words) : 0;
-    int block = schedule.vectors() * schedule.lanes();
-    if (band > 0 && band <= Math.min(share, LARGEST_CHUNK)) {
-      // A tile is as high as leaves each thread a few.
-      long bands = Math.min(share / (4 * band), Schedule.TILE_HEIGHT / schedule.rows());
-      return band * Math.clamp(bands, 1, LARGEST_CHUNK / band);
-    } else if (schedule.vectors() > 1 && block <= share) {
-      return block;
-    }
-    // A few long iterations are better spread over threads than packed into vectors.
-    return job.entries != null || share >= GRAIN * 8L
-        ? GRAIN
-        : Math.clamp(share, 1, schedule.lanes());
+    return result >>> Scheduler.FLAG_BITS;
   }
 
-  /** Runs a range of chunks on this many threads. */
-  private void share(Job job, int threads, long size, long first, long last) {
-    prepare(job, threads);
-    AtomicLong[] next = new AtomicLong[threads];
-    long[] bounds = new long[threads + 1];
-    Arrays.setAll(bounds, t -> first + (last - first) * t / threads);
-    Arrays.setAll(next, t -> new Counter(bounds[t]));
+  private void takeMessage(Job job) {
+    frame.takeMessage(job);
+    if (job.message != null) {
+      stopped = true;
+    }
+  }
+
+  /** Runs some chunks of a job by {@link #runChunk}, and gives the number of their iterations. */
+  interface Task {
+    long run(int thread, int number);
+  }
+
+  /** Runs one chunk of a {@link Task} with a row of arguments, and says whether the job goes on. */
+  boolean runChunk(Job job, int thread, int row, long chunk) {
+    return !stopped
+        && job.code.tuning.run(
+            job.length(chunk),
+            function -> team.runChunk(frame.address, thread, function, row, chunk));
+  }
+
+  /** Runs each of a job's partitions on some thread, and says whether the job was not stopped. */
+  boolean runPartitions(Job job, Task partition) {
+    begin(job);
+    watch(job);
+    try {
+      runInJava(job, threadsFor(job, job.iterations, job.partitions), 0, job.partitions, partition);
+    } finally {
+      unwatch();
+    }
+    if (job.reduction != null && !stopped) {
+      frame.takePartials(job);
+    }
+    return !stopped;
+  }
+
+  private void runInJava(Job job, int count, long first, long end, Task task) {
+    job.words[Abi.ADD_MODE] = count == 1 ? aloneMode : SHARED;
+    frame.write(job, count, first, end, false);
     var nanos = new AtomicLong();
-    team.run(
-        threads,
+    var iterations = new AtomicLong();
+    claimEach(
+        Math.toIntExact(end - first),
+        count,
         !job.code.needsLargeStack,
-        thread -> {
+        (thread, number) -> {
           long start = System.nanoTime();
           try {
-            for (int step = 0; step < threads; step++) {
-              int owner = (thread + step) % threads;
-              drain(job, thread, size, next[owner], bounds[owner + 1]);
-            }
+            iterations.addAndGet(task.run(thread, number));
           } catch (RuntimeException | Error e) {
             fail(job, e);
           }
           nanos.addAndGet(System.nanoTime() - start);
         });
-    if (!stopped) {
-      job.code.ran(nanos.get(), Math.min(last * size, job.iterations) - first * size);
-    }
-  }
-
-  /** A counter with a cache line to itself. */
-  @SuppressWarnings("unused")
-  private static final class Counter extends AtomicLong {
-    private long a, b, c, d, e, f, g;
-
-    Counter(long initial) {
-      super(initial);
-    }
-  }
-
-  private void drain(Job job, int thread, long size, AtomicLong next, long end) {
-    long chunk = next.getAndIncrement();
-    while (chunk < end && runChunk(job, workers[thread], size, chunk)) {
-      chunk = next.getAndIncrement();
-    }
-  }
-
-  /** Runs one chunk unless the job has been stopped, and says whether it ran to its end. */
-  boolean runChunk(Job job, WorkerState worker, long size, long chunk) {
-    if (stopped) {
-      return false;
-    } else if (!job.code.tuning.run(
-        job, worker, chunk * size, Math.min((chunk + 1) * size, job.iterations))) {
-      stop();
-      return false;
-    } else if (job.reduction != null) {
-      job.partials[(int) chunk] = worker.partial();
-    }
-    return true;
-  }
-
-  /** A size of chunks near a wanted one, which does not depend on any timing. */
-  long fixedChunk(Job job, long wanted) {
-    long grain = grain(job);
-    return job.reduction != null
-        ? chunkSize(job)
-        : Math.ceilDiv(Math.clamp(wanted, 1, LARGEST_CHUNK), grain) * grain;
-  }
-
-  /** Runs some chunks of a job, and gives the number of their iterations. */
-  interface Partition {
-    long run(WorkerState worker, int number);
-  }
-
-  /** Runs each of a job's partitions on some thread, and says whether the job was not stopped. */
-  boolean runPartitions(Job job, int count, Partition partition) {
-    begin(job);
-    int threads = threadsFor(job, job.iterations, count);
-    prepare(job, threads);
-    var nanos = new AtomicLong();
-    var iterations = new AtomicLong();
-    Runnable all =
-        () ->
-            claimEach(
-                count,
-                threads,
-                !job.code.needsLargeStack,
-                (thread, number) -> {
-                  long start = System.nanoTime();
-                  try {
-                    iterations.addAndGet(partition.run(workers[thread], number));
-                  } catch (RuntimeException | Error e) {
-                    fail(job, e);
-                  }
-                  nanos.addAndGet(System.nanoTime() - start);
-                });
-    watched(job, all);
+    takeMessage(job);
     if (!stopped && iterations.get() > 0) {
-      job.code.ran(nanos.get(), iterations.get());
+      job.code.ran(nanos.get(), iterations.get() * job.passes);
     }
-    return !stopped;
   }
 
   @Override
@@ -337,7 +292,7 @@ final class Runner implements ActiveCells.Helpers {
     var failure = new AtomicReference<@Nullable Throwable>();
     claimEach(
         count,
-        Math.min(count, workers.length),
+        Math.min(count, threads),
         true,
         (_, number) -> {
           try {
@@ -352,14 +307,14 @@ final class Runner implements ActiveCells.Helpers {
   }
 
   /** Each thread starts at a number of its own, so that it meets the same data in each launch. */
-  private void claimEach(int count, int threads, boolean here, BiConsumer<Integer, Integer> work) {
+  private void claimEach(int count, int sharing, boolean here, BiConsumer<Integer, Integer> work) {
     var claimed = new AtomicIntegerArray(count);
     team.run(
-        threads,
+        sharing,
         here,
         thread -> {
           for (int step = 0; step < count; step++) {
-            int number = (thread * count / threads + step) % count;
+            int number = ((int) ((long) thread * count / sharing) + step) % count;
             if (claimed.get(number) == 0 && claimed.compareAndSet(number, 0, 1)) {
               work.accept(thread, number);
             }
@@ -369,7 +324,7 @@ final class Runner implements ActiveCells.Helpers {
 
   /** Runs the tasks of a {@link CallList}, and gives the number of threads that were asked. */
   int runPhases(MemorySegment loop, List<long[]> phases) {
-    var run = new PhaseRun(loop, phases, workers.length);
+    var run = new PhaseRun(loop, phases, threads);
     team.run(run.threads, true, run);
     requireNoFault(!run.hasFaulted());
     return run.threads;
@@ -397,17 +352,13 @@ final class Runner implements ActiveCells.Helpers {
 
   @Override
   public int threads() {
-    return workers.length;
-  }
-
-  private void stop() {
-    stopped = true;
-    Raw.set(stop, 1);
+    return threads;
   }
 
   private void fail(Job job, Throwable cause) {
     job.failed(cause);
-    stop();
+    stopped = true;
+    Raw.set(stop, 1);
   }
 
   private void interrupt() {
@@ -420,7 +371,7 @@ final class Runner implements ActiveCells.Helpers {
   private void report(long message) {
     Job job = Objects.requireNonNull(current);
     try {
-      Objects.requireNonNull(job.mailbox).post(WorkerState.read(message, job.code));
+      Objects.requireNonNull(job.mailbox).post(FrameWriter.read(message, job.code));
     } catch (Throwable e) {
       fail(job, e);
     }
@@ -428,7 +379,7 @@ final class Runner implements ActiveCells.Helpers {
 
   void close() {
     team.close();
-    Arrays.stream(workers).forEach(WorkerState::free);
+    frame.free();
     stopWord.free();
     entries.free();
     for (Buffer table : tables) {

@@ -1,29 +1,64 @@
 package dev.weft.internal.runtime.cpu;
 
+import dev.weft.internal.storage.tree.Libc;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that help a launching thread. One starts when it is first needed, spins briefly after
- * each task in case another follows, then sleeps, and ends once it has been idle for a while.
+ * The threads that help a launching thread. One starts when it is first needed, spins in the {@link
+ * Scheduler} after each task in case another follows, then sleeps, and ends once it has been idle
+ * for a while.
  */
 final class Team {
   private static final long SPIN_NANOS = 100_000;
   private static final long IDLE_NANOS = 5_000_000_000L;
 
   private final Helper[] helpers;
-  private final AtomicInteger busy = new AtomicInteger();
+  private final Supplier<MemorySegment> loader;
+
+  /** The collector frees this, once no helper is left to spin on it. */
+  private final MemorySegment memory;
+
+  private final long address;
+
+  /** It is set before any helper starts. */
+  @SuppressWarnings("NullAway.Init")
+  private MemorySegment scheduler;
+
+  private long epoch;
   private volatile @Nullable IntConsumer task;
   private volatile @Nullable Thread waiting;
   private volatile boolean closed;
 
-  Team(int threads) {
+  /** Takes what gives the scheduler's code, once that is needed. */
+  Team(int threads, Supplier<MemorySegment> loader) {
+    this.loader = loader;
     helpers = new Helper[threads];
     Arrays.setAll(helpers, Helper::new);
+    memory = Arena.ofAuto().allocate(Scheduler.teamBytes(threads), Scheduler.LINE);
+    address = memory.address();
+  }
+
+  /** Waits until it can run things, which the first launch must not take for its own time. */
+  void load() {
+    scheduler = scheduler != null ? scheduler : loader.get();
+  }
+
+  /** Runs a {@link Frame}, and gives what {@link Scheduler#RUN} does. */
+  long run(long frame, int threads) {
+    announce(1, threads);
+    long result = Libc.call(scheduler, address, Scheduler.RUN, epoch, frame, 0, 0);
+    if ((result & Scheduler.UNFINISHED) != 0) {
+      sleepUntilDone(1, threads);
+    }
+    return result;
   }
 
   /**
@@ -33,43 +68,63 @@ final class Team {
    * @param here false to have a helper, whose stack is large, be number 0 as well
    */
   void run(int threads, boolean here, IntConsumer work) {
+    if (here && threads == 1) {
+      work.accept(0);
+      return;
+    }
+    int first = here ? 1 : 0;
     task = work;
+    announce(first, threads);
+    var _ = call(Scheduler.OFFER, epoch, first, threads, 0);
     try {
-      for (int h = here ? 1 : 0; h < threads; h++) {
-        helpers[h].offer();
-      }
       if (here) {
         work.accept(0);
-      } else {
-        awaitHelpers();
       }
     } finally {
-      for (int h = 0; h < threads; h++) {
-        helpers[h].withdraw();
+      if (call(Scheduler.JOIN, first, threads, here ? 1 : 0, Scheduler.SPINS) != 0) {
+        sleepUntilDone(first, threads);
       }
-      awaitHelpers();
       task = null;
     }
   }
 
-  private void awaitHelpers() {
-    for (long start = System.nanoTime(); busy.get() != 0; ) {
+  /** Runs one chunk of a frame within such a task, and says whether the job may go on. */
+  boolean runChunk(long frame, int thread, long function, int row, long chunk) {
+    return call(Scheduler.CHUNK, (long) row << Frame.THREAD_BITS | thread, frame, function, chunk)
+        == 0;
+  }
 
-      if (System.nanoTime() - start < SPIN_NANOS) {
-        Thread.onSpinWait();
-      } else {
-        waiting = Thread.currentThread();
-        if (busy.get() != 0) {
-          // The flag is the watchdog's to see, so an interrupted thread waits by spinning.
-          if (Thread.currentThread().isInterrupted()) {
-            Thread.onSpinWait();
-          } else {
-            LockSupport.park(this);
-          }
+  private long call(int command, long a, long b, long c, long d) {
+    long result = Libc.call(scheduler, address, command, a, b, c, d);
+    Reference.reachabilityFence(memory);
+    return result;
+  }
+
+  /** Keeps some helpers awake until they have seen the offers of a new epoch. */
+  private void announce(int first, int threads) {
+    epoch++;
+    for (int h = first; h < threads; h++) {
+      Helper helper = helpers[h];
+      helper.announced = epoch;
+      if (!helper.awake) {
+        try {
+          helper.wake();
+        } catch (OutOfMemoryError noThread) {
+          // No offer will come for the others to wait for.
+          Arrays.stream(helpers).forEach(each -> each.announced = 0);
+          throw noThread;
         }
-        waiting = null;
       }
     }
+  }
+
+  /** The flag is the watchdog's to see, so an interrupted thread waits by spinning. */
+  private void sleepUntilDone(int first, int threads) {
+    waiting = Thread.currentThread();
+    while (call(Scheduler.JOIN, first, threads, 0, 0) != 0) {
+      LockSupport.park(this);
+    }
+    waiting = null;
   }
 
   void close() {
@@ -80,73 +135,47 @@ final class Team {
   }
 
   private final class Helper implements Runnable {
-    private static final int ABSENT = 0;
-    private static final int IDLE = 1;
-    private static final int OFFERED = 2;
-    private static final int WORKING = 3;
-
     private final int number;
-    private final AtomicInteger state = new AtomicInteger(ABSENT);
-    private volatile boolean asleep;
+    volatile long announced;
+    volatile boolean awake;
     volatile @Nullable Thread thread;
 
     Helper(int number) {
       this.number = number;
     }
 
-    void offer() {
-      busy.incrementAndGet();
-      if (state.getAndSet(OFFERED) == ABSENT) {
-        start();
-      } else if (asleep) {
+    synchronized void wake() {
+      if (thread != null) {
         LockSupport.unpark(thread);
+        return;
       }
-    }
-
-    private void start() {
-      try {
-        thread =
-            Thread.ofPlatform()
-                .name("weft-worker-" + number)
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .stackSize(16 << 20)
-                .start(this);
-      } catch (OutOfMemoryError noThread) {
-        // A later offer must not wait for a thread that never began.
-        state.set(ABSENT);
-        busy.decrementAndGet();
-        throw noThread;
-      }
-    }
-
-    void withdraw() {
-      if (state.compareAndSet(OFFERED, IDLE)) {
-        busy.decrementAndGet();
-      }
+      thread =
+          Thread.ofPlatform()
+              .name("weft-worker-" + number)
+              .daemon()
+              .inheritInheritableThreadLocals(false)
+              .stackSize(16 << 20)
+              .start(this);
     }
 
     @Override
     public void run() {
+      awake = true;
+      long seen = 0;
       for (long idleSince = System.nanoTime(); ; ) {
-        long idle = System.nanoTime() - idleSince;
-        if (state.get() == OFFERED && state.compareAndSet(OFFERED, WORKING)) {
+        long result = call(Scheduler.SERVE, number, 0, 0, 0);
+        if (result == Scheduler.IN_JAVA) {
           work();
+        } else if (result == Scheduler.WAKE) {
+          LockSupport.unpark(waiting);
+        } else if (result != seen) {
+          // An offer that was withdrawn still shows that launches are coming.
+          seen = result;
           idleSince = System.nanoTime();
-        } else if (closed || idle > IDLE_NANOS) {
-          if (state.compareAndSet(IDLE, ABSENT)) {
+        } else if (closed || (announced <= seen && System.nanoTime() - idleSince > SPIN_NANOS)) {
+          if (!sleep(seen)) {
             return;
           }
-        } else if (idle < SPIN_NANOS) {
-          Thread.onSpinWait();
-        } else {
-          asleep = true;
-          if (state.get() != OFFERED && !closed) {
-            LockSupport.parkNanos(this, IDLE_NANOS);
-          }
-          asleep = false;
-          // An offer that was withdrawn still shows that launches are coming.
-          idleSince = System.nanoTime() - idleSince < IDLE_NANOS ? System.nanoTime() : idleSince;
         }
       }
     }
@@ -155,11 +184,30 @@ final class Team {
       try {
         Objects.requireNonNull(task).accept(number);
       } finally {
-        state.set(IDLE);
-        if (busy.decrementAndGet() == 0) {
+        if (call(Scheduler.FINISH, number, 0, 0, 0) == Scheduler.WAKE) {
           LockSupport.unpark(waiting);
         }
       }
+    }
+
+    /** Sleeps until a later epoch is announced, or says that this thread is to end. */
+    private boolean sleep(long seen) {
+      awake = false;
+      for (long since = System.nanoTime(); closed || announced <= seen; ) {
+        if (!closed && System.nanoTime() - since < IDLE_NANOS) {
+          LockSupport.parkNanos(this, IDLE_NANOS);
+        } else if (retire(seen)) {
+          return false;
+        }
+      }
+      awake = true;
+      return true;
+    }
+
+    private synchronized boolean retire(long seen) {
+      boolean ends = closed || announced <= seen;
+      thread = ends ? null : thread;
+      return ends;
     }
   }
 }

@@ -242,7 +242,7 @@ final class TileRunner {
     launch.ran(System.nanoTime() - start);
     if (!interruptible) {
       job.rethrow();
-      Runner.requireNoFault(job.message() == null);
+      Runner.requireNoFault(job.message == null);
     }
   }
 

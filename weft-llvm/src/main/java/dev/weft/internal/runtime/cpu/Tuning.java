@@ -3,6 +3,7 @@ package dev.weft.internal.runtime.cpu;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,14 +26,25 @@ final class Tuning {
   }
 
   Variant variant;
+
+  /** The address of its code. */
+  long entry;
+
   private final Deque<Challenger> challengers;
-  private @Nullable Trial<Variant> trial;
+
+  /** While there is one, Java chooses the code for each chunk. */
+  @Nullable Trial<Variant> trial;
+
+  /** When the first challenger is due. */
+  private double due;
+
   private double nanosRun;
 
   /** Takes the challengers in the order that they are due. */
   Tuning(Variant variant, List<Challenger> challengers) {
-    this.variant = variant;
+    use(variant);
     this.challengers = new ArrayDeque<>(challengers);
+    due = nextDue();
   }
 
   /** Has these variants take the chunks in rotation, for ever. */
@@ -47,16 +59,21 @@ final class Tuning {
     return trial != null && !trial.isEndless();
   }
 
-  /** Runs a chunk, and says whether it ended without a message. */
-  boolean run(Job job, WorkerState worker, long begin, long end) {
+  private void use(Variant chosen) {
+    variant = chosen;
+    entry = chosen.entry().address();
+  }
+
+  /** Runs a chunk of so many iterations, by the address of some code, and gives its result. */
+  boolean run(long iterations, LongPredicate chunk) {
     Trial<Variant> contest = trial;
     if (contest == null) {
-      return worker.run(job, variant, begin, end);
+      return chunk.test(entry);
     }
     Variant next = contest.next();
     long start = System.nanoTime();
-    boolean finished = worker.run(job, next, begin, end);
-    contest.record(next, (double) (System.nanoTime() - start) / (double) (end - begin));
+    boolean finished = chunk.test(next.entry().address());
+    contest.record(next, (double) (System.nanoTime() - start) / (double) iterations);
     return finished;
   }
 
@@ -71,19 +88,22 @@ final class Tuning {
   void ran(long nanos) {
     nanosRun += (double) nanos;
     if (trial != null && trial.isOver()) {
-      variant = trial.winner();
+      use(trial.winner());
       trial = null;
-    } else if (trial == null
-        && !challengers.isEmpty()
-        && challengers.getFirst().dueNanos() < nanosRun) {
+    } else if (trial == null && due < nanosRun) {
       Challenger next = challengers.removeFirst();
+      due = nextDue();
       if (next.isCertain()) {
-        variant = next.compile().get();
+        use(next.compile().get());
         nanosRun = 0;
       } else if (next.mayBeat().test(variant)) {
         trial = Trial.between(variant, next.compile().get());
         nanosRun = 0;
       }
     }
+  }
+
+  private double nextDue() {
+    return challengers.isEmpty() ? Double.POSITIVE_INFINITY : challengers.getFirst().dueNanos();
   }
 }

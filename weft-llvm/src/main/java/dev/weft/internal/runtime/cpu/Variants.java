@@ -98,9 +98,18 @@ final class Variants {
   private @Nullable Variant jammed;
   private final Map<Map<Integer, Integer>, Tuning> forShortRows = new HashMap<>();
 
+  // Most launches have the sizes of the one before.
+  private final int[] sizeArguments;
+  private final long[] latestSizes;
+  private long latestIterations;
+  private boolean latestStaysCached;
+  private @Nullable Tuning latest;
+
   Variants(Program program, First first, Source source) {
     this.first = first;
     this.source = source;
+    sizeArguments = first.nest().arguments();
+    latestSizes = new long[sizeArguments.length];
     reduces = program.reduces();
     ordered = reduces || first.ordered();
     var costs = new CostModel(program);
@@ -120,6 +129,23 @@ final class Variants {
    * Takes whether what the launch stores should stay in the cache, since others will soon read it.
    */
   Tuning choose(long[] words, long iterations, boolean staysCached) {
+    Tuning chosen = latest;
+    boolean same = iterations == latestIterations && staysCached == latestStaysCached;
+    for (int s = 0; s < sizeArguments.length; s++) {
+      same &= latestSizes[s] == words[sizeArguments[s]];
+      latestSizes[s] = words[sizeArguments[s]];
+    }
+    if (chosen == null || !same) {
+      latest = null;
+      latestIterations = iterations;
+      latestStaysCached = staysCached;
+      chosen = find(words, iterations, staysCached);
+      latest = chosen;
+    }
+    return chosen;
+  }
+
+  private Tuning find(long[] words, long iterations, boolean staysCached) {
     boolean deserves =
         switch (first.policy()) {
           case TUNED -> iterations >= (ordered ? FEWEST_REDUCED : FEWEST_ITERATIONS);

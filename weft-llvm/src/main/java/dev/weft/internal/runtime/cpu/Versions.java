@@ -6,7 +6,7 @@ import dev.weft.internal.lower.Merging;
 import dev.weft.internal.lower.Redirection;
 import dev.weft.internal.lower.Routing;
 import dev.weft.internal.lower.SumTree;
-import dev.weft.internal.pipeline.Stages;
+import dev.weft.internal.pipeline.Assumption;
 import dev.weft.internal.runtime.cpu.AddPlanner.Route;
 import dev.weft.internal.storage.layout.NodeLayout;
 import java.util.HashMap;
@@ -31,6 +31,7 @@ final class Versions {
   record Merger(Merging merging, MachineCode code) {}
 
   final AddPlanner planner;
+  final Assumption assumption;
   private final Compiler compiler;
   private final Compiler.Unit unit;
   private final Map<List<Route>, Version> versions = new HashMap<>();
@@ -39,12 +40,17 @@ final class Versions {
   /** The code of a program without scatters. */
   private final @Nullable MachineCode only;
 
+  // Programs often swap two fields from step to step.
+  private @Nullable ScatterLaunch latest;
+  private @Nullable ScatterLaunch previous;
+
   /** The time that it has spent on compiling during launches. */
   long compileNanos;
 
   Versions(Compiler compiler, Compiler.Unit unit, int threads) {
     this.compiler = compiler;
     this.unit = unit;
+    assumption = unit.forwarded().assumption();
     planner = new AddPlanner(unit.forwarded().program(), compiler.forcing, threads);
     only = planner.scatters.isEmpty() ? compiler.compile(unit, Routing.DIRECT, false) : null;
   }
@@ -54,8 +60,16 @@ final class Versions {
     return only;
   }
 
-  Stages.Forwarded forwarded() {
-    return unit.forwarded();
+  /** Runs a job of a program that has scatters. */
+  void scatter(Runner runner, Job job) {
+    ScatterLaunch launch = latest;
+    if (launch == null || !launch.suits(job)) {
+      launch =
+          previous != null && previous.suits(job) ? previous : new ScatterLaunch(runner, this, job);
+      previous = latest;
+      latest = launch;
+    }
+    launch.run(job);
   }
 
   /** Takes how many arguments and trees a launch has of its own, which is the same for all. */
@@ -109,7 +123,7 @@ final class Versions {
                 }));
   }
 
-  private <T> T timed(Supplier<T> compilation) {
+  <T> T timed(Supplier<T> compilation) {
     long start = System.nanoTime();
     T result = compilation.get();
     compileNanos += System.nanoTime() - start;

@@ -33,7 +33,7 @@ final class LocalCall {
   }
 
   void bind(TreeRef ref, Storage tree) {
-    ref.fill(words, tree.base(), tree::topSize);
+    ref.fill(words, tree.base(), tree.topSizes());
     trees[ref.id()] = tree;
   }
 
