@@ -195,8 +195,9 @@ public final class Captures {
   public int number(int owner, Field field) {
     return once(
         () -> {
-          Readers.Reader reader = Readers.of(field);
-          return word(b -> Boxes.bits(Objects.requireNonNull(reader.read(b.objects[owner]))));
+          int argument = newWords(1);
+          record(new Step.Bits(owner, Readers.of(field), argument));
+          return argument;
         },
         isStatic(field) ? -1 : owner,
         field);
@@ -420,14 +421,7 @@ public final class Captures {
     Class<?> type = sample == null ? null : sample.getClass();
     Object exactly = sample != null && isKeyed(sample) ? sample : null;
     prepare(sample);
-    steps.add(
-        b -> {
-          Object value = reader.read(b.objects[owner]);
-          b.objects[slot] = value;
-          return value == null
-              ? type == null
-              : value.getClass() == type && (exactly == null || exactly.equals(value));
-        });
+    steps.add(new Step.Reference(owner, reader, slot, type, exactly));
     keyLastStep(
         b -> {
           Object value = b.objects[slot];

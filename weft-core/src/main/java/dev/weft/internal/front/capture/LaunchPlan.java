@@ -105,6 +105,10 @@ public final class LaunchPlan {
     return Arrays.copyOf(trail, length);
   }
 
+  public boolean hasArrays() {
+    return !arrays.isEmpty();
+  }
+
   /** The arrays whose elements the kernel uses, which must be copied for each launch. */
   public List<ArrayCopies.Argument> arrays(Binding binding) {
     if (arrays.isEmpty()) {

@@ -98,14 +98,18 @@ final class Readers {
     if (Modifier.isStatic(field.getModifiers())) {
       getter = MethodHandles.dropArguments(getter, 0, Object.class);
     }
-    MethodHandle handle = getter.asType(MethodType.genericMethodType(1));
-    return owner -> {
+    return new Getter(getter.asType(MethodType.genericMethodType(1)));
+  }
+
+  private record Getter(MethodHandle handle) implements Reader {
+    @Override
+    public @Nullable Object read(@Nullable Object owner) {
       try {
         return (Object) handle.invokeExact(owner);
       } catch (Throwable e) {
         throw Handles.unchecked(e);
       }
-    };
+    }
   }
 
   /** A list's elements, in an array whose type is plain data if one such type covers them all. */

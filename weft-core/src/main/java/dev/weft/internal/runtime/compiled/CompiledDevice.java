@@ -129,8 +129,7 @@ public abstract class CompiledDevice extends HostDevice {
       return recorder.launch(launch, randomKey);
     }
     KernelCache.Found<UserKernel> found = kernels.find(launch);
-    return queue.submit(
-        found.kernel().code, found.kernel().invocation(launch, found.binding(), randomKey));
+    return found.kernel().launch(launch, found.binding(), randomKey, queue);
   }
 
   private void free(UserKernel kernel) {

@@ -9,12 +9,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A program that one device has compiled. It is used with that device's lock held. */
 public interface Executable {
+  Object UNPLANNED = new Object();
+
   /**
    * Runs it, or queues it if nothing has to come back.
    *
    * @return a {@code Double} for a reduction, the result of a query, or null
    */
   @Nullable Object run(Invocation invocation);
+
+  /**
+   * Runs a launch that has no arrays, if the device has kept the plan of one like it.
+   *
+   * @return {@link #UNPLANNED} if nothing was done, the message if it stopped with one, and
+   *     otherwise what {@link #run} does
+   */
+  default @Nullable Object repeat(long[] words, long cells) {
+    return UNPLANNED;
+  }
 
   /** What keeps this device from holding a launch back, beyond what its footprint says. */
   default @Nullable Obstacle obstacle(Invocation invocation) {

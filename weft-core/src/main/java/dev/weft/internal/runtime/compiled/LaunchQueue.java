@@ -98,6 +98,11 @@ final class LaunchQueue implements Backlog {
     return !batches.isEmpty() && batches.containsKey(Thread.currentThread());
   }
 
+  /** Whether no thread is in a batch, and nothing is held. */
+  boolean isIdle() {
+    return batches.isEmpty() && held.isEmpty();
+  }
+
   /** Runs a launch after the held ones, or holds it as well. */
   @Nullable Object submit(LoadedProgram code, Invocation invocation) {
     if (!isBatching()) {

@@ -1,6 +1,5 @@
 package dev.weft.internal.storage.tree;
 
-
 import dev.weft.internal.intrinsic.BinnedSums;
 
 /**

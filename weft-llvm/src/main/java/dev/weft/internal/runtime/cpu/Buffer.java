@@ -7,6 +7,9 @@ final class Buffer {
   private long allocation;
   private long capacity = -1;
 
+  /** How often its address has changed. */
+  int moves;
+
   /** The address of at least this many bytes. Growing loses the contents. */
   long reserve(long bytes) {
     if (bytes > capacity) {
@@ -17,6 +20,7 @@ final class Buffer {
             "Out of memory for %,d bytes that a launch needs".formatted(bytes));
       }
       capacity = bytes;
+      moves++;
     }
     return (allocation + 64) & -64;
   }

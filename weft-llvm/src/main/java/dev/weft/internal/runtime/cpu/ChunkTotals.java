@@ -18,11 +18,9 @@ final class ChunkTotals {
   private static final int EXACT_BYTES = 8 * (1 + BinnedSums.WORDS);
 
   private final Compiler compiler;
-  private final Buffer buffer = new Buffer();
+  final Buffer buffer = new Buffer();
   private @Nullable MemorySegment routine;
   private long address;
-  private long count;
-  private long bytes;
 
   ChunkTotals(Compiler compiler) {
     this.compiler = compiler;
@@ -35,11 +33,9 @@ final class ChunkTotals {
   }
 
   /** Makes room for those of a job that has been cut. */
-  void expect(Job job, boolean exact) {
-    count = job.code.totals * job.chunks;
-    if (count > 0) {
-      bytes = exact ? EXACT_BYTES : PLAIN_BYTES;
-      address = buffer.reserve(count * bytes);
+  void expect(Job job) {
+    if (job.code.totals > 0) {
+      address = buffer.reserve(job.code.totals * job.chunks * bytes(job));
       job.words[Abi.TOTALS] = address;
       job.words[Abi.CHUNK] = job.chunkSize;
       job.words[Abi.CHUNKS] = job.chunks;
@@ -47,10 +43,16 @@ final class ChunkTotals {
   }
 
   /** Adds them to their cells. */
-  void deliver() {
-    if (count > 0) {
-      var _ = Libc.call(load(), address, address + count * bytes, bytes, 0, 0, 0);
+  void deliver(Job job) {
+    if (job.code.totals > 0) {
+      long bytes = bytes(job);
+      long end = address + job.code.totals * job.chunks * bytes;
+      var _ = Libc.call(load(), address, end, bytes, 0, 0, 0);
     }
+  }
+
+  private static long bytes(Job job) {
+    return job.code.exact ? EXACT_BYTES : PLAIN_BYTES;
   }
 
   /** One of the {@link NativeRoutines}. It gathers the sum for each key at the front. */

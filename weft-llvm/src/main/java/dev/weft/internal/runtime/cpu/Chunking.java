@@ -7,11 +7,8 @@ import dev.weft.internal.transform.Schedule;
 final class Chunking {
   static final int LARGEST = 1 << 22;
 
-  /**
-   * About how long a chunk should take, so that threads finish close together, and what a chunk
-   * streams through fits a core's own cache.
-   */
-  private static final double NANOS = Integer.getInteger("cn", 4_000);
+  /** About how long a chunk should take, so that threads finish close together. */
+  private static final double NANOS = 8_000;
 
   /** Chunks are whole vectors, and whole words of a mask. */
   private static final int GRAIN = 64;

@@ -113,6 +113,7 @@ final class Copies {
       }
       return;
     }
+    runner.spoilRecording();
     for (int p = trees.size() - 1; p >= 0; p--) {
       NativeStorage from = trees.get(p);
       // Exact sums are rounded only once.

@@ -16,6 +16,7 @@ import dev.weft.internal.runtime.launch.Invocation;
 import dev.weft.internal.runtime.model.DeviceLock;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.NativeStorage;
+import dev.weft.internal.storage.tree.Spares;
 import dev.weft.internal.storage.tree.Storage;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -60,6 +61,10 @@ final class CpuKernel implements Executable {
   private final boolean wraps;
 
   private final boolean hasPools;
+
+  /** Null if Java has more to do for each launch than to start it. */
+  private final @Nullable Replays replays;
+
   private long compileNanos;
 
   private @Nullable MachineCode latest;
@@ -79,6 +84,8 @@ final class CpuKernel implements Executable {
     wraps = trees.stream().anyMatch(TreeRef::isWrapped);
     hasPools = trees.stream().anyMatch(tree -> tree.layout().pools() > 0);
     reports = program.iteration().body().contains(each -> each.op() instanceof Op.Report);
+    boolean needsJava = wraps || hasPools || reports || entries != null;
+    replays = needsJava ? null : new Replays(runner, program, trees);
   }
 
   static CpuKernel of(HeldLaunch launch) {
@@ -134,8 +141,31 @@ final class CpuKernel implements Executable {
   }
 
   @Override
+  public @Nullable Object repeat(long[] words, long cells) {
+    Job job = replays == null ? null : replays.run(words, cells);
+    if (job == null) {
+      return UNPLANNED;
+    }
+    latest = job.code;
+    job.rethrow();
+    return job.message != null ? job.message : job.reduction == null ? null : job.total();
+  }
+
+  @Override
   public @Nullable Object run(Invocation invocation) {
-    return run(invocation, direct);
+    boolean records = replays != null && replays.wantsNext();
+    return run(invocation, records ? this::record : direct);
+  }
+
+  private void record(Job job) {
+    store(job, _ -> true);
+    Versions versions = versionsFor(job);
+    int arguments = job.words.length;
+    Replay.Run[] runs = runner.record(() -> run(job));
+    if (runs != null) {
+      Spares spares = runs.length == 1 ? null : job.trees.getFirst().ledger().spares();
+      Objects.requireNonNull(replays).keep(runs, arguments, versions, spares);
+    }
   }
 
   /** The same, with what runs the job once its arguments are complete. */
@@ -199,6 +229,11 @@ final class CpuKernel implements Executable {
     return suits(usual(job.words), job);
   }
 
+  private Versions versionsFor(Job job) {
+    Versions usual = usual(job.words);
+    return suits(usual, job) ? usual : versions(Tier.GENERAL);
+  }
+
   private boolean suits(Versions usual, Job job) {
     return usual.assumption.holds(job.words) && !(wraps && wrapsOverlap(job.trees));
   }
@@ -231,8 +266,7 @@ final class CpuKernel implements Executable {
   /** Chooses the code for a job whose arguments are complete, and runs it. */
   void run(Job job) {
     store(job, _ -> true);
-    Versions usual = usual(job.words);
-    Versions versions = suits(usual, job) ? usual : versions(Tier.GENERAL);
+    Versions versions = versionsFor(job);
     try {
       if (entries != null) {
         runner.list(job, program, entries);
@@ -255,6 +289,9 @@ final class CpuKernel implements Executable {
   @Override
   public void free() {
     compiled().forEach(Versions::free);
+    if (replays != null) {
+      replays.free();
+    }
   }
 
   @Override
@@ -267,8 +304,8 @@ final class CpuKernel implements Executable {
     Census census = code.tuning.variant.census();
     return new Profile.Entry(
         name,
-        launches,
-        time.minusNanos(compiling),
+        launches + (replays == null ? 0 : replays.launches),
+        time.plusNanos((replays == null ? 0 : replays.nanos) - compiling),
         compileTime.plusNanos(compiling),
         code.tuning.variant.lanes(),
         census.checks(),

@@ -26,25 +26,21 @@ final class Frame {
   static final int PASSES = 7;
   static final int THREADS = 8;
 
-  /** Not zero if each thread goes through its share from the end. */
-  static final int BACKWARDS = 9;
-
   /** The address of a word for each chunk's reduction, or zero. */
-  static final int PARTIALS = 10;
+  static final int PARTIALS = 9;
 
-  /** The address of the threads' own memory: arguments, two messages, and local arrays. */
-  static final int AREAS = 11;
+  /** The address of the threads' own memory: arguments, a message, and local arrays. */
+  static final int AREAS = 10;
 
-  static final int AREA_BYTES = 12;
-  static final int SCRATCH_OFFSET = 13;
-  static final int MESSAGE_WORDS = 14;
-  static final int ARGUMENT_COUNT = 15;
-  static final int VARIED_COUNT = 16;
+  static final int AREA_BYTES = 11;
+  static final int SCRATCH_OFFSET = 12;
+  static final int ARGUMENT_COUNT = 13;
+  static final int VARIED_COUNT = 14;
 
   /** The first chunk that has left a message, above the number of the thread that ran it. */
-  static final int FAULT = 17;
+  static final int FAULT = 15;
 
-  static final int ARGUMENTS = 18;
+  static final int ARGUMENTS = 16;
 
   static final long NO_FAULT = Long.MAX_VALUE;
   static final int THREAD_BITS = 10;
@@ -60,13 +56,8 @@ final class Frame {
     return get(frame, AREAS) + thread * get(frame, AREA_BYTES);
   }
 
-  private static long message(long frame, long thread) {
+  static long message(long frame, long thread) {
     return area(frame, thread) + 8 * get(frame, ARGUMENT_COUNT);
-  }
-
-  /** Where a thread keeps the message of its fault, since its next chunk clears the other. */
-  static long keptMessage(long frame, long thread) {
-    return message(frame, thread) + 8 * get(frame, MESSAGE_WORDS);
   }
 
   /** Gives a thread its own arguments. */
@@ -79,13 +70,8 @@ final class Frame {
     Raw.set(area + 8 * Abi.SCRATCH, area + get(frame, SCRATCH_OFFSET));
   }
 
-  /** Whether no more chunks may start. */
-  static boolean isHalted(long frame) {
-    return Raw.acquire(get(frame, ARGUMENTS + Abi.STOP)) != 0;
-  }
-
   static boolean isStopped(long frame) {
-    return isHalted(frame) || Raw.acquire(frame + 8 * FAULT) != NO_FAULT;
+    return Raw.acquire(get(frame, ARGUMENTS + Abi.STOP)) != 0;
   }
 
   static void runTask(long frame, long thread, long task) {
@@ -106,32 +92,21 @@ final class Frame {
     long begin = chunk * get(frame, CHUNK_SIZE);
     long end = Math.min(begin + get(frame, CHUNK_SIZE), get(frame, ITERATIONS));
     Raw.set(area + 8 * Abi.PARTIAL, get(frame, PARTIALS) + 8 * chunk);
-    for (long row = firstRow; row < firstRow + get(frame, PASSES) && mayRun(frame, chunk); row++) {
+    for (long row = firstRow; row < firstRow + get(frame, PASSES) && !isStopped(frame); row++) {
       for (long v = 0; v < varied; v++) {
         Raw.set(area + 8 * get(frame, numbers + v), get(frame, numbers + (1 + row) * varied + v));
       }
       if (Libc.callAt(function, area, begin, end) != 0) {
-        noteFault(frame, thread, chunk);
+        stop(frame, chunk << THREAD_BITS | thread);
       }
     }
   }
 
-  private static boolean mayRun(long frame, long chunk) {
-    return !isHalted(frame) && chunk < Raw.acquire(frame + 8 * FAULT) >>> THREAD_BITS;
-  }
-
-  /** A job that goes backwards still runs the earlier chunks, so as to throw their fault. */
-  private static void noteFault(long frame, long thread, long chunk) {
-    for (long word = 0; word < get(frame, MESSAGE_WORDS); word++) {
-      Raw.set(keptMessage(frame, thread) + 8 * word, Raw.get(message(frame, thread) + 8 * word));
-    }
-    long fault = chunk << THREAD_BITS | thread;
-    for (long known = NO_FAULT;
-        fault < known && !Raw.compareAndSet(frame + 8 * FAULT, known, fault); ) {
+  private static void stop(long frame, long fault) {
+    long known = NO_FAULT;
+    while (fault < known && !Raw.compareAndSet(frame + 8 * FAULT, known, fault)) {
       known = Raw.acquire(frame + 8 * FAULT);
     }
-    if (get(frame, BACKWARDS) == 0) {
-      Raw.release(get(frame, ARGUMENTS + Abi.STOP), 1);
-    }
+    Raw.release(get(frame, ARGUMENTS + Abi.STOP), 1);
   }
 }

@@ -55,7 +55,15 @@ final class Job {
   @Nullable ReportQueue mailbox;
 
   /** The thread whose interruption stops it. */
-  final Thread launcher = Thread.currentThread();
+  @Nullable Thread launcher = Thread.currentThread();
+
+  /** Whether it is known to be over too soon to be worth timing or watching. */
+  boolean isBrief;
+
+  /** The time on one thread that it was planned for, and the address of the code that it ran. */
+  double plannedNanos;
+
+  long entry;
 
   /** False if it was held back, so that its thread has already gone on as if it had ended. */
   boolean interruptible = true;
@@ -87,6 +95,25 @@ final class Job {
   void vary(int count, long[] numbersAndRows) {
     variedCount = count;
     varied = numbersAndRows;
+  }
+
+  /** How many tasks a {@link Frame} has for it. */
+  long tasks() {
+    return partitions > 0 ? partitions : chunks;
+  }
+
+  /** What a {@link Replay} needs of it, which keeps no tree or thread alive. */
+  Job outline() {
+    var outline = new Job(words.clone(), List.of(), iterations, reduction);
+    outline.launcher = null;
+    outline.code = code;
+    outline.tuning = tuning;
+    outline.entry = tuning.entry;
+    outline.chunks = chunks;
+    outline.partitions = partitions;
+    outline.isBrief = isBrief;
+    outline.plannedNanos = plannedNanos;
+    return outline;
   }
 
   /** The iterations in one chunk. */

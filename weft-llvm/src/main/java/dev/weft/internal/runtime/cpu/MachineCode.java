@@ -23,6 +23,8 @@ final class MachineCode {
   /** How many {@link ChunkTotals} each chunk leaves. */
   final int totals;
 
+  final boolean exact;
+
   long scratchBytes;
 
   /** Whether its frame may be too large for the stack that a launching thread has left. */
@@ -33,12 +35,6 @@ final class MachineCode {
 
   /** Whether an iteration has loops, so that its time can be anything. */
   boolean loops;
-
-  /**
-   * Whether the order of its chunks cannot show: it makes no atomic change and no report, and no
-   * iteration can run for ever when an earlier one would have faulted.
-   */
-  boolean mayGoBackwards = true;
 
   /** Whether its iterations are groups, whose vectors lie along their phases. */
   final boolean hasPhases;
@@ -63,6 +59,7 @@ final class MachineCode {
     nest = output.nest();
     adds = output.adds();
     totals = output.totals();
+    exact = program.exact();
     makeRoomFor(first.variant());
     variants =
         new Variants(
@@ -88,13 +85,6 @@ final class MachineCode {
                           : 0);
 
               loops |= op == Op.Signal.POLL;
-              mayGoBackwards &=
-                  !(loops
-                      || op instanceof Op.Atomic
-                      || op instanceof Op.CompareAndSet
-                      || op instanceof Op.AddTo
-                      || op instanceof Op.Call
-                      || op instanceof Op.Report);
             });
   }
 
@@ -116,9 +106,9 @@ final class MachineCode {
   }
 
   /** Takes note of a run, between runs. */
-  void ran(long nanos, long iterations) {
+  void ran(Tuning used, long nanos, long iterations) {
     nanosPerIteration = (double) nanos / (double) iterations;
     leastNanos = leastNanos == 0 ? nanosPerIteration : Math.min(leastNanos, nanosPerIteration);
-    tuning.ran(nanos);
+    used.ran(nanos);
   }
 }

@@ -43,7 +43,9 @@ final class Runner implements ActiveCells.Helpers {
   private final int threads;
   private final boolean everyThread;
   private final long aloneMode;
-  private final FrameWriter frame = new FrameWriter();
+  private final Buffer areas = new Buffer();
+  private final Buffer partials = new Buffer();
+  private final FrameWriter frame = new FrameWriter(areas, partials);
   private final Buffer stopWord = new Buffer();
   private final long stop = stopWord.reserve(8);
   private final Buffer entries = new Buffer();
@@ -56,12 +58,12 @@ final class Runner implements ActiveCells.Helpers {
   /**
    * Java's copy of the word at {@code stop}, which is slow to reach until the JIT has warmed up.
    */
-  private volatile boolean stopped;
+  volatile boolean stopped;
 
   private volatile @Nullable Job current;
 
-  /** Whether the next job that may go backwards does. */
-  private boolean backwards;
+  /** The frames of the launch that is being recorded; null if it is not, or cannot be. */
+  private @Nullable List<Replay.Run> recorded;
 
   Runner(int threads, Compiler compiler, HeapPinner pinner) {
     this.threads = threads;
@@ -88,24 +90,23 @@ final class Runner implements ActiveCells.Helpers {
     }
     begin(job);
     MachineCode code = job.code;
-    double expected = code.nanosPerIteration * (double) job.iterations;
-    boolean brief =
-        expected >= 0
-            && expected < WORTH_A_THREAD_NANOS
-            && !(code.loops || code.needsLargeStack || everyThread)
+    job.plannedNanos = code.nanosPerIteration * (double) job.iterations;
+    job.isBrief =
+        job.plannedNanos >= 0
+            && job.plannedNanos < WORTH_A_THREAD_NANOS
+            && !(code.loops || code.needsChunksInJava() || everyThread)
             && job.iterations <= Chunking.LARGEST
-            && code.tuning.trial == null
             && job.mailbox == null;
     if (job.chunkSize == 0) {
-      job.cut(brief && job.reduction == null ? job.iterations : chunking.timed(job));
+      job.cut(job.isBrief && job.reduction == null ? job.iterations : chunking.timed(job));
     }
-    long tasks = job.partitions > 0 ? job.partitions : job.chunks;
-    if (brief) {
-      var _ = runFrame(job, 1, 0, tasks, false);
+    if (job.isBrief) {
+      write(job, 1, 0, job.tasks());
+      var _ = runFrame(job, frame, 1, job.words[Abi.RANDOM_KEY]);
     } else {
       watch(job);
       try {
-        runWatched(job, tasks);
+        runWatched(job, job.tasks());
       } finally {
         unwatch();
       }
@@ -121,19 +122,65 @@ final class Runner implements ActiveCells.Helpers {
       job.words[Abi.REPORTER] = reporter.address;
     }
     job.words[Abi.STOP] = stop;
-    if (stopped) {
-      stopped = false;
-      Raw.set(stop, 0);
-    }
+    resume();
     if (job.entries != null) {
       place(job.entries);
       job.words[Abi.ENTRIES] = listAddress;
     }
   }
 
+  private void resume() {
+    if (stopped) {
+      stopped = false;
+      Raw.set(stop, 0);
+    }
+  }
+
+  /** Runs a launch, and gives its frames if that was all that it did. The caller frees them. */
+  Replay.Run @Nullable [] record(Runnable launch) {
+    List<Replay.Run> runs = new ArrayList<>();
+    recorded = runs;
+    int moves = moves();
+    boolean whole = false;
+    try {
+      launch.run();
+      whole = recorded != null && !runs.isEmpty() && !stopped && moves == moves();
+      return whole ? runs.toArray(new Replay.Run[0]) : null;
+    } finally {
+      recorded = null;
+      if (!whole) {
+        runs.forEach(run -> run.frame().free());
+      }
+    }
+  }
+
+  /** Says that the running launch does something that its frames do not show. */
+  void spoilRecording() {
+    recorded = null;
+  }
+
+  /** Changes whenever memory that frames point to has moved. */
+  int moves() {
+    return areas.moves + partials.moves + totals.buffer.moves;
+  }
+
+  /** Runs a recorded frame, and gives the number of tasks that this thread ran. */
+  long runAgain(Job job, FrameWriter kept, int count, long randomKey) {
+    resume();
+    if (job.isBrief) {
+      return runFrame(job, kept, count, randomKey);
+    }
+    watch(job);
+    try {
+      return runFrame(job, kept, count, randomKey);
+    } finally {
+      unwatch();
+    }
+  }
+
   private void watch(Job job) {
     current = job;
-    watchdog.watch(job.launcher);
+    watchdog.watch(job.launcher != null ? job.launcher : Thread.currentThread());
   }
 
   private void unwatch() {
@@ -170,6 +217,7 @@ final class Runner implements ActiveCells.Helpers {
       // What its loops do depends on its arguments, so a first chunk shows whether it is still
       // short.
       done = 1;
+      spoilRecording();
       share(job, 1, 0, done);
       wanted = threadsFor(job, job.iterations - job.chunkSize, tasks - done);
     }
@@ -201,35 +249,43 @@ final class Runner implements ActiveCells.Helpers {
           (thread, task) -> runChunk(job, thread, 0, first + task) ? job.length(first + task) : 0);
       return;
     }
-    // What the job before used last is still in each core's cache, so this one starts there.
-    backwards = count > 1 && !backwards && code.mayGoBackwards && job.partitions == 0 && !NB;
+    write(job, count, first, end);
     long start = System.nanoTime();
-    long own = runFrame(job, count, first, end, backwards);
-    double nanos = (double) (System.nanoTime() - start);
+    long own = runFrame(job, frame, count, job.words[Abi.RANDOM_KEY]);
+    long nanos = System.nanoTime() - start;
     if (!stopped) {
-      // The share that fell to this thread shows how many others took part.
-      double working = own * count < end - first ? count : (double) (end - first) / (double) own;
       long iterations =
           end == 1 && job.partitions == 0 ? job.length(0) : job.iterations - first * job.chunkSize;
-      code.ran((long) (nanos * working), iterations * job.passes);
+      code.ran(job.tuning, work(nanos, count, own, end - first), iterations * job.passes);
     }
   }
 
-  static final boolean NB = Boolean.getBoolean("nb");
+  /** The time that all threads took. The tasks that fell to this one show how many took part. */
+  static long work(long nanos, int threads, long own, long tasks) {
+    return own * threads <= tasks
+        ? nanos * threads
+        : (long) ((double) nanos * (double) tasks / (double) own);
+  }
+
+  private void write(Job job, int count, long first, long end) {
+    job.words[Abi.ADD_MODE] = count == 1 ? aloneMode : SHARED;
+    frame.write(job, count, first, end);
+    if (recorded != null) {
+      recorded.add(new Replay.Run(frame.copy(), job.outline(), count));
+    }
+  }
 
   /** Gives the number of tasks that this thread ran. */
-  private long runFrame(Job job, int count, long first, long end, boolean reversed) {
-    job.words[Abi.ADD_MODE] = count == 1 ? aloneMode : SHARED;
-    frame.write(job, count, first, end, reversed);
-    long result = team.run(frame.address, count);
+  private long runFrame(Job job, FrameWriter written, int count, long randomKey) {
+    long result = team.run(written.address, count, randomKey);
     if ((result & (Scheduler.STOPPED | Scheduler.UNFINISHED)) != 0) {
-      takeMessage(job);
+      takeMessage(job, written);
     }
     return result >>> Scheduler.FLAG_BITS;
   }
 
-  private void takeMessage(Job job) {
-    frame.takeMessage(job);
+  private void takeMessage(Job job, FrameWriter written) {
+    written.takeMessage(job);
     if (job.message != null) {
       stopped = true;
     }
@@ -264,8 +320,8 @@ final class Runner implements ActiveCells.Helpers {
   }
 
   private void runInJava(Job job, int count, long first, long end, Task task) {
-    job.words[Abi.ADD_MODE] = count == 1 ? aloneMode : SHARED;
-    frame.write(job, count, first, end, false);
+    spoilRecording();
+    write(job, count, first, end);
     var nanos = new AtomicLong();
     var iterations = new AtomicLong();
     claimEach(
@@ -281,9 +337,9 @@ final class Runner implements ActiveCells.Helpers {
           }
           nanos.addAndGet(System.nanoTime() - start);
         });
-    takeMessage(job);
+    takeMessage(job, frame);
     if (!stopped && iterations.get() > 0) {
-      job.code.ran(nanos.get(), iterations.get() * job.passes);
+      job.code.ran(job.tuning, nanos.get(), iterations.get() * job.passes);
     }
   }
 
@@ -380,6 +436,8 @@ final class Runner implements ActiveCells.Helpers {
   void close() {
     team.close();
     frame.free();
+    areas.free();
+    partials.free();
     stopWord.free();
     entries.free();
     for (Buffer table : tables) {

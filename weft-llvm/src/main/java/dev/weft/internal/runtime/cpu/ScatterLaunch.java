@@ -136,6 +136,9 @@ final class ScatterLaunch {
 
   void run(Job job) {
     equip(job);
+    if (!isAsPlanned) {
+      runner.spoilRecording();
+    }
     boolean partitioned = copies.length > 0 || hasTables;
     if (iterations == 0 || (!partitioned && !planner.isOrdered() && code.totals == 0)) {
       runner.run(job);
@@ -154,12 +157,12 @@ final class ScatterLaunch {
       runInRounds(job);
       return;
     }
-    runner.totals.expect(job, planner.exact);
+    runner.totals.expect(job);
     try {
       runner.run(job);
     } finally {
       // What was added before a fault stays.
-      runner.totals.deliver();
+      runner.totals.deliver(job);
       for (Copies each : copies) {
         merge(job, each);
       }
@@ -198,7 +201,7 @@ final class ScatterLaunch {
       varied[job.variedCount * (1 + p)] = tables[p];
     }
     long[] done = new long[partitions];
-    runner.totals.expect(job, planner.exact);
+    runner.totals.expect(job);
     boolean goesOn;
     try {
       goesOn =
@@ -216,7 +219,7 @@ final class ScatterLaunch {
                 return done[p];
               });
     } finally {
-      runner.totals.deliver();
+      runner.totals.deliver(job);
       drain(tables);
       long ran = 0;
       for (long each : done) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime.cpu;
 
+import dev.weft.internal.ir.Abi;
 import dev.weft.internal.storage.tree.Raw;
 
 /**
@@ -13,7 +14,10 @@ import dev.weft.internal.storage.tree.Raw;
  * the others.
  */
 final class Scheduler {
-  /** {@code (epoch, frame)}: runs a frame's tasks. Gives those run here, times 4, and flags. */
+  /**
+   * {@code (epoch, frame, random key)}: runs a frame's tasks. Gives those run here, times 4, and
+   * flags.
+   */
   static final int RUN = 0;
 
   /** {@code (epoch, first, threads)}: offers some helpers work that they do in Java. */
@@ -76,6 +80,7 @@ final class Scheduler {
 
   static long enter(long team, long command, long a, long b, long c, long d) {
     if (command == RUN) {
+      Raw.set(b + 8 * (Frame.ARGUMENTS + Abi.RANDOM_KEY), c);
       return run(team, a, b);
     } else if (command == OFFER) {
       offer(team, a, 0, b, c);
@@ -178,11 +183,10 @@ final class Scheduler {
       long start = first + owner * each + Math.min(owner, longer);
       long count = owner < longer ? each + 1 : each;
       // A look first, which unlike an add leaves the line with its owner.
-      while (Raw.acquire(taken(team, owner)) < count && !Frame.isHalted(frame)) {
+      while (Raw.acquire(taken(team, owner)) < count && !Frame.isStopped(frame)) {
         long next = threads == 1 ? takeAlone(team) : Raw.getAndAdd(taken(team, owner), 1);
         if (next < count) {
-          boolean backwards = Frame.get(frame, Frame.BACKWARDS) != 0;
-          Frame.runTask(frame, thread, start + (backwards ? count - 1 - next : next));
+          Frame.runTask(frame, thread, start + next);
           done++;
         }
       }

@@ -52,9 +52,11 @@ final class Team {
   }
 
   /** Runs a {@link Frame}, and gives what {@link Scheduler#RUN} does. */
-  long run(long frame, int threads) {
-    announce(1, threads);
-    long result = Libc.call(scheduler, address, Scheduler.RUN, epoch, frame, 0, 0);
+  long run(long frame, int threads, long randomKey) {
+    if (threads > 1) {
+      announce(1, threads);
+    }
+    long result = Libc.call(scheduler, address, Scheduler.RUN, epoch, frame, randomKey, 0);
     if ((result & Scheduler.UNFINISHED) != 0) {
       sleepUntilDone(1, threads);
     }
