@@ -39,6 +39,10 @@ public final class WarmUp {
             }
             points.add(64 * i + j, Maths.vec2(mass, 0));
           });
+      Field<Double> total = device.field(Double.class);
+      for (int step = 0; step < 4; step++) {
+        device.forEach(1 << 16, p -> total.add((double) points.get(p).x()));
+      }
       System.out.printf("%.1f %d%n", grid.sum((i, j) -> grid.get(i, j)), points.toFloats().length);
     }
   }

@@ -8,13 +8,12 @@ import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.NodeKind;
 import dev.weft.internal.storage.layout.NodeLayout;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 
 /** How the axes of a loop without entries nest, and where a launch has their sizes. */
 public final class Nest {
@@ -29,6 +28,8 @@ public final class Nest {
 
   /** Those that are the lengths of the rows of plain fields. */
   private final Set<Integer> fieldRows = new HashSet<>();
+
+  private final int[] arguments;
 
   Nest(Program program, List<Integer> order) {
     this.order = order;
@@ -50,16 +51,16 @@ public final class Nest {
                 }
               }
             });
+    Set<Integer> all = new TreeSet<>(inner);
+    all.addAll(fieldRows);
+    sizes.forEach(size -> all.add(size.argument()));
+    all.remove(-1);
+    arguments = all.stream().mapToInt(Integer::intValue).toArray();
   }
 
-  /** All the arguments that its answers depend on. */
+  /** All the arguments that its answers depend on. The caller must not change them. */
   public int[] arguments() {
-    return Stream.of(inner, fieldRows, sizes.stream().map(Size::argument).toList())
-        .flatMap(Collection::stream)
-        .mapToInt(Integer::intValue)
-        .filter(argument -> argument >= 0)
-        .distinct()
-        .toArray();
+    return arguments;
   }
 
   /** The length of a launch's rows, along the innermost axis. */
