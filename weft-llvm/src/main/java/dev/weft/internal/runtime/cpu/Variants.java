@@ -45,6 +45,11 @@ final class Variants {
   /** A stencil's rows run in step if they have this many cells, and so fill a page. */
   private static final long SHORTEST_JAMMED = 1000;
 
+  /**
+   * With fewer iterations its fields may fit a cache, and then a trial must show that this pays.
+   */
+  private static final long FEWEST_SURELY_JAMMED = 1 << 21;
+
   /** The values of the option {@code variants}. */
   enum Policy {
     /** Trials decide. */
@@ -92,8 +97,11 @@ final class Variants {
   private @Nullable Tuning across;
   private final boolean isStencil;
 
-  /** By whether launches may stream their stores, plus two if a stencil's rows are long. */
-  private final @Nullable Tuning[] forLongRows = new Tuning[4];
+  /**
+   * By whether launches may stream their stores, plus two for a stencil of long rows, and four if
+   * it is large too.
+   */
+  private final @Nullable Tuning[] forLongRows = new Tuning[6];
 
   private @Nullable Variant jammed;
   private final Map<Map<Integer, Integer>, Tuning> forShortRows = new HashMap<>();
@@ -121,7 +129,7 @@ final class Variants {
         new CostModel(program.with(Unrolling.run(program.iteration())))
                 .stencilRows(first.variant().schedule())
             > 1;
-    usual = tuning(null, false, false);
+    usual = tuning(null, false, false, false);
     forLongRows[0] = usual;
   }
 
@@ -164,15 +172,16 @@ final class Variants {
     }
     Map<Integer, Integer> sizes = deserves ? worthwhileSizes(words) : null;
     if (sizes != null) {
-      return forShortRows.computeIfAbsent(sizes, each -> tuning(each, false, false));
+      return forShortRows.computeIfAbsent(sizes, each -> tuning(each, false, false, false));
     }
     boolean all = first.policy() == Policy.ALL;
     boolean mayStream = canStream && !staysCached && (all || iterations >= FEWEST_STREAMED);
     boolean jams = isStencil && (all || first.nest().rowLength(words) >= SHORTEST_JAMMED);
-    int kind = (mayStream ? 1 : 0) + (jams ? 2 : 0);
+    boolean large = jams && iterations >= FEWEST_SURELY_JAMMED;
+    int kind = (mayStream ? 1 : 0) + (jams ? 2 : 0) + (large ? 2 : 0);
     Tuning known = forLongRows[kind];
     if (known == null) {
-      known = tuning(null, mayStream, jams);
+      known = tuning(null, mayStream, jams, large);
       forLongRows[kind] = known;
     }
     return known;
@@ -186,7 +195,8 @@ final class Variants {
     return (pays && first.variant().lanes() > 1) ? nest.shortSizes(words) : null;
   }
 
-  private Tuning tuning(@Nullable Map<Integer, Integer> sizes, boolean mayStream, boolean jams) {
+  private Tuning tuning(
+      @Nullable Map<Integer, Integer> sizes, boolean mayStream, boolean jams, boolean large) {
     if (!ordered && first.policy() == Policy.REFILLED && first.lanes() > 1 && mayRefillLanes) {
       return new Tuning(
           wager(sizes, false, Specialisation.Wager.REFILLED_LANES).compile().get(), List.of());
@@ -209,7 +219,10 @@ final class Variants {
     if (jams) {
       challengers.add(
           new Tuning.Challenger(
-              PATIENCE_FOR_ROWS * (double) first.compileNanos(), _ -> true, true, this::jammed));
+              (large ? PATIENCE_FOR_ROWS : PATIENCE) * (double) first.compileNanos(),
+              _ -> true,
+              large,
+              this::jammed));
     }
     if (mayStream) {
       challengers.add(wager(null, jams, Specialisation.Wager.STREAMING));
