@@ -20,7 +20,7 @@ public final class Abi {
 
   public static final int RANDOM_KEY = 4;
 
-  /** The address of the traversal's entries, after which a few more can be read. */
+  /** The address of the traversal's entries, after which {@link #ENTRIES_AHEAD} can be read. */
   public static final int ENTRIES = 5;
 
   /**
@@ -55,6 +55,8 @@ public final class Abi {
   public static final int CHUNKS = 14;
 
   public static final int CAPTURED = 15;
+
+  public static final int ENTRIES_AHEAD = 16;
 
   /** The most iterations in one call. */
   public static final int MAX_ITERATIONS = 1 << 30;

@@ -88,8 +88,8 @@ public final class Builder {
   }
 
   /**
-   * Builds code without branches whose stable loads and idempotent calls change nothing, and are
-   * safe wherever their operands are known. They leave loops as pure work does.
+   * Builds code without branches whose stable loads, prefetches and idempotent calls change
+   * nothing, and are safe wherever their operands are known. They leave loops as pure work does.
    */
   public <T> T speculatively(Supplier<T> code) {
     speculating = true;
@@ -265,7 +265,9 @@ public final class Builder {
     boolean free =
         op instanceof Op.Pure
             || (speculating
-                && (isRepeatable(op) || (op instanceof Op.Call call && call.idempotent())));
+                && (isRepeatable(op)
+                    || op instanceof Op.Prefetch
+                    || (op instanceof Op.Call call && call.idempotent())));
     Key key = free || isRepeatable(op) ? new Key(op, operands) : null;
     Instruction known = key == null ? null : numbered.get(key);
     if (known != null && known.region.depth >= 0) {

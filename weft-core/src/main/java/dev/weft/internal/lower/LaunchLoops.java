@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class LaunchLoops {
 
   /**
-   * Blocks lie anywhere, so the processor cannot foresee them. The next is often needed as a
-   * neighbour already.
+   * Blocks lie anywhere, so the processor cannot foresee them. One is asked for about so many cells
+   * ahead, since the next few are often needed as neighbours already.
    */
-  private static final int ENTRIES_AHEAD = 2;
+  private static final int CELLS_AHEAD = 3072;
 
   /** Builds one iteration. */
   interface Body {
@@ -140,9 +140,9 @@ final class LaunchLoops {
   }
 
   private void visitVectors(Entry entry, Value from, Value to) {
+    int entries = Math.clamp(CELLS_AHEAD / entry.traversal.boxCells(), 2, Abi.ENTRIES_AHEAD);
     Value ahead =
-        entry.load(
-            Scalar.I64, 8 * (ENTRIES_AHEAD * entry.traversal.entryWords() + Traversal.POSITION));
+        entry.load(Scalar.I64, 8 * (entries * entry.traversal.entryWords() + Traversal.POSITION));
     Value firstVector = b.binary(Binary.UNSIGNED_DIV, from, Value.i32(lanes));
     Value endVector = b.binary(Binary.UNSIGNED_DIV, b.add(to, lanes - 1), Value.i32(lanes));
     b.count(firstVector, endVector, vector -> visitVector(entry, b.mul(vector, lanes), ahead));

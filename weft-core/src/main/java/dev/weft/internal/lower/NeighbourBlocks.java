@@ -15,6 +15,8 @@ import dev.weft.internal.storage.tree.Walker.Cell;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -36,6 +38,13 @@ import org.jspecify.annotations.Nullable;
 final class NeighbourBlocks {
   /** Each axis with an offset doubles the code of an access. */
   private static final int MOST_AXES = 3;
+
+  private static final int CACHE_LINE = 64;
+
+  /** A processor fetches about so many lines at once. */
+  private static final int MOST_FACE_LINES = 32;
+
+  private static final int MOST_FACE_CELLS = 1024;
 
   private final Builder b;
   private final EntryBox box;
@@ -137,7 +146,7 @@ final class NeighbourBlocks {
    */
   private List<Value> cross(Request request, int[] distance, int axis, int[] block, int shift) {
     if (axis == distance.length) {
-      return inBlock(request, block, shift);
+      return inBlock(request, distance, block, shift);
     }
     int size = 1;
     int stride = 1;
@@ -159,7 +168,7 @@ final class NeighbourBlocks {
         () -> cross(request, distance, axis + 1, further, furtherShift));
   }
 
-  private List<Value> inBlock(Request request, int[] block, int shift) {
+  private List<Value> inBlock(Request request, int[] distance, int[] block, int shift) {
     NodeLayout node = request.place().node();
     boolean own = isBesideLoop(request);
     List<Value> start = new ArrayList<>();
@@ -175,10 +184,54 @@ final class NeighbourBlocks {
                 node, b.add(box.position(), -EntryBox.pastParent(box.traversal())), Value.i64(0))
             : lookUp(request, start);
     Value container = b.add(parent.position(b), node.offset());
+    if (!own && isFoundOnce(request) && box.traversal().mode() != Traversal.Mode.MASKED) {
+      prefetchFace(request, container, distance, block);
+    }
     Cell cell =
         walker.inContainer(
             node, container, b.index(b.add(box.number(), shift)), request.activating());
     return request.action().apply(cell.within(b, parent));
+  }
+
+  /**
+   * Asks, before the box's loop, for the cells of another block that an access will reach. The loop
+   * would otherwise wait for their lines one after another.
+   */
+  private void prefetchFace(Request request, Value container, int[] distance, int[] block) {
+    NodeLayout node = request.place().node();
+    List<Long> cells = List.of(0L);
+    for (Level.Digit digit : box.traversal().boxLevels().getFirst().digits()) {
+      long moved = (long) distance[digit.position()] - block[digit.position()];
+      long from = Math.max(moved, 0);
+      long to = Math.min(moved, 0) + digit.size();
+      if (node.kind() != NodeKind.DENSE || cells.size() * (to - from) > MOST_FACE_CELLS) {
+        return;
+      }
+      List<Long> longer = new ArrayList<>();
+      for (long cell : cells) {
+        for (long at = from; at < to; at++) {
+          longer.add(cell * digit.size() + at);
+        }
+      }
+      cells = longer;
+    }
+    Set<Long> lines = new TreeSet<>();
+    for (long cell : cells) {
+      lines.add(cell * node.cellBytes() & -CACHE_LINE);
+      lines.add(((cell + 1) * node.cellBytes() - 1) & -CACHE_LINE);
+    }
+    if (lines.size() <= MOST_FACE_LINES) {
+      for (long line : lines) {
+        var _ =
+            b.speculatively(
+                () -> b.emit(new Op.Prefetch(line), List.of(request.walker().base(), container)));
+      }
+    }
+  }
+
+  private static boolean isFoundOnce(Request request) {
+    Walker walker = request.walker();
+    return !request.activating() && walker.isStable() && walker.pooling.findsWithoutBranches();
   }
 
   /** The cell that holds a block. If the tree keeps its blocks, that is found once for the box. */
@@ -186,7 +239,7 @@ final class NeighbourBlocks {
     Walker walker = request.walker();
     NodeLayout node = request.place().node();
     int depth = node.path().size() - 2;
-    if (request.activating() || !walker.isStable() || !walker.pooling.findsWithoutBranches()) {
+    if (!isFoundOnce(request)) {
       return walker.cell(node, start, depth, request.activating());
     }
     // A block outside the shape has no cell that passes its check, so any other will do.

@@ -1,5 +1,6 @@
 package dev.weft.internal.storage.layout;
 
+import dev.weft.Axes;
 import java.util.List;
 
 /**
@@ -16,6 +17,7 @@ public record Traversal(NodeLayout node, Mode mode, int anchor, int boxCells) {
   public static final int MASK = 1;
   public static final int FIRST = 2;
   public static final int INDEX = 3;
+  public static final int MOST_ENTRY_WORDS = INDEX + Axes.MAX / 2;
 
   /** The kinds of traversal. */
   public enum Mode {

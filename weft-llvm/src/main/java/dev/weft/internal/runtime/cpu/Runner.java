@@ -32,7 +32,7 @@ final class Runner implements ActiveCells.Helpers {
   private static final long SHARED = AddMode.SHARED.ordinal();
 
   /** The bytes that a kernel may read after the last entry of a list. */
-  static final int PAST_ENTRIES = 256;
+  static final int PAST_ENTRIES = 8 * Abi.ENTRIES_AHEAD * Traversal.MOST_ENTRY_WORDS;
 
   final Compiler compiler;
   final HeapPinner pinner;
