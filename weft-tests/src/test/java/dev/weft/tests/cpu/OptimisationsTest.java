@@ -238,6 +238,20 @@ class OptimisationsTest {
   }
 
   @Test
+  void theFaceOfANeighbouringBlockIsPrefetchedBeforeTheBlocksLoop() throws IOException {
+    Node blocks = device.root().pointer(IJK, 4);
+    Field<Float> a = blocks.dense(IJK, 8).place(Float.class);
+    Field<Float> b = blocks.dense(IJK, 8).place(Float.class);
+    a.set(8, 9, 10, 3f);
+    a.set(7, 9, 10, 0f);
+    a.forEach((i, j, k) -> b.set(i, j, k, a.get(i + 1, j, k)));
+    assertThat(b.get(7, 9, 10)).isEqualTo(3f);
+    String code = Dumps.stage(dump, "lowered.ir");
+    // A plane of 8 by 8 floats has four lines.
+    assertThat(count(code.substring(0, code.indexOf("unmasked_for")), "Prefetch")).isEqualTo(4);
+  }
+
+  @Test
   void neighboursInBlocksAreNotGatheredEvenInAnotherTree() throws IOException {
     Node blocks = device.root().pointer(IJK, 4);
     Field<Float> a = blocks.dense(IJK, 8).place(Float.class);

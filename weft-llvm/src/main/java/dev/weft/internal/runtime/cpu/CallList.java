@@ -1,6 +1,5 @@
 package dev.weft.internal.runtime.cpu;
 
-import dev.weft.internal.back.llvm.CallLoop;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.storage.layout.Struct;
 import dev.weft.internal.storage.tree.ActiveCells;

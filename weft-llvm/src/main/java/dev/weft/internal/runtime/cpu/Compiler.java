@@ -134,12 +134,6 @@ final class Compiler {
     return new Compiled(variant, output);
   }
 
-  /** Loads LLVM's text for as long as the device is open. */
-  MemorySegment load(String text) {
-    Jit loaded = LargeStack.await(Objects.requireNonNull(jit));
-    return LargeStack.apart(() -> loaded.load(text, new Dump(null, "")));
-  }
-
   void free(Variant variant) {
     LargeStack.await(Objects.requireNonNull(jit)).unload(variant.entry());
   }

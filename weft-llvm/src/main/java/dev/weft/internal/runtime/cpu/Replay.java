@@ -19,6 +19,9 @@ final class Replay {
 
   private static final int STRIKES = 3;
 
+  /** One that is this much slower is enough, since it may have left many threads idle. */
+  private static final double LEAP = 16;
+
   private final Runner runner;
   private final Assumption assumption;
   private final FrameWriter frame;
@@ -136,7 +139,7 @@ final class Replay {
   private void noteTime(long nanos, long own) {
     long work = Runner.work(nanos, threads, own, job.tasks());
     strikes = work > DRIFT * expectedNanos || DRIFT * work < expectedNanos ? strikes + 1 : 0;
-    usesLeft = strikes < STRIKES ? usesLeft : 0;
+    usesLeft = strikes < STRIKES && work < LEAP * expectedNanos ? usesLeft : 0;
     job.code.ran(job.tuning, work, job.iterations);
   }
 

@@ -1,7 +1,6 @@
 package dev.weft.internal.runtime.cpu;
 
 import dev.weft.Profile;
-import dev.weft.internal.back.llvm.CallLoop;
 import dev.weft.internal.front.capture.ArrayCopies;
 import dev.weft.internal.runtime.compiled.BatchLog;
 import dev.weft.internal.runtime.compiled.HeldLaunch;
@@ -219,7 +218,7 @@ final class TileRunner {
             sequence.closes() && part.launch() == jobs.size() - 1);
         continue;
       }
-      loop = loop != null ? loop : runner.compiler.load(CallLoop.TEXT);
+      loop = loop != null ? loop : runner.compiler.routine(CallLoop.class, "run");
       long start = System.nanoTime();
       calls.load(jobs);
       int threads = runner.runPhases(loop, calls.phases);
