@@ -25,13 +25,15 @@ final class Rows {
   /** How many whole rows should make one piece. */
   private final int together;
 
+  private final boolean hasPatches;
   private final int tileWidth;
   final Value begin;
   final Value count;
 
   Rows(Builder b, Schedule schedule) {
     this.b = b;
-    together = schedule.rows();
+    together = Math.max(schedule.rows(), schedule.patchRows());
+    hasPatches = schedule.patchRows() > 1;
     tileWidth = schedule.tileWidth();
     begin = b.argument(Abi.BEGIN, Scalar.I64);
     count = b.cast(Scalar.I32, b.sub(b.argument(Abi.END, Scalar.I64), begin));
@@ -104,7 +106,7 @@ final class Rows {
     List<Value> inner = sizes.subList(axis, sizes.size());
     Value step = Value.i64(joined);
     boolean hasRows = together > 1 && joined == 1 && inner.size() == 1 && !outer.isEmpty();
-    Piece piece =
+    Piece alongRows =
         (row, from, taken, rows) -> {
           List<Value> leading = digits(row, outer);
           Value skipped = step.is(1) ? Value.i64(0) : b.binary(Binary.UNSIGNED_DIV, from, step);
@@ -122,6 +124,7 @@ final class Rows {
                 body.accept(index, own.get(1));
               });
         };
+    Piece piece = hasRows && hasPatches ? inPatches(outer, body) : alongRows;
     if (outer.isEmpty()) {
       piece.build(Value.i64(0), begin, count, Value.i32(1));
     } else if (hasRows) {
@@ -134,6 +137,29 @@ final class Rows {
     } else {
       pieces(b.mul(b.index(inner.getFirst()), step), piece);
     }
+  }
+
+  /**
+   * Runs a piece column by column, so that each vector covers a patch.
+   *
+   * <pre>4 rows of n  =>  parallel for k &lt; 4 n { body(row + k % 4, from + k / 4) }</pre>
+   */
+  private Piece inPatches(List<Value> outer, BiConsumer<List<Value>, Value> body) {
+    return (row, from, taken, rows) -> {
+      List<Value> leading = digits(row, outer);
+      Value shift = b.unary(Op.Unary.TRAILING_ZEROS, rows);
+      b.parallelFor(
+          Op.Control.PARALLEL_FOR,
+          Value.i32(0),
+          b.mul(taken, rows),
+          (number, lane) -> {
+            List<Value> index = new ArrayList<>(leading);
+            index.add(b.add(index.removeLast(), b.and(number, b.add(rows, -1))));
+            Value column = b.binary(Binary.UNSIGNED_SHIFT_RIGHT, number, shift);
+            index.add(b.add(b.cast(Scalar.I32, from), column));
+            body.accept(index, lane);
+          });
+    };
   }
 
   /** The index that has a row-major number. */

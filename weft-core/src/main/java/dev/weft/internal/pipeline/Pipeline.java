@@ -21,6 +21,7 @@ import dev.weft.internal.lower.simd.Vectoriser;
 import dev.weft.internal.transform.ComparedMinMax;
 import dev.weft.internal.transform.CostModel;
 import dev.weft.internal.transform.CostModel.Machine;
+import dev.weft.internal.transform.Patching;
 import dev.weft.internal.transform.Reconvergence;
 import dev.weft.internal.transform.Schedule;
 import dev.weft.internal.transform.Unrolling;
@@ -61,6 +62,14 @@ public final class Pipeline {
     schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
     int rows = variant.hasLongRows() ? costs.stencilRows(schedule) : 1;
     schedule = rows == 1 ? schedule : schedule.inRows(rows);
+    Patching patching = costs.patching();
+    boolean reshapes = variant.wager() == Specialisation.Wager.OTHER_SHAPE;
+    if (lanes > 1
+        && shortSizes == null
+        && patching.isPossible()
+        && patching.isLikelyToPay() != reshapes) {
+      schedule = schedule.inPatches();
+    }
     Function redirected =
         routing.copies().isEmpty()
             ? program.iteration()

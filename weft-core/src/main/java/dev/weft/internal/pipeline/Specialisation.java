@@ -19,7 +19,9 @@ public record Specialisation(
     /** Lanes that walk a tree wait for each other, which pays if they go much the same way. */
     SHARED_WALKS,
     /** Lanes that leave a loop early start new iterations, which pays if loops differ in length. */
-    REFILLED_LANES
+    REFILLED_LANES,
+    /** Vectors are patches if they were not at first, and otherwise lie along rows. */
+    OTHER_SHAPE
   }
 
   public Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes) {

@@ -202,6 +202,10 @@ public final class CostModel {
                 use -> nest.movement(use, body.parameters().get(order.getLast())) == Movement.FAR);
   }
 
+  public Patching patching() {
+    return new Patching(program, nest, order());
+  }
+
   /** Whether it stores, once in each iteration, to a tree that it does not read. */
   public boolean canStream() {
     Set<TreeRef> written = new HashSet<>();

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
  * @param rows how many rows, along the next axis out, do
  * @param tileWidth how far along the innermost axis a tile of many such blocks reaches
  * @param innerLanes the iterations of an inner loop in one vector, where the launch has one lane
+ * @param patchRows how many rows the lanes of one vector lie across, as a patch
  */
 public record Schedule(
     List<Integer> order,
@@ -21,12 +22,25 @@ public record Schedule(
     int rows,
     int tileWidth,
     int innerLanes,
-    boolean isDense) {
+    boolean isDense,
+    int patchRows) {
   /** The width of a tile that takes in whole rows. */
   static final int UNTILED = Integer.MAX_VALUE;
 
   /** If a block has several rows, the most rows in a tile. */
   public static final int TILE_HEIGHT = 64;
+
+  /** One whose vectors lie along rows. */
+  public Schedule(
+      List<Integer> order,
+      int lanes,
+      int vectors,
+      int rows,
+      int tileWidth,
+      int innerLanes,
+      boolean isDense) {
+    this(order, lanes, vectors, rows, tileWidth, innerLanes, isDense, 1);
+  }
 
   /** Puts an index whose coordinates are in an order, outermost first, back in its own order. */
   public static List<Value> restore(List<Integer> order, List<Value> nested) {
@@ -43,5 +57,11 @@ public record Schedule(
   /** The same, with a vector of each of some rows at a time. */
   public Schedule inRows(int count) {
     return new Schedule(order, lanes, 1, count, UNTILED, innerLanes, isDense);
+  }
+
+  /** The same order and lanes, with each vector as square a patch as it can be. */
+  public Schedule inPatches() {
+    int height = 1 << (Integer.numberOfTrailingZeros(lanes) / 2);
+    return new Schedule(order, lanes, 1, 1, UNTILED, innerLanes, isDense, height);
   }
 }

@@ -18,6 +18,9 @@ final class Chunking {
    */
   private static final int REDUCTION_CHUNKS = 512;
 
+  /** Patches need whole bands of rows. Their times differ, so each thread should have several. */
+  private static final int PATCHED_BANDS = 4;
+
   private final int threads;
 
   Chunking(int threads) {
@@ -53,11 +56,15 @@ final class Chunking {
     Schedule schedule = job.code.tuning.variant.schedule();
     long share = job.iterations / threads;
     long band = schedule.rows() > 1 ? schedule.rows() * job.code.nest.rowLength(job.words) : 0;
+    long patches =
+        job.code.patchRows > 1 ? job.code.patchRows * job.code.nest.rowLength(job.words) : 0;
     int block = schedule.vectors() * schedule.lanes();
     if (band > 0 && band <= Math.min(share, LARGEST)) {
       // A tile is as high as leaves each thread a few.
       long bands = Math.min(share / (4 * band), Schedule.TILE_HEIGHT / schedule.rows());
       return band * Math.clamp(bands, 1, LARGEST / band);
+    } else if (patches > 0 && patches <= Math.min(share / PATCHED_BANDS, LARGEST)) {
+      return patches;
     } else if (schedule.vectors() > 1 && block <= share) {
       return block;
     }

@@ -27,6 +27,9 @@ final class MachineCode {
 
   long scratchBytes;
 
+  /** The most rows in a patch of any variant. A fair trial needs chunks that suit both. */
+  int patchRows;
+
   /** Whether its frame may be too large for the stack that a launching thread has left. */
   boolean needsLargeStack;
 
@@ -90,6 +93,7 @@ final class MachineCode {
 
   private void makeRoomFor(Variant next) {
     loaded.add(next);
+    patchRows = Math.max(patchRows, next.schedule().patchRows());
     scratchBytes = Math.max(scratchBytes, next.scratchBytes());
     needsLargeStack |= next.pressure() > SAFE_PRESSURE;
   }

@@ -92,6 +92,7 @@ final class Variants {
   private final boolean uncertain;
   private final boolean mayShareWalks;
   private final boolean mayRefillLanes;
+  private final boolean mayChangeShape;
   final Tuning usual;
   private final boolean canStream;
   private @Nullable Tuning across;
@@ -124,6 +125,7 @@ final class Variants {
     uncertain = costs.isUncertain();
     mayShareWalks = costs.mayShareWalks();
     mayRefillLanes = costs.mayRefillLanes();
+    mayChangeShape = costs.patching().isPossible();
     canStream = first.variant().lanes() > 1 && costs.canStream();
     isStencil =
         new CostModel(program.with(Unrolling.run(program.iteration())))
@@ -226,6 +228,9 @@ final class Variants {
     }
     if (mayStream) {
       challengers.add(wager(null, jams, Specialisation.Wager.STREAMING));
+    }
+    if (first.lanes() > 1 && mayChangeShape && sizes == null) {
+      challengers.add(wager(null, false, Specialisation.Wager.OTHER_SHAPE));
     }
     if (first.lanes() > 1 && mayRefillLanes) {
       challengers.add(wager(sizes, false, Specialisation.Wager.REFILLED_LANES));
