@@ -62,12 +62,7 @@ public final class Pipeline {
     schedule = shortSizes == null ? schedule : schedule.withoutBlocks();
     int rows = variant.hasLongRows() ? costs.stencilRows(schedule) : 1;
     schedule = rows == 1 ? schedule : schedule.inRows(rows);
-    Patching patching = costs.patching();
-    boolean reshapes = variant.wager() == Specialisation.Wager.OTHER_SHAPE;
-    if (lanes > 1
-        && shortSizes == null
-        && patching.isPossible()
-        && patching.isLikelyToPay() != reshapes) {
+    if (lanes > 1 && shortSizes == null && takesPatches(costs.patching(), variant.wager())) {
       schedule = schedule.inPatches();
     }
     Function redirected =
@@ -112,5 +107,12 @@ public final class Pipeline {
     adds.addAll(lowered.adds());
     return new Output(
         kernel, adds, lowered.totals(), census, lowered.nest(), schedule, lowered.scratchBytes());
+  }
+
+  private static boolean takesPatches(Patching patching, Specialisation.Wager wager) {
+    return wager == Specialisation.Wager.PATCHES
+        ? patching.isPossible()
+        : patching.mayPay()
+            && patching.isLikelyToPay() != (wager == Specialisation.Wager.OTHER_SHAPE);
   }
 }

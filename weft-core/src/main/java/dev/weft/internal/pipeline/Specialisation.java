@@ -21,7 +21,9 @@ public record Specialisation(
     /** Lanes that leave a loop early start new iterations, which pays if loops differ in length. */
     REFILLED_LANES,
     /** Vectors are patches if they were not at first, and otherwise lie along rows. */
-    OTHER_SHAPE
+    OTHER_SHAPE,
+    /** Vectors are patches wherever they can be, whatever that costs. */
+    PATCHES
   }
 
   public Specialisation(int lanes, @Nullable Map<Integer, Integer> shortSizes) {

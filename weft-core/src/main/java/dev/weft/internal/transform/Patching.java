@@ -40,11 +40,14 @@ public final class Patching {
                 .toList();
   }
 
-  /** Whether lanes leave a loop apart along both axes, and no loop would lose by patches. */
+  /** The chunks of a reduction are cut with no regard to rows. */
   public boolean isPossible() {
-    return !plane.isEmpty()
-        && !program.reduces()
-        && !program.hasPhases()
+    return !plane.isEmpty() && !program.reduces() && !program.hasPhases();
+  }
+
+  /** Whether lanes leave a loop apart along both axes, and no loop would lose by patches. */
+  public boolean mayPay() {
+    return isPossible()
         && nest.loops().stream().anyMatch(this::partsBothWays)
         && nest.loops().stream()
             .allMatch(loop -> partsBothWays(loop) || !changes(loop, plane.getFirst()))

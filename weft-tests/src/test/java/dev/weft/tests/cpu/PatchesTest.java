@@ -44,6 +44,7 @@ class PatchesTest {
     "threads=3;lanes=4, 2, 50, 67",
     "threads=2;lanes=8, 9, 3, 200",
     "threads=2;variants=all, 2, 41, 70",
+    "threads=5;variants=patches, 2, 7, 9",
     "threads=2;variants=refilled, 2, 41, 70"
   })
   void eachCellIsVisitedOnceWhateverTheShape(String options, int layers, int rows, int columns) {

@@ -40,7 +40,8 @@ final class DeviceOptions {
         .with("isa=" + dice.pick("host", "avx2"))
         .with("arrays=" + dice.pick("pinned", "pinned", "copied"))
         .with("threads=" + dice.pick(1, 2, 3, 5))
-        .with("variants=" + dice.pick("tuned", "first", "rows", "rows", "refilled", "all"))
+        .with(
+            "variants=" + dice.pick("tuned", "first", "rows", "rows", "refilled", "patches", "all"))
         .text();
   }
 }

@@ -23,7 +23,10 @@ final class Chunking {
 
   private final int threads;
 
-  Chunking(int threads) {
+  private final boolean forcesPatches;
+
+  Chunking(int threads, Forcing forcing) {
+    forcesPatches = forcing.variants() == Variants.Policy.PATCHES;
     this.threads = threads;
   }
 
@@ -63,7 +66,8 @@ final class Chunking {
       // A tile is as high as leaves each thread a few.
       long bands = Math.min(share / (4 * band), Schedule.TILE_HEIGHT / schedule.rows());
       return band * Math.clamp(bands, 1, LARGEST / band);
-    } else if (patches > 0 && patches <= Math.min(share / PATCHED_BANDS, LARGEST)) {
+    } else if (patches > 0
+        && patches <= Math.min(forcesPatches ? LARGEST : share / PATCHED_BANDS, LARGEST)) {
       return patches;
     } else if (schedule.vectors() > 1 && block <= share) {
       return block;

@@ -70,7 +70,7 @@ final class Runner implements ActiveCells.Helpers {
     this.compiler = compiler;
     this.pinner = pinner;
     totals = new ChunkTotals(compiler);
-    chunking = new Chunking(threads);
+    chunking = new Chunking(threads, compiler.forcing);
     team = new Team(threads, compiler::scheduler);
     everyThread = compiler.forcing.everyThread();
     aloneMode = compiler.forcing.atomics() ? SHARED : OWNED;

@@ -60,6 +60,8 @@ final class Variants {
     ROWS,
     /** As {@link #ROWS}, and lanes that can be refilled are. */
     REFILLED,
+    /** Vectors are patches wherever they can be. */
+    PATCHES,
     /** All that might ever have a trial are compiled at once, and take the chunks in rotation. */
     ALL
   }
@@ -125,7 +127,7 @@ final class Variants {
     uncertain = costs.isUncertain();
     mayShareWalks = costs.mayShareWalks();
     mayRefillLanes = costs.mayRefillLanes();
-    mayChangeShape = costs.patching().isPossible();
+    mayChangeShape = costs.patching().mayPay();
     canStream = first.variant().lanes() > 1 && costs.canStream();
     isStencil =
         new CostModel(program.with(Unrolling.run(program.iteration())))
@@ -159,7 +161,7 @@ final class Variants {
     boolean deserves =
         switch (first.policy()) {
           case TUNED -> iterations >= (ordered ? FEWEST_REDUCED : FEWEST_ITERATIONS);
-          case FIRST -> false;
+          case FIRST, PATCHES -> false;
           case ROWS, REFILLED, ALL -> true;
         };
     if (reduces
@@ -202,6 +204,10 @@ final class Variants {
     if (!ordered && first.policy() == Policy.REFILLED && first.lanes() > 1 && mayRefillLanes) {
       return new Tuning(
           wager(sizes, false, Specialisation.Wager.REFILLED_LANES).compile().get(), List.of());
+    }
+    if (first.policy() == Policy.PATCHES) {
+      return new Tuning(
+          wager(null, false, Specialisation.Wager.PATCHES).compile().get(), List.of());
     }
     if (ordered || (first.policy() != Policy.TUNED && first.policy() != Policy.ALL)) {
       return new Tuning(
