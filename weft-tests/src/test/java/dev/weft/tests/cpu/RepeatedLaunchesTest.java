@@ -15,6 +15,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -123,6 +124,44 @@ class RepeatedLaunchesTest {
       counts.fill(0f);
       scatter(counts, n, -1);
       assertThat(counts.toFloats()).containsOnly(100f);
+    }
+  }
+
+  /** Its stores are known to be apart only if the stride is 8 or more. */
+  private static double sumBeside(Field<Integer> cells, Field<Double> total, int stride) {
+    total.set(0.0);
+    cells
+        .device()
+        .forEach(
+            5000,
+            8,
+            (i, j) -> {
+              cells.set(i * stride + j, cells.get(i * stride + j) * 3 + 1);
+              total.add(1.0 / (1 + i * 3 + j));
+            });
+    return total.get();
+  }
+
+  @Test
+  void aSumHasTheSameBitsAfterLaunchesThatNeededOtherCode() {
+    try (Device device = Device.open("cpu")) {
+      Field<Integer> cells = device.field(Integer.class, 40_000);
+      Field<Double> total = device.field(Double.class);
+      double first = sumBeside(cells, total, 8);
+      for (int round = 0; round < 10; round++) {
+        IntStream.range(0, 4).forEach(_ -> sumBeside(cells, total, 0));
+        assertThat(sumBeside(cells, total, 8)).isEqualTo(first);
+      }
+    }
+  }
+
+  @Test
+  @Timeout(60)
+  void farMoreThreadsThanCoresStillStart() {
+    try (Device device = Device.open("cpu:threads=500")) {
+      Field<Integer> visits = device.field(Integer.class, 1 << 22);
+      IntStream.range(0, 3).forEach(_ -> visits.forEach(i -> visits.add(i, 1)));
+      assertThat(visits.sum(i -> visits.get(i))).isEqualTo(3 << 22);
     }
   }
 

@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.simd.Census;
+import dev.weft.internal.pipeline.Assumption;
 import dev.weft.internal.runtime.compiled.Executable;
 import dev.weft.internal.runtime.compiled.HeldLaunch;
 import dev.weft.internal.runtime.launch.Invocation;
@@ -159,12 +160,13 @@ final class CpuKernel implements Executable {
 
   private void record(Job job) {
     store(job, _ -> true);
-    Versions versions = versionsFor(job);
+    Assumption assumption = usual(job.words).assumption;
+    boolean isUsual = isUsual(job);
     int arguments = job.words.length;
     Replay.Run[] runs = runner.record(() -> run(job));
     if (runs != null) {
       Spares spares = runs.length == 1 ? null : job.trees.getFirst().ledger().spares();
-      Objects.requireNonNull(replays).keep(runs, arguments, versions, spares);
+      Objects.requireNonNull(replays).keep(runs, arguments, assumption, isUsual, spares);
     }
   }
 
@@ -229,11 +231,6 @@ final class CpuKernel implements Executable {
     return suits(usual(job.words), job);
   }
 
-  private Versions versionsFor(Job job) {
-    Versions usual = usual(job.words);
-    return suits(usual, job) ? usual : versions(Tier.GENERAL);
-  }
-
   private boolean suits(Versions usual, Job job) {
     return usual.assumption.holds(job.words) && !(wraps && wrapsOverlap(job.trees));
   }
@@ -266,7 +263,8 @@ final class CpuKernel implements Executable {
   /** Chooses the code for a job whose arguments are complete, and runs it. */
   void run(Job job) {
     store(job, _ -> true);
-    Versions versions = versionsFor(job);
+    Versions usual = usual(job.words);
+    Versions versions = suits(usual, job) ? usual : versions(Tier.GENERAL);
     try {
       if (entries != null) {
         runner.list(job, program, entries);

@@ -23,7 +23,11 @@ final class Replay {
   private static final double LEAP = 16;
 
   private final Runner runner;
+
+  /** That of the kernel's usual code, and whether it held. Other code may round sums otherwise. */
   private final Assumption assumption;
+
+  private final boolean isUsual;
   private final FrameWriter frame;
   final Job job;
   private final int threads;
@@ -54,6 +58,7 @@ final class Replay {
       Runner runner,
       Run[] runs,
       Assumption assumption,
+      boolean isUsual,
       int[] fixed,
       @Nullable Spares spares,
       long uses) {
@@ -64,6 +69,7 @@ final class Replay {
     frame = runs[0].frame();
     job = runs[0].job();
     threads = runs[0].threads();
+    this.isUsual = isUsual;
     merges = Arrays.copyOfRange(runs, 1, runs.length);
     for (Run merge : merges) {
       // Nothing may interrupt these, since the copies must be empty afterwards.
@@ -98,7 +104,7 @@ final class Replay {
         && job.tuning.trial == null
         && runner.moves() == moves
         && (spares == null || spares.generation() == generation)
-        && assumption.holds(words);
+        && assumption.holds(words) == isUsual;
   }
 
   /** Runs such a launch, leaves its end in the {@link #job}, and gives the time that it took. */

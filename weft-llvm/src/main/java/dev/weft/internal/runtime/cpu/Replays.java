@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.cpu;
 
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.pipeline.Assumption;
 import dev.weft.internal.storage.tree.Spares;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -90,7 +91,12 @@ final class Replays {
    * Keeps the runs of a launch that has so many arguments of its own. Its copies, if it has any,
    * are for its own trees alone.
    */
-  void keep(Replay.Run[] runs, int arguments, Versions versions, @Nullable Spares spares) {
+  void keep(
+      Replay.Run[] runs,
+      int arguments,
+      Assumption assumption,
+      boolean isUsual,
+      @Nullable Spares spares) {
     var fixed = (BitSet) shapes.clone();
     for (int argument : runs[0].job().code.nest.arguments()) {
       fixed.set(argument);
@@ -103,7 +109,8 @@ final class Replays {
         new Replay(
             runner,
             runs,
-            versions.assumption,
+            assumption,
+            isUsual,
             fixed.get(0, arguments).stream().toArray(),
             spares,
             LIFE * (planned + launches));

@@ -15,28 +15,31 @@ import dev.weft.internal.storage.tree.Raw;
  */
 final class Scheduler {
   /**
-   * {@code (epoch, frame, random key)}: runs a frame's tasks. Gives those run here, times 4, and
-   * flags.
+   * {@code (epoch, frame, random key)}: offers a frame unless the epoch is zero, and runs its
+   * tasks. Gives the number of those that ran here, above some flags.
    */
   static final int RUN = 0;
 
-  /** {@code (epoch, first, threads)}: offers some helpers work that they do in Java. */
+  /** {@code (epoch, frame, random key)}: only offers it. */
   static final int OFFER = 1;
 
+  /** {@code (epoch, first, threads)}: offers some helpers work that they do in Java. */
+  static final int OFFER_IN_JAVA = 2;
+
   /** {@code (first, threads, withdraws, spins)}: waits for them, and gives flags. */
-  static final int JOIN = 2;
+  static final int JOIN = 3;
 
   /**
    * {@code (thread)}: helps until no offer has come for a while, and gives the epoch of the last;
    * or gives {@link #IN_JAVA} or {@link #WAKE}.
    */
-  static final int SERVE = 3;
+  static final int SERVE = 4;
 
   /** {@code (thread)}: ends work in Java, and gives {@link #WAKE} or zero. */
-  static final int FINISH = 4;
+  static final int FINISH = 5;
 
   /** {@code (row above thread, frame, function, chunk)}: runs one chunk, and gives flags. */
-  static final int CHUNK = 5;
+  static final int CHUNK = 6;
 
   /** The flag for a job that did not run to its end. */
   static final long STOPPED = 1;
@@ -79,10 +82,12 @@ final class Scheduler {
   }
 
   static long enter(long team, long command, long a, long b, long c, long d) {
-    if (command == RUN) {
-      Raw.set(b + 8 * (Frame.ARGUMENTS + Abi.RANDOM_KEY), c);
-      return run(team, a, b);
-    } else if (command == OFFER) {
+    if (command == RUN || command == OFFER) {
+      if (a != 0) {
+        open(team, a, b, c);
+      }
+      return command == RUN ? run(team, b) : 0;
+    } else if (command == OFFER_IN_JAVA) {
       offer(team, a, 0, b, c);
       return 0;
     } else if (command == JOIN) {
@@ -98,12 +103,17 @@ final class Scheduler {
     return Frame.isStopped(b) ? STOPPED : 0;
   }
 
-  private static long run(long team, long epoch, long frame) {
+  private static void open(long team, long epoch, long frame, long randomKey) {
+    Raw.set(frame + 8 * (Frame.ARGUMENTS + Abi.RANDOM_KEY), randomKey);
     long threads = Frame.get(frame, Frame.THREADS);
     for (long thread = 0; thread < threads; thread++) {
       Raw.set(taken(team, thread), 0);
     }
     offer(team, epoch, frame, 1, threads);
+  }
+
+  private static long run(long team, long frame) {
+    long threads = Frame.get(frame, Frame.THREADS);
     long tasks = work(team, frame, 0);
     return tasks << FLAG_BITS
         | join(team, 1, threads, true, SPINS)

@@ -28,6 +28,9 @@ final class Team {
 
   private final long address;
 
+  /** How long a helper spins beyond the scheduler's own wait: not at all if it has no core. */
+  private final long spinNanos;
+
   /** It is set before any helper starts. */
   @SuppressWarnings("NullAway.Init")
   private MemorySegment scheduler;
@@ -44,6 +47,7 @@ final class Team {
     Arrays.setAll(helpers, Helper::new);
     memory = Arena.ofAuto().allocate(Scheduler.teamBytes(threads), Scheduler.LINE);
     address = memory.address();
+    spinNanos = threads > Runtime.getRuntime().availableProcessors() ? 0 : SPIN_NANOS;
   }
 
   /** Waits until it can run things, which the first launch must not take for its own time. */
@@ -53,10 +57,13 @@ final class Team {
 
   /** Runs a {@link Frame}, and gives what {@link Scheduler#RUN} does. */
   long run(long frame, int threads, long randomKey) {
-    if (threads > 1) {
-      announce(1, threads);
+    boolean areAwake = announce(1, threads);
+    if (!areAwake) {
+      var _ = call(Scheduler.OFFER, epoch, frame, randomKey, 0);
+      wake(1, threads);
     }
-    long result = Libc.call(scheduler, address, Scheduler.RUN, epoch, frame, randomKey, 0);
+    long result =
+        Libc.call(scheduler, address, Scheduler.RUN, areAwake ? epoch : 0, frame, randomKey, 0);
     if ((result & Scheduler.UNFINISHED) != 0) {
       sleepUntilDone(1, threads);
     }
@@ -76,17 +83,22 @@ final class Team {
     }
     int first = here ? 1 : 0;
     task = work;
-    announce(first, threads);
-    var _ = call(Scheduler.OFFER, epoch, first, threads, 0);
+    var _ = announce(first, threads);
+    var _ = call(Scheduler.OFFER_IN_JAVA, epoch, first, threads, 0);
+    wake(first, threads);
     try {
       if (here) {
         work.accept(0);
       }
     } finally {
-      if (call(Scheduler.JOIN, first, threads, here ? 1 : 0, Scheduler.SPINS) != 0) {
-        sleepUntilDone(first, threads);
-      }
+      join(first, threads, here);
       task = null;
+    }
+  }
+
+  private void join(int first, int threads, boolean withdraws) {
+    if (call(Scheduler.JOIN, first, threads, withdraws ? 1 : 0, Scheduler.SPINS) != 0) {
+      sleepUntilDone(first, threads);
     }
   }
 
@@ -102,21 +114,31 @@ final class Team {
     return result;
   }
 
-  /** Keeps some helpers awake until they have seen the offers of a new epoch. */
-  private void announce(int first, int threads) {
+  /**
+   * Starts an epoch, and says whether some helpers are all awake. Those that are stay so until they
+   * have seen its offers.
+   */
+  private boolean announce(int first, int threads) {
     epoch++;
+    boolean areAwake = true;
     for (int h = first; h < threads; h++) {
-      Helper helper = helpers[h];
-      helper.announced = epoch;
-      if (!helper.awake) {
-        try {
-          helper.wake();
-        } catch (OutOfMemoryError noThread) {
-          // No offer will come for the others to wait for.
-          Arrays.stream(helpers).forEach(each -> each.announced = 0);
-          throw noThread;
+      helpers[h].announced = epoch;
+      areAwake &= helpers[h].awake;
+    }
+    return areAwake;
+  }
+
+  /** This follows the offers, or those that wake first would spin on the core that it needs. */
+  private void wake(int first, int threads) {
+    try {
+      for (int h = first; h < threads; h++) {
+        if (!helpers[h].awake) {
+          helpers[h].wake();
         }
       }
+    } catch (Error noThread) {
+      join(first, threads, true);
+      throw noThread;
     }
   }
 
@@ -170,12 +192,12 @@ final class Team {
           work();
         } else if (result == Scheduler.WAKE) {
           LockSupport.unpark(waiting);
-        } else if (result != seen) {
+        } else {
           // An offer that was withdrawn still shows that launches are coming.
+          idleSince = result != seen ? System.nanoTime() : idleSince;
           seen = result;
-          idleSince = System.nanoTime();
-        } else if (closed || (announced <= seen && System.nanoTime() - idleSince > SPIN_NANOS)) {
-          if (!sleep(seen)) {
+          boolean isIdle = announced <= seen && System.nanoTime() - idleSince >= spinNanos;
+          if ((closed || isIdle) && !sleep(seen)) {
             return;
           }
         }
