@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Copies code through a builder. A pass overrides {@link #rewrite} for what it changes. */
@@ -80,6 +81,11 @@ public class Rewriter {
 
   /** Copies a loop, with these values for it to start from. */
   protected final List<Value> loop(Instruction old, List<Value> initials) {
+    return loop(old, initials, _ -> {});
+  }
+
+  /** The same, for a pass that has the copy carry more. It gets that before the body is built. */
+  protected final List<Value> loop(Instruction old, List<Value> initials, Consumer<Loop> opened) {
     List<Value> parameters = old.body().parameters();
     List<Value> next = Loop.nextValues(old);
     Loop loop = b.loop();
@@ -91,6 +97,7 @@ public class Rewriter {
       bind(parameters.get(p), invariant ? initial : loop.carry(initial));
     }
 
+    opened.accept(loop);
     var _ = inline(old.body());
     for (int p = 0; p < parameters.size(); p++) {
       if (loop.carries(get(parameters.get(p)))) {

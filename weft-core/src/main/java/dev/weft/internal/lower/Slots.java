@@ -58,6 +58,12 @@ final class Slots {
     return values;
   }
 
+  /** Reads a slot that fills its cell and does not change, in this cell and in those after it. */
+  List<Value> readRun(Slot slot, int cells) {
+    var load = new Op.Load(slot.scalar(), cells, displacement(slot), Op.Order.STABLE, Op.ANY_SPACE);
+    return b.emit(load, List.of(walker.base, offset(slot)));
+  }
+
   void write(List<Slot> slots, List<Value> values, Op.Order order) {
     for (int s = 0, count; s < slots.size(); s += count) {
       Slot slot = slots.get(s);

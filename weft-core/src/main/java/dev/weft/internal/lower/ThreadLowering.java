@@ -2,6 +2,7 @@ package dev.weft.internal.lower;
 
 import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.analysis.Emission;
+import dev.weft.internal.analysis.ListWalk;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
@@ -18,6 +19,7 @@ import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.transform.Schedule;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,10 @@ public final class ThreadLowering extends Lowering {
   private final @Nullable EmissionQueue queue;
   private final @Nullable GroupLowering groups;
   private final Set<Value> used;
+
+  /** By the guard and by the read of each one's walk. */
+  private final Map<Instruction, ListQueue> listQueues = new HashMap<>();
+
   private int accumulators;
   private int totals;
 
@@ -132,6 +138,24 @@ public final class ThreadLowering extends Lowering {
           array,
           get(instruction.operands()),
           instruction.results().stream().anyMatch(used::contains));
+    }
+    if (instruction.op() == Op.Control.LOOP
+        && lanes >= 4
+        && ListWalk.of(instruction, effects) instanceof ListWalk walk
+        && ListQueue.suits(walk)) {
+      return loop(
+          instruction,
+          get(instruction.operands()),
+          loop -> {
+            var elements = new ListQueue(this, b, walk, loop);
+            listQueues.put(walk.guard(), elements);
+            listQueues.put(walk.read(), elements);
+          });
+    } else if (listQueues.get(instruction) instanceof ListQueue elements) {
+      if (instruction.equals(elements.walk.read())) {
+        return List.of(elements.head());
+      }
+      elements.advance();
     }
     return (queue != null && queue.holdsBack(instruction))
         ? instruction.results().stream().map(result -> Value.undefined(result.type())).toList()

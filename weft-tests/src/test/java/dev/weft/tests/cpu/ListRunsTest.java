@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Vectors along a loop over a list. */
 class ListRunsTest {
@@ -57,6 +59,38 @@ class ListRunsTest {
         Device jvm = Device.open("jvm")) {
       assertThat(sums(cpu, 500)).isEqualTo(sums(jvm, 500));
       assertThat(Dumps.stage(dump, "vectorised.ir")).contains("Accumulator[id=-1");
+    }
+  }
+
+  private static float[] firstLarge(Device device, int most) {
+    Field<Float> lists = device.root().dense(I, LISTS).dynamic(J, most).place(Float.class);
+    Field<Float> out = device.field(Float.class, LISTS);
+    out.forEach(
+        i -> {
+          for (int slot = 0; slot < i % (most + 1); slot++)
+            lists.append(i, (float) member(i, slot));
+        });
+    out.forEach(
+        i -> {
+          float sum = 0;
+          for (int slot = 0, end = lists.length(i); slot < end; slot++) {
+            float element = lists.get(i, slot);
+            if (element > 490) break;
+            sum = sum / 2 + element;
+          }
+          out.set(i, sum);
+        });
+    return out.toFloats();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 6, 17, 50})
+  void lanesWithListsOfTheirOwnLoadFourElementsAtOnce(int most, @TempDir Path dump)
+      throws IOException {
+    try (Device cpu = Device.open("cpu:lanes=8,dump=" + dump);
+        Device jvm = Device.open("jvm")) {
+      assertThat(firstLarge(cpu, most)).isEqualTo(firstLarge(jvm, most));
+      assertThat(Dumps.stage(dump, "vectorised.ir")).contains("VectorLoad[scalar=F32, count=4");
     }
   }
 
