@@ -210,6 +210,28 @@ class ResultCases {
   }
 
   @Test
+  void aTreeThatWasClearedMayHoldANegativeZeroAgain() {
+    sameAsJvm(
+        EAGER,
+        device -> {
+          Node blocks = device.root().pointer(I, 15);
+          Field<Float> x = blocks.dense(I, 6).place(Float.class);
+          List<Object> seen = new ArrayList<>();
+          for (int way = 0; way < 3; way++) {
+            blocks.deactivateAll();
+            if (way == 1) {
+              x.set(37, -0f);
+            } else if (way == 2) {
+              device.forEach(90, i -> x.set(i, -0f));
+            }
+            device.forEach(140, i -> x.add(i % 70 * 37 % 90, i < 70 ? 1f : -1f));
+            seen.add(x.toList());
+          }
+          return seen;
+        });
+  }
+
+  @Test
   void anExactSumDoesNotDependOnTheSplit() {
     try (Device device = Device.open("mpi:exact=on")) {
       assertThat(device.range(3000).sum(i -> i == 0 ? 0x1p60 : i == 2999 ? -0x1p60 : 0.25))

@@ -48,6 +48,9 @@ public interface Coherence {
     change.run();
   }
 
+  /** Every process has just deactivated every cell of a tree. */
+  default void cleared(Storage tree) {}
+
   /** A tree's memory is about to be freed. Processes need not agree on when. */
   default void freeing(Storage tree) {}
 }

@@ -231,6 +231,9 @@ public final class HostNode extends TreeDomain implements Node {
     try {
       device().coherence().changeParts(tree().storage(), "deactivateAll", () -> {});
       tree().deactivateAll(layout());
+      if (layout().isTop() && layout().kind() != NodeKind.DENSE) {
+        device().coherence().cleared(tree().storage());
+      }
     } finally {
       leave();
     }

@@ -15,8 +15,9 @@ public final class ProcessProgram {
    * @param axis that on which the loop is split, or -1
    * @param contested the trees in which several processes may change the same slab
    * @param large those of them that are {@linkplain SplitSums#isLarge large}
+   * @param cleared those that have no active cell, and so no negative zero
    */
-  public record Form(int axis, BitSet contested, BitSet large) {}
+  public record Form(int axis, BitSet contested, BitSet large, BitSet cleared) {}
 
   public final Signature signature;
   public final Homes homes;
@@ -35,7 +36,7 @@ public final class ProcessProgram {
     homes = new Homes(form.contested, signature);
     // A device does better by the program as it was lifted, since it can speculate.
     Program program = form.contested.isEmpty() ? lifted : uses.program;
-    sums = SplitSums.of(uses, homes, form.large, signature);
+    sums = SplitSums.of(uses, homes, form, signature);
     if (sums != null) {
       program = sums.redirect(program);
     }

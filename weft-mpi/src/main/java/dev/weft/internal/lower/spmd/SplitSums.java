@@ -16,7 +16,6 @@ import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.storage.tree.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -76,17 +75,22 @@ public final class SplitSums {
   }
 
   /** Null if no add to those trees can wait. Whether sums are tiled depends on a launch's trees. */
-  static @Nullable SplitSums of(CellUses uses, Homes homes, BitSet large, Signature signature) {
+  static @Nullable SplitSums of(
+      CellUses uses, Homes homes, ProcessProgram.Form form, Signature signature) {
     boolean exact = uses.program.exact();
     var signs = new ZeroSigns();
     List<SumTree> trees =
         Scatter.of(uses.program, _ -> true).stream()
             .filter(scatter -> homes.has(scatter.tree()))
             // An exact sum knows the sign of its zero.
-            .map(scatter -> exact ? scatter : signs.withCounts(scatter))
             .map(
                 scatter ->
-                    (scatter.canBeTiled() && large.get(scatter.tree().id()))
+                    (exact || form.cleared().get(scatter.tree().id()))
+                        ? scatter
+                        : signs.withCounts(scatter))
+            .map(
+                scatter ->
+                    (scatter.canBeTiled() && form.large().get(scatter.tree().id()))
                         ? SumTree.tiled(scatter, exact)
                         : SumTree.like(scatter, exact))
             .toList();

@@ -64,7 +64,19 @@ final class HostAccess implements Coherence {
   }
 
   @Override
+  public void cleared(Storage storage) {
+    forest.of(storage).isCleared = true;
+  }
+
+  private void mayChange(Storage storage) {
+    if (forest.find(storage) instanceof SplitTree tree) {
+      tree.isCleared = false;
+    }
+  }
+
+  @Override
   public void share(Storage storage, NodeLayout node, int[] at) {
+    mayChange(storage);
     if (forest.find(storage) instanceof SplitTree tree
         && !tree.everywhere().containsAll(rowsOf(tree, node, at))) {
       int slabs =
@@ -82,6 +94,7 @@ final class HostAccess implements Coherence {
   /** A process that has a part of the cell's slab keeps that part valid. */
   @Override
   public boolean holds(Storage storage, NodeLayout node, int[] at, long[] leaves) {
+    mayChange(storage);
     if (!(forest.find(storage) instanceof SplitTree tree)) {
       return true;
     }
@@ -140,6 +153,7 @@ final class HostAccess implements Coherence {
 
   @Override
   public void write(Storage storage, NodeLayout node, Consumer<RowBand> writer) {
+    mayChange(storage);
     if (!(forest.find(storage) instanceof SplitTree tree) || tree.isReplicated()) {
       writer.accept(RowBand.ALL);
       return;
@@ -218,6 +232,7 @@ final class HostAccess implements Coherence {
 
   @Override
   public void changeParts(Storage storage, String what, Runnable change) {
+    mayChange(storage);
     SplitTree tree = forest.of(storage);
     world.step(what, tree.number, tree.hasPools() ? () -> world.attempt(change::run) : change);
   }

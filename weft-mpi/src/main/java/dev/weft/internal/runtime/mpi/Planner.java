@@ -145,6 +145,7 @@ final class Planner {
       to[p] = (int) Math.min((long) starts[p + 1] + more, starts[size]);
     }
     var large = new BitSet();
+    var cleared = new BitSet();
     contested.stream()
         .forEach(
             tree -> {
@@ -152,6 +153,7 @@ final class Planner {
               writes.put(
                   tree,
                   Arrays.stream(trees.get(tree).homes()).map(all::within).toArray(RowSet[]::new));
+              cleared.set(tree, trees.get(tree).isCleared);
               large.set(tree, SplitSums.isLarge(trees.get(tree).storage));
             });
     Map<Integer, RowSet[]> needs = new TreeMap<>(writes);
@@ -176,7 +178,7 @@ final class Planner {
     boolean overlaps =
         axis >= 0 && contested.isEmpty() && probed.isEmpty() && uses.program.entries() == null;
     return new Plan(
-        new ProcessProgram.Form(axis, contested, large),
+        new ProcessProgram.Form(axis, contested, large, cleared),
         from,
         to,
         needs,

@@ -86,6 +86,7 @@ final class SplitKernel implements Executable {
     balance(trees);
     foreseeCuts(launch, trees);
     Plan plan = plan(launch, trees, margin);
+    trees.forEach(tree -> tree.isCleared = false);
     isUnsplit = plan.unsplit() != null && !(lifted.space() instanceof Program.Once);
     boolean isNew = !codes.containsKey(plan.form());
     if (isNew) {
@@ -146,7 +147,7 @@ final class SplitKernel implements Executable {
       key.add(launch.words()[argument]);
     }
     for (SplitTree tree : trees) {
-      key.add(tree.shape());
+      key.add(tree.isCleared ? ~tree.shape() : tree.shape());
       if (tree.isReplicated()) {
         key.add(trees.stream().filter(other -> Planner.overlap(tree, other)).count());
       }

@@ -37,6 +37,9 @@ final class SplitTree {
 
   final Balance balance = new Balance();
 
+  /** Whether nothing has used it since all its cells were deactivated. */
+  boolean isCleared;
+
   private final int rank;
   private final boolean isSmall;
   private final RowSet[] owned;
