@@ -152,7 +152,7 @@ final class Copies {
   private static Sweep sweep(Versions.Merger merger, List<NativeStorage> from, NativeStorage to) {
     Merging merging = merger.merging();
     long[] varied = new long[1 + from.size()];
-    varied[0] = merging.from().firstArgument() + TreeRef.BASE;
+    varied[0] = (long) merging.from().firstArgument() + TreeRef.BASE;
     for (int pass = 0; pass < from.size(); pass++) {
       varied[1 + pass] = from.reversed().get(pass).base();
     }

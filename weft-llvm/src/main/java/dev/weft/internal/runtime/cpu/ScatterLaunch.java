@@ -116,7 +116,7 @@ final class ScatterLaunch {
     for (int c = 0; c < copies.length; c++) {
       TreeRef ref = Objects.requireNonNull(version.copies().get(copies[c].scatter)).ref();
       ref.fill(moreWords, copies[c].trees.getFirst().base(), copies[c].trees.getFirst().topSizes());
-      varied[1 + c] = ref.firstArgument() + TreeRef.BASE;
+      varied[1 + c] = (long) ref.firstArgument() + TreeRef.BASE;
       for (int p = 0; p < plan.partitions(); p++) {
         varied[count * (1 + p) + 1 + c] = copies[c].trees.get(p).base();
       }
