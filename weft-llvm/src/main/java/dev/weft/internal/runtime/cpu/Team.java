@@ -109,9 +109,11 @@ final class Team {
   }
 
   private long call(int command, long a, long b, long c, long d) {
-    long result = Libc.call(scheduler, address, command, a, b, c, d);
-    Reference.reachabilityFence(memory);
-    return result;
+    try {
+      return Libc.call(scheduler, address, command, a, b, c, d);
+    } finally {
+      Reference.reachabilityFence(memory);
+    }
   }
 
   /**
