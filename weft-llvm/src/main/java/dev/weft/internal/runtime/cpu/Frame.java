@@ -7,7 +7,7 @@ import dev.weft.internal.storage.tree.Raw;
 /**
  * A job as the {@link Scheduler} sees it, and the routines that run its parts. It is the words that
  * are named here, the kernel's arguments, the numbers of those that are <em>varied</em>, and rows
- * of values for these. {@link FrameWriter} makes one.
+ * of values for these. {@link FrameMemory} makes one.
  *
  * <p>A <em>task</em> is a chunk, or else a partition: every so manyth stripe of chunks, with a row
  * of its own. A chunk is run once for each <em>pass</em>, each time with the next row.

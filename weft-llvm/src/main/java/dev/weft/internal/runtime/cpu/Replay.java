@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Replay {
   /** A frame that has run, and what it ran on. The job has no trees. */
-  record Run(FrameWriter frame, Job job, int threads) {}
+  record Run(FrameMemory frame, Job job, int threads) {}
 
   /** Launches that are this much quicker or slower, so many times in a row, are planned anew. */
   private static final double DRIFT = 2;
@@ -28,7 +28,7 @@ final class Replay {
   private final Assumption assumption;
 
   private final boolean isUsual;
-  private final FrameWriter frame;
+  private final FrameMemory frame;
   final Job job;
   private final int threads;
   private final Run[] merges;

@@ -45,7 +45,7 @@ final class Runner implements ActiveCells.Helpers {
   private final long aloneMode;
   private final Buffer areas = new Buffer();
   private final Buffer partials = new Buffer();
-  private final FrameWriter frame = new FrameWriter(areas, partials);
+  private final FrameMemory frame = new FrameMemory(areas, partials);
   private final Buffer stopWord = new Buffer();
   private final long stop = stopWord.reserve(8);
   private final Buffer entries = new Buffer();
@@ -165,7 +165,7 @@ final class Runner implements ActiveCells.Helpers {
   }
 
   /** Runs a recorded frame, and gives the number of tasks that this thread ran. */
-  long runAgain(Job job, FrameWriter kept, int count, long randomKey) {
+  long runAgain(Job job, FrameMemory kept, int count, long randomKey) {
     resume();
     if (job.isBrief) {
       return runFrame(job, kept, count, randomKey);
@@ -276,7 +276,7 @@ final class Runner implements ActiveCells.Helpers {
   }
 
   /** Gives the number of tasks that this thread ran. */
-  private long runFrame(Job job, FrameWriter written, int count, long randomKey) {
+  private long runFrame(Job job, FrameMemory written, int count, long randomKey) {
     long result = team.run(written.address, count, randomKey);
     if ((result & (Scheduler.STOPPED | Scheduler.UNFINISHED)) != 0) {
       takeMessage(job, written);
@@ -284,7 +284,7 @@ final class Runner implements ActiveCells.Helpers {
     return result >>> Scheduler.FLAG_BITS;
   }
 
-  private void takeMessage(Job job, FrameWriter written) {
+  private void takeMessage(Job job, FrameMemory written) {
     written.takeMessage(job);
     if (job.message != null) {
       stopped = true;
@@ -427,7 +427,7 @@ final class Runner implements ActiveCells.Helpers {
   private void report(long message) {
     Job job = Objects.requireNonNull(current);
     try {
-      Objects.requireNonNull(job.mailbox).post(FrameWriter.read(message, job.code));
+      Objects.requireNonNull(job.mailbox).post(FrameMemory.read(message, job.code));
     } catch (Throwable e) {
       fail(job, e);
     }

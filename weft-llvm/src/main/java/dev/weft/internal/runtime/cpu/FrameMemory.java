@@ -9,7 +9,7 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /** Puts jobs into a {@link Frame}, one at a time, and takes their results out. */
-final class FrameWriter {
+final class FrameMemory {
   private final Buffer frame = new Buffer();
 
   // These are shared by all frames of a device.
@@ -26,7 +26,7 @@ final class FrameWriter {
 
   long address;
 
-  FrameWriter(Buffer areas, Buffer partials) {
+  FrameMemory(Buffer areas, Buffer partials) {
     this.areas = areas;
     this.partials = partials;
   }
@@ -76,8 +76,8 @@ final class FrameWriter {
   }
 
   /** Another frame with the same contents. */
-  FrameWriter copy() {
-    var copy = new FrameWriter(areas, partials);
+  FrameMemory copy() {
+    var copy = new FrameMemory(areas, partials);
     copy.makeRoom(length);
     System.arraycopy(words, 0, copy.words, 0, length);
     copy.view.put(0, words, 0, length);
