@@ -1,5 +1,7 @@
 package dev.weft.tests.cpu;
 
+import static dev.weft.Axes.I;
+import static dev.weft.Axes.IJ;
 import static dev.weft.math.Maths.randomInt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -124,6 +126,23 @@ class RepeatedLaunchesTest {
       counts.fill(0f);
       scatter(counts, n, -1);
       assertThat(counts.toFloats()).containsOnly(100f);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu:threads=3", "cpu:threads=3,exact=on"})
+  void copiesOfNestedDenseBlocksAreMergedEachTime(String name) {
+    try (Device device = Device.open(name)) {
+      Field<Float> counts = device.root().dense(I, 7).dense(I, BINS / 7).place(Float.class);
+      IntStream.range(0, 6).forEach(_ -> scatter(counts, 100 * BINS, -1));
+      assertThat(counts.toFloats()).containsOnly(600f);
+    }
+    try (Device device = Device.open(name)) {
+      Field<Float> counts = device.root().dense(IJ, 5).dense(IJ, 16).place(Float.class);
+      for (int launch = 0; launch < 6; launch++) {
+        device.forEach(64_000, i -> counts.add(i % 80, i / 80 % 80, 1f));
+      }
+      assertThat(counts.toFloats()).containsOnly(60f);
     }
   }
 

@@ -30,7 +30,7 @@ final class Copies {
   final boolean grows;
   private final SumTree sums;
 
-  /** If every cell is always active: the launches that merge, for as long as the target stays. */
+  /** If they are plain arrays: the launches that merge, for as long as the target stays. */
   private @Nullable List<Sweep> sweeps;
 
   /** One launch that merges a node of several copies, each chunk of cells while it is cached. */
@@ -129,8 +129,13 @@ final class Copies {
   private boolean sweepsPay() {
     return !grows
         && sums.layout().nodes().stream().allMatch(NodeLayout::isAlwaysActive)
-        && sums.targets().stream()
-            .noneMatch(node -> HostMerging.suits(sums, node, trees.getFirst()));
+        && sums.targets().stream().allMatch(this::isPlainLoop);
+  }
+
+  /** Whether a kernel merges a node, and needs no list of its blocks. */
+  private boolean isPlainLoop(NodeLayout node) {
+    return sums.node(node).traversal().mode() == Traversal.Mode.RANGE
+        && !HostMerging.suits(sums, node, trees.getFirst());
   }
 
   private List<Sweep> sweeps(Versions versions, NativeStorage target) {
