@@ -67,6 +67,9 @@ final class Oracle {
     for (int round = 0; round < whole.rounds().size(); round++) {
       Outcome expected = whole.outcome(round);
       Outcome outcome = actual.outcome(round);
+      if (outgrewMesa(outcome)) {
+        return Optional.empty();
+      }
       boolean allowed =
           expected.fault() == null
               ? expected.allows(outcome)
@@ -79,6 +82,15 @@ final class Oracle {
     return oneByOne == null
         ? compareStates(name, false, whole, actual)
         : compareIterations(name, Trace.oneByOne(program, device, false));
+  }
+
+  /**
+   * Whether a thread's loops passed the limit that the manual gives for Mesa 22, as nested loops of
+   * swaps can. A loop that never ends shows on the other drivers.
+   */
+  private static boolean outgrewMesa(Outcome outcome) {
+    return outcome.fault() instanceof IllegalStateException fault
+        && String.valueOf(fault.getMessage()).startsWith("The driver cut the loops");
   }
 
   private Optional<Failure> compareIterations(String name, Trace actual) {
