@@ -17,7 +17,10 @@ final class Dice {
     random = new SplittableRandom(seed);
     int leaning = pick(35, 70, 100, 100, 140);
     for (Feature feature : Feature.values()) {
-      boolean drawn = chance(feature.percent * leaning / 100);
+      // This one is drawn apart, so that a run without it has programs that Mesa compiles quickly.
+      SplittableRandom source =
+          feature == Feature.PERMUTED_FIELDS ? new SplittableRandom(~seed) : random;
+      boolean drawn = source.nextInt(100) < feature.percent * leaning / 100;
       if (feature == Feature.ARITHMETIC || (drawn && !without.contains(feature))) {
         features.add(feature);
       }

@@ -23,6 +23,10 @@ class FuzzTest {
   @OnGpus
   void gpusAgreeWithJvm(DeviceName name) {
     Set<Feature> without = Fuzzer.excluded();
+    if (Long.getLong("weft.fuzz.seed") == null) {
+      // Mesa takes minutes over some programs, and the quick run's are known not to be such.
+      without.add(Feature.PERMUTED_FIELDS);
+    }
     try (Device device = name.open()) {
       if (!ExactFloats.on(device)) {
         without.addAll(
