@@ -28,7 +28,7 @@ final class ChunkTotals {
 
   /** Does what a kernel's first launch would otherwise take for its own time. */
   MemorySegment load() {
-    routine = routine != null ? routine : compiler.routine(ChunkTotals.class, "fold");
+    routine = routine != null ? routine : compiler.routine(NativeRoutines.TOTALS);
     return routine;
   }
 

@@ -50,16 +50,15 @@ final class Compiler {
   /** Loads LLVM while the program goes on to make its fields. */
   void start() {
     jit = LargeStack.begin(() -> new Jit(cache, avx2Only));
-    scheduler = LargeStack.begin(() -> routine(Scheduler.class, "enter"));
+    scheduler = LargeStack.begin(() -> routine(NativeRoutines.SCHEDULER));
   }
 
   MemorySegment scheduler() {
     return LargeStack.await(Objects.requireNonNull(scheduler));
   }
 
-  /** One of the {@link NativeRoutines}. */
-  MemorySegment routine(Class<?> owner, String name) {
-    return NativeRoutines.get(owner, name, cache);
+  MemorySegment routine(NativeRoutines which) {
+    return which.get(cache);
   }
 
   /** A program after the passes that do not depend on how its adds are routed. */

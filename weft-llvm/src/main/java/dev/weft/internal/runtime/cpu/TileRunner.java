@@ -218,7 +218,7 @@ final class TileRunner {
             sequence.closes() && part.launch() == jobs.size() - 1);
         continue;
       }
-      loop = loop != null ? loop : runner.compiler.routine(CallLoop.class, "run");
+      loop = loop != null ? loop : runner.compiler.routine(NativeRoutines.CALLS);
       long start = System.nanoTime();
       calls.load(jobs);
       int threads = runner.runPhases(loop, calls.phases);
