@@ -153,6 +153,10 @@ public sealed interface Op
     MIN,
     /** {@code (vector, vector of i32 lanes) -> vector}. Lanes count modulo their number. */
     PERMUTE,
+    /** {@code (a, b) -> vector}: of each four lanes, {@code a0 b0 a1 b1}. */
+    ZIP_LOW,
+    /** The same with {@code a2 b2 a3 b3}. */
+    ZIP_HIGH,
     /** {@code (vector, i32 lane) -> scalar}. */
     EXTRACT,
     /** {@code (vector, i32 lane, scalar) -> vector}. */
@@ -252,6 +256,13 @@ public sealed interface Op
    * and its result is unspecified.
    */
   record VectorLoad(Scalar scalar, int count, long displacement, long stride, Order order)
+      implements Memory {}
+
+  /**
+   * {@code (base, address) -> count vectors}: a {@link VectorLoad} of all lanes, whose offsets are
+   * {@code scale} times the signed {@code indices} that lie at the address.
+   */
+  record IndirectLoad(Scalar scalar, int count, long displacement, Type indices, long scale)
       implements Memory {}
 
   /**
@@ -372,7 +383,7 @@ public sealed interface Op
   /** Whether leaving the instruction out changes nothing but its results. */
   default boolean isRemovable() {
     return switch (this) {
-      case Pure _, VectorLoad _, LoadBits _ -> true;
+      case Pure _, VectorLoad _, IndirectLoad _, LoadBits _ -> true;
       case Load load -> load.order() != Order.ATOMIC;
       case FieldOp field -> field.isQuery();
       case GridOp.Where _, GridOp.SharedLoad _, GridOp.BoundLoad _ -> true;

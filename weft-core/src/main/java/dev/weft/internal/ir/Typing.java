@@ -101,6 +101,7 @@ final class Typing {
           case MASK_BITS -> element.equals(Type.BOOL) ? Type.I64 : fail();
           case SUM, MIN -> element;
           case RUNNING_SUM -> type(0);
+          case ZIP_LOW, ZIP_HIGH -> type(0).lanes() >= 4 ? same(0, 2) : fail();
           case PERMUTE -> type(1).equals(type(0).with(Scalar.I32)) ? type(0) : fail();
           case EXTRACT -> type(1).equals(Type.I32) ? element : fail();
           case INSERT -> type(1).equals(Type.I32) && type(2).equals(element) ? type(0) : fail();
@@ -119,6 +120,8 @@ final class Typing {
     return switch (memory) {
       case Op.Load load -> Collections.nCopies(load.count(), Type.of(load.scalar()));
       case Op.VectorLoad load -> Collections.nCopies(load.count(), type(2).with(load.scalar()));
+      case Op.IndirectLoad load ->
+          Collections.nCopies(load.count(), load.indices().with(load.scalar()));
       case Op.Store _ -> nothing(!same(2, operands.size()).isVector());
       case Op.VectorStore _ -> nothing(same(3, operands.size()).lanes() == type(2).lanes());
       case Op.Prefetch _ -> nothing(operands.size() == 2);

@@ -9,12 +9,15 @@ import dev.weft.internal.lower.Nest;
 import dev.weft.internal.lower.Redirection;
 import dev.weft.internal.lower.Routing;
 import dev.weft.internal.lower.ThreadLowering;
+import dev.weft.internal.lower.simd.AddQueueing;
 import dev.weft.internal.lower.simd.BitSlicing;
 import dev.weft.internal.lower.simd.Census;
 import dev.weft.internal.lower.simd.Coalescing;
 import dev.weft.internal.lower.simd.IndexRecombination;
 import dev.weft.internal.lower.simd.LoopVersioning;
+import dev.weft.internal.lower.simd.OffsetStaging;
 import dev.weft.internal.lower.simd.Refilling;
+import dev.weft.internal.lower.simd.ScratchSpace;
 import dev.weft.internal.lower.simd.Splitting;
 import dev.weft.internal.lower.simd.Unpacking;
 import dev.weft.internal.lower.simd.Vectoriser;
@@ -102,11 +105,14 @@ public final class Pipeline {
             variant.wager() == Specialisation.Wager.STREAMING
                 ? Vectoriser.streaming(kernel, lanes)
                 : Vectoriser.run(kernel, lanes == 1 ? schedule.innerLanes() : lanes));
+    var scratch = new ScratchSpace(lowered.scratchBytes());
+    kernel = stages.finish("queued", AddQueueing.run(kernel, scratch));
+    kernel = stages.finish("staged", OffsetStaging.run(kernel, scratch, machine.hasQuickGathers()));
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());
     return new Output(
-        kernel, adds, lowered.totals(), census, lowered.nest(), schedule, lowered.scratchBytes());
+        kernel, adds, lowered.totals(), census, lowered.nest(), schedule, scratch.bytes());
   }
 
   private static boolean takesPatches(Patching patching, Specialisation.Wager wager) {

@@ -61,8 +61,9 @@ public final class CostModel {
    *
    * @param lanes the floats in a register
    * @param innerLanes how many to use along an inner loop
+   * @param hasQuickGathers whether one instruction gathers scalars sooner than a load for each lane
    */
-  public record Machine(int lanes, int registers, int innerLanes) {}
+  public record Machine(int lanes, int registers, int innerLanes, boolean hasQuickGathers) {}
 
   private final Program program;
   private final Region body;

@@ -42,7 +42,7 @@ public record Census(int checks, int gathers, int perLane) {
     return new Census(counts[0], counts[1], counts[2]);
   }
 
-  private static boolean isGather(Instruction access, Uniformity uniformity) {
+  static boolean isGather(Instruction access, Uniformity uniformity) {
     if (!(access.op() instanceof Op.Load
         || access.op() instanceof Op.Store
         || access.op() instanceof Op.AddTo)) {

@@ -306,13 +306,14 @@ final class VectorAccesses {
       if (values.size() == w.lanes && mode.is(Op.AddMode.PRIVATE_COPY.ordinal())) {
         Value sums = sums(values.stream().map(value -> b.select(mask, value, nothing)).toList());
         sums = add.how() == Op.Binary.SUM ? b.cast(Scalar.F64, sums) : sums;
-        var _ =
-            addContiguous(
-                new Op.AddTo(add.count(), add.displacement(), Op.Binary.ADD),
-                new Address(operands.get(0), operands.get(1), sums.scalar().bytes()),
-                mode,
-                sums,
-                mask.like(1));
+        CopyAdds.contiguous(
+            b,
+            new Op.AddTo(add.count(), add.displacement(), Op.Binary.ADD),
+            operands.get(0),
+            operands.get(1),
+            mode,
+            sums,
+            mask.like(1));
         return;
       }
       values.forEach(value -> operands.add(b.value(Op.Lanes.SUM, b.select(mask, value, nothing))));
@@ -324,17 +325,16 @@ final class VectorAccesses {
         at.stride() == scalar.bytes() && add.count() == 1
             ? b.not(b.equal(mode, Value.i32(Op.AddMode.SHARED.ordinal())))
             : Value.FALSE;
-    var _ =
-        b.choose(
-            apart,
-            () -> addContiguous(add, at, mode, values.getFirst(), mask),
-            () -> {
-              Address each = addresses.scattered(instruction);
-              List<Value> operands = new ArrayList<>(List.of(each.base(), each.offset(), mode));
-              operands.addAll(values);
-              operands.add(mask);
-              return b.emit(add, operands);
-            });
+    b.either(
+        apart,
+        () -> CopyAdds.contiguous(b, add, at.base(), at.offset(), mode, values.getFirst(), mask),
+        () -> {
+          Address each = addresses.scattered(instruction);
+          List<Value> operands = new ArrayList<>(List.of(each.base(), each.offset(), mode));
+          operands.addAll(values);
+          operands.add(mask);
+          var _ = b.emit(add, operands);
+        });
   }
 
   /** For as many vectors as lanes, the sum of each in one lane. Each round halves their number. */
@@ -356,23 +356,6 @@ final class VectorAccesses {
               b.value(Op.Lanes.PERMUTE, b.select(upper, low, high), across)));
     }
     return sums(folded);
-  }
-
-  private List<Value> addContiguous(Op.AddTo add, Address at, Value mode, Value value, Value mask) {
-    Value old =
-        b.value(
-            new Op.VectorLoad(value.scalar(), 1, add.displacement(), at.stride(), Op.Order.PLAIN),
-            at.base(),
-            at.offset(),
-            mask);
-    Value sum = b.binary(add.how(), old, value);
-    if (value.scalar().isFloat()) {
-      Value flipped = b.unary(Op.Unary.NEGATE, b.sub(value, old));
-      sum = b.select(b.equal(mode, Value.i32(Op.AddMode.PRIVATE_COPY.ordinal())), flipped, sum);
-    }
-    return b.emit(
-        new Op.VectorStore(add.displacement(), at.stride(), false),
-        List.of(at.base(), at.offset(), mask, sum));
   }
 
   /**

@@ -92,7 +92,7 @@ public final class Vectoriser extends Rewriter {
     Value from = get(instruction.operand(0));
     Value to = get(instruction.operand(1));
     if (b.sub(to, from).is(lanes)) {
-      vector(instruction, from, to);
+      vector(instruction, from, to, false);
     } else {
       b.when(
           b.less(from, to),
@@ -110,7 +110,7 @@ public final class Vectoriser extends Rewriter {
   private void loop(Instruction parallelFor, Value from, Value to, int step) {
     Loop loop = b.loop();
     Value first = loop.carry(from);
-    vector(parallelFor, first, to);
+    vector(parallelFor, first, to, true);
     loop.next(first, b.add(first, step));
     // Subtracting from the limit cannot overflow, as adding to the number could.
     loop.end(b.less(first, b.add(to, -step)));
@@ -164,13 +164,13 @@ public final class Vectoriser extends Rewriter {
     stretches.end(b.less(end, to));
   }
 
-  private void vector(Instruction parallelFor, Value first, Value to) {
+  private void vector(Instruction parallelFor, Value first, Value to, boolean hasNext) {
     bind(parallelFor.body().parameters(), List.of(first, Value.i32(0)));
     if (lanes == 1) {
       var _ = inline(parallelFor.body());
       return;
     }
-    var widener = new Widener(this, b, parallelFor.body(), lanes, streams);
+    var widener = new Widener(this, b, parallelFor.body(), lanes, hasNext, streams);
     Value mask =
         parallelFor.op() == Op.Control.UNMASKED_FOR
             ? Value.constant(new Type(Scalar.BOOL, lanes), 1)

@@ -31,20 +31,27 @@ final class Widener {
   final Builder b;
   final Uniformity uniformity;
   final int lanes;
+  private final RowPrefetches prefetches;
   private final Rewriter copies;
   private final VectorAccesses accesses;
 
-  Widener(Rewriter copies, Builder b, Region body, int lanes, Predicate<Instruction> streams) {
+  /** Takes whether it is one of a run of vectors. */
+  Widener(
+      Rewriter copies,
+      Builder b,
+      Region body,
+      int lanes,
+      boolean hasNext,
+      Predicate<Instruction> streams) {
     this.copies = copies;
     this.b = b;
     uniformity = new Uniformity(body, 1);
     this.lanes = lanes;
+    var addresses = new LaneAddresses(this, body.parameters().getFirst());
+    prefetches = new RowPrefetches(this, addresses, body, hasNext);
     accesses =
         new VectorAccesses(
-            this,
-            new LaneAddresses(this, body.parameters().getFirst()),
-            lanes >= 8 && lanes <= 16 && body.size() <= LARGEST_PERMUTED,
-            streams);
+            this, addresses, lanes >= 8 && lanes <= 16 && body.size() <= LARGEST_PERMUTED, streams);
   }
 
   /** A value's first lane, if it is not varying. */
@@ -138,6 +145,7 @@ final class Widener {
     } else if (op == Op.Control.LOOP) {
       return loop(instruction, mask);
     }
+    prefetches.before(instruction);
     return accesses.build(instruction, mask);
   }
 

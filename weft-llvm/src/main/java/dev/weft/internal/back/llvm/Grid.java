@@ -94,7 +94,7 @@ final class Grid {
         Code.Term pair = exchange(address, in.get(2), in.get(3));
         return List.of(code.assign("i1", "extractvalue ", pair, ", 1"));
       }
-      case Op.AddTo _, Op.Prefetch _, Op.VectorLoad _, Op.VectorStore _ ->
+      case Op.AddTo _, Op.Prefetch _, Op.VectorLoad _, Op.IndirectLoad _, Op.VectorStore _ ->
           throw new IllegalStateException(access + " was not narrowed");
     }
     return List.of();

@@ -1,6 +1,7 @@
 package dev.weft.internal.back.llvm;
 
 import dev.weft.internal.back.llvm.Code.Term;
+import dev.weft.internal.ir.Op;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,19 @@ final class LaneAccesses {
     this.scalar = scalar;
     this.lanes = lanes;
     size = scalar.bytes();
+  }
+
+  /** Those of a load whose indices lie at an i64 address. */
+  static LaneAccesses indirect(Code code, Op.IndirectLoad load, Term base, Term address) {
+    Term list = code.cast("inttoptr", address, "ptr");
+    Scalar index = load.indices().scalar();
+    IntFunction<Term> addresses =
+        lane -> {
+          Term at = code.advance(list, Code.i64((long) lane * index.bytes()));
+          Term own = code.cast("sext", code.load(Module.vector(index, 1), at, 1), "i64");
+          return code.advance(base, code.binary("mul", own, Code.i64(load.scale())));
+        };
+    return new LaneAccesses(code, addresses, load.indices().lanes(), load.scalar());
   }
 
   /** Whether each lane's scalars move at once, and are transposed. */

@@ -69,6 +69,8 @@ final class Memory {
       case Op.VectorLoad load ->
           new Vectors(code, arithmetic, base, offset, load.stride(), rest.getFirst(), load.scalar())
               .load(load.count());
+      case Op.IndirectLoad load ->
+          LaneAccesses.indirect(code, load, base, code.of(offset)).load(load.count());
       case Op.VectorStore store -> {
         new Vectors(
                 code,

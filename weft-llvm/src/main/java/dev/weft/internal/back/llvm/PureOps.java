@@ -59,6 +59,8 @@ final class PureOps {
             case MIN -> reduce(Op.Binary.MIN, instruction.operand(0).type(), in[0]);
             case RUNNING_SUM -> runningSum(type, in[0]);
             case PERMUTE -> permute(type, in[0], in[1]);
+            case ZIP_LOW -> zip(type, in[0], in[1], 0);
+            case ZIP_HIGH -> zip(type, in[0], in[1], 2);
             case EXTRACT -> code.assign(Module.type(type), "extractelement ", in[0], ", ", in[1]);
             case INSERT ->
                 code.assign(in[0].type(), "insertelement ", in[0], ", ", in[2], ", ", in[1]);
@@ -89,6 +91,11 @@ final class PureOps {
       result = code.assign(vector.type(), "insertelement ", result, ", ", element, ", i32 ", lane);
     }
     return result;
+  }
+
+  private Term zip(Type type, Term a, Term b, int first) {
+    return code.shuffle(
+        a, b, type.lanes(), lane -> lane / 4 * 4 + first + lane % 4 / 2 + lane % 2 * type.lanes());
   }
 
   private Term runningSum(Type type, Term vector) {

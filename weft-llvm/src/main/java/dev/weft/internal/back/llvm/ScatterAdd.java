@@ -8,10 +8,8 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Adds each lane's record to memory, one lane after another, since two may share a cell. It is one
@@ -26,12 +24,6 @@ final class ScatterAdd {
   private final Op.Binary how;
 
   /**
-   * Whether floats are added to doubles, or ints to longs. They are converted last, since that
-   * halves what is moved.
-   */
-  private final boolean widens;
-
-  /**
    * Whether the records are in the order that {@link LaneAccesses#transpose} leaves, which is
    * cheaper.
    */
@@ -41,9 +33,8 @@ final class ScatterAdd {
   private final Term offsets;
   private final Term records;
 
-  private ScatterAdd(Module module, Type type, int count, Op.Binary how, boolean widens) {
+  private ScatterAdd(Module module, Type type, int count, Op.Binary how) {
     this.how = how;
-    this.widens = widens;
     this.code = new Code(module);
     this.scalar = type.scalar();
     this.count = count;
@@ -59,15 +50,7 @@ final class ScatterAdd {
   static void call(
       Code code, PureOps arithmetic, Op.Binary how, Term base, Value offset, List<Value> rest) {
     Value mode = rest.getFirst();
-    List<Value> values = rest.subList(1, rest.size() - 1);
-    boolean widens =
-        !mode.is(AddMode.SHARED.ordinal())
-            && mode.isConstant()
-            && values.stream().allMatch(value -> narrow(value) != null);
-    List<Value> terms =
-        widens
-            ? values.stream().map(value -> Objects.requireNonNull(narrow(value))).toList()
-            : values;
+    List<Value> terms = rest.subList(1, rest.size() - 1);
     Type type = terms.getFirst().type();
     String name =
         String.join(
@@ -76,11 +59,10 @@ final class ScatterAdd {
             how.name(),
             mode.isConstant() ? "mode" + mode.bits() : "any",
             "" + terms.size(),
-            Module.suffix(type) + (widens ? ".wide" : ""));
+            Module.suffix(type));
     String function =
         code.module.require(
-            name,
-            () -> new ScatterAdd(code.module, type, terms.size(), how, widens).define(name, mode));
+            name, () -> new ScatterAdd(code.module, type, terms.size(), how).define(name, mode));
     List<Term> arguments =
         new ArrayList<>(
             List.of(
@@ -90,23 +72,6 @@ final class ScatterAdd {
                 code.of(mode)));
     terms.forEach(term -> arguments.add(code.of(term)));
     var _ = code.invoke("fastcc ", "void", function, arguments);
-  }
-
-  /** The floats or ints that some doubles or longs were made from; null if they were not. */
-  private static @Nullable Value narrow(Value wide) {
-    Scalar half = wide.scalar().isFloat() ? Scalar.F32 : Scalar.I32;
-    if (wide.scalar().bits() != 64) {
-      return null;
-    } else if (wide.isConstant()) {
-      return half == Scalar.F32 && wide.bits() == Long.MIN_VALUE
-          ? Value.floating(wide.type().with(half), -0.0)
-          : null;
-    }
-    return wide.op() instanceof Op.Convert convert
-            && convert.how() == Op.Conversion.SIGNED
-            && wide.operand(0).scalar() == half
-        ? wide.operand(0)
-        : null;
   }
 
   private String define(String name, Value known) {
@@ -272,15 +237,7 @@ final class ScatterAdd {
               Module.vector(scalar, each == 1 ? 1 : step),
               code.advance(record, within),
               scalar.bytes());
-      Scalar sums = !widens ? scalar : scalar.isFloat() ? Scalar.F64 : Scalar.I64;
-      Term term =
-          widens
-              ? code.cast(
-                  scalar.isFloat() ? "fpext" : "sext",
-                  value,
-                  Module.vector(sums, each == 1 ? 1 : step))
-              : value;
-      add(code, mode, how, sums, each, code.advance(cell, within), term);
+      add(code, mode, how, scalar, each, code.advance(cell, within), value);
     }
   }
 }

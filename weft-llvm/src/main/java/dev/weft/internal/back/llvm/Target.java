@@ -45,7 +45,7 @@ public record Target(String triple, String cpu, String features) {
   }
 
   /** Whether its gathers and scatters beat an access for each lane. AMD's are microcoded. */
-  boolean hasQuickGathers() {
+  public boolean hasQuickGathers() {
     return masksAreCheap() && !cpu.startsWith("znver");
   }
 

@@ -112,7 +112,8 @@ final class Compiler {
     return new CostModel.Machine(
         loaded.target().lanes(),
         loaded.target().registers(),
-        lanes != 0 ? lanes : loaded.target().lanes());
+        lanes != 0 ? lanes : loaded.target().lanes(),
+        loaded.target().hasQuickGathers());
   }
 
   private record Compiled(Variant variant, Pipeline.Output output) {}
