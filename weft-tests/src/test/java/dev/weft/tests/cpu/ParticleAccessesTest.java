@@ -109,10 +109,8 @@ class ParticleAccessesTest {
         Device jvm = Device.open("jvm")) {
       assertThat(gather(cpu)).isEqualTo(gather(jvm));
       List<String> staged = Dumps.stage(dump, "staged.ir").lines().toList();
-      assertThat(staged)
-          .filteredOn(line -> line.contains("IndirectLoad[scalar=F32"))
-          .hasSize(1 + 9);
-      assertThat(staged).anyMatch(line -> line.contains("Prefetch[displacement=192]"));
+      assertThat(staged).filteredOn(line -> line.contains("IndirectLoad[scalar=F32")).hasSize(9);
+      assertThat(staged).anyMatch(line -> line.contains("Prefetch[displacement=1024]"));
     }
   }
 }

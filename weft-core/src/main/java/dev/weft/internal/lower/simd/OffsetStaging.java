@@ -21,8 +21,8 @@ import java.util.Set;
 /**
  * Has the gathers of a vectorised kernel take each lane's offset from memory, on a machine that
  * gathers lane by lane. A load is cheaper than taking a lane out of a register, unless it has to
- * wait for a store. So this is for offsets that lie in memory already, and for runs of gathers,
- * whose offsets are all stored as soon as they are known.
+ * wait for a store. So this is for runs of gathers, whose offsets are all stored as soon as they
+ * are known.
  *
  * <pre>
  * a = x[p]; b = x[p + s]; c = x[p + t]
@@ -76,15 +76,6 @@ public final class OffsetStaging extends Rewriter {
         && (!hasQuickGathers || (load.count() > 1 && load.scalar().bytes() == 4));
   }
 
-  /** Whether a vector is a whole row of memory that never changes. */
-  private static boolean isInMemory(Value indices) {
-    return indices.op() instanceof Op.VectorLoad load
-        && load.order() == Op.Order.STABLE
-        && load.count() == 1
-        && load.stride() == load.scalar().bytes()
-        && indices.operand(2).is(1);
-  }
-
   private void plan(Region region) {
     // The position from which each value of the region could be computed.
     Map<Value, Integer> ready = new HashMap<>();
@@ -100,9 +91,7 @@ public final class OffsetStaging extends Rewriter {
       for (Value result : each.results()) {
         ready.put(result, from);
       }
-      if (goesByLanes(each) && isInMemory(indices(each))) {
-        indirect.add(each);
-      } else if (goesByLanes(each) && indices(each).region() == region) {
+      if (goesByLanes(each) && indices(each).region() == region) {
         gathers
             .computeIfAbsent(ready.getOrDefault(indices(each), 0), _ -> new ArrayList<>())
             .add(each);
@@ -157,10 +146,7 @@ public final class OffsetStaging extends Rewriter {
     var load = (Op.VectorLoad) gather.op();
     Offsets offsets = Offsets.of(gather.operand(1));
     Value indices = offsets.indices();
-    Value list =
-        indices.op() instanceof Op.VectorLoad row && isInMemory(indices)
-            ? b.add(b.add(get(indices.operand(0)), get(indices.operand(1))), row.displacement())
-            : ScratchSpace.address(b, Objects.requireNonNull(places.get(indices)));
+    Value list = ScratchSpace.address(b, Objects.requireNonNull(places.get(indices)));
     return b.emit(
         new Op.IndirectLoad(
             load.scalar(), load.count(), load.displacement(), indices.type(), offsets.scale()),

@@ -1,61 +1,93 @@
 package dev.weft.internal.lower.simd;
 
+import dev.weft.internal.analysis.AddressAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.lower.simd.LaneAddresses.Address;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
+import dev.weft.internal.storage.layout.Scalar;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /**
- * Asks for the memory that a long body will access along rows some vectors later. A processor's own
- * prefetcher loses a row among the gathers between two of its accesses, and the processor cannot
- * run far enough ahead to hide the wait.
+ * Asks for the memory that a body will soon access along rows. A processor's own prefetcher keeps
+ * too few lines on their way from the last cache, and loses a row altogether among the gathers of a
+ * long body.
  */
 final class RowPrefetches {
-  private static final int SHORTEST_BODY = 150;
-  private static final long VECTORS_AHEAD = 2;
+  private static final long BYTES_AHEAD = 1024;
+
+  /** With gathers, it pays only in a body of this size. */
+  private static final int LONG_BODY = 150;
+
+  /** Without, it pays for so many rows, if each vector takes a line of each. */
+  private static final int FEW_ROWS = 6;
 
   private final Widener w;
   private final LaneAddresses addresses;
-  private final Set<Instruction> wanted = new HashSet<>();
-  private final Set<List<Object>> lines = new HashSet<>();
 
-  /** Takes whether other vectors follow this one along its rows. */
-  RowPrefetches(Widener w, LaneAddresses addresses, Region body, boolean hasNext) {
+  /** An access to each row, which stands for those within a cache line of it. */
+  private final Map<Instruction, Polynomial> rows = new HashMap<>();
+
+  RowPrefetches(Widener w, LaneAddresses addresses) {
     this.w = w;
     this.addresses = addresses;
-    if (hasNext
-        && body.size() >= SHORTEST_BODY
-        && body.contains(each -> Census.isGather(each, w.uniformity))) {
-      find(body);
+  }
+
+  /** Chooses the rows of a body that runs for vector after vector, but for stores that stream. */
+  void plan(Region body, Predicate<Instruction> streams) {
+    find(body, AddressAnalysis.relative(), streams);
+    boolean pays =
+        body.contains(each -> Census.isGather(each, w.uniformity))
+            ? body.size() >= LONG_BODY
+            : rows.size() <= FEW_ROWS
+                && rows.keySet().stream()
+                    .allMatch(row -> w.lanes * addresses.stride(row) >= ScratchSpace.LINE);
+    if (!pays) {
+      rows.clear();
     }
   }
 
-  private void find(Region region) {
+  private void find(Region region, AddressAnalysis analysis, Predicate<Instruction> streams) {
     for (Instruction each : region.instructions()) {
+      String space =
+          switch (each.op()) {
+            case Op.Load load -> load.space();
+            case Op.Store store when !streams.test(each) -> store.space();
+            default -> null;
+          };
       if (each.op() == Op.Control.IF) {
-        each.regions().forEach(this::find);
-      } else if ((each.op() instanceof Op.Load load && !load.space().equals(Op.LOCAL_SPACE))
-          || (each.op() instanceof Op.Store store && !store.space().equals(Op.LOCAL_SPACE))) {
-        wanted.add(each);
+        each.regions().forEach(arm -> find(arm, analysis, streams));
+      } else if (space != null
+          && !space.equals(Op.LOCAL_SPACE)
+          && addresses.stride(each) > 0
+          && addresses.stride(each) <= ScratchSpace.LINE) {
+        Polynomial at = analysis.of(each).plus(Polynomial.constant(Scalar.I64, displacement(each)));
+        if (rows.values().stream().noneMatch(other -> isNear(at.minus(other)))) {
+          rows.put(each, at);
+        }
       }
     }
   }
 
+  private static boolean isNear(Polynomial distance) {
+    return distance.isConstant() && Math.abs(distance.constant()) < ScratchSpace.LINE;
+  }
+
+  private static long displacement(Instruction access) {
+    return ((Op.Memory) access.op()).displacement();
+  }
+
   /** Builds what comes before an instruction of the body. */
   void before(Instruction access) {
-    long stride = wanted.contains(access) ? addresses.stride(access) : 0;
-    if (stride <= 0 || stride > ScratchSpace.LINE) {
-      return;
-    }
-    Address at = addresses.of(access);
-    long bytes = w.lanes * stride;
-    long first = ((Op.Memory) access.op()).displacement() + VECTORS_AHEAD * bytes;
-    for (long ahead = first; ahead < first + bytes; ahead += ScratchSpace.LINE) {
-      if (lines.add(List.of(at, ahead / ScratchSpace.LINE))) {
-        w.b.effect(new Op.Prefetch(ahead), at.base(), at.offset());
+    if (rows.containsKey(access)) {
+      Address at = addresses.of(access);
+      long bytes = w.lanes * at.stride();
+      long first = displacement(access) + Math.max(BYTES_AHEAD, bytes);
+      for (long line = 0; line < bytes; line += ScratchSpace.LINE) {
+        w.b.effect(new Op.Prefetch(first + line), at.base(), at.offset());
       }
     }
   }

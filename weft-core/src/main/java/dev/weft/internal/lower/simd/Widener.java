@@ -48,7 +48,10 @@ final class Widener {
     uniformity = new Uniformity(body, 1);
     this.lanes = lanes;
     var addresses = new LaneAddresses(this, body.parameters().getFirst());
-    prefetches = new RowPrefetches(this, addresses, body, hasNext);
+    prefetches = new RowPrefetches(this, addresses);
+    if (hasNext) {
+      prefetches.plan(body, streams);
+    }
     accesses =
         new VectorAccesses(
             this, addresses, lanes >= 8 && lanes <= 16 && body.size() <= LARGEST_PERMUTED, streams);
