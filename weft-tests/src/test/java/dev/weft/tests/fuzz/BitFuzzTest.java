@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,7 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
  * {@code weft.fuzz.count} change the run.
  */
 class BitFuzzTest {
-  private static final int[][] SHAPES = {{3, 7}, {5, 128}, {4, 1100}, {37, 613}};
+  private static final int[][] SHAPES = {
+    {3, 7}, {5, 128}, {4, 1100}, {37, 613}, {6, 1096}, {3, 1536}
+  };
 
   @Test
   void slicedKernelsAgreeWithJvm(@TempDir Path dumps) throws Exception {
@@ -53,16 +56,18 @@ class BitFuzzTest {
         cpu.root().close();
         jvm.root().close();
       }
-      assertThat(sliced(dumps)).isGreaterThan(wide.stats().compilations() / 2);
+      assertThat(sliced(dumps, "VectorStore")).isGreaterThan(wide.stats().compilations() / 2);
+      // A usual row's neighbour is a constant shift away.
+      assertThat(sliced(dumps, "i64x\\d = unsigned_shift_right %\\d+, 7\\b")).isPositive();
     }
   }
 
-  /** How many kernels have been sliced. */
-  private static long sliced(Path dumps) throws IOException {
+  /** How many kernels have been sliced into code that has some pattern. */
+  private static long sliced(Path dumps, String pattern) throws IOException {
     long count = 0;
     try (Stream<Path> files = Files.walk(dumps)) {
       for (Path file : files.filter(each -> each.toString().endsWith("sliced.ir")).toList()) {
-        count += Files.readString(file).contains("VectorStore") ? 1 : 0;
+        count += Pattern.compile(pattern).matcher(Files.readString(file)).find() ? 1 : 0;
       }
     }
     return count;

@@ -104,7 +104,8 @@ final class BitPrograms {
     String first = integer(depth - 1);
     String constant = "(" + dice.between(-3, 5) + ")";
     return switch (dice.between(0, 9)) {
-      case 0, 1, 2 -> "(%s + %s)".formatted(first, integer(depth - 1));
+      case 0, 1 -> "(%s + %s)".formatted(first, integer(depth - 1));
+      case 2 -> "(%s + %s + %s + %s)".formatted(first, integer(0), integer(0), integer(0));
       case 3, 4 -> "(%s %s %s)".formatted(first, dice.pick("-", "&", "|", "^", "*"), integer(0));
       case 5 -> "(%s %s %s)".formatted(first, dice.pick("+", "-", "*", "&", "^"), constant);
       case 6 -> "(%s ? %s : %s)".formatted(condition(depth - 1), first, integer(depth - 1));

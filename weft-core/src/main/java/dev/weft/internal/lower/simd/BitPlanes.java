@@ -3,6 +3,7 @@ package dev.weft.internal.lower.simd;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Op.Binary;
 import dev.weft.internal.ir.Value;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
@@ -15,8 +16,14 @@ import org.jspecify.annotations.Nullable;
  * {@code k} of them all, in two's complement.
  *
  * @param planes as many as the interval from {@code low} to {@code high} needs, and at least one
+ * @param columns the same as a sum, with up to two bits of each weight, to which more is added
+ *     without waiting for carries; the planes of a sum that is only added to are dead code
  */
-record BitPlanes(List<Value> planes, long low, long high) {
+record BitPlanes(List<Value> planes, List<List<Value>> columns, long low, long high) {
+  private BitPlanes(List<Value> planes, long low, long high) {
+    this(planes, planes.stream().map(List::of).toList(), low, high);
+  }
+
   /** Takes what builds each plane. */
   static BitPlanes of(long low, long high, IntFunction<Value> plane) {
     return new BitPlanes(IntStream.range(0, width(low, high)).mapToObj(plane).toList(), low, high);
@@ -40,19 +47,48 @@ record BitPlanes(List<Value> planes, long low, long high) {
     return k < planes.size() ? planes.get(k) : low < 0 ? top : top.like(0);
   }
 
-  /** A ripple-carry adder. */
   BitPlanes plus(Builder b, BitPlanes other, boolean subtracts) {
-    Value[] carry = {plane(0).like(subtracts ? -1 : 0)};
-    return of(
-        subtracts ? low - other.high : low + other.low,
-        subtracts ? high - other.low : high + other.high,
-        k -> {
-          Value term = subtracts ? b.not(other.plane(k)) : other.plane(k);
-          Value half = b.binary(Binary.XOR, plane(k), term);
-          Value sum = b.binary(Binary.XOR, half, carry[0]);
-          carry[0] = b.or(b.and(plane(k), term), b.and(half, carry[0]));
-          return sum;
-        });
+    long least = subtracts ? low - other.high : low + other.low;
+    long most = subtracts ? high - other.low : high + other.high;
+    List<List<Value>> sum = new ArrayList<>();
+    List<Value> carries = subtracts ? List.of(plane(0).like(-1)) : List.of();
+    for (int k = 0; k < width(least, most); k++) {
+      List<Value> column = new ArrayList<>(carries);
+      column.addAll(column(k));
+      column.addAll(subtracts ? List.of(b.not(other.plane(k))) : other.column(k));
+      carries = compress(b, column, 2);
+      sum.add(column);
+    }
+    List<Value> planes = new ArrayList<>();
+    carries = List.of();
+    for (List<Value> each : sum) {
+      List<Value> column = new ArrayList<>(each);
+      column.addAll(carries);
+      carries = compress(b, column, 1);
+      planes.add(column.isEmpty() ? plane(0).like(0) : column.getFirst());
+    }
+    // With a negative term, the columns are right only modulo their width.
+    return subtracts || low < 0 || other.low < 0
+        ? new BitPlanes(planes, least, most)
+        : new BitPlanes(planes, sum, least, most);
+  }
+
+  private List<Value> column(int k) {
+    return low < 0 ? List.of(plane(k)) : k < columns.size() ? columns.get(k) : List.of();
+  }
+
+  /** Adds bits of one weight together until so many are left, and gives the carries. */
+  private static List<Value> compress(Builder b, List<Value> column, int left) {
+    List<Value> carries = new ArrayList<>();
+    while (column.size() > left) {
+      Value x = column.removeFirst();
+      Value y = column.removeFirst();
+      Value z = column.isEmpty() ? x.like(0) : column.removeFirst();
+      Value half = b.binary(Binary.XOR, x, y);
+      column.add(b.binary(Binary.XOR, half, z));
+      carries.add(z.is(0) ? b.and(x, y) : choose(b, half, z, x));
+    }
+    return carries;
   }
 
   /** AND, OR or XOR. */

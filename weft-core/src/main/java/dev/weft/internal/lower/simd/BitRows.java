@@ -31,14 +31,17 @@ final class BitRows {
     return b.value(new Op.Splat(words.lanes()), scalar);
   }
 
-  /** The bits whose positions are below an i64. */
+  /** The bits whose positions are below an i64. Few vectors of a row have only some. */
   private Value prefix(Value count) {
-    Value left = b.sub(splat(count), b.mul(b.value(new Op.Iota(words)), Long.SIZE));
-    Value some =
-        b.add(
-            b.binary(Binary.SHIFT_LEFT, left.like(1), b.binary(Binary.MAX, left, left.like(0))),
-            -1);
-    return b.select(b.less(left, left.like(Long.SIZE)), some, left.like(-1));
+    return b.pick(
+        b.compare(Op.Compare.UNSIGNED_LESS, b.add(count, -1), Value.i64(bits - 1L)),
+        () -> {
+          Value left = b.sub(splat(count), b.mul(b.value(new Op.Iota(words)), Long.SIZE));
+          Value rest =
+              b.binary(Binary.SHIFT_LEFT, left.like(-1), b.binary(Binary.MAX, left, left.like(0)));
+          return b.select(b.less(left, left.like(Long.SIZE)), b.not(rest), left.like(-1));
+        },
+        () -> splat(b.binary(Binary.SHIFT_RIGHT, b.unary(Op.Unary.NEGATE, count), Value.i64(63))));
   }
 
   /**
@@ -93,26 +96,47 @@ final class BitRows {
     return b.cast(Scalar.I32, b.unary(Op.Unary.TRAILING_ZEROS, word));
   }
 
+  /**
+   * Where a vector's first bit is.
+   *
+   * @param bit its distance in bits from the base
+   * @param shift its position in its byte, which lies at {@code start + offset}
+   */
+  record Place(Value base, Value bit, Value start, Value offset, Value shift, Value startsWord) {}
+
+  Place place(Value base, Value bit) {
+    return new Place(base, bit, base, bytes(bit), b.and(bit, Value.i64(7)), startsWord(bit));
+  }
+
+  Value bytes(Value bit) {
+    return b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3));
+  }
+
+  Value startsWord(Value bit) {
+    return b.not(b.nonZero(b.and(bit, Value.i64(Long.SIZE - 1))));
+  }
+
   /** It reads at most nine bytes from a bit of the mask, which every allocation has room for. */
-  Value load(Op.LoadBits load, Value base, Value bit, Value mask) {
-    Value at = b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3));
-    Value shift = b.and(bit, Value.i64(7));
+  Value load(Op.LoadBits load, Place at, Value mask) {
     Value on = b.nonZero(mask);
-    Value low = b.value(new Op.VectorLoad(Scalar.I64, 1, 0, 8, load.order()), base, at, on);
-    Value high = b.value(new Op.VectorLoad(Scalar.I64, 1, 1, 8, load.order()), base, at, on);
+    Value low =
+        b.value(new Op.VectorLoad(Scalar.I64, 1, 0, 8, load.order()), at.start(), at.offset(), on);
+    if (at.shift().is(0)) {
+      return low;
+    }
+    Value high =
+        b.value(new Op.VectorLoad(Scalar.I64, 1, 1, 8, load.order()), at.start(), at.offset(), on);
     return b.or(
-        b.binary(Binary.UNSIGNED_SHIFT_RIGHT, low, splat(shift)),
-        b.binary(Binary.SHIFT_LEFT, high, splat(b.sub(Value.i64(8), shift))));
+        b.binary(Binary.UNSIGNED_SHIFT_RIGHT, low, splat(at.shift())),
+        b.binary(Binary.SHIFT_LEFT, high, splat(b.sub(Value.i64(8), at.shift()))));
   }
 
   /**
    * Whole, aligned words are stored; the rest are replaced one by one, to spare their neighbours.
    */
-  void store(Value base, Value bit, Value plane, Value mask) {
-    Value aligned = b.not(b.nonZero(b.and(bit, Value.i64(Long.SIZE - 1))));
-    Value whole = b.and(b.equal(mask, mask.like(-1)), splat(aligned));
-    Value at = b.binary(Binary.SHIFT_RIGHT, bit, Value.i64(3));
-    b.effect(new Op.VectorStore(0, 8, false), base, at, whole, plane);
+  void store(Place at, Value plane, Value mask) {
+    Value whole = b.and(b.equal(mask, mask.like(-1)), splat(at.startsWord()));
+    b.effect(new Op.VectorStore(0, 8, false), at.start(), at.offset(), whole, plane);
     Value partial = b.value(Op.Lanes.MASK_BITS, b.and(b.nonZero(mask), b.not(whole)));
     b.when(
         b.nonZero(partial),
@@ -123,8 +147,8 @@ final class BitRows {
           Value word = lowestSet(left);
           b.effect(
               new Op.Call(Routines.get(Bits.class, "replace"), Op.Sharing.NONE),
-              base,
-              b.add(bit, b.mul(b.index(word), Long.SIZE)),
+              at.base(),
+              b.add(at.bit(), b.mul(b.index(word), Long.SIZE)),
               b.value(Op.Lanes.EXTRACT, b.and(plane, mask), word),
               b.value(Op.Lanes.EXTRACT, mask, word));
           Value rest = b.and(left, b.add(left, -1));

@@ -12,6 +12,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each iteration of a parallel for one bit of a vector, if it only reads and writes rows of
@@ -21,6 +22,8 @@ import java.util.List;
  * parallel for n { c[n] = a[n] + b[n] == 2 ? 1 : 0 }
  *   =>  for (n = from; n &lt; to; n += 512) c[n .. n + 511] = a[n .. n + 511] &amp; b[n .. n + 511]
  * </pre>
+ *
+ * <p>There are two such loops: one for a {@link UsualRow}, and one for any.
  */
 public final class BitSlicing extends Rewriter {
   /** The most instructions that a body may become. */
@@ -50,7 +53,7 @@ public final class BitSlicing extends Rewriter {
   protected List<Value> rewrite(Instruction instruction) {
     if (isCandidate(instruction)) {
       Builder.Mark mark = b.mark();
-      if (slice(instruction) && mark.sizeSince() <= LARGEST) {
+      if (slice(instruction)) {
         return List.of();
       }
       mark.rollBack();
@@ -58,22 +61,38 @@ public final class BitSlicing extends Rewriter {
     return super.rewrite(instruction);
   }
 
-  /** If it fails, it leaves regions open. */
   private boolean slice(Instruction parallelFor) {
     Region body = parallelFor.body();
     Value from = get(parallelFor.operand(0));
     Value to = get(parallelFor.operand(1));
-    Value count = b.binary(Binary.MAX, b.sub(to, from), Value.i32(0));
     Value start = b.sub(from, lead(body, from));
+    var usual = new UsualRow(b, this, rows, body, start, from, to);
+    boolean[] built = {true};
+    b.either(
+        usual.condition(),
+        () -> built[0] &= vectors(body, start, from, to, usual),
+        () -> built[0] &= vectors(body, start, from, to, null));
+    return built[0];
+  }
+
+  private boolean vectors(
+      Region body, Value start, Value from, Value to, @Nullable UsualRow usual) {
+    Builder.Mark mark = b.mark();
+    var copies = new Rewriter(b, this);
+    if (usual != null) {
+      usual.bindConditions(copies);
+    }
+    Value count = b.binary(Binary.MAX, b.sub(to, from), Value.i32(0));
     Loop loop = b.loop();
     Value first = loop.carry(start);
     Value mask = rows.compare(Op.Compare.UNSIGNED_LESS, b.sub(first, from), count, false);
-    if (!new SlicedBody(new Rewriter(b, this), b, rows, body, first).region(body, mask)) {
+    if (!new SlicedBody(copies, b, rows, body, first, usual).region(body, mask)) {
+      mark.rollBack();
       return false;
     }
     loop.next(first, b.add(first, rows.bits));
     loop.end(b.less(first, b.add(to, -rows.bits)));
-    return true;
+    return mark.sizeSince() <= LARGEST;
   }
 
   /** How far before a first iteration to start, so that a body's first store is of whole words. */

@@ -85,7 +85,12 @@ final class Expectations {
     int[] accesses = {0};
     arm.forEachNested(
         each ->
-            accesses[0] += each.op() instanceof Op.Memory || each.op() == Op.Control.LOOP ? 1 : 0);
+            accesses[0] +=
+                each.op() instanceof Op.Memory
+                        || each.op() instanceof Op.Packed
+                        || each.op() == Op.Control.LOOP
+                    ? 1
+                    : 0);
     return faults(arm) ? -1 : accesses[0];
   }
 

@@ -24,10 +24,20 @@ final class SlicedBody {
   private final Rewriter copies;
   private final Builder b;
   private final BitRows rows;
+  private final @Nullable UsualRow usual;
+  private final Value first;
   private final Uniformity uniformity;
   private final Map<Value, SlicedValue> sliced = new HashMap<>();
 
-  SlicedBody(Rewriter copies, Builder b, BitRows rows, Region body, Value first) {
+  SlicedBody(
+      Rewriter copies,
+      Builder b,
+      BitRows rows,
+      Region body,
+      Value first,
+      @Nullable UsualRow usual) {
+    this.usual = usual;
+    this.first = first;
     this.copies = copies;
     this.b = b;
     this.rows = rows;
@@ -48,12 +58,10 @@ final class SlicedBody {
       case Op.Load load when shared && load.order() != Op.Order.ATOMIC -> once(instruction, mask);
       case Op.LoadBits _ when shared -> once(instruction, mask);
       case Op.LoadBits load when isRow(instruction) && load.order() != Op.Order.ATOMIC ->
-          define(
-              instruction.result(),
-              rows.load(load, scalar(instruction, 0), scalar(instruction, 1), mask));
+          define(instruction.result(), rows.load(load, place(instruction), mask));
       case Op.StoreBits _ when isRow(instruction) && !isLinear(instruction.operand(2)) -> {
         Value plane = lowestPlane(instruction.operand(2));
-        rows.store(scalar(instruction, 0), scalar(instruction, 1), plane, mask);
+        rows.store(place(instruction), plane, mask);
         yield true;
       }
       case Op.Signal.COLD -> true;
@@ -63,6 +71,11 @@ final class SlicedBody {
 
   private Value scalar(Instruction instruction, int operand) {
     return copies.get(instruction.operand(operand));
+  }
+
+  private BitRows.Place place(Instruction access) {
+    BitRows.Place any = rows.place(scalar(access, 0), scalar(access, 1));
+    return usual == null ? any : usual.place(access, any, first);
   }
 
   private boolean isRow(Instruction access) {
@@ -102,7 +115,9 @@ final class SlicedBody {
 
   private boolean pure(Instruction instruction) {
     Value result = instruction.result();
-    if (instruction.op().equals(new Op.Convert(Op.Conversion.INDEX, Scalar.I64))
+    if (usual != null && usual.holdsThroughout(result)) {
+      return define(result, Value.constant(rows.words, -1));
+    } else if (instruction.op().equals(new Op.Convert(Op.Conversion.INDEX, Scalar.I64))
         && isLinear(result)) {
       // The first bit may lie before the first index that matters.
       copies.bind(result, b.cast(Scalar.I64, scalar(instruction, 0)));
