@@ -47,7 +47,10 @@ final class Scheduler {
   /** The flag for a wait that has to go on. A helper will give {@link #WAKE}. */
   static final long UNFINISHED = 2;
 
-  static final int FLAG_BITS = 2;
+  /** The flag for a helper that did not come in time. */
+  static final long WITHDRAWN = 4;
+
+  static final int FLAG_BITS = 3;
 
   /** The helper has taken an offer of work in Java. */
   static final long IN_JAVA = -1;
@@ -128,9 +131,11 @@ final class Scheduler {
   }
 
   private static long join(long team, long first, long threads, boolean withdraws, long spins) {
+    long flags = 0;
     for (long thread = first; withdraws && thread < threads; thread++) {
       long state = Raw.acquire(state(team, thread));
       if ((state & OFFERED) != 0) {
+        flags = WITHDRAWN;
         var _ = Raw.compareAndSet(state(team, thread), state, state >>> STATE_BITS << STATE_BITS);
       }
     }
@@ -144,7 +149,7 @@ final class Scheduler {
         return UNFINISHED;
       }
     }
-    return 0;
+    return flags;
   }
 
   private static long serve(long team, long thread) {

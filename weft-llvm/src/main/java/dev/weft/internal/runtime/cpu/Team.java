@@ -66,6 +66,8 @@ final class Team {
         Libc.call(scheduler, address, Scheduler.RUN, areAwake ? epoch : 0, frame, randomKey, 0);
     if ((result & Scheduler.UNFINISHED) != 0) {
       sleepUntilDone(1, threads);
+    } else if ((result & Scheduler.WITHDRAWN) != 0 && areAwake) {
+      makeRoom(1, threads);
     }
     return result;
   }
@@ -97,8 +99,21 @@ final class Team {
   }
 
   private void join(int first, int threads, boolean withdraws) {
-    if (call(Scheduler.JOIN, first, threads, withdraws ? 1 : 0, Scheduler.SPINS) != 0) {
+    long result = call(Scheduler.JOIN, first, threads, withdraws ? 1 : 0, Scheduler.SPINS);
+    if ((result & Scheduler.UNFINISHED) != 0) {
       sleepUntilDone(first, threads);
+    } else if ((result & Scheduler.WITHDRAWN) != 0) {
+      makeRoom(first, threads);
+    }
+  }
+
+  /** Some helpers may be waiting for this thread's own processor. */
+  private void makeRoom(int first, int threads) {
+    if (spinNanos > 0) {
+      int processor = Affinity.processor();
+      for (int h = first; h < threads; h++) {
+        helpers[h].avoid(processor);
+      }
     }
   }
 
@@ -135,6 +150,7 @@ final class Team {
     try {
       for (int h = first; h < threads; h++) {
         if (!helpers[h].awake) {
+          makeRoom(h, h + 1);
           helpers[h].wake();
         }
       }
@@ -147,10 +163,17 @@ final class Team {
   /** The flag is the watchdog's to see, so an interrupted thread waits by spinning. */
   private void sleepUntilDone(int first, int threads) {
     waiting = Thread.currentThread();
+    for (int h = first; h < threads; h++) {
+      if (call(Scheduler.JOIN, h, h + 1, 0, 0) != 0) {
+        // It may have lost its own processor, and this one is about to be free.
+        helpers[h].avoid(Affinity.NONE);
+      }
+    }
     while (call(Scheduler.JOIN, first, threads, 0, 0) != 0) {
       LockSupport.park(this);
     }
     waiting = null;
+    makeRoom(first, threads);
   }
 
   void close() {
@@ -165,6 +188,7 @@ final class Team {
     volatile long announced;
     volatile boolean awake;
     volatile @Nullable Thread thread;
+    private @Nullable Affinity affinity;
 
     Helper(int number) {
       this.number = number;
@@ -184,8 +208,18 @@ final class Team {
               .start(this);
     }
 
+    synchronized void avoid(int processor) {
+      if (affinity != null) {
+        affinity.avoid(processor);
+      }
+    }
+
     @Override
     public void run() {
+      var own = new Affinity();
+      synchronized (this) {
+        affinity = own;
+      }
       awake = true;
       long seen = 0;
       for (long idleSince = System.nanoTime(); ; ) {
@@ -233,6 +267,7 @@ final class Team {
     private synchronized boolean retire(long seen) {
       boolean ends = closed || announced <= seen;
       thread = ends ? null : thread;
+      affinity = ends ? null : affinity;
       return ends;
     }
   }
