@@ -53,8 +53,10 @@ public final class HostMerging {
               to.activate(index);
               for (Slot slot : slots) {
                 Slot word = sums.words(slot).getFirst();
-                to.write(slot, plus(slot.scalar(), to.read(slot), from.read(word)));
-                from.write(word, 0);
+                if (from.read(word) != 0) {
+                  to.write(slot, plus(slot.scalar(), to.read(slot), from.read(word)));
+                  from.write(word, 0);
+                }
               }
             });
   }

@@ -39,6 +39,18 @@ public record Merging(Program program, TreeRef from, TreeRef to) {
           for (int axis = 0; sums.isTiled() && axis < index.size(); axis++) {
             inside = b.and(inside, b.less(index.get(axis), to.size(b, node, axis)));
           }
+          if (target.isWrapped()) {
+            // Other threads may be using the cells that this launch has not added to.
+            inside =
+                b.and(
+                    inside,
+                    isUsed(
+                        b,
+                        slots.stream()
+                            .flatMap(slot -> sums.words(slot).stream())
+                            .map(words::get)
+                            .toList()));
+          }
           b.when(
               inside,
               () -> {
@@ -54,6 +66,10 @@ public record Merging(Program program, TreeRef from, TreeRef to) {
                 var _ = b.emit(new FieldOp.Write(place, slots, false), operands);
               });
         });
+  }
+
+  private static Value isUsed(Builder b, List<Value> words) {
+    return words.stream().map(word -> b.nonZero(b.bits(word))).reduce(Value.FALSE, b::or);
   }
 
   /** Builds the program that adds to another tree of the same exact sums, and so rounds nothing. */

@@ -111,7 +111,7 @@ public final class SumTree {
     return types.stream().map(SumTree::element).toList();
   }
 
-  private static ElementType element(Scalar scalar) {
+  static ElementType element(Scalar scalar) {
     return ElementType.of(
         switch (scalar) {
           case BOOL, I8 -> Byte.class;

@@ -8,6 +8,7 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,6 +94,11 @@ public final class ArrayCopies implements AutoCloseable {
                   row.getClass().getSimpleName(),
                   declared.getSimpleName()));
     }
+  }
+
+  /** The memory at which a kernel finds one of the arrays. */
+  public MemorySegment contents(Object array) {
+    return Objects.requireNonNull(copies.get(array)).contents();
   }
 
   /** The size of the elements that were copied in, those of arrays of arrays apart. */

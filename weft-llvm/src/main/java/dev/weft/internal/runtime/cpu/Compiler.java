@@ -62,7 +62,15 @@ final class Compiler {
   }
 
   /** A program after the passes that do not depend on how its adds are routed. */
-  record Unit(Program lifted, Stages.Forwarded forwarded, String name, Deque<Stages> begun) {}
+  record Unit(Program lifted, Stages.Forwarded forwarded, String name, Deque<Stages> begun) {
+    Unit with(Program changed) {
+      return new Unit(
+          lifted,
+          new Stages.Forwarded(changed, forwarded.hasOwnedAdd(), forwarded.assumption()),
+          name,
+          begun);
+    }
+  }
 
   /**
    * If it speculates, the code is only for launches that meet the forwarded program's assumption.

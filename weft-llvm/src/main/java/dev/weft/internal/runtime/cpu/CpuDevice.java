@@ -23,7 +23,7 @@ final class CpuDevice extends CompiledDevice {
     var pinner = new HeapPinner(options);
     super(options.bytes("memory", 0), mostKernels(options), Modes.of(options));
     compiler = checked;
-    runner = new Runner(threads, compiler, pinner);
+    runner = new Runner(threads, compiler, pinner, ledger());
     tiles = new TileRunner(runner, batchLog(), modes().eager());
     compiler.start();
   }

@@ -22,6 +22,7 @@ import dev.weft.internal.storage.tree.Storage;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -97,11 +98,11 @@ final class CpuKernel implements Executable {
     return bases[tree];
   }
 
-  private Versions versions(Tier tier) {
+  private Versions versions(Tier tier, int arguments) {
     Versions known = tiers[tier.ordinal()];
     if (known == null) {
       long start = System.nanoTime();
-      known = LargeStack.apart(() -> compile(tier));
+      known = LargeStack.apart(() -> compile(tier, arguments));
       runner.load();
       tiers[tier.ordinal()] = known;
       compileNanos += System.nanoTime() - start;
@@ -109,10 +110,10 @@ final class CpuKernel implements Executable {
     return known;
   }
 
-  private Versions compile(Tier tier) {
+  private Versions compile(Tier tier, int arguments) {
     Program wanted = tier == Tier.FROM_ZERO ? program.fromZero() : program;
     Compiler.Unit unit = runner.compiler.begin(wanted, tier != Tier.GENERAL, name);
-    return new Versions(runner.compiler, unit, runner.threads());
+    return new Versions(runner.compiler, unit, runner.threads(), bases.length, arguments);
   }
 
   private Stream<Versions> compiled() {
@@ -207,6 +208,10 @@ final class CpuKernel implements Executable {
       copies.copyIn(invocation.arrays(), invocation.words(), (copy, _) -> copy.address());
       copiedBytes = copies.copiedBytes();
       Job job = job(invocation);
+      job.arrays = new HashMap<>();
+      invocation
+          .arrays()
+          .forEach(each -> job.arrays.put(each.word(), copies.contents(each.array())));
       if (reports) {
         printing.run(job, invocation.messages(), () -> how.accept(job), copies::copyOut);
       } else {
@@ -223,7 +228,7 @@ final class CpuKernel implements Executable {
   }
 
   private Versions usual(long[] words) {
-    return versions(startsFromZero(words) ? Tier.FROM_ZERO : Tier.USUAL);
+    return versions(startsFromZero(words) ? Tier.FROM_ZERO : Tier.USUAL, words.length);
   }
 
   /** Whether a job whose arguments are complete meets what the usual code takes for granted. */
@@ -264,7 +269,7 @@ final class CpuKernel implements Executable {
   void run(Job job) {
     store(job, _ -> true);
     Versions usual = usual(job.words);
-    Versions versions = suits(usual, job) ? usual : versions(Tier.GENERAL);
+    Versions versions = suits(usual, job) ? usual : versions(Tier.GENERAL, job.words.length);
     try {
       if (entries != null) {
         runner.list(job, program, entries);

@@ -4,7 +4,9 @@ import dev.weft.internal.storage.layout.Combiner;
 import dev.weft.internal.storage.layout.Handles;
 import dev.weft.internal.storage.tree.ActiveCells;
 import dev.weft.internal.storage.tree.NativeStorage;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +27,10 @@ final class Job {
   boolean staysCached;
 
   long[] words;
-  final List<NativeStorage> trees;
+  List<NativeStorage> trees;
+
+  /** The memory of its captured arrays, by the arguments that hold their addresses. */
+  Map<Integer, MemorySegment> arrays = Map.of();
 
   final @Nullable Combiner reduction;
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime.cpu;
 
 import dev.weft.Profile.AddStrategy;
+import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.lower.Nest;
@@ -8,6 +9,7 @@ import dev.weft.internal.pipeline.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A kernel's machine code, what running it takes, and what has been learnt from running it. */
 final class MachineCode {
@@ -54,6 +56,9 @@ final class MachineCode {
   /** Every variant that has been compiled. */
   final List<Variant> loaded = new ArrayList<>();
 
+  /** Null unless one thread might be quicker than many. */
+  final @Nullable Contention contention;
+
   private final Variants variants;
 
   MachineCode(
@@ -89,6 +94,19 @@ final class MachineCode {
 
               loops |= op == Op.Signal.POLL;
             });
+    contention =
+        !Boolean.getBoolean("nocon")
+                && !loops
+                && output.kernel().body().contains(MachineCode::isAtomic)
+            ? new Contention()
+            : null;
+  }
+
+  private static boolean isAtomic(Instruction instruction) {
+    Op op = instruction.op();
+    return op instanceof Op.Atomic
+        || op instanceof Op.CompareAndSet
+        || (op instanceof Op.AddTo && !instruction.operand(2).isConstant());
   }
 
   private void makeRoomFor(Variant next) {

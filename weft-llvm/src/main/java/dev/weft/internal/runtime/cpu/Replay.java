@@ -147,6 +147,10 @@ final class Replay {
     strikes = work > DRIFT * expectedNanos || DRIFT * work < expectedNanos ? strikes + 1 : 0;
     usesLeft = strikes < STRIKES && work < LEAP * expectedNanos ? usesLeft : 0;
     job.code.ran(job.tuning, work, job.iterations);
+    if (job.code.contention instanceof Contention contention) {
+      contention.ran(threads, nanos, job.iterations);
+      usesLeft = contention.isDue(job.iterations) ? 0 : usesLeft;
+    }
   }
 
   void free() {

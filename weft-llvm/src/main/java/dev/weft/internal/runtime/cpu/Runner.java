@@ -9,6 +9,7 @@ import dev.weft.internal.storage.layout.Handles;
 import dev.weft.internal.storage.layout.NodeLayout;
 import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.ActiveCells;
+import dev.weft.internal.storage.tree.Ledger;
 import dev.weft.internal.storage.tree.Raw;
 import dev.weft.internal.storage.tree.SumTables;
 import java.lang.foreign.MemorySegment;
@@ -37,6 +38,7 @@ final class Runner implements ActiveCells.Helpers {
   final Compiler compiler;
   final HeapPinner pinner;
   final CopyBuffer copyBuffer = new CopyBuffer();
+  final ArrayTrees arrayTrees;
   final ChunkTotals totals;
   final Chunking chunking;
   private final Team team;
@@ -65,7 +67,8 @@ final class Runner implements ActiveCells.Helpers {
   /** The frames of the launch that is being recorded; null if it is not, or cannot be. */
   private @Nullable List<Replay.Run> recorded;
 
-  Runner(int threads, Compiler compiler, HeapPinner pinner) {
+  Runner(int threads, Compiler compiler, HeapPinner pinner, Ledger ledger) {
+    arrayTrees = new ArrayTrees(ledger);
     this.threads = threads;
     this.compiler = compiler;
     this.pinner = pinner;
@@ -221,9 +224,31 @@ final class Runner implements ActiveCells.Helpers {
       share(job, 1, 0, done);
       wanted = threadsFor(job, job.iterations - job.chunkSize, tasks - done);
     }
+    if (job.code.contention instanceof Contention contention) {
+      boolean mayChoose = wanted > 1 && job.partitions == 0 && !everyThread;
+      if (contention.isDue(job.iterations)) {
+        done = mayChoose ? tryBothWays(job, wanted, tasks) : 0;
+        contention.postpone();
+      }
+      wanted = mayChoose && contention.favoursOneThread() ? 1 : wanted;
+    }
     if (done < tasks && !stopped) {
       share(job, wanted, done, tasks);
     }
+  }
+
+  /** Runs some of a job's first tasks on many threads and some on one, and gives their number. */
+  private long tryBothWays(Job job, int count, long tasks) {
+    long each = tasks / (4L * count);
+    if (each == 0) {
+      return 0;
+    }
+    spoilRecording();
+    share(job, count, 0, each * count);
+    if (!stopped) {
+      share(job, 1, each * count, each * (count + 1));
+    }
+    return each * (count + 1);
   }
 
   private int threadsFor(Job job, long iterations, long tasks) {
@@ -255,8 +280,13 @@ final class Runner implements ActiveCells.Helpers {
     long nanos = System.nanoTime() - start;
     if (!stopped) {
       long iterations =
-          end == 1 && job.partitions == 0 ? job.length(0) : job.iterations - first * job.chunkSize;
+          job.partitions > 0
+              ? job.iterations
+              : Math.min(end * job.chunkSize, job.iterations) - first * job.chunkSize;
       code.ran(job.tuning, work(nanos, count, own, end - first), iterations * job.passes);
+      if (code.contention != null) {
+        code.contention.ran(count, nanos, iterations);
+      }
     }
   }
 
@@ -435,6 +465,7 @@ final class Runner implements ActiveCells.Helpers {
 
   void close() {
     team.close();
+    arrayTrees.free();
     frame.free();
     areas.free();
     partials.free();

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime.cpu;
 
 import dev.weft.internal.front.capture.LargeStack;
 import dev.weft.internal.ir.TreeRef;
+import dev.weft.internal.lower.ArrayScatters;
 import dev.weft.internal.lower.Merging;
 import dev.weft.internal.lower.Redirection;
 import dev.weft.internal.lower.Routing;
@@ -34,6 +35,7 @@ final class Versions {
   final Assumption assumption;
   private final Compiler compiler;
   private final Compiler.Unit unit;
+  private final List<ArrayScatters.Target> arrays;
   private final Map<List<Route>, Version> versions = new HashMap<>();
   private final Map<List<Object>, Merger> mergers = new HashMap<>();
 
@@ -47,9 +49,12 @@ final class Versions {
   /** The time that it has spent on compiling during launches. */
   long compileNanos;
 
-  Versions(Compiler compiler, Compiler.Unit unit, int threads) {
+  /** Takes how many trees the program has, and how many arguments its launches do. */
+  Versions(Compiler compiler, Compiler.Unit begun, int threads, int trees, int arguments) {
     this.compiler = compiler;
-    this.unit = unit;
+    ArrayScatters.Result found = ArrayScatters.run(begun.forwarded().program(), trees, arguments);
+    arrays = found.targets();
+    unit = begun.with(found.program());
     assumption = unit.forwarded().assumption();
     planner = new AddPlanner(unit.forwarded().program(), compiler.forcing, threads);
     only = planner.scatters.isEmpty() ? compiler.compile(unit, Routing.DIRECT, false) : null;
@@ -62,6 +67,14 @@ final class Versions {
 
   /** Runs a job of a program that has scatters. */
   void scatter(Runner runner, Job job) {
+    if (arrays.isEmpty()) {
+      scatterToTrees(runner, job);
+    } else {
+      runner.arrayTrees.run(job, arrays, () -> scatterToTrees(runner, job));
+    }
+  }
+
+  private void scatterToTrees(Runner runner, Job job) {
     ScatterLaunch launch = latest;
     if (launch == null || !launch.suits(job)) {
       launch =
