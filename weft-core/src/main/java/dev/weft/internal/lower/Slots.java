@@ -103,6 +103,9 @@ final class Slots {
   void addToTable(Slot slot, List<Value> words) {
     List<Value> arguments =
         new ArrayList<>(List.of(b.argument(Abi.SUM_TABLE, Scalar.I64), key(slot)));
+    // Lanes take turns at the call, each of which would wait for its cache line.
+    Value home = Routines.inline(b, SumTables.class, "home", arguments.toArray(Value[]::new));
+    b.effect(new Op.Prefetch(0), Value.i64(0), home);
     words.forEach(word -> arguments.add(b.bits(word)));
     var call =
         new Op.Call(

@@ -71,14 +71,25 @@ public final class SumTables {
     return entry + 8;
   }
 
-  /**
-   * The entry that has a key, or the empty one that would. The scalars of a record stay together.
-   */
-  private static long entry(long table, long key) {
+  /** The entry at which the search for a key starts, which is worth a prefetch. */
+  public static long home(long table, long key) {
+    return numbered(table, hash(key));
+  }
+
+  /** The scalars of a record stay together. */
+  private static long hash(long key) {
+    return (((key >>> 5) * 0x9E3779B97F4A7C15L) >>> 28) + ((key >>> 3) & 3);
+  }
+
+  private static long numbered(long table, long number) {
     long mask = Raw.get(table + CAPACITY) - 1;
-    long number = (((key >>> 5) * 0x9E3779B97F4A7C15L) >>> 28) + ((key >>> 3) & 3);
-    while (true) {
-      long entry = Raw.get(table + ENTRIES) + (number++ & mask) * Raw.get(table + ENTRY_BYTES);
+    return Raw.get(table + ENTRIES) + (number & mask) * Raw.get(table + ENTRY_BYTES);
+  }
+
+  /** The entry that has a key, or the empty one that would. */
+  private static long entry(long table, long key) {
+    for (long number = hash(key); ; number++) {
+      long entry = numbered(table, number);
       long found = Raw.get(entry);
       if (found == key || found == 0) {
         return entry;
@@ -118,40 +129,49 @@ public final class SumTables {
     return 2 * count(table) * Raw.get(table + ENTRY_BYTES);
   }
 
+  public static long capacity(long table) {
+    return Raw.get(table + CAPACITY);
+  }
+
   /**
-   * Takes the sums out of one of some equal parts of a table. They go to another table, if that is
-   * not zero and has room, and otherwise to their scalars. Different parts may be drained at once.
-   * Host only.
+   * Takes the sums out of a range of a table's entries. They go to another table, if that is not
+   * zero and has room, and otherwise to their scalars. Different ranges may be drained at once.
    */
-  public static void drain(long table, int part, int parts, long other) {
+  public static long drain(long table, long from, long to, long other) {
     long bytes = Raw.get(table + ENTRY_BYTES);
-    long capacity = Raw.get(table + CAPACITY);
-    long end = Raw.get(table + ENTRIES) + capacity * (part + 1) / parts * bytes;
-    for (long at = Raw.get(table + ENTRIES) + capacity * part / parts * bytes;
-        at < end;
-        at += bytes) {
-      long key = Raw.get(at);
-      if (key == 0) {
-        continue;
+    long end = Raw.get(table + ENTRIES) + to * bytes;
+    for (long at = Raw.get(table + ENTRIES) + from * bytes; at < end; at += 64 * bytes) {
+      // No branch asks whether an entry is used, so the processor can fetch many scalars at once.
+      long used = 0;
+      for (long e = 0; e < 64 && at + e * bytes < end; e++) {
+        long key = Raw.get(at + e * bytes);
+        used |= ((key | -key) >>> 63) << e;
       }
-      long first = take(at + 8);
-      if (bytes == 16) {
-        if (other == 0 || !add(other, key, first ^ NEGATIVE_ZERO)) {
-          deliver(key, Double.longBitsToDouble(first ^ NEGATIVE_ZERO));
-        }
-      } else {
-        long second = take(at + 16);
-        long third = take(at + 24);
-        long fourth = take(at + 32);
-        if (other == 0 || !addBinned(other, key, first, second, third, fourth)) {
-          deliver(key, BinnedSums.value(first, second, third, fourth));
-        }
+      for (; used != 0; used &= used - 1) {
+        drainEntry(at + Long.numberOfTrailingZeros(used) * bytes, bytes, other);
       }
-      Raw.set(at, 0);
+    }
+    return 0;
+  }
+
+  private static void drainEntry(long at, long bytes, long other) {
+    long key = emptied(at);
+    long first = emptied(at + 8);
+    if (bytes == 16) {
+      if (other == 0 || !add(other, key, first ^ NEGATIVE_ZERO)) {
+        deliver(key, Double.longBitsToDouble(first ^ NEGATIVE_ZERO));
+      }
+    } else {
+      long second = emptied(at + 16);
+      long third = emptied(at + 24);
+      long fourth = emptied(at + 32);
+      if (other == 0 || !addBinned(other, key, first, second, third, fourth)) {
+        deliver(key, BinnedSums.value(first, second, third, fourth));
+      }
     }
   }
 
-  private static long take(long address) {
+  private static long emptied(long address) {
     long word = Raw.get(address);
     Raw.set(address, 0);
     return word;

@@ -95,11 +95,7 @@ final class MachineCode {
               loops |= op == Op.Signal.POLL;
             });
     contention =
-        !Boolean.getBoolean("nocon")
-                && !loops
-                && output.kernel().body().contains(MachineCode::isAtomic)
-            ? new Contention()
-            : null;
+        !loops && output.kernel().body().contains(MachineCode::isAtomic) ? new Contention() : null;
   }
 
   private static boolean isAtomic(Instruction instruction) {

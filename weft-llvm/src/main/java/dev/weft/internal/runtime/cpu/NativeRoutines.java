@@ -30,6 +30,8 @@ final class NativeRoutines {
   static final NativeRoutines SCHEDULER = new NativeRoutines("enter", Scheduler.class, Frame.class);
   static final NativeRoutines TOTALS =
       new NativeRoutines("fold", ChunkTotals.class, SumTables.class, BinnedSums.class);
+  static final NativeRoutines DRAIN =
+      new NativeRoutines("drain", SumTables.class, BinnedSums.class);
   static final NativeRoutines CALLS = new NativeRoutines("run", CallLoop.class);
 
   private static @Nullable Jit jit;

@@ -11,7 +11,6 @@ import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.ActiveCells;
 import dev.weft.internal.storage.tree.Ledger;
 import dev.weft.internal.storage.tree.Raw;
-import dev.weft.internal.storage.tree.SumTables;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -40,6 +39,7 @@ final class Runner implements ActiveCells.Helpers {
   final CopyBuffer copyBuffer = new CopyBuffer();
   final ArrayTrees arrayTrees;
   final ChunkTotals totals;
+  final PartitionTables tables;
   final Chunking chunking;
   private final Team team;
   private final int threads;
@@ -51,7 +51,6 @@ final class Runner implements ActiveCells.Helpers {
   private final Buffer stopWord = new Buffer();
   private final long stop = stopWord.reserve(8);
   private final Buffer entries = new Buffer();
-  private final List<Buffer> tables = new ArrayList<>();
   private final Watchdog watchdog = new Watchdog(this::interrupt);
   private WeakReference<@Nullable ActiveCells> listed = new WeakReference<>(null);
   private long listAddress;
@@ -73,6 +72,7 @@ final class Runner implements ActiveCells.Helpers {
     this.compiler = compiler;
     this.pinner = pinner;
     totals = new ChunkTotals(compiler);
+    tables = new PartitionTables(compiler, this);
     chunking = new Chunking(threads, compiler.forcing);
     team = new Team(threads, compiler::scheduler);
     everyThread = compiler.forcing.everyThread();
@@ -423,19 +423,6 @@ final class Runner implements ActiveCells.Helpers {
     }
   }
 
-  /** Some empty {@link SumTables}. */
-  long[] tables(int count, boolean binned) {
-    long[] addresses = new long[count];
-    for (int t = 0; t < count; t++) {
-      if (t == tables.size()) {
-        tables.add(new Buffer());
-      }
-      addresses[t] = tables.get(t).reserve(SumTables.HEADER_BYTES);
-      SumTables.prepare(addresses[t], binned);
-    }
-    return addresses;
-  }
-
   @Override
   public int threads() {
     return threads;
@@ -471,10 +458,7 @@ final class Runner implements ActiveCells.Helpers {
     partials.free();
     stopWord.free();
     entries.free();
-    for (Buffer table : tables) {
-      SumTables.free(table.reserve(SumTables.HEADER_BYTES));
-      table.free();
-    }
+    tables.free();
     copyBuffer.close();
     totals.free();
     if (reporter != null) {

@@ -105,6 +105,9 @@ final class ScatterLaunch {
     if (code.totals > 0) {
       var _ = versions.timed(runner.totals::load);
     }
+    if (hasTables) {
+      var _ = versions.timed(runner.tables::load);
+    }
     targets = new long[copies.length];
     int count = 1 + copies.length;
     varied = new long[count * (1 + plan.partitions())];
@@ -196,7 +199,7 @@ final class ScatterLaunch {
    */
   private boolean round(Job job, long[] next) {
     int partitions = next.length;
-    long[] tables = runner.tables(hasTables ? partitions : 0, planner.exact);
+    long[] tables = runner.tables.take(hasTables ? partitions : 0, planner.exact);
     for (int p = 0; p < tables.length; p++) {
       varied[job.variedCount * (1 + p)] = tables[p];
     }
@@ -220,7 +223,7 @@ final class ScatterLaunch {
               });
     } finally {
       runner.totals.deliver(job);
-      drain(tables);
+      runner.tables.drain(tables, planner.exact, plan.partitions());
       long ran = 0;
       for (long each : done) {
         ran += each;
@@ -249,19 +252,6 @@ final class ScatterLaunch {
       full |= each.trees.get(partition).takenBytes() > plan.allowances().get(each.scatter);
     }
     return full;
-  }
-
-  private void drain(long[] tables) {
-    for (int t = 1; planner.exact && t < tables.length; t++) {
-      SumTables.drain(tables[t], 0, 1, tables[0]);
-      SumTables.drained(tables[t]);
-    }
-    for (int t = 0; t < (planner.exact ? Math.min(tables.length, 1) : tables.length); t++) {
-      long table = tables[t];
-      int parts = Math.clamp(SumTables.count(table) / MOST_UNMEASURED, 1, plan.partitions());
-      runner.forEach(parts, part -> SumTables.drain(table, part, parts, 0));
-      SumTables.drained(table);
-    }
   }
 
   private void merge(Job job, Copies sums) {
