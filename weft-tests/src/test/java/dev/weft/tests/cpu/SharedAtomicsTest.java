@@ -52,6 +52,21 @@ class SharedAtomicsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(ints = {2, 5})
+  void launchesThatTryOneThreadStillRunEachIterationOnce(int threads) {
+    try (Device device = Device.open("cpu:threads=" + threads)) {
+      Field<Integer> counters = device.field(Integer.class, 64);
+      Field<Integer> tickets = device.field(Integer.class, 1 << 20);
+      for (int launch = 0; launch < 30; launch++) {
+        counters.fill(0);
+        double sum = tickets.sum(i -> counters.at((i * 7) & 63).getAndAdd(1));
+        assertThat(counters.toInts()).containsOnly(1 << 14);
+        assertThat(sum).isEqualTo(32.0 * (1 << 14) * ((1 << 14) - 1));
+      }
+    }
+  }
+
+  @ParameterizedTest
   @ValueSource(ints = {2, 8, 64})
   void appendsFillAListToItsLastSlotAndNoFurther(int lanes) {
     try (Device device = Device.open("cpu:threads=4,lanes=" + lanes)) {
