@@ -38,7 +38,8 @@ class ArrayAddsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"threads=1", "threads=3", "threads=3,arrays=copied", "exact=on"})
+  @ValueSource(
+      strings = {"threads=1", "threads=3", "threads=3,arrays=copied", "exact=on", "adds=atomic"})
   void histogramsOfEveryWidthAreJavas(String options) {
     try (Device device = Device.open("cpu:" + options)) {
       for (int bins : new int[] {1, 37, 5000, 1 << 21}) {
@@ -55,6 +56,30 @@ class ArrayAddsTest {
         assertThat(actual.longs).isEqualTo(expected.longs);
         assertThat(actual.reals).isEqualTo(expected.reals);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"threads=1", "threads=3", "exact=on", "adds=atomic"})
+  void aCounterAloneIsJavas(String options) {
+    try (Device device = Device.open("cpu:" + options)) {
+      long[] counts = new long[3];
+      for (int place : new int[] {2, 0, 2, 2, 2}) {
+        device.forEach(100_000, i -> counts[place] += i % 3 == 0 ? 1 : 0);
+      }
+      assertThat(counts).containsExactly(33_334, 0, 4 * 33_334);
+    }
+  }
+
+  @Test
+  void keptCopiesGiveWayToANewField() {
+    try (Device device = Device.open("cpu:threads=2,memory=8m")) {
+      float[] sums = new float[50_000];
+      device.forEach(4 * TERMS, i -> sums[i % 50_000] += 1);
+      assertThat(device.stats().bytesInUse()).isGreaterThan(800_000);
+      var large = device.field(Float.class, 1_950_000);
+      device.forEach(4 * TERMS, i -> sums[i % 50_000] += 1);
+      assertThat(sums[0] + large.get(0)).isEqualTo(2 * 84);
     }
   }
 
@@ -120,6 +145,7 @@ class ArrayAddsTest {
   void anEmptyArrayThatNothingReachesIsLeftAlone() {
     try (Device device = Device.open("cpu:threads=3")) {
       float[] none = {};
+      int[] noCounter = {};
       double added =
           device
               .field(Float.class, TERMS)
@@ -127,6 +153,7 @@ class ArrayAddsTest {
                   i -> {
                     if (i < none.length) {
                       none[i / 2] += 1;
+                      noCounter[0]++;
                     }
                     return 1f;
                   });

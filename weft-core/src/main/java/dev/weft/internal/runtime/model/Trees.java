@@ -98,6 +98,7 @@ final class Trees {
     if (storage == null) {
       collect();
       holdings.forEach(holding -> holding.storage.trim());
+      ledger.spares().clear();
       storage = attempt.get();
     }
     if (storage == null) {

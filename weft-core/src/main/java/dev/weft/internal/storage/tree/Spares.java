@@ -3,6 +3,8 @@ package dev.weft.internal.storage.tree;
 import dev.weft.internal.storage.layout.TreeLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -72,6 +74,25 @@ public final class Spares {
     generation++;
     stocks.values().forEach(stock -> stock.trees().remove(tree));
     tree.free();
+  }
+
+  /** The bytes in the top containers of those that some trees have used. */
+  public long bytesFor(Collection<? extends Storage> users) {
+    long bytes = 0;
+    for (Stock stock : stocks.values()) {
+      if (!Collections.disjoint(stock.users(), users)) {
+        bytes += stock.trees().stream().mapToLong(Storage::topBytes).sum();
+      }
+    }
+    return bytes;
+  }
+
+  /** Frees them all. No launch may be using any. */
+  public void clear() {
+    stocks.values().stream()
+        .flatMap(stock -> stock.users().stream())
+        .toList()
+        .forEach(this::release);
   }
 
   /** Frees those that only one tree has used. */

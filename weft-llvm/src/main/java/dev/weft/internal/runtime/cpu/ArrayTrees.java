@@ -18,7 +18,7 @@ import java.util.SequencedMap;
  */
 final class ArrayTrees {
   private static final int MOST_KEPT = 8;
-  private static final long MOST_KEPT_BYTES = 16 << 20;
+  private static final long MOST_KEPT_BYTES = 64 << 20;
 
   private record Key(long address, long bytes, String layout) {}
 
@@ -44,8 +44,7 @@ final class ArrayTrees {
       }
       launch.run();
     } finally {
-      while (kept.size() > MOST_KEPT
-          || kept.keySet().stream().mapToLong(Key::bytes).sum() > MOST_KEPT_BYTES) {
+      while (kept.size() > MOST_KEPT || ledger.spares().bytesFor(kept.values()) > MOST_KEPT_BYTES) {
         kept.pollFirstEntry().getValue().free();
       }
     }

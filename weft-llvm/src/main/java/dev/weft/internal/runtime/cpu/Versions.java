@@ -39,7 +39,7 @@ final class Versions {
   private final Map<List<Route>, Version> versions = new HashMap<>();
   private final Map<List<Object>, Merger> mergers = new HashMap<>();
 
-  /** The code of a program without scatters. */
+  /** The code of a program without scatters, or arrays that are taken for trees. */
   private final @Nullable MachineCode only;
 
   // Programs often swap two fields from step to step.
@@ -57,15 +57,16 @@ final class Versions {
     unit = begun.with(found.program());
     assumption = unit.forwarded().assumption();
     planner = new AddPlanner(unit.forwarded().program(), compiler.forcing, threads);
-    only = planner.scatters.isEmpty() ? compiler.compile(unit, Routing.DIRECT, false) : null;
+    boolean isDirect = planner.scatters.isEmpty() && arrays.isEmpty();
+    only = isDirect ? compiler.compile(unit, Routing.DIRECT, false) : null;
   }
 
-  /** Null if the program has scatters. */
+  /** Null if its jobs are for {@link #scatter}. */
   @Nullable MachineCode only() {
     return only;
   }
 
-  /** Runs a job of a program that has scatters. */
+  /** Runs a job whose adds need a plan, or trees that stand for its arrays. */
   void scatter(Runner runner, Job job) {
     if (arrays.isEmpty()) {
       scatterToTrees(runner, job);
