@@ -63,11 +63,9 @@ public final class ComparedMinMax extends Rewriter {
   protected List<Value> rewrite(Instruction instruction) {
     List<Value> in = instruction.operands();
     if (isExtreme(instruction) && mayBeLoose(instruction)) {
-      Value x = get(in.get(0));
-      Value y = get(in.get(1));
-      ordered.put(instruction.result(), b.and(isOrdered(in.get(0)), isOrdered(in.get(1))));
-      return List.of(
-          b.select(instruction.op() == Op.Binary.MIN ? b.less(x, y) : b.less(y, x), x, y));
+      return loose(instruction, instruction.op() == Op.Binary.MIN, in.get(0), in.get(1));
+    } else if (isClamp(instruction) && ordered.containsKey(in.get(2))) {
+      return loose(instruction, in.get(0).operand(0).equals(in.get(1)), in.get(2), in.get(1));
     }
     List<Value> plain = super.rewrite(instruction);
     if (in.stream().noneMatch(ordered::containsKey)) {
@@ -86,6 +84,24 @@ public final class ComparedMinMax extends Rewriter {
         instruction.op() == Op.Compare.NOT_EQUAL
             ? b.or(plain.getFirst(), b.not(both))
             : b.and(plain.getFirst(), both));
+  }
+
+  /** Whether it is an extreme with a constant, which the builder makes a selection. */
+  private static boolean isClamp(Instruction instruction) {
+    List<Value> in = instruction.operands();
+    return instruction.op() == Op.Ternary.SELECT
+        && (in.get(0).isA(Op.Compare.LESS) || in.get(0).isA(Op.Compare.LESS_EQUAL))
+        && in.get(1).isConstant()
+        && in.get(1).scalar().isFloat()
+        && !Double.isNaN(in.get(1).asDouble())
+        && List.of(in.get(0).operand(0), in.get(0).operand(1)).containsAll(in.subList(1, 3));
+  }
+
+  private List<Value> loose(Instruction extreme, boolean least, Value first, Value second) {
+    Value x = get(first);
+    Value y = get(second);
+    ordered.put(extreme.result(), b.and(isOrdered(first), isOrdered(second)));
+    return List.of(b.select(least ? b.less(x, y) : b.less(y, x), x, y));
   }
 
   private Value isOrdered(Value old) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.transform;
 
+import dev.weft.internal.analysis.CommonStack;
 import dev.weft.internal.analysis.LoopNest;
 import dev.weft.internal.analysis.TreeWalk;
 import dev.weft.internal.ir.Builder;
@@ -14,9 +15,11 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Every lane keeps its own stack and takes its own steps, so the results are the same. Searching
- * the lanes is slow, so a scalar stack follows their pushes and pops, and is tried first.
+ * the lanes is slow, so a scalar stack follows their pushes and pops, and is tried first. A {@link
+ * CommonStack} needs no search, and no stack but that one.
  */
 public final class Reconvergence extends Rewriter {
   /**
@@ -43,16 +47,20 @@ public final class Reconvergence extends Rewriter {
   private final Map<Instruction, TreeWalk> walks = new HashMap<>();
   private final Map<Instruction, Value> popped = new HashMap<>();
   private final Map<FieldOp.Local, Guide> guides = new HashMap<>();
+  private final Set<FieldOp.Local> common = new HashSet<>();
   private int localBytes;
 
-  private Reconvergence(List<TreeWalk> found, int usedBytes) {
+  private Reconvergence(List<TreeWalk> found, Program program) {
     super(new Builder());
-    localBytes = Math.ceilDiv(usedBytes, Integer.BYTES) * Integer.BYTES;
+    localBytes = Math.ceilDiv(program.localBytes(), Integer.BYTES) * Integer.BYTES;
     for (TreeWalk walk : found) {
       walks.put(walk.loop(), walk);
       if (walk.stack() instanceof TreeWalk.Stack stack) {
         guides.computeIfAbsent(
             stack.array(), array -> new Guide(shared(1), shared(array.length())));
+        if (CommonStack.suits(walk, program)) {
+          common.add(stack.array());
+        }
       }
     }
   }
@@ -66,7 +74,7 @@ public final class Reconvergence extends Rewriter {
     if (walks.isEmpty()) {
       return program;
     }
-    var pass = new Reconvergence(walks, program.localBytes());
+    var pass = new Reconvergence(walks, program);
     return program.with(pass.copy(program.iteration()), pass.localBytes);
   }
 
@@ -87,7 +95,11 @@ public final class Reconvergence extends Rewriter {
       Value top = least(get(instruction.operand(0)));
       b.effect(new FieldOp.LocalStore(guide.nodes()), top, least(get(instruction.operand(1))));
       guessTop(guide, top);
+      if (common.contains(array)) {
+        return List.of();
+      }
     } else if (instruction.op() instanceof FieldOp.LocalLoad(var array)
+        && !common.contains(array)
         && guides.get(array) instanceof Guide guide) {
       guessTop(guide, b.add(least(get(instruction.operand(0))), -1));
     }
@@ -105,6 +117,10 @@ public final class Reconvergence extends Rewriter {
 
   private List<Value> walk(TreeWalk walk) {
     Region body = walk.loop().body();
+    if (walk.stack() instanceof TreeWalk.Stack stack && common.contains(stack.array())) {
+      Value first = get(walk.loop().operand(body.parameters().indexOf(stack.depth())));
+      guessTop(Objects.requireNonNull(guides.get(stack.array())), b.add(first, stack.offset()));
+    }
     Loop loop = b.loop();
     List<Value> carried = get(walk.loop().operands()).stream().map(loop::carry).toList();
     bind(body.parameters(), carried);
@@ -139,6 +155,12 @@ public final class Reconvergence extends Rewriter {
     Guide guide = Objects.requireNonNull(guides.get(stack.array()));
     Value depth = get(stack.depth());
     Value guessed = b.add(peek(guide.top(), Value.i32(0)), -stack.offset());
+    if (common.contains(stack.array())) {
+      // The stack sinks even if all lanes that were at this depth have left.
+      Value top = b.add(guessed, stack.offset());
+      guessTop(guide, b.add(top, -1));
+      return List.of(b.equal(depth, guessed), guessed, peek(guide.nodes(), top));
+    }
     List<Value> guess =
         round(
             walk,

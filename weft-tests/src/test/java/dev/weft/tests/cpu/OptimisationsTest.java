@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -487,6 +488,22 @@ class OptimisationsTest {
     String compared = Dumps.stage(dump, "min-max.ir");
     assertThat(count(compared, "f32 = max")).isZero();
     assertThat(count(compared, "f32 = min")).isEqualTo(2);
+  }
+
+  @Test
+  void aClampAmongComparedExtremesIsCheapAndKeepsJavasAnswers() throws IOException {
+    float[] odd = {Float.NaN, -0f, 0f, -1, 1, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY};
+    IntUnaryOperator tests =
+        i -> {
+          float x = odd[i % 7], y = odd[i / 7 % 7], z = odd[i / 49];
+          return (Math.max(Math.min(x, y), 0) > z ? 1 : 0)
+              + (Math.min(Math.max(x, y), -0f) <= z ? 2 : 0)
+              + (Math.min(Math.max(x, z), 1) != y ? 4 : 0);
+        };
+    Field<Integer> out = device.field(Integer.class, 343);
+    out.forEach(i -> out.set(i, tests.applyAsInt(i)));
+    assertThat(out.toInts()).isEqualTo(IntStream.range(0, 343).map(tests).toArray());
+    assertThat(Dumps.stage(dump, "min-max.ir")).doesNotContainPattern("less_equal %\\d+, 0.0f");
   }
 
   @Test

@@ -145,6 +145,21 @@ class TreeWalksTest {
     }
   }
 
+  private static String walkedTogether(Walk walk, Path dump) throws IOException {
+    try (Device cpu = Device.open("cpu:variants=walks,cache=off,dump=" + dump)) {
+      var _ = run(cpu, walk);
+    }
+    return Dumps.stage(dump, "reconverged.ir");
+  }
+
+  @Test
+  void childrenInAFixedOrderNeedOnlyOneStack(@TempDir Path fixed, @TempDir Path own)
+      throws IOException {
+    String ownStack = "scalar=I32, length=16, shared=false";
+    assertThat(walkedTogether(TreeWalksTest::popFirst, fixed)).doesNotContain(ownStack);
+    assertThat(walkedTogether(TreeWalksTest::ownOrderAndEarlyExit, own)).contains(ownStack);
+  }
+
   /** Takes a node's key for how far it may skip. */
   static int skipping(Field<Integer> keys, int seed) {
     int hash = 0;

@@ -62,6 +62,8 @@ final class Variants {
     REFILLED,
     /** Vectors are patches wherever they can be. */
     PATCHES,
+    /** Lanes walk every tree together. */
+    WALKS,
     /** All that might ever have a trial are compiled at once, and take the chunks in rotation. */
     ALL
   }
@@ -161,7 +163,7 @@ final class Variants {
     boolean deserves =
         switch (first.policy()) {
           case TUNED -> iterations >= (ordered ? FEWEST_REDUCED : FEWEST_ITERATIONS);
-          case FIRST, PATCHES -> false;
+          case FIRST, PATCHES, WALKS -> false;
           case ROWS, REFILLED, ALL -> true;
         };
     if (reduces
@@ -205,9 +207,12 @@ final class Variants {
       return new Tuning(
           wager(sizes, false, Specialisation.Wager.REFILLED_LANES).compile().get(), List.of());
     }
-    if (first.policy() == Policy.PATCHES) {
-      return new Tuning(
-          wager(null, false, Specialisation.Wager.PATCHES).compile().get(), List.of());
+    if (first.policy() == Policy.PATCHES || first.policy() == Policy.WALKS) {
+      var forced =
+          first.policy() == Policy.PATCHES
+              ? Specialisation.Wager.PATCHES
+              : Specialisation.Wager.SHARED_WALKS;
+      return new Tuning(wager(null, false, forced).compile().get(), List.of());
     }
     if (ordered || (first.policy() != Policy.TUNED && first.policy() != Policy.ALL)) {
       return new Tuning(
