@@ -12,6 +12,7 @@ import dev.weft.internal.storage.layout.Scalar;
 import dev.weft.internal.storage.layout.Slot;
 import dev.weft.internal.storage.tree.Bits;
 import dev.weft.internal.storage.tree.SumTables;
+import dev.weft.internal.storage.tree.TermLogs;
 import dev.weft.internal.storage.tree.Walker;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,18 +100,27 @@ final class Slots {
     return b.add(b.mul(address, 2), slot.scalar() == Scalar.F64 ? 1 : 0);
   }
 
-  /** Adds the words of a sum for a float or a double to this thread's table. */
+  /** Adds the words of a sum for a float or a double to this thread's log, or exact table. */
   void addToTable(Slot slot, List<Value> words) {
-    List<Value> arguments =
-        new ArrayList<>(List.of(b.argument(Abi.SUM_TABLE, Scalar.I64), key(slot)));
+    Value table = b.argument(Abi.SUM_TABLE, Scalar.I64);
+    if (words.size() == 1) {
+      var reserve = new Op.Call(Routines.get(TermLogs.class, "reserve"), Op.Sharing.COUNTED);
+      Value place = b.value(reserve, table, Value.i32(1));
+      walker.requireMemory(b.compare(Op.Compare.LESS_EQUAL, Value.i32(0), place));
+      b.effect(
+          new Op.Store(TermLogs.TERMS, Op.Order.PLAIN, Op.ANY_SPACE, -1),
+          table,
+          b.mul(b.index(place), TermLogs.TERM_BYTES),
+          key(slot),
+          b.bits(words.getFirst()));
+      return;
+    }
+    List<Value> arguments = new ArrayList<>(List.of(table, key(slot)));
     // Lanes take turns at the call, each of which would wait for its cache line.
     Value home = Routines.inline(b, SumTables.class, "home", arguments.toArray(Value[]::new));
     b.effect(new Op.Prefetch(0), Value.i64(0), home);
     words.forEach(word -> arguments.add(b.bits(word)));
-    var call =
-        new Op.Call(
-            Routines.get(SumTables.class, words.size() == 1 ? "add" : "addBinned"),
-            Op.Sharing.NONE);
+    var call = new Op.Call(Routines.get(SumTables.class, "addBinned"), Op.Sharing.NONE);
     walker.requireMemory(b.emit(call, arguments).getFirst());
   }
 

@@ -22,6 +22,7 @@ class ArrayAddsTest {
     return device.profile().kernels().getFirst().adds();
   }
 
+  @SuppressWarnings("ArrayRecordComponent")
   private record Histograms(
       byte[] bytes, short[] shorts, int[] ints, long[] longs, double[] reals) {
     Histograms(int bins) {
@@ -30,7 +31,7 @@ class ArrayAddsTest {
 
     void count(int key) {
       bytes[key]++;
-      shorts[key] -= 3;
+      shorts[key]--;
       ints[key] += key;
       longs[key] += 1L << 33;
       reals[key] += 0.5;

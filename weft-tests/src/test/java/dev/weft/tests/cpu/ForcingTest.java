@@ -127,6 +127,6 @@ class ForcingTest {
   void anUnknownValueIsRefusedWithTheKnownOnes() {
     assertThatThrownBy(() -> Device.open("cpu:variants=some"))
         .hasMessage(
-            "Option variants must be one of [tuned, first, rows, refilled, patches, all], not \"some\"");
+            "Option variants must be one of [tuned, first, rows, refilled, patches, walks, all], not \"some\"");
   }
 }

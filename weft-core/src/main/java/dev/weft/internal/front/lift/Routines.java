@@ -112,6 +112,7 @@ public final class Routines {
           case "acquireInt" -> new Op.Load(Scalar.I32, 1, 0, Op.Order.ATOMIC, Op.ANY_SPACE);
           case "getInt" -> new Op.Load(Scalar.I32, 1, 0, Op.Order.PLAIN, Op.ANY_SPACE);
           case "set", "setInt" -> new Op.Store(0, Op.Order.PLAIN, Op.ANY_SPACE, -1);
+          case "prefetch" -> new Op.Prefetch(0);
           case "release" -> new Op.Store(0, Op.Order.RELEASE, Op.ANY_SPACE, -1);
           case "getAndAdd" -> new Op.Atomic(Op.Binary.ADD, 0);
           case "compareAndSet", "compareAndSetInt" -> new Op.CompareAndSet(0);

@@ -67,6 +67,9 @@ public final class Raw {
     return Atomics.INT.compareAndSet(ALL, address, expected, value);
   }
 
+  /** A hint that a cache line will soon be used, which only compiled code takes. */
+  public static void prefetch(long address) {}
+
   public static void zero(long address, long bytes) {
     ALL.asSlice(address, bytes).fill((byte) 0);
   }

@@ -16,7 +16,7 @@ public final class SumTables {
   private static final int COUNT = 16;
   private static final int ENTRY_BYTES = 24;
   private static final long FIRST_CAPACITY = 8;
-  private static final long NEGATIVE_ZERO = Long.MIN_VALUE;
+  static final long NEGATIVE_ZERO = Long.MIN_VALUE;
 
   private SumTables() {}
 

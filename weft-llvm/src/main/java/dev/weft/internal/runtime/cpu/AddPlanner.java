@@ -32,7 +32,7 @@ final class AddPlanner {
     DIRECT,
     /** Its floats, which all go to the same cells in every iteration, to {@link ChunkTotals}. */
     TOTALS,
-    /** Its floats to a hash table for each partition, which costs what is added. */
+    /** Its floats to a log or a hash table for each partition, which costs what is added. */
     TABLE,
     /** To a tree like its own for each partition. */
     COPY,
@@ -49,8 +49,9 @@ final class AddPlanner {
   record Plan(List<Route> routes, int partitions, List<Long> allowances) {}
 
   /** About how many bytes of a copy can be merged in the time of one add by the next best route. */
-  private static final double BYTES_PER_FLOAT = 96;
+  private static final double BYTES_PER_FLOAT = 40;
 
+  private static final double BYTES_PER_EXACT_FLOAT = 96;
   private static final double BYTES_PER_INTEGER = 4;
 
   /** A partition is worth about this much work, in nanoseconds by a rough guess. */
@@ -88,12 +89,11 @@ final class AddPlanner {
   private static final double USUAL_COPY = 4 << 20;
 
   /**
-   * The bytes that all of a large machine merges in a nanosecond, and what a float takes in a table
-   * that has outgrown the caches.
+   * The bytes that all of a large machine merges in a nanosecond, and what a float takes in a log.
    */
   private static final double MERGED_PER_NANO = 64;
 
-  private static final double TABLE_NANOS = 20;
+  private static final double TABLE_NANOS = 10;
 
   final List<Scatter> scatters;
   final boolean exact;
@@ -308,7 +308,8 @@ final class AddPlanner {
   }
 
   private double bytesPerIteration(Scatter scatter) {
-    return scatter.floats() * BYTES_PER_FLOAT + scatter.integers() * BYTES_PER_INTEGER;
+    return scatter.floats() * (exact ? BYTES_PER_EXACT_FLOAT : BYTES_PER_FLOAT)
+        + scatter.integers() * BYTES_PER_INTEGER;
   }
 
   /** The bytes that a partition's table may take before it is merged. */

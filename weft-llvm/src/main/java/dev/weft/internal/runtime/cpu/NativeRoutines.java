@@ -11,6 +11,7 @@ import dev.weft.internal.intrinsic.BinnedSums;
 import dev.weft.internal.pipeline.DiskCache;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.storage.tree.SumTables;
+import dev.weft.internal.storage.tree.TermLogs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -32,6 +33,8 @@ final class NativeRoutines {
       new NativeRoutines("fold", ChunkTotals.class, SumTables.class, BinnedSums.class);
   static final NativeRoutines DRAIN =
       new NativeRoutines("drain", SumTables.class, BinnedSums.class);
+  static final NativeRoutines DELIVER =
+      new NativeRoutines("deliver", TermLogs.class, SumTables.class);
   static final NativeRoutines CALLS = new NativeRoutines("run", CallLoop.class);
 
   private static @Nullable Jit jit;

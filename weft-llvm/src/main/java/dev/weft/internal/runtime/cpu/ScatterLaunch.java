@@ -7,6 +7,7 @@ import dev.weft.internal.runtime.cpu.AddPlanner.Route;
 import dev.weft.internal.storage.tree.NativeStorage;
 import dev.weft.internal.storage.tree.Storage;
 import dev.weft.internal.storage.tree.SumTables;
+import dev.weft.internal.storage.tree.TermLogs;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +29,12 @@ final class ScatterLaunch {
 
   /** Sums that grow are measured after at most so many iterations. */
   private static final int MOST_UNMEASURED = 4096;
+
+  /**
+   * Short logs stay in the cache, but each round adds a rounding error. So they grow after this
+   * many, and at last are left to spill into their tables.
+   */
+  private static final int ROUNDS_OF_ONE_SIZE = 64;
 
   private final Runner runner;
   private final Versions versions;
@@ -56,6 +63,9 @@ final class ScatterLaunch {
   private long[] targets = {};
 
   private long generation;
+
+  /** How many the running launch has had. */
+  private int rounds;
 
   ScatterLaunch(Runner runner, Versions versions, Job job) {
     this.runner = runner;
@@ -186,7 +196,9 @@ final class ScatterLaunch {
     for (int p = 0; p < next.length; p++) {
       next[p] = p * job.stripe;
     }
-    while (round(job, next) && LongStream.of(next).anyMatch(chunk -> chunk < job.chunks)) {
+    for (rounds = 0;
+        round(job, next) && LongStream.of(next).anyMatch(chunk -> chunk < job.chunks);
+        rounds++) {
       prepare(job);
       equip(job);
       job.vary(1 + copies.length, varied);
@@ -223,7 +235,7 @@ final class ScatterLaunch {
               });
     } finally {
       runner.totals.deliver(job);
-      runner.tables.drain(tables, planner.exact, plan.partitions());
+      runner.tables.drain(tables, planner.exact);
       long ran = 0;
       for (long each : done) {
         ran += each;
@@ -244,14 +256,17 @@ final class ScatterLaunch {
       return false;
     }
     boolean full =
-        runner.compiler.forcing.merging()
-            || (tables.length > 0
-                && SumTables.usedBytes(tables[partition])
-                    > planner.tableAllowance(iterations, plan.partitions()));
+        runner.compiler.forcing.merging() || (tables.length > 0 && isFull(tables[partition]));
     for (Copies each : copies) {
       full |= each.trees.get(partition).takenBytes() > plan.allowances().get(each.scatter);
     }
     return full;
+  }
+
+  private boolean isFull(long table) {
+    int doublings = rounds / ROUNDS_OF_ONE_SIZE;
+    return (doublings < 3 && TermLogs.count(table) >= (TermLogs.CAPACITY / 8) << doublings)
+        || SumTables.usedBytes(table) > planner.tableAllowance(iterations, plan.partitions());
   }
 
   private void merge(Job job, Copies sums) {
