@@ -2,8 +2,10 @@ package dev.weft.internal.pipeline;
 
 import dev.weft.Profile.AddStrategy;
 import dev.weft.internal.analysis.Aliasing;
+import dev.weft.internal.analysis.Effects;
 import dev.weft.internal.ir.Function;
 import dev.weft.internal.ir.Program;
+import dev.weft.internal.ir.TreeRef;
 import dev.weft.internal.lower.Lowered;
 import dev.weft.internal.lower.Nest;
 import dev.weft.internal.lower.Redirection;
@@ -18,6 +20,7 @@ import dev.weft.internal.lower.simd.LoopVersioning;
 import dev.weft.internal.lower.simd.OffsetStaging;
 import dev.weft.internal.lower.simd.Refilling;
 import dev.weft.internal.lower.simd.ScratchSpace;
+import dev.weft.internal.lower.simd.SoloAtomics;
 import dev.weft.internal.lower.simd.Splitting;
 import dev.weft.internal.lower.simd.Unpacking;
 import dev.weft.internal.lower.simd.Vectoriser;
@@ -108,6 +111,8 @@ public final class Pipeline {
     var scratch = new ScratchSpace(lowered.scratchBytes());
     kernel = stages.finish("queued", AddQueueing.run(kernel, scratch));
     kernel = stages.finish("staged", OffsetStaging.run(kernel, scratch, machine.hasQuickGathers()));
+    boolean isSealed = new Effects(program).trees().stream().noneMatch(TreeRef::isWrapped);
+    kernel = stages.finish("solo", SoloAtomics.run(kernel, isSealed));
     Set<AddStrategy> adds =
         forwarded.hasOwnedAdd() ? EnumSet.of(AddStrategy.PLAIN) : EnumSet.noneOf(AddStrategy.class);
     adds.addAll(lowered.adds());

@@ -7,9 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Device;
 import dev.weft.Field;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -49,6 +55,23 @@ class SharedAtomicsTest {
       assertThat(counters.toLongs()).isEqualTo(next);
       assertThat(tickets.toInts()).isEqualTo(expectedTickets);
     }
+  }
+
+  @Test
+  void aThreadThatIsAloneNeedsNoLocksUnlessOthersShareTheMemory(
+      @TempDir Path own, @TempDir Path wrapped) throws IOException {
+    for (Path dump : List.of(own, wrapped)) {
+      try (Device device = Device.open("cpu:threads=1,cache=off,dump=" + dump)) {
+        Field<Integer> least =
+            dump.equals(own)
+                ? device.field(Integer.class, 7)
+                : device.wrap(Arena.ofAuto().allocate(28, 4), Integer.class, 7);
+        device.forEach(700, i -> least.at(i % 7).min(-i / 7));
+        assertThat(least.toInts()).containsOnly(-99);
+      }
+    }
+    assertThat(Dumps.stage(own, "solo.ir")).contains("Store[");
+    assertThat(Dumps.stage(wrapped, "solo.ir")).doesNotContain("Store[");
   }
 
   @ParameterizedTest

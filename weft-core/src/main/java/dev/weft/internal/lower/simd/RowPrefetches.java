@@ -7,7 +7,9 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.lower.simd.LaneAddresses.Address;
 import dev.weft.internal.storage.layout.Scalar;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
@@ -19,8 +21,10 @@ import java.util.function.Predicate;
 final class RowPrefetches {
   private static final long BYTES_AHEAD = 1024;
 
-  /** With gathers, it pays only in a body of this size. */
+  /** With gathers, it pays only in a body of this size, or one with so many. */
   private static final int LONG_BODY = 150;
+
+  private static final int MANY_GATHERS = 3;
 
   /** Without, it pays for so many rows, if each vector takes a line of each. */
   private static final int FEW_ROWS = 6;
@@ -39,9 +43,12 @@ final class RowPrefetches {
   /** Chooses the rows of a body that runs for vector after vector, but for stores that stream. */
   void plan(Region body, Predicate<Instruction> streams) {
     find(body, AddressAnalysis.relative(), streams);
+    List<Instruction> gathers = new ArrayList<>();
+    body.forEachNested(gathers::add);
+    gathers.removeIf(each -> !Census.isGather(each, w.uniformity));
     boolean pays =
-        body.contains(each -> Census.isGather(each, w.uniformity))
-            ? body.size() >= LONG_BODY
+        !gathers.isEmpty()
+            ? body.size() >= LONG_BODY || gathers.size() >= MANY_GATHERS
             : rows.size() <= FEW_ROWS
                 && rows.keySet().stream()
                     .allMatch(row -> w.lanes * addresses.stride(row) >= ScratchSpace.LINE);
