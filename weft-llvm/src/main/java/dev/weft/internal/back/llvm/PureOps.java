@@ -310,6 +310,9 @@ final class PureOps {
 
   /** Written out because LLVM does its saturating intrinsic one lane at a time. */
   private Term saturate(Type from, Type to, Term a) {
+    if (to.equals(Type.I32) && code.module.target.isX86()) {
+      return saturateOne(a);
+    }
     long largest = -1L >>> (65 - to.scalar().bits());
     double limit = Math.scalb(1.0, to.scalar().bits() - 1);
     Term lowest = code.of(Value.floating(from, -limit));
@@ -318,6 +321,21 @@ final class PureOps {
     Term rest =
         code.select(code.compare("fcmp ord", from, a, a), constant(to, largest), constant(to, 0));
     return code.select(below, code.cast("fptosi", raised, Module.type(to)), rest);
+  }
+
+  /**
+   * Without a branch. Doubles hold both limits, a NaN passes them, and x86 converts that to a long
+   * whose lower half is zero.
+   */
+  private Term saturateOne(Term a) {
+    Type wide = Type.of(Scalar.F64);
+    Term x = a.type().equals("double") ? a : code.cast("fpext", a, "double");
+    Term lowest = code.of(Value.floating(wide, Integer.MIN_VALUE));
+    Term highest = code.of(Value.floating(wide, Integer.MAX_VALUE));
+    x = code.select(code.compare("fcmp ogt", wide, lowest, x), lowest, x);
+    x = code.select(code.compare("fcmp olt", wide, highest, x), highest, x);
+    Term pair = code.assign("<2 x double>", "insertelement <2 x double> poison, ", x, ", i32 0");
+    return code.cast("trunc", code.call("i64", "llvm.x86.sse2.cvttsd2si64", pair), "i32");
   }
 
   /** Folds the lanes of a vector together, half onto half. */
