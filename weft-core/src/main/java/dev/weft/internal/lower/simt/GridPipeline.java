@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.pipeline.Dump;
 import dev.weft.internal.pipeline.Stages;
 import dev.weft.internal.storage.layout.Scalar;
+import dev.weft.internal.transform.ComparedMinMax;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -108,6 +109,7 @@ public final class GridPipeline {
             abilities,
             shares);
     Function kernel = stages.finish("lowered", lowered.kernel());
+    kernel = stages.finish("min-max", ComparedMinMax.run(kernel));
     int[] checks = {0};
     (coarse == null ? kernel : program.iteration())
         .body()

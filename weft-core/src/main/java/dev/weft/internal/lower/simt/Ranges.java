@@ -2,6 +2,7 @@ package dev.weft.internal.lower.simt;
 
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.GridOp;
+import dev.weft.internal.ir.Loop;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.storage.layout.Scalar;
@@ -30,20 +31,27 @@ public final class Ranges {
   static void forEach(
       Builder b, int rank, int group, boolean repeats, Consumer<List<Value>> body, Runnable after) {
     Value thread = b.value(GridOp.Where.THREAD);
-    Value first = b.value(GridOp.Where.GROUP);
-    Consumer<Value> tile =
-        number -> {
-          Value iteration = b.add(b.mul(number, group), thread);
-          b.when(
-              b.less(iteration, Given.COUNT.i32(b)), () -> body.accept(index(b, rank, iteration)));
-          after.run();
-        };
-    if (repeats) {
-      Value trips = Given.TRIPS.i32(b);
-      b.count(Value.i32(0), trips, trip -> tile.accept(b.add(b.mul(first, trips), trip)));
-    } else {
-      tile.accept(first);
+    Value span = b.mul(repeats ? Given.TRIPS.i32(b) : Value.i32(1), group);
+    Value first = b.add(b.mul(b.value(GridOp.Where.GROUP), span), thread);
+    if (!repeats) {
+      b.when(b.less(first, Given.COUNT.i32(b)), () -> body.accept(index(b, rank, first)));
+      after.run();
+      return;
     }
+    // Each index is worked out a trip ahead, so that no access waits for the divisions.
+    List<Value> initial = index(b, rank, first);
+    Loop loop = b.loop();
+    Value iteration = loop.carry(first);
+    List<Value> index = initial.stream().map(loop::carry).toList();
+    Value next = b.add(iteration, group);
+    List<Value> ahead = index(b, rank, next);
+    b.when(b.less(iteration, Given.COUNT.i32(b)), () -> body.accept(index));
+    after.run();
+    loop.next(iteration, next);
+    for (int axis = 0; axis < rank; axis++) {
+      loop.next(index.get(axis), ahead.get(axis));
+    }
+    loop.end(b.less(next, b.add(first, span)));
   }
 
   private static List<Value> index(Builder b, int rank, Value iteration) {

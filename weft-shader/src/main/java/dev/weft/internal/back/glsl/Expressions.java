@@ -255,6 +255,17 @@ final class Expressions {
   }
 
   private static String compare(Op.Compare op, Scalar scalar, String a, String b) {
+    if (scalar.isFloat() && a.equals(b) && (op == Op.Compare.EQUAL || op == Op.Compare.NOT_EQUAL)) {
+      // A driver may take a float for equal to itself, so a NaN is told by its bits.
+      Scalar bits = scalar.asInteger();
+      long infinity = Value.floating(Type.of(scalar), Double.POSITIVE_INFINITY).bits();
+      return "("
+          + toBits(scalar, a)
+          + " & "
+          + literal(bits, -1L >>> (65 - scalar.bits()))
+          + (op == Op.Compare.EQUAL ? ") <= " : ") > ")
+          + literal(bits, infinity);
+    }
     return switch (op) {
       case EQUAL -> a + " == " + b;
       case NOT_EQUAL -> a + " != " + b;
