@@ -86,7 +86,7 @@ class TermLogsTest {
       Field<Float> x = device.field(Float.class, 2);
       int terms = 1 << 26;
       device.forEach(terms, i -> x.add(i & 1, 0.1f));
-      assertThat(x.get(0) / (terms / 2 * 0.1)).isBetween(1 - 0x1p-17, 1 + 0x1p-17);
+      assertThat(x.get(0) / (0.05 * terms)).isBetween(1 - 0x1p-17, 1 + 0x1p-17);
     }
   }
 
