@@ -104,7 +104,7 @@ final class CallList {
     for (int launch = from; launch < to; launch++) {
       if (jobs.get(launch).entries instanceof ActiveCells cells) {
         entries[launch] =
-            placed.computeIfAbsent(cells, _ -> place(cells.contents(), Runner.PAST_ENTRIES));
+            placed.computeIfAbsent(cells, _ -> place(cells.contents(), EntryLists.PAST_ENTRIES));
       }
     }
   }

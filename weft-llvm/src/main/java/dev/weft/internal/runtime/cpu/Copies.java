@@ -180,7 +180,7 @@ final class Copies {
     Merging merging = merger.merging();
     var job = new Job(merging.words(from, to), List.of(to, from), merging.cells(from), null);
     if (merging.program().entries() instanceof Traversal entries) {
-      runner.list(job, merging.program(), entries);
+      runner.entries.list(job, merging.program(), entries);
     }
     run(runner, job, merger.code(), to);
   }

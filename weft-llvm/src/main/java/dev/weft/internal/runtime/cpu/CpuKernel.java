@@ -255,7 +255,7 @@ final class CpuKernel implements Executable {
    */
   void prepare(Job job) {
     if (entries != null) {
-      runner.list(job, program, entries);
+      runner.entries.list(job, program, entries);
     }
 
     job.use(Objects.requireNonNull(usual(job.words).only()));
@@ -272,7 +272,7 @@ final class CpuKernel implements Executable {
     Versions versions = suits(usual, job) ? usual : versions(Tier.GENERAL, job.words.length);
     try {
       if (entries != null) {
-        runner.list(job, program, entries);
+        runner.entries.list(job, program, entries);
       }
       MachineCode only = versions.only();
       if (only != null) {

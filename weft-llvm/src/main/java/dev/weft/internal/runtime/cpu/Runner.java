@@ -3,16 +3,12 @@ package dev.weft.internal.runtime.cpu;
 import dev.weft.internal.front.capture.CopyBuffer;
 import dev.weft.internal.ir.Abi;
 import dev.weft.internal.ir.Op.AddMode;
-import dev.weft.internal.ir.Program;
 import dev.weft.internal.runtime.compiled.CompiledDevice;
 import dev.weft.internal.storage.layout.Handles;
-import dev.weft.internal.storage.layout.NodeLayout;
-import dev.weft.internal.storage.layout.Traversal;
 import dev.weft.internal.storage.tree.ActiveCells;
 import dev.weft.internal.storage.tree.Ledger;
 import dev.weft.internal.storage.tree.Raw;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,9 +27,6 @@ final class Runner implements ActiveCells.Helpers {
   private static final long OWNED = AddMode.OWNED.ordinal();
   private static final long SHARED = AddMode.SHARED.ordinal();
 
-  /** The bytes that a kernel may read after the last entry of a list. */
-  static final int PAST_ENTRIES = 8 * Abi.ENTRIES_AHEAD * Traversal.MOST_ENTRY_WORDS;
-
   final Compiler compiler;
   final HeapPinner pinner;
   final CopyBuffer copyBuffer = new CopyBuffer();
@@ -41,6 +34,7 @@ final class Runner implements ActiveCells.Helpers {
   final ChunkTotals totals;
   final PartitionTables tables;
   final Chunking chunking;
+  final EntryLists entries = new EntryLists(this);
   private final Team team;
   private final int threads;
   private final boolean everyThread;
@@ -50,10 +44,7 @@ final class Runner implements ActiveCells.Helpers {
   private final FrameMemory frame = new FrameMemory(areas, partials);
   private final Buffer stopWord = new Buffer();
   private final long stop = stopWord.reserve(8);
-  private final Buffer entries = new Buffer();
   private final Watchdog watchdog = new Watchdog(this::interrupt);
-  private WeakReference<@Nullable ActiveCells> listed = new WeakReference<>(null);
-  private long listAddress;
   private @Nullable Callback reporter;
 
   /**
@@ -85,7 +76,8 @@ final class Runner implements ActiveCells.Helpers {
   }
 
   /**
-   * Runs a job, which has been {@link #list listed}, to its end, its first message or its failure.
+   * Runs a job, which has been {@link EntryLists#list listed}, to its end, its first message or its
+   * failure.
    */
   void run(Job job) {
     if (job.iterations == 0) {
@@ -127,8 +119,7 @@ final class Runner implements ActiveCells.Helpers {
     job.words[Abi.STOP] = stop;
     resume();
     if (job.entries != null) {
-      place(job.entries);
-      job.words[Abi.ENTRIES] = listAddress;
+      job.words[Abi.ENTRIES] = entries.place(job.entries);
     }
   }
 
@@ -189,28 +180,6 @@ final class Runner implements ActiveCells.Helpers {
   private void unwatch() {
     watchdog.release();
     current = null;
-  }
-
-  /** Finds the iterations of a job whose program loops over the entries of a traversal. */
-  void list(Job job, Program program, Traversal traversal) {
-    var storage = job.trees.get(((Program.Cells) program.space()).tree().id());
-    // The kernel's own layout is that of the tree that it was first launched on.
-    NodeLayout node = storage.layout().nodes().get(traversal.node().id());
-    ActiveCells cells =
-        storage.active(
-            new Traversal(node, traversal.mode(), traversal.anchor(), traversal.boxCells()), this);
-    job.entries = cells;
-    job.iterations = (long) cells.entries() * traversal.boxCells();
-  }
-
-  private void place(ActiveCells cells) {
-    if (!listed.refersTo(cells)) {
-      MemorySegment contents = cells.contents();
-      listed.clear();
-      listAddress = entries.reserve(contents.byteSize() + PAST_ENTRIES);
-      MemorySegment.copy(contents, 0, Raw.ALL, listAddress, contents.byteSize());
-      listed = new WeakReference<>(cells);
-    }
   }
 
   private void runWatched(Job job, long tasks) {
