@@ -322,8 +322,7 @@ public final class Effects {
     return instruction.op() instanceof FieldOp.Add;
   }
 
-  /** Null if an instruction is in no loop. */
-  public @Nullable Instruction outermostLoop(Instruction instruction) {
+  private @Nullable Instruction outermostLoop(Instruction instruction) {
     Instruction loop = null;
     for (Instruction outer = instruction; (outer = indices.parent(outer)) != null; ) {
       loop = outer.op() == Op.Control.LOOP ? outer : loop;

@@ -2,10 +2,13 @@ package dev.weft.internal.lower;
 
 import dev.weft.Axes;
 import dev.weft.internal.analysis.Effects;
+import dev.weft.internal.analysis.IndexAnalysis;
+import dev.weft.internal.analysis.Polynomial;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.FieldOp;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Phase;
 import dev.weft.internal.ir.Program;
 import dev.weft.internal.ir.Region;
 import dev.weft.internal.ir.Rewriter;
@@ -49,7 +52,7 @@ public final class ArrayScatters extends Rewriter {
 
   /** Numbers the new trees after the trees and the arguments that a launch has. */
   public static Result run(Program program, int firstTree, int firstArgument) {
-    if (!program.arrays().areDistinct() || program.hasPhases()) {
+    if (!program.arrays().areDistinct()) {
       return new Result(program, List.of());
     }
     var pass = new ArrayScatters();
@@ -92,36 +95,53 @@ public final class ArrayScatters extends Rewriter {
     return List.copyOf(adds.values());
   }
 
-  /** Several floats that one iteration adds to an element of its own must keep Java's order. */
   private static boolean mayGather(List<Instruction> adds, Effects effects) {
     Scalar scalar = scalar(adds.getFirst());
-    boolean once = adds.size() == 1 && effects.outermostLoop(adds.getFirst()) == null;
     return adds.stream()
         .allMatch(
             add ->
                 scalar(add) == scalar
-                    && element(add) != null
-                    && (!scalar.isFloat()
-                        || once
-                        || effects.ignoreAnAxis(List.of(add.operand(1)))));
+                    && ((Op.AddTo) add.op()).displacement() == 0
+                    && isElement(add.operand(1), scalar.bytes())
+                    && (!scalar.isFloat() || isFreeOfOrder(add, adds, effects)));
+  }
+
+  /** Several floats that one iteration adds to an element of its own must keep Java's order. */
+  private static boolean isFreeOfOrder(Instruction add, List<Instruction> all, Effects effects) {
+    IndexAnalysis indices = effects.indices();
+    boolean isAlone = all.stream().allMatch(each -> each.equals(add) || differ(add, each, indices));
+    for (Instruction outer = add; (outer = indices.parent(outer)) != null; ) {
+      isAlone &= outer.op() != Op.Control.LOOP || Phase.of(outer) != null;
+    }
+    return isAlone || effects.ignoreAnAxis(List.of(add.operand(1)));
+  }
+
+  private static boolean differ(Instruction one, Instruction other, IndexAnalysis indices) {
+    int bytes = scalar(one).bytes();
+    return indexIn(one.operand(1), bytes) instanceof Value first
+        && indexIn(other.operand(1), bytes) instanceof Value second
+        && indices.difference(first, second) instanceof Polynomial apart
+        && apart.isConstant()
+        && !apart.is(0);
   }
 
   private static Scalar scalar(Instruction add) {
     return add.operand(3).scalar();
   }
 
-  /** The i32 number of the scalar that an add goes to; null if it is in a record. */
-  private static @Nullable Value element(Instruction add) {
-    Value offset = add.operand(1);
-    int bytes = scalar(add).bytes();
-    if (((Op.AddTo) add.op()).displacement() != 0) {
-      return null;
-    } else if (offset.isConstant()) {
+  /** Whether an offset is that of a scalar with an i32 number, and not that of a record. */
+  private static boolean isElement(Value offset, int bytes) {
+    if (offset.isConstant()) {
       long number = offset.bits() / bytes;
-      return number * bytes == offset.bits() && number >= 0 && number < Integer.MAX_VALUE
-          ? Value.i32((int) number)
-          : null;
+      return number * bytes == offset.bits() && number >= 0 && number < Integer.MAX_VALUE;
     }
+    return offset.isA(Op.Ternary.SELECT)
+        ? isElement(offset.operand(1), bytes) && isElement(offset.operand(2), bytes)
+        : indexIn(offset, bytes) != null;
+  }
+
+  /** The i32 that an offset is so many times, if it is made so. */
+  private static @Nullable Value indexIn(Value offset, int bytes) {
     Value wide =
         bytes == 1
             ? offset
@@ -131,6 +151,19 @@ public final class ArrayScatters extends Rewriter {
             && wide.operand(0).scalar() == Scalar.I32
         ? wide.operand(0)
         : null;
+  }
+
+  /** Builds the number of such an element. */
+  private Value element(Value offset, int bytes) {
+    if (offset.isConstant()) {
+      return Value.i32((int) (offset.bits() / bytes));
+    }
+    return offset.isA(Op.Ternary.SELECT)
+        ? b.select(
+            get(offset.operand(0)),
+            element(offset.operand(1), bytes),
+            element(offset.operand(2), bytes))
+        : get(Objects.requireNonNull(indexIn(offset, bytes)));
   }
 
   private static TreeLayout layout(Scalar scalar) {
@@ -150,6 +183,7 @@ public final class ArrayScatters extends Rewriter {
         new FieldOp.Add(
             new FieldOp.Place(target.tree(), node, OUT_OF_MEMORY),
             node.fields().getFirst().slots()),
-        List.of(get(Objects.requireNonNull(element(instruction))), get(instruction.operand(3))));
+        List.of(
+            element(instruction.operand(1), target.scalar().bytes()), get(instruction.operand(3))));
   }
 }

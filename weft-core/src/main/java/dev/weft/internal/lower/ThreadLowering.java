@@ -139,6 +139,9 @@ public final class ThreadLowering extends Lowering {
           get(instruction.operands()),
           instruction.results().stream().anyMatch(used::contains));
     }
+    if (instruction.op() instanceof Op.AddTo) {
+      adds.add(AddStrategy.ATOMIC);
+    }
     if (instruction.op() == Op.Control.LOOP
         && lanes >= 4
         && ListWalk.of(instruction, effects) instanceof ListWalk walk

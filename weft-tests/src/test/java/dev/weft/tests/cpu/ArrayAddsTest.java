@@ -2,6 +2,7 @@ package dev.weft.tests.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.weft.Device;
 import dev.weft.Profile.AddStrategy;
@@ -10,8 +11,10 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A captured array that a launch only adds to is summed apart, as a field is. */
@@ -95,6 +98,36 @@ class ArrayAddsTest {
     }
   }
 
+  interface Deposit {
+    void run(Device device, int[] keys, float[] sums);
+  }
+
+  static Stream<Deposit> deposits() {
+    return Stream.of(
+        (device, keys, sums) -> device.forEach(TERMS, i -> sums[keys[i] > 0 ? 0 : 2] += 0.1f),
+        (device, keys, sums) ->
+            device.forEach(
+                TERMS / 2,
+                i -> {
+                  int left = keys[i];
+                  sums[left] += 0.1f;
+                  sums[left + 1] += 0.1f;
+                }),
+        (device, keys, sums) ->
+            device.forEachGroup(1024, g -> g.forEach(1024, t -> sums[keys[t]] += 0.1f)),
+        (device, _, sums) -> device.forEachGroup(1024, g -> g.forEach(1024, _ -> sums[1] += 0.1f)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("deposits")
+  void choicesNeighboursAndPhasesDoNotDriftEither(Deposit deposit) {
+    try (Device device = Device.open("cpu:threads=3")) {
+      float[] sums = new float[3];
+      deposit.run(device, new Random(1).ints(TERMS, 0, 2).toArray(), sums);
+      assertThat((double) sums[0] + sums[1] + sums[2]).isCloseTo(0.1 * TERMS, within(0.05));
+    }
+  }
+
   @Test
   void severalFloatsOnAnElementThatMayBeTheIterationsOwnKeepJavasOrder() {
     try (Device device = Device.open("cpu:threads=3")) {
@@ -109,6 +142,7 @@ class ArrayAddsTest {
             }
           });
       assertThat(sums).containsOnly(1e8f);
+      assertThat(adds(device)).containsExactly(AddStrategy.ATOMIC);
     }
   }
 

@@ -134,4 +134,19 @@ class BuffersTest {
       assertThat(tape.gradient(x).toFloats()).containsExactly(2, 3);
     }
   }
+
+  @OnCompiledDevices
+  void updatesAtAChoiceOfConstantIndicesAreNotLost(Device device) {
+    IntBuffer ints = IntBuffer.allocate(2);
+    ByteBuffer bytes = ByteBuffer.allocate(8).order(ByteOrder.nativeOrder());
+    device.forEach(
+        30_000,
+        i -> {
+          int k = i % 3 == 0 ? 0 : 1;
+          ints.put(k, ints.get(k) + 1);
+          bytes.putInt(4 * k, bytes.getInt(4 * k) + 1);
+        });
+    assertThat(ints.array()).containsExactly(10_000, 20_000);
+    assertThat(List.of(bytes.getInt(0), bytes.getInt(4))).containsExactly(10_000, 20_000);
+  }
 }

@@ -210,4 +210,16 @@ class FloatsTest {
   }
 
   interface Comparisons extends IntUnaryOperator, Serializable {}
+
+  @OnCompiledDevices
+  void theLesserOfAFloatAndMinusInfinityIsNotFinite(Device device) {
+    Field<Integer> finite = device.field(Integer.class, 9);
+    finite.forEach(
+        i -> {
+          float x = i - 4;
+          float least = x <= Float.NEGATIVE_INFINITY ? x : Float.NEGATIVE_INFINITY;
+          finite.set(i, Float.isFinite(least) ? 1 : 0);
+        });
+    assertThat(finite.toInts()).containsOnly(0);
+  }
 }

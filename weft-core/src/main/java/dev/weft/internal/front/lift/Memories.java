@@ -148,7 +148,8 @@ final class Memories {
                   "order",
                   owner -> orderOf(owner) == ByteOrder.nativeOrder() ? 0 : 1)
               != 0;
-      Val result = access(type, b.add(start, b.mul(b.index(index), width)), 1, swapped, puts);
+      Value offset = b.add(start, b.mul(b.index(index), width));
+      Val result = access(type, offset, Math.min(alignmentOf(start), width), swapped, puts);
       return puts ? call.argument(0) : result;
     } else if (name.matches("as(Char|Short|Int|Long|Float|Double)Buffer")) {
       Class<?> type = call.jdkType().returnType();
@@ -301,6 +302,8 @@ final class Memories {
       return Long.lowestOneBit(value.bits() | Long.BYTES);
     } else if (value.isA(Op.Binary.ADD) || value.isA(Op.Binary.SUB)) {
       return Math.min(alignmentOf(value.operand(0)), alignmentOf(value.operand(1)));
+    } else if (value.isA(Op.Ternary.SELECT)) {
+      return Math.min(alignmentOf(value.operand(1)), alignmentOf(value.operand(2)));
     } else if (value.isA(Op.Binary.MUL)) {
       return Math.min(alignmentOf(value.operand(0)) * alignmentOf(value.operand(1)), Long.BYTES);
     } else if (value.isA(Op.Binary.SHIFT_LEFT) && value.operand(1).isConstant()) {

@@ -79,7 +79,12 @@ final class Expressions {
                   instruction.operand(1)));
       case Op.Compare compare ->
           compare(compare, instruction.operand(0).scalar(), in.get(0), in.get(1));
-      case Op.Ternary.SELECT -> in.get(0) + " ? " + in.get(1) + " : " + in.get(2);
+      case Op.Ternary.SELECT ->
+          in.get(0)
+              + " ? "
+              + arm(instruction.operand(1), in.get(1))
+              + " : "
+              + arm(instruction.operand(2), in.get(2));
       case Op.Ternary.FMA -> "fma(" + String.join(", ", in) + ")";
       case Op.Convert convert ->
           convert(convert.how(), instruction.operand(0).scalar(), result, in.getFirst());
@@ -91,6 +96,15 @@ final class Expressions {
   /** Drivers take {@code x * 0} for 0 and {@code x + 0} for x, if they can see the zero. */
   private static String term(Value operand, String text) {
     return operand.isConstant() && operand.scalar().isFloat() && operand.asDouble() == 0
+        ? hidden(operand.scalar(), text)
+        : text;
+  }
+
+  /** Mesa 26 takes the lesser of a float and an infinity that it can see for finite. */
+  private static String arm(Value operand, String text) {
+    return operand.isConstant()
+            && operand.scalar().isFloat()
+            && Double.isInfinite(operand.asDouble())
         ? hidden(operand.scalar(), text)
         : text;
   }
